@@ -1,0 +1,42 @@
+//! The languages whose imports knockon reads.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Python,
+    JavaScript,
+    TypeScript,
+    Vue,
+    Svelte,
+}
+
+/// Languages that share a module system, manifests and test runners.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ecosystem {
+    Python,
+    Node,
+}
+
+impl Language {
+    /// The language of a file, by its extension.
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "py" | "pyi" | "pyw" => Self::Python,
+            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
+            "ts" | "tsx" | "mts" | "cts" => Self::TypeScript,
+            "vue" => Self::Vue,
+            "svelte" => Self::Svelte,
+            _ => return None,
+        })
+    }
+
+    pub fn ecosystem(self) -> Ecosystem {
+        match self {
+            Self::Python => Ecosystem::Python,
+            Self::JavaScript | Self::TypeScript | Self::Vue | Self::Svelte => Ecosystem::Node,
+        }
+    }
+}

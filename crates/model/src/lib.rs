@@ -1,0 +1,32 @@
+//! The words that every other crate shares: paths, line sets, changes, tests, coverage and runs.
+//!
+//! This crate does no I/O and knows no other knockon crate.
+
+mod change;
+mod coverage;
+mod explain;
+mod files;
+mod language;
+mod lines;
+mod outcome;
+mod outline;
+mod path;
+mod percent;
+mod progress;
+mod suite;
+pub mod text;
+mod tree;
+
+pub use change::{Change, Hunk, Status};
+pub use coverage::{Coverage, FileCoverage};
+pub use explain::{Explain, Warning};
+pub use files::{Files, MemoryFiles, Stamp};
+pub use language::{Ecosystem, Language};
+pub use lines::{LineSet, MAX_LINE};
+pub use outcome::{Failure, Frame, Outcome, TestId, TestResult};
+pub use outline::{Function, Outline, Span};
+pub use path::RepoPath;
+pub use percent::Percent;
+pub use progress::Progress;
+pub use suite::{Runner, Suite, SuiteInput, Suites};
+pub use tree::{FileId, Tree};
