@@ -1,0 +1,89 @@
+//! Scans what changed, then resolves everything.
+
+use knockon_model::{Ecosystem, FileId, Files, Language, Progress, RepoPath};
+use rayon::prelude::*;
+
+use crate::imports::Imports;
+use crate::{Cache, Edge, EdgeKind, Graph, Unresolved, js, python};
+
+/// What a project says about itself that no parser can see.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Folders that absolute imports start from, besides those that are found.
+    pub source_roots: Vec<RepoPath>,
+}
+
+/// Builds the graph of `files`, reading only those that `cache` does not know as they are.
+pub fn build(
+    files: &dyn Files,
+    options: &Options,
+    cache: &mut Cache,
+    progress: &Progress,
+) -> Graph {
+    let tree = files.tree();
+    let (imports, skipped) = cache.refresh(files, progress, scan);
+    progress.begin("Resolving imports", 0);
+    let project = Project { files, options };
+    let (python, js) =
+        rayon::join(|| python::Resolver::new(&project), || js::Resolver::new(&project));
+
+    let resolve = |(index, imports): (usize, &Option<&Imports>)| {
+        let (from, mut links) = (FileId(index as u32), Links::default());
+        if let (Some(imports), Some(language)) = (imports, Language::of(tree.path(from))) {
+            match language.ecosystem() {
+                Ecosystem::Python => python.resolve(from, imports, &mut links),
+                Ecosystem::Node => js.resolve(from, imports, &mut links),
+            }
+        }
+        (links.edges, links.unresolved)
+    };
+    let (edges, unresolved): (Vec<_>, Vec<_>) = imports.par_iter().enumerate().map(resolve).unzip();
+
+    let mut graph = Graph::new(edges);
+    for (from, mut missing) in tree.paths().iter().zip(unresolved) {
+        missing.sort();
+        missing.dedup();
+        let listed = |(line, specifier)| Unresolved { from: from.clone(), specifier, line };
+        graph.unresolved.extend(missing.into_iter().map(listed));
+    }
+    graph.skipped = skipped;
+    graph.warnings = [python.into_warnings(), js.into_warnings()].concat();
+    graph.warnings.sort();
+    graph.warnings.dedup();
+    graph
+}
+
+fn scan(
+    path: &RepoPath,
+    language: Language,
+    source: &str,
+    imports: &mut Imports,
+) -> Result<(), String> {
+    match language.ecosystem() {
+        Ecosystem::Python => python::scan(source, imports),
+        Ecosystem::Node => js::scan(path, source, imports),
+    }
+}
+
+/// What a resolver may look at.
+pub(crate) struct Project<'a> {
+    pub files: &'a dyn Files,
+    pub options: &'a Options,
+}
+
+/// What one file's imports came to. Repeats and edges to the file itself are dropped later.
+#[derive(Debug, Default)]
+pub(crate) struct Links {
+    edges: Vec<Edge>,
+    unresolved: Vec<(u32, String)>,
+}
+
+impl Links {
+    pub fn edge(&mut self, file: FileId, kind: EdgeKind, line: u32) {
+        self.edges.push(Edge { file, kind, line });
+    }
+
+    pub fn unresolved(&mut self, specifier: &str, line: u32) {
+        self.unresolved.push((line, specifier.to_owned()));
+    }
+}

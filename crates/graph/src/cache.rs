@@ -1,0 +1,204 @@
+//! Each file's imports, remembered between calls.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use knockon_model::{Files, Language, Progress, RepoPath, Stamp, text};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::Skipped;
+use crate::imports::Imports;
+
+/// Made by `build.rs` from this crate's source, so that a changed scanner outdates every cache.
+const VERSION: &str = env!("SCANNER_VERSION");
+
+type Scan = fn(&RepoPath, Language, &str, &mut Imports) -> Result<(), String>;
+
+/// The imports of every source file, with what is needed to tell that they still hold.
+#[derive(Debug, Default)]
+pub struct Cache {
+    entries: FxHashMap<RepoPath, Entry>,
+    dirty: bool,
+    parsed: usize,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// `None` if the file was so new that a second write could leave its stamp unchanged.
+    stamp: Option<Stamp>,
+    content: u64,
+    imports: Imports,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record<'a> {
+    path: &'a str,
+    stamp: Option<Stamp>,
+    content: u64,
+    #[serde(serialize_with = "as_bytes")]
+    imports: &'a [u8],
+}
+
+fn as_bytes<S: serde::Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
+}
+
+enum Finding {
+    Same,
+    Restamped(Option<Stamp>),
+    Parsed(Entry),
+    Gone,
+    Skipped(String),
+}
+
+impl Cache {
+    /// Reads a saved cache. One that is missing, damaged or of another version is empty.
+    pub fn load(file: &Path) -> Self {
+        let entries = fs::read(file).ok().and_then(|bytes| decode(&bytes));
+        Self { entries: entries.unwrap_or_default(), ..Self::default() }
+    }
+
+    /// Replaces `file` in one step, if anything was learnt since the last save.
+    pub fn save(&mut self, file: &Path) -> io::Result<()> {
+        if !self.dirty {
+            return Ok(());
+        }
+        let records = self.entries.iter().map(|(path, entry)| Record {
+            path,
+            stamp: entry.stamp,
+            content: entry.content,
+            imports: &entry.imports.0,
+        });
+        let body = postcard::to_stdvec(&records.collect::<Vec<_>>()).map_err(io::Error::other)?;
+        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
+        draft.write_all(&checksum(&body))?;
+        draft.write_all(&body)?;
+        draft.persist(file)?;
+        self.dirty = false;
+        Ok(())
+    }
+
+    /// How many files the last build had to parse.
+    pub fn parsed(&self) -> usize {
+        self.parsed
+    }
+
+    /// Brings the cache up to date, and returns each file's imports by its index in the tree.
+    pub(crate) fn refresh(
+        &mut self,
+        files: &dyn Files,
+        progress: &Progress,
+        scan: Scan,
+    ) -> (Vec<Option<&Imports>>, Vec<Skipped>) {
+        let tree = files.tree();
+        let sources: Vec<_> = tree
+            .iter()
+            .filter(|&(file, _)| !tree.is_ghost(file))
+            .filter_map(|(file, path)| Some((file, path, Language::of(path)?)))
+            .collect();
+        progress.begin("Reading imports", sources.len() as u64);
+        let now = SystemTime::now();
+        let findings: Vec<Finding> = sources
+            .par_iter()
+            .map_init(Vec::new, |buffer, &(_, path, language)| {
+                progress.advance(1);
+                examine(files, path, self.entries.get(path), buffer, now, |source, imports| {
+                    scan(path, language, source, imports)
+                })
+            })
+            .collect();
+
+        let mut old = std::mem::take(&mut self.entries);
+        let known = old.len();
+        let mut skipped = Vec::new();
+        self.entries.reserve(sources.len());
+        self.parsed = 0;
+        for (&(_, path, _), finding) in sources.iter().zip(findings) {
+            let entry = match finding {
+                Finding::Same => old.remove(path),
+                Finding::Restamped(stamp) => {
+                    self.dirty = true;
+                    old.remove(path).map(|entry| Entry { stamp, ..entry })
+                }
+                Finding::Parsed(entry) => {
+                    self.parsed += 1;
+                    Some(entry)
+                }
+                Finding::Gone => None,
+                Finding::Skipped(reason) => {
+                    skipped.push(Skipped { path: path.clone(), reason });
+                    None
+                }
+            };
+            self.entries.extend(entry.map(|entry| (path.clone(), entry)));
+        }
+        self.dirty |= self.parsed > 0 || self.entries.len() != known;
+
+        let mut imports = vec![None; tree.len()];
+        for (file, path, _) in sources {
+            imports[file.index()] = self.entries.get(path).map(|entry| &entry.imports);
+        }
+        (imports, skipped)
+    }
+}
+
+fn examine(
+    files: &dyn Files,
+    path: &str,
+    known: Option<&Entry>,
+    buffer: &mut Vec<u8>,
+    now: SystemTime,
+    scan: impl FnOnce(&str, &mut Imports) -> Result<(), String>,
+) -> Finding {
+    if let Some(stamp) = known.and_then(|entry| entry.stamp)
+        && files.stamp(path).is_ok_and(|current| current == stamp)
+    {
+        return Finding::Same;
+    }
+    let stamp = match files.read(path, buffer) {
+        Ok(stamp) => is_settled(stamp, now).then_some(stamp),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Finding::Gone,
+        Err(error) => return Finding::Skipped(error.to_string()),
+    };
+    let content = xxh3_64(buffer);
+    if let Some(entry) = known.filter(|entry| entry.content == content) {
+        return if entry.stamp == stamp { Finding::Same } else { Finding::Restamped(stamp) };
+    }
+    let mut imports = Imports::default();
+    match scan(&text::decode(buffer), &mut imports) {
+        Ok(()) => {
+            imports.0.shrink_to_fit();
+            Finding::Parsed(Entry { stamp, content, imports })
+        }
+        Err(reason) => Finding::Skipped(reason),
+    }
+}
+
+/// Whether any later write must give the file another stamp. File clocks tick as slowly as every
+/// two seconds.
+fn is_settled(stamp: Stamp, now: SystemTime) -> bool {
+    let written = Duration::from_nanos(stamp.changed.max(0) as u64);
+    UNIX_EPOCH + written + Duration::from_secs(2) < now
+}
+
+fn decode(bytes: &[u8]) -> Option<FxHashMap<RepoPath, Entry>> {
+    let (sum, body) = bytes.split_first_chunk()?;
+    if *sum != checksum(body) {
+        return None;
+    }
+    let records: Vec<Record<'_>> = postcard::from_bytes(body).ok()?;
+    let entry = |record: Record<'_>| {
+        let Record { path, stamp, content, imports } = record;
+        (RepoPath::from_normal(path), Entry { stamp, content, imports: Imports(imports.to_vec()) })
+    };
+    Some(records.into_iter().map(entry).collect())
+}
+
+fn checksum(body: &[u8]) -> [u8; 8] {
+    xxh3_64_with_seed(body, xxh3_64(VERSION.as_bytes())).to_le_bytes()
+}

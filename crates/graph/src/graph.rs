@@ -1,0 +1,104 @@
+//! The finished graph.
+
+use std::sync::OnceLock;
+
+use knockon_model::{FileId, RepoPath, Warning};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How one file depends on another, strongest first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum EdgeKind {
+    /// Loaded with the file.
+    Import,
+    /// Loaded when a function runs.
+    Lazy,
+    /// Loaded by a call that takes a name, such as `import()`.
+    Dynamic,
+    /// A file that is not code, or any `new URL(…)`.
+    Asset,
+    /// For the type checker alone.
+    Type,
+    /// A dotted name in a string.
+    String,
+    /// Implied by the language, such as a parent `__init__.py`.
+    Package,
+}
+
+/// One end of a dependency, seen from the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub file: FileId,
+    pub kind: EdgeKind,
+    /// The line of the importing file.
+    pub line: u32,
+}
+
+/// An import that names neither a file of the project nor a known outside package.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Unresolved {
+    pub from: RepoPath,
+    pub specifier: String,
+    pub line: u32,
+}
+
+/// A file whose imports were not read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Skipped {
+    pub path: RepoPath,
+    pub reason: String,
+}
+
+/// Who imports whom. File ids belong to the tree that it was built from.
+#[derive(Debug, Default)]
+pub struct Graph {
+    dependencies: Vec<Vec<Edge>>,
+    dependents: OnceLock<Vec<Vec<Edge>>>,
+    pub unresolved: Vec<Unresolved>,
+    pub skipped: Vec<Skipped>,
+    /// Resolver configuration that could not be read.
+    pub warnings: Vec<Warning>,
+}
+
+impl Graph {
+    /// Takes each file's edges in any order. A pair keeps its strongest kind, at its first line.
+    pub(crate) fn new(mut dependencies: Vec<Vec<Edge>>) -> Self {
+        for (from, edges) in dependencies.iter_mut().enumerate() {
+            edges.sort_unstable();
+            edges.dedup_by_key(|edge| edge.file);
+            edges.retain(|edge| edge.file.index() != from);
+        }
+        Self { dependencies, ..Self::default() }
+    }
+
+    /// What `file` imports, in path order.
+    pub fn dependencies(&self, file: FileId) -> &[Edge] {
+        &self.dependencies[file.index()]
+    }
+
+    /// What imports `file`, in path order.
+    pub fn dependents(&self, file: FileId) -> &[Edge] {
+        let reversed = self.dependents.get_or_init(|| {
+            let mut reversed = vec![Vec::new(); self.dependencies.len()];
+            for (from, edge) in self.edges() {
+                reversed[edge.file.index()].push(Edge { file: from, ..edge });
+            }
+            reversed
+        });
+        &reversed[file.index()]
+    }
+
+    /// Every edge with the file that it leaves, in path order.
+    pub fn edges(&self) -> impl Iterator<Item = (FileId, Edge)> {
+        let files = (0..).map(FileId).zip(&self.dependencies);
+        files.flat_map(|(from, edges)| edges.iter().map(move |&edge| (from, edge)))
+    }
+
+    /// The number of files in the tree, source or not.
+    pub fn file_count(&self) -> usize {
+        self.dependencies.len()
+    }
+}
