@@ -1,0 +1,136 @@
+//! What the runner modules have found so far, and the rules that hold for all of them.
+
+use knockon_model::{FileId, Files, RepoPath, Suite, SuiteInput, Suites, Tree, Warning};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::layout;
+
+pub struct Findings<'a> {
+    pub files: &'a dyn Files,
+    pub tree: &'a Tree,
+    /// Each is named after its runner until [`finish`](Self::finish) makes the names unique.
+    pub suites: Vec<Suite>,
+    /// Never a product module that merely holds tests, such as one with doctests.
+    pub test_code: Vec<FileId>,
+    /// Files named like tests, which some suite is expected to run.
+    pub expected: Vec<FileId>,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        let (suites, test_code, expected, warnings) = Default::default();
+        Self { files, tree: files.tree(), suites, test_code, expected, warnings }
+    }
+
+    pub fn finish(mut self) -> Suites {
+        self.suites.retain(|suite| !suite.tests.is_empty());
+        self.suites.sort_by(|a, b| a.cwd.cmp(&b.cwd));
+        let mut uses = FxHashMap::<String, u32>::default();
+        for suite in &mut self.suites {
+            suite.tests.sort();
+            suite.tests.dedup();
+            let mut seen = FxHashSet::default();
+            suite.inputs.retain(|input| seen.insert((input.file, input.scope.clone())));
+            if !suite.cwd.is_root() {
+                suite.name = format!("{}:{}", suite.name, suite.cwd);
+            }
+            let count = uses.entry(suite.name.clone()).and_modify(|n| *n += 1).or_insert(1);
+            if *count > 1 {
+                suite.name = format!("{}#{count}", suite.name);
+            }
+        }
+        self.warn_of_unclaimed_tests();
+        self.add_test_folders();
+        self.test_code.sort();
+        self.test_code.dedup();
+        self.warnings.sort();
+        self.warnings.dedup();
+        Suites { suites: self.suites, test_code: self.test_code, warnings: self.warnings }
+    }
+
+    /// The file `name` in `folder`, which may be a ghost.
+    pub fn file(&self, folder: &RepoPath, name: &str) -> Option<FileId> {
+        self.tree.find(&folder.join(name)?)
+    }
+
+    pub fn has(&self, folder: &RepoPath, name: &str) -> bool {
+        self.file(folder, name).is_some_and(|file| !self.tree.is_ghost(file))
+    }
+
+    /// The text of a configuration file. One that exists but cannot be read gets a warning.
+    pub fn read(&mut self, path: &RepoPath) -> Option<String> {
+        self.tree.find(path).filter(|&file| !self.tree.is_ghost(file))?;
+        let text = self.files.text(path);
+        if text.is_none() {
+            self.unclear(path, "it cannot be read");
+        }
+        text
+    }
+
+    /// Reports configuration that is understood only in part.
+    pub fn unclear(&mut self, path: &RepoPath, why: &str) {
+        let message = format!("tests that {path} configures may be missed: {why}");
+        self.warn("test_config_unclear", message, path);
+    }
+
+    pub fn warn(&mut self, code: &str, message: String, path: &RepoPath) {
+        self.warnings.push(Warning::new(code, message).at(path));
+    }
+
+    fn warn_of_unclaimed_tests(&mut self) {
+        let mut claimed = vec![false; self.tree.len()];
+        for test in self.suites.iter().flat_map(|suite| &suite.tests) {
+            claimed[test.index()] = true;
+        }
+        let tree = self.tree;
+        let unclaimed = self.expected.iter().filter(|file| !claimed[file.index()]);
+        let mut unclaimed = unclaimed.map(|&file| tree.path(file));
+        let mut unclaimed = unclaimed.by_ref().filter(|path| !layout::is_sample(path));
+        let Some(first) = unclaimed.next() else { return };
+        let message = match unclaimed.count() {
+            0 => format!("{first} looks like a test, but no known suite runs it"),
+            more => {
+                format!("{first} and {more} more look like tests, but no known suite runs them")
+            }
+        };
+        self.warn("test_without_suite", message, first);
+    }
+
+    fn add_test_folders(&mut self) {
+        let tree = self.tree;
+        let mut seen = FxHashSet::default();
+        let mut folders = Vec::new();
+        self.test_code.sort();
+        let tests = self.suites.iter().flat_map(|suite| &suite.tests);
+        for &test in tests.filter(|test| self.test_code.binary_search(test).is_ok()) {
+            let unseen = tree.path(test).folders().take_while(|&folder| seen.insert(folder));
+            folders.extend(unseen.filter(|f| layout::may_be_test_folder(layout::last_name(f))));
+        }
+        for folder in folders {
+            // A package that is called `test` or `spec` is a product.
+            let path = RepoPath::from_normal(folder);
+            if !["package.json", "pyproject.toml"].iter().any(|name| self.has(&path, name)) {
+                self.test_code.extend(tree.below(folder).map(|(file, _)| file));
+            }
+        }
+        let supports = |path: &RepoPath| {
+            path.contains("__/") && path.folder().split('/').any(layout::is_support_folder)
+        };
+        self.test_code.extend(tree.iter().filter(|(_, path)| supports(path)).map(|(file, _)| file));
+    }
+}
+
+/// An input that serves every test of its suite.
+pub fn suite_wide(file: FileId, role: &'static str) -> SuiteInput {
+    SuiteInput { file, scope: RepoPath::root(), role }
+}
+
+/// `folder` and every folder above it, nearest first.
+pub fn upwards(folder: &RepoPath) -> impl Iterator<Item = RepoPath> {
+    std::iter::once(folder.clone()).chain(folder.folders().map(RepoPath::from_normal))
+}
+
+pub fn words(line: &str) -> Vec<String> {
+    line.split_whitespace().map(str::to_owned).collect()
+}

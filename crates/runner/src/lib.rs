@@ -1,0 +1,25 @@
+//! Finds a project's test suites, and tells their runners what to run.
+//!
+//! This crate reads paths and configuration files through [`Files`]. It never executes
+//! configuration, and knows nothing of imports, git or the store. Where it cannot understand a
+//! setting it takes the reading that selects more tests.
+
+mod command;
+mod findings;
+mod layout;
+mod pytest;
+mod shell;
+
+use knockon_model::{Files, Suites};
+
+pub use command::{command, coverage_command, junit_command};
+pub use shell::quote;
+
+use findings::Findings;
+
+/// Every suite of the project, ordered by folder.
+pub fn find_suites(files: &dyn Files) -> Suites {
+    let mut findings = Findings::new(files);
+    pytest::find(&mut findings);
+    findings.finish()
+}
