@@ -1,0 +1,82 @@
+//! Why a report cannot be used.
+
+use std::io;
+
+use knockon_model::{Explain, MAX_LINE};
+
+use crate::records::MAX_RECORD_BYTES;
+use crate::report::MAX_REPORT_BYTES;
+
+/// A report that cannot be used, by name and cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{name} {fault}")]
+pub struct CoverageError {
+    pub(crate) name: String,
+    pub(crate) fault: Fault,
+}
+
+/// The cause, worded to follow the report's name.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error("is empty")]
+    Empty,
+    #[error("is empty: it measures no file")]
+    NoFiles,
+    #[error("is an HTML page, not a coverage report")]
+    Html,
+    #[error("is not a coverage report")]
+    Unknown,
+    #[error("is {0}, not a coverage report that knockon reads")]
+    Unsupported(&'static str),
+    #[error("has merge conflict markers at line {line}")]
+    Conflict { line: u64 },
+    #[error("is truncated: it stops midway at line {line}")]
+    Truncated { line: u64 },
+    #[error("is malformed at line {line}: {record:?} {problem}")]
+    Malformed { line: u64, record: String, problem: &'static str },
+    #[error("names a line number past the limit of {MAX_LINE} at line {line}")]
+    LineNumber { line: u64 },
+    #[error("is past the limit of {} MB for one record at line {line}", MAX_RECORD_BYTES >> 20)]
+    LongRecord { line: u64 },
+    #[error("is past the limit of {} GB for a report", MAX_REPORT_BYTES >> 30)]
+    TooLarge,
+}
+
+impl Explain for CoverageError {
+    fn code(&self) -> &'static str {
+        match self.fault {
+            Fault::Io(_) => "COVERAGE_UNREADABLE",
+            Fault::Empty | Fault::NoFiles => "COVERAGE_EMPTY",
+            Fault::Html => "COVERAGE_HTML",
+            Fault::Unknown | Fault::Unsupported(_) => "COVERAGE_UNKNOWN_FORMAT",
+            Fault::Conflict { .. } => "COVERAGE_CONFLICT",
+            Fault::Truncated { .. } => "COVERAGE_TRUNCATED",
+            Fault::Malformed { .. } => "COVERAGE_MALFORMED",
+            Fault::LineNumber { .. } | Fault::LongRecord { .. } | Fault::TooLarge => {
+                "COVERAGE_PAST_LIMIT"
+            }
+        }
+    }
+
+    fn help(&self) -> String {
+        let help = match self.fault {
+            Fault::Io(_) => "check that it is a file and that you may read it",
+            Fault::Empty | Fault::NoFiles => {
+                "run the tests with coverage again, and check that they measure the project's files"
+            }
+            Fault::Html | Fault::Unknown | Fault::Unsupported(_) => {
+                "write an LCOV report with `pytest --cov --cov-report=lcov` or \
+                 `vitest run --coverage --coverage.reporter=lcov`"
+            }
+            Fault::Conflict { .. } => "write the report again rather than merge it",
+            Fault::Truncated { .. } => "let the test run finish, or write the report again",
+            Fault::Malformed { .. } | Fault::LineNumber { .. } | Fault::LongRecord { .. } => {
+                "write the report again, with one program writing to it at a time"
+            }
+            Fault::TooLarge => "write one report for each package",
+        };
+        help.to_owned()
+    }
+}

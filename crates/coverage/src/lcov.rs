@@ -1,0 +1,146 @@
+//! LCOV tracefiles: `SF:path`, then `DA:line,count[,checksum]` for each line, then `end_of_record`.
+//!
+//! Producers disagree about `LF` and `LH`, so only the `DA` records count.
+
+use std::io::BufRead;
+
+use knockon_model::MAX_LINE;
+
+use crate::error::Fault;
+use crate::format::is_conflict_marker;
+use crate::records::{self, Record};
+use crate::sections::{Lines, Sections};
+
+pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
+    let mut parser = Parser { sections, path: None, lines: Lines::default(), measured: false };
+    let mut last = 0;
+    records::for_each(input, |record| {
+        if record.text.is_empty() {
+            return Ok(());
+        }
+        last = record.line;
+        parser.take(record)
+    })?;
+    // The last section needs no end, but one that stops before its lines would pass as having none.
+    if parser.path.is_some() && !parser.measured {
+        return Err(Fault::Truncated { line: last });
+    }
+    parser.close();
+    Ok(())
+}
+
+/// Whether `head` is the start of a tracefile.
+pub fn starts(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));
+    first.is_some_and(|line| matches!(line.get(..3), Some(b"TN:" | b"SF:" | b"KF:" | b"DA:")))
+}
+
+struct Parser<'a> {
+    sections: &'a mut Sections,
+    /// The file of the open section.
+    path: Option<String>,
+    lines: Lines,
+    /// Whether the open section has come as far as its lines.
+    measured: bool,
+}
+
+impl Parser<'_> {
+    #[inline]
+    fn take(&mut self, record: Record) -> Result<(), Fault> {
+        match record.text {
+            [b'D', b'A', b':', fields @ ..] => self.line(record, fields),
+            // Most of what is not a line: branches and functions.
+            [b'B', b'R', b'D', b'A', b':', ..] | [b'F', b'N', b':' | b'D', ..] => Ok(()),
+            _ => self.other(record),
+        }
+    }
+
+    #[inline]
+    fn line(&mut self, record: Record, fields: &[u8]) -> Result<(), Fault> {
+        let Some((line, hit)) = line_and_hit(fields) else {
+            return Err(record.malformed("is not DA:line,count"));
+        };
+        if line > MAX_LINE {
+            return Err(Fault::LineNumber { line: record.line });
+        }
+        if self.path.is_none() {
+            return Err(record.malformed("has no SF record before it"));
+        }
+        self.lines.record(line, hit);
+        self.measured = true;
+        Ok(())
+    }
+
+    fn other(&mut self, record: Record) -> Result<(), Fault> {
+        let mut text = record.text;
+        // `cat` puts the next report on this line if the first has no final line break.
+        if let Some(rest) = text.strip_prefix(b"end_of_record") {
+            self.close();
+            text = rest;
+        }
+        match text {
+            [] | [b'#', ..] => {}
+            [b'S' | b'K', b'F', b':', path @ ..] => {
+                let path = path.trim_ascii();
+                if path.is_empty() || path.contains(&b'\r') {
+                    return Err(record.malformed("is not SF:path on a line of its own"));
+                }
+                self.close();
+                self.path = Some(String::from_utf8_lossy(path).into_owned());
+            }
+            // An `SF` that ran into this line would give its lines to the file before it.
+            [b'L', b'F' | b'H', b':', total @ ..] => {
+                if total.contains(&b':') {
+                    return Err(record.malformed("has two records on one line"));
+                }
+                self.measured = true;
+            }
+            _ if is_conflict_marker(text) => return Err(Fault::Conflict { line: record.line }),
+            // Each version of the format adds records; none changes what `DA` means.
+            _ if is_record(text) => {}
+            _ => return Err(record.malformed("is not an LCOV record")),
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        if let Some(path) = self.path.take() {
+            self.sections.add(path, &mut self.lines);
+        }
+        self.measured = false;
+    }
+}
+
+fn is_record(text: &[u8]) -> bool {
+    let name = text.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
+    name >= 2 && text.get(name) == Some(&b':') && !text.starts_with(b"DA:")
+}
+
+/// Reads `line,count[,checksum]`. A line number too large for its type saturates.
+#[inline]
+fn line_and_hit(fields: &[u8]) -> Option<(u32, bool)> {
+    let mut line = 0u32;
+    let mut rest = fields;
+    while let [digit @ b'0'..=b'9', tail @ ..] = rest {
+        line = line.saturating_mul(10).saturating_add(u32::from(digit - b'0'));
+        rest = tail;
+    }
+    if rest.len() == fields.len() {
+        return None;
+    }
+    let count = rest.strip_prefix(b",")?;
+    let hit = match count {
+        b"0" => false,
+        [b'1'..=b'9', more @ ..] if more.iter().all(u8::is_ascii_digit) => true,
+        _ => is_positive(count)?,
+    };
+    Some((line, hit))
+}
+
+/// Counts also come negative, after an overflow, and as `1e+06`.
+fn is_positive(fields: &[u8]) -> Option<bool> {
+    let count = fields.split(|&byte| byte == b',').next()?.trim_ascii();
+    let count: f64 = str::from_utf8(count).ok()?.parse().ok()?;
+    (!count.is_nan()).then_some(count > 0.0)
+}

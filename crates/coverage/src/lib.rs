@@ -1,0 +1,16 @@
+//! Coverage reports to the covered and uncovered lines of a project's files.
+//!
+//! A [`Report`] is read once from a stream, and can then be resolved against any tree. This crate
+//! opens no file, and knows nothing of runs, diffs or the store.
+//!
+//! A format is a module that fills `Sections`, and a variant of `Format`.
+
+mod error;
+mod format;
+mod lcov;
+mod records;
+mod report;
+mod sections;
+
+pub use error::CoverageError;
+pub use report::Report;

@@ -1,0 +1,87 @@
+//! What a report says, before and after its paths are matched.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use knockon_model::{Coverage, FileCoverage, FileId, Files, PathMatcher, Progress};
+
+use crate::error::{CoverageError, Fault};
+use crate::format::Format;
+use crate::sections::{Lines, Sections};
+
+pub const MAX_REPORT_BYTES: u64 = 4 << 30;
+
+/// How much of a report tells its format, and how much is read at a time.
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// The lines of each file of a report, by the path that the report gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// Sorted by path, and never empty.
+    files: Vec<(String, FileCoverage)>,
+}
+
+impl Report {
+    /// Streams a report, whose content tells its format. `name` is for messages, and `progress`
+    /// advances by the bytes read.
+    pub fn read(name: &str, reader: impl Read, progress: &Progress) -> Result<Self, CoverageError> {
+        let mut input = Metered { reader, progress }.take(MAX_REPORT_BYTES + 1);
+        let report = Self::parse(&mut input);
+        Self::check_size(name, MAX_REPORT_BYTES + 1 - input.limit())?;
+        report.map_err(|fault| CoverageError { name: name.to_owned(), fault })
+    }
+
+    /// Refuses a report that is too large. A caller that knows the size can spare the reading.
+    pub fn check_size(name: &str, bytes: u64) -> Result<(), CoverageError> {
+        if bytes > MAX_REPORT_BYTES {
+            return Err(CoverageError { name: name.to_owned(), fault: Fault::TooLarge });
+        }
+        Ok(())
+    }
+
+    /// Matches the report's paths to `files`. `hints` are the folders that the paths may be
+    /// relative to, best first: the report's own, and those above it.
+    pub fn resolve(&self, files: &dyn Files, matcher: &PathMatcher, hints: &[&str]) -> Coverage {
+        let paths: Vec<_> = self.files.iter().map(|(path, _)| path.as_str()).collect();
+        let mut matched = BTreeMap::<FileId, Vec<&FileCoverage>>::new();
+        let mut unmatched = BTreeMap::new();
+        for ((path, lines), file) in self.files.iter().zip(matcher.find_all(&paths, hints)) {
+            if let Some(file) = file {
+                matched.entry(file).or_default().push(lines);
+            } else {
+                unmatched.insert(path.clone(), lines.clone());
+            }
+        }
+        let joined = matched
+            .into_iter()
+            .map(|(file, spellings)| (files.tree().path(file).clone(), Lines::union(&spellings)));
+        Coverage { files: joined.collect(), unmatched }
+    }
+
+    fn parse(bytes: &mut dyn Read) -> Result<Self, Fault> {
+        let mut text =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let mut head = Vec::new();
+        text.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut head)?;
+        let format = Format::of(&head)?;
+
+        let input: &mut dyn BufRead =
+            &mut head.as_slice().chain(BufReader::with_capacity(CHUNK_BYTES, text));
+        let mut sections = Sections::default();
+        format.read(input, &mut sections)?;
+        let files = sections.finish();
+        if files.is_empty() { Err(Fault::NoFiles) } else { Ok(Self { files }) }
+    }
+}
+
+struct Metered<'a, R> {
+    reader: R,
+    progress: &'a Progress,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
+    }
+}

@@ -1,0 +1,97 @@
+//! Gathers line records by file, by the rules that all formats share.
+
+use std::mem;
+
+use knockon_model::{FileCoverage, LineSet};
+use rustc_hash::FxHashMap;
+
+/// The files of a report that is being read. Repeated sections and records merge.
+#[derive(Default)]
+pub struct Sections {
+    files: FxHashMap<String, Lines>,
+}
+
+impl Sections {
+    /// Adds one section, and leaves `lines` empty, with its memory, for the next.
+    pub fn add(&mut self, path: String, lines: &mut Lines) {
+        let file = self.files.entry(path).or_default();
+        file.hit.absorb(&mut lines.hit);
+        file.missed.absorb(&mut lines.missed);
+    }
+
+    /// The files, sorted by path.
+    pub fn finish(self) -> Vec<(String, FileCoverage)> {
+        let mut files: Vec<_> =
+            self.files.into_iter().map(|(path, lines)| (path, lines.finish())).collect();
+        files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        files
+    }
+}
+
+/// Line records in any order. A line is covered if any of them says so.
+#[derive(Default)]
+pub struct Lines {
+    hit: Ranges,
+    missed: Ranges,
+}
+
+impl Lines {
+    /// Line 0, where tools put code that has no source, is dropped.
+    pub fn record(&mut self, line: u32, hit: bool) {
+        if line > 0 {
+            if hit { &mut self.hit } else { &mut self.missed }.push(line);
+        }
+    }
+
+    /// All of `files` as one. Merging them in pairs would be quadratic.
+    pub fn union(files: &[&FileCoverage]) -> FileCoverage {
+        let mut all = Self::default();
+        for file in files {
+            all.hit.ranges.extend(file.covered.ranges());
+            all.missed.ranges.extend(file.uncovered.ranges());
+        }
+        all.finish()
+    }
+
+    fn finish(self) -> FileCoverage {
+        let covered = LineSet::from_ranges(self.hit.ranges);
+        let uncovered = LineSet::from_ranges(self.missed.ranges).difference(&covered);
+        FileCoverage { covered, uncovered }
+    }
+}
+
+/// Inclusive ranges that may overlap. They are joined whenever their number has doubled, so memory
+/// follows the distinct lines, however often a report repeats them.
+#[derive(Default)]
+struct Ranges {
+    ranges: Vec<(u32, u32)>,
+    joined: usize,
+}
+
+impl Ranges {
+    /// Fewer are not worth sorting before the end.
+    const SLACK: usize = 256;
+
+    fn push(&mut self, line: u32) {
+        match self.ranges.last_mut() {
+            Some(last) if last.1 + 1 == line => last.1 = line,
+            _ => {
+                self.ranges.push((line, line));
+                self.join_if_doubled();
+            }
+        }
+    }
+
+    fn absorb(&mut self, other: &mut Self) {
+        self.ranges.append(&mut other.ranges);
+        other.joined = 0;
+        self.join_if_doubled();
+    }
+
+    fn join_if_doubled(&mut self) {
+        if self.ranges.len() > 2 * self.joined + Self::SLACK {
+            self.ranges = LineSet::from_ranges(mem::take(&mut self.ranges)).ranges().to_vec();
+            self.joined = self.ranges.len();
+        }
+    }
+}
