@@ -72,8 +72,13 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn other(&mut self, record: Record) -> Result<(), Fault> {
         let mut text = record.text;
+        if text.contains(&b'\r') {
+            let whole = Record { ended: true, ..record };
+            return Err(whole.malformed("has lines that end in CR alone, not in LF or CRLF"));
+        }
         // `cat` puts the next report on this line if the first has no final line break.
         if let Some(rest) = text.strip_prefix(b"end_of_record") {
             self.close();
@@ -83,8 +88,8 @@ impl Parser<'_> {
             [] | [b'#', ..] => {}
             [b'S' | b'K', b'F', b':', path @ ..] => {
                 let path = path.trim_ascii();
-                if path.is_empty() || path.contains(&b'\r') {
-                    return Err(record.malformed("is not SF:path on a line of its own"));
+                if path.is_empty() {
+                    return Err(record.malformed("names no file"));
                 }
                 self.close();
                 self.path = Some(String::from_utf8_lossy(path).into_owned());

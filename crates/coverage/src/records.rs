@@ -43,7 +43,7 @@ pub fn for_each(
             Err(error) => return Err(error.into()),
         };
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', chunk) {
+        for end in line_breaks(chunk) {
             let mut text = &chunk[start..end];
             if !carried.is_empty() {
                 carry(&mut carried, text, line)?;
@@ -65,4 +65,50 @@ fn carry(carried: &mut Vec<u8>, more: &[u8], line: u64) -> Result<(), Fault> {
     }
     carried.extend_from_slice(more);
     Ok(())
+}
+
+/// Where each `\n` is. Records are about ten bytes long, so a search for each would be all set-up:
+/// this marks the breaks of 64 bytes at once.
+fn line_breaks(chunk: &[u8]) -> impl Iterator<Item = usize> {
+    let (mut next, mut marks) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while marks == 0 {
+            let rest = chunk.get(next..)?;
+            marks = rest.first_chunk().map_or_else(
+                || memchr::memchr_iter(b'\n', rest).map(|at| 1 << at).sum(),
+                mark_breaks,
+            );
+            next += 64;
+        }
+        let at = next - 64 + marks.trailing_zeros() as usize;
+        marks &= marks - 1;
+        Some(at)
+    })
+}
+
+#[inline]
+fn mark_breaks(block: &[u8; 64]) -> u64 {
+    // The comparison becomes vector instructions; the product gathers eight flags in its top byte.
+    let flags = block.map(|byte| u8::from(byte == b'\n'));
+    flags.as_chunks().0.iter().rev().fold(0, |marks, &word| {
+        marks << 8 | u64::from_le_bytes(word).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn line_breaks_agree_with_memchr(text in "[a\nÊ]{0,200}") {
+            let bytes = text.as_bytes();
+            prop_assert!(line_breaks(bytes).eq(memchr::memchr_iter(b'\n', bytes)));
+        }
+    }
 }

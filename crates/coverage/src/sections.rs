@@ -37,6 +37,7 @@ pub struct Lines {
 
 impl Lines {
     /// Line 0, where tools put code that has no source, is dropped.
+    #[inline]
     pub fn record(&mut self, line: u32, hit: bool) {
         if line > 0 {
             if hit { &mut self.hit } else { &mut self.missed }.push(line);
@@ -45,6 +46,9 @@ impl Lines {
 
     /// All of `files` as one. Merging them in pairs would be quadratic.
     pub fn union(files: &[&FileCoverage]) -> FileCoverage {
+        if let [only] = files {
+            return (*only).clone();
+        }
         let mut all = Self::default();
         for file in files {
             all.hit.ranges.extend(file.covered.ranges());
@@ -72,6 +76,7 @@ impl Ranges {
     /// Fewer are not worth sorting before the end.
     const SLACK: usize = 256;
 
+    #[inline]
     fn push(&mut self, line: u32) {
         match self.ranges.last_mut() {
             Some(last) if last.1 + 1 == line => last.1 = line,

@@ -60,6 +60,7 @@ fn an_error_names_the_file_and_the_cause() {
         ("SF:a.c\nDA:1,1\nDA:2,", "is truncated: it stops midway at line 3"),
         ("SF:a.c\nDA:1,1\nend_of_record\nSF:b.c\nFN:1,f\n", "is truncated"),
         ("SF:a.c\nDA:x,1\n", "is malformed at line 2: \"DA:x,1\" is not DA:line,count"),
+        ("TN:\rSF:a\r", r#"is malformed at line 1: "TN:\rSF:a" has lines that end in CR alone"#),
         ("SF:a.c\nDA:1,NaN\n", "is malformed at line 2"),
         ("SF:a.c\nda:1,0\n", "is malformed at line 2"),
         ("SF:a.c\n\u{1b}[2J\n", r#"is malformed at line 2: "\u{1b}[2J""#),
