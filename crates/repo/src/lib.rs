@@ -1,0 +1,19 @@
+//! The project on disk: its root, its files, and what git says has changed.
+//!
+//! The repository is not trusted: no path leads out of the root and no read waits on a pipe. Git
+//! is only ever asked, never made to write or fetch. This crate parses no source.
+
+mod checkout;
+mod disk;
+mod error;
+mod excluded;
+mod git;
+mod ignores;
+mod repository;
+mod root;
+mod walk;
+
+pub use checkout::{Checkout, WalkOptions};
+pub use error::RepoError;
+pub use git::{Base, Git};
+pub use root::Root;

@@ -1,0 +1,192 @@
+//! The project's folder, and the rule that no path leaves it.
+
+use std::ffi::OsString;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use knockon_model::RepoPath;
+
+use crate::RepoError;
+use crate::repository::Repository;
+
+pub const STATE_FOLDER: &str = ".knockon";
+const MAX_PATH_BYTES: usize = 4096;
+/// As many as Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+/// The folder that every path is relative to.
+#[derive(Clone, Debug)]
+pub struct Root {
+    path: PathBuf,
+    repository: Option<Repository>,
+}
+
+impl Root {
+    /// `named`, else the nearest folder with a `knockon.toml`, else the git top level, else `cwd`.
+    /// The home folder and `/` count only when named.
+    pub fn discover(named: Option<&Path>, cwd: &Path) -> Result<Self, RepoError> {
+        if let Some(named) = named {
+            return Self::at(&cwd.join(named));
+        }
+        let here = Self::at(cwd)?;
+        let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        let counts = |folder: &&Path| folder.parent().is_some() && Some(*folder) != home.as_deref();
+        // A worktree kept inside another must not answer with the outer one's changes.
+        let linked = here.repository().filter(|repository| repository.is_linked());
+        let configured = (here.path.ancestors())
+            .take_while(|folder| linked.is_none_or(|linked| folder.starts_with(&linked.top)))
+            .filter(|folder| folder.join("knockon.toml").is_file());
+        let top = here.repository().map(|repository| repository.top.as_path());
+        match configured.chain(top).chain([here.path()]).find(counts) {
+            Some(folder) if folder == here.path => Ok(here.clone()),
+            Some(folder) => Self::at(folder),
+            None => Err(RepoError::NoProject(here.path.clone())),
+        }
+    }
+
+    fn at(folder: &Path) -> Result<Self, RepoError> {
+        let bad = |cause| RepoError::BadRoot { path: folder.to_owned(), cause };
+        let path = dunce::canonicalize(folder).map_err(bad)?;
+        if !path.is_dir() {
+            return Err(bad(io::ErrorKind::NotADirectory.into()));
+        }
+        Ok(Self { repository: Repository::around(&path), path })
+    }
+
+    /// The canonical path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What `input` names inside the root, once links are resolved. It need not exist.
+    pub fn confine(&self, input: &str) -> Result<RepoPath, RepoError> {
+        let bad = |reason| RepoError::BadPath { input: input.chars().take(200).collect(), reason };
+        let outside = || RepoError::OutsideRoot { input: input.into(), root: self.path.clone() };
+        if input.len() > MAX_PATH_BYTES {
+            return Err(bad("it is longer than 4096 bytes"));
+        }
+        if input.contains('\0') {
+            return Err(bad("it holds a NUL"));
+        }
+        let slashed = input.replace('\\', "/");
+        let is_foreign = if cfg!(windows) {
+            // Merely resolving a share would contact its host.
+            slashed.starts_with("//") && !Path::new(input).starts_with(&self.path)
+        } else {
+            matches!(slashed.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic())
+        };
+        if is_foreign {
+            return Err(outside());
+        }
+        let real = resolve(self.path.join(slashed)).ok_or_else(|| bad("its links form a loop"))?;
+        let inside = real.strip_prefix(&self.path).map_err(|_| outside())?;
+        repo_path(inside).ok_or_else(|| bad("it leads to a name that is not UTF-8"))
+    }
+
+    /// Where a path of the project is on disk. It does not confine `path`.
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        let mut absolute = PathBuf::with_capacity(self.path.as_os_str().len() + path.len() + 1);
+        absolute.push(&self.path);
+        if cfg!(windows) {
+            absolute.extend(path.split('/').filter(|part| !part.is_empty()));
+        } else if !path.is_empty() {
+            absolute.push(path);
+        }
+        absolute
+    }
+
+    /// `other` as a root, if it is this one or the same folder in another worktree of this
+    /// repository.
+    pub fn worktree(&self, other: &Path) -> Result<Self, RepoError> {
+        let is_twin = |twin: &Self| match (self.repository(), twin.repository()) {
+            _ if twin.path == self.path => true,
+            (Some(ours), Some(theirs)) => {
+                ours.common == theirs.common
+                    && theirs.is_registered()
+                    && self.path.strip_prefix(&ours.top) == twin.path.strip_prefix(&theirs.top)
+            }
+            _ => false,
+        };
+        let twin = Self::at(&self.path.join(other)).ok().filter(is_twin);
+        twin.ok_or_else(|| RepoError::ForeignWorktree(other.to_owned()))
+    }
+
+    /// Where the cache and the history live. It may not exist.
+    pub fn state_folder(&self) -> PathBuf {
+        self.path.join(STATE_FOLDER)
+    }
+
+    /// Makes the state folder, which ignores itself. Several processes may do so at once.
+    pub fn create_state_folder(&self) -> io::Result<PathBuf> {
+        let exists = |error: &io::Error| error.kind() == io::ErrorKind::AlreadyExists;
+        let folder = self.state_folder();
+        match fs::create_dir(&folder) {
+            Err(error) if !exists(&error) => return Err(error),
+            _ if folder.symlink_metadata()?.is_dir() => {}
+            _ => {
+                let message = format!("{} is a link or a file, not a folder", folder.display());
+                return Err(io::Error::new(io::ErrorKind::NotADirectory, message));
+            }
+        }
+        // `create_new` never writes through a link.
+        match OpenOptions::new().write(true).create_new(true).open(folder.join(".gitignore")) {
+            Ok(mut file) => file.write_all(b"*\n")?,
+            Err(error) if exists(&error) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(folder)
+    }
+
+    pub(crate) fn repository(&self) -> Option<&Repository> {
+        self.repository.as_ref()
+    }
+}
+
+/// A relative path without `.` or `..` in the project's spelling; `None` unless it is UTF-8.
+pub fn repo_path(relative: &Path) -> Option<RepoPath> {
+    let parts: Option<Vec<&str>> = relative.iter().map(|part| part.to_str()).collect();
+    Some(RepoPath::from_normal(&parts?.join("/")))
+}
+
+/// The canonical form of an absolute path whose end may not exist. `None` for a loop of links.
+pub fn resolve(mut path: PathBuf) -> Option<PathBuf> {
+    // The parts that are still to be added to `path`, last first.
+    let mut missing: Vec<OsString> = Vec::new();
+    let mut detours = 0;
+    while detours <= MAX_LINKS {
+        if let Ok(mut real) = dunce::canonicalize(&path) {
+            let climbs = missing.iter().any(|part| part == "..");
+            for part in missing.drain(..).rev() {
+                if part == ".." {
+                    real.pop();
+                } else {
+                    real.push(part);
+                }
+            }
+            if !climbs {
+                return Some(real);
+            }
+            // `absent/../link` is back among things that exist.
+            path = real;
+            detours += 1;
+            continue;
+        }
+        // A trailing `/` or `.` would hide a link from `read_link`.
+        path = path.components().collect();
+        if let Ok(target) = path.read_link() {
+            path.pop();
+            path.push(target);
+            detours += 1;
+        } else if let Some(last @ (Component::Normal(_) | Component::ParentDir)) =
+            path.components().next_back()
+        {
+            missing.push(last.as_os_str().to_owned());
+            path.pop();
+        } else {
+            // A drive that does not exist.
+            return Some(path);
+        }
+    }
+    None
+}
