@@ -1,19 +1,51 @@
-use crate::build::{Links, Project};
-use crate::imports::Imports;
-use knockon_model::{FileId, Outline, Warning};
-pub(crate) fn scan(_: &str, _: &mut Imports) -> Result<(), String> {
-    Err("not read yet".into())
+//! Python: `imports` turns text into specifiers, and `resolve` turns those into files.
+
+mod config;
+mod cursor;
+mod declared;
+mod imports;
+mod literal;
+mod modules;
+mod outline;
+mod resolve;
+mod search_path;
+mod stdlib;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+pub(crate) use imports::scan;
+pub(crate) use outline::outline;
+pub(crate) use resolve::Resolver;
+
+/// The values of `Import::form`. A specifier is a dotted name, which leading dots make relative.
+mod form {
+    /// Must name a module. The detail holds the names after `from … import`, split by spaces.
+    pub const REQUIRED: u8 = 0;
+    /// The same inside a `try`, where an outside package may be absent on purpose.
+    pub const GUARDED: u8 = 1;
+    /// The same in a doctest or a computed name, where a miss is not worth a report. A `*` in the
+    /// specifier stands for text that is known only at run time.
+    pub const TENTATIVE: u8 = 2;
+    /// A module's name, perhaps followed by attributes, or no name at all.
+    pub const MENTION: u8 = 3;
+    /// An entry of `__all__`, which in a package may be a submodule.
+    pub const EXPORT: u8 = 4;
+    /// No import: the file can be run as a script.
+    pub const RUNS_AS_SCRIPT: u8 = 5;
+    /// No import: the file changes `sys.path`.
+    pub const EDITS_PATH: u8 = 6;
+
+    /// The detail of a dynamic import whose dots count from the module, not from its package.
+    pub const FROM_MODULE: &str = ".";
 }
-pub(crate) fn outline(_: &str) -> Option<Outline> {
-    None
-}
-pub(crate) struct Resolver;
-impl Resolver {
-    pub fn new(_: &Project<'_>) -> Self {
-        Self
-    }
-    pub fn resolve(&self, _: FileId, _: &Imports, _: &mut Links) {}
-    pub fn into_warnings(self) -> Vec<Warning> {
-        Vec::new()
+
+/// Python ends a line at LF, CRLF or a lone CR.
+fn with_unix_newlines(source: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', source.as_bytes()) {
+        Some(_) => source.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => source.into(),
     }
 }
