@@ -1,0 +1,67 @@
+//! Why a report cannot be believed.
+
+use knockon_model::Explain;
+
+use super::xml::MAX_DEPTH;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{name} {fault}")]
+pub struct ReportError {
+    /// The report, as the caller named it.
+    pub name: String,
+    pub fault: ReportFault,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReportFault {
+    #[error("is empty")]
+    Empty,
+    #[error("is an HTML page, not a test report")]
+    Html,
+    #[error("holds merge conflict markers")]
+    Conflict,
+    #[error("is truncated: it ends before its elements are closed")]
+    Truncated,
+    #[error("is not a JUnit test report: {0}")]
+    NotAReport(String),
+    #[error("has no test in it")]
+    NoTests,
+    #[error("is nested deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("is not well-formed XML near byte {offset}: {reason}")]
+    Malformed { offset: u64, reason: String },
+    #[error("cannot be read: {0}")]
+    Unreadable(#[from] std::io::Error),
+}
+
+impl Explain for ReportError {
+    fn code(&self) -> &'static str {
+        match self.fault {
+            ReportFault::Empty => "EMPTY_REPORT",
+            ReportFault::Html | ReportFault::NotAReport(_) => "NOT_A_TEST_REPORT",
+            ReportFault::Conflict | ReportFault::Malformed { .. } => "MALFORMED_REPORT",
+            ReportFault::Truncated => "TRUNCATED_REPORT",
+            ReportFault::NoTests => "NO_TESTS_IN_REPORT",
+            ReportFault::TooDeep => "REPORT_TOO_DEEP",
+            ReportFault::Unreadable(_) => "UNREADABLE_REPORT",
+        }
+    }
+
+    fn help(&self) -> String {
+        match self.fault {
+            ReportFault::Empty | ReportFault::Truncated => {
+                "the runner may have been stopped, or may still be writing; let it run to its end"
+            }
+            ReportFault::Html | ReportFault::NotAReport(_) => {
+                "write one with `pytest --junitxml=junit.xml`, `vitest run --reporter=junit \
+                 --outputFile=junit.xml` or `jest --reporters=jest-junit`"
+            }
+            ReportFault::Conflict | ReportFault::Malformed { .. } | ReportFault::TooDeep => {
+                "run the tests again to write a new report"
+            }
+            ReportFault::NoTests => "see the runner's output for why it ran no test",
+            ReportFault::Unreadable(_) => "check that it is a file that you may read",
+        }
+        .to_owned()
+    }
+}

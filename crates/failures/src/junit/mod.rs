@@ -1,0 +1,126 @@
+//! JUnit XML, as runners really write it, to the results of tests.
+
+mod attributes;
+pub mod document;
+mod error;
+mod text;
+mod xml;
+
+use std::io::Read;
+
+use knockon_model::{Failure, Outcome, TestId, TestResult};
+use rustc_hash::FxHashMap;
+
+use crate::naming::{self, Name};
+use crate::{Project, clean, read_failure};
+use document::{Case, Fault};
+pub use error::{ReportError, ReportFault};
+
+const MAX_LATER_FAILURES: usize = 4_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestReport {
+    /// In the report's order. Never empty, and no two have one id.
+    pub results: Vec<TestResult>,
+}
+
+/// Reads a JUnit XML report. `name` is what an error calls it.
+pub fn read_junit(
+    name: &str,
+    reader: impl Read,
+    project: &Project,
+) -> Result<TestReport, ReportError> {
+    let error = |fault| ReportError { name: name.to_owned(), fault };
+    let mut document = xml::parse(reader).map_err(error)?;
+    // An interrupted pytest leaves the test that was running without a name or an outcome.
+    document.cases.retain(|case| !case.name.is_empty() || case.outcome == Outcome::Failed);
+    if document.cases.is_empty() {
+        return Err(error(ReportFault::NoTests));
+    }
+    let names = naming::name_all(&document, project);
+    let is_pytest = naming::is_pytest(&document);
+    Ok(TestReport { results: results(document.cases, &names, is_pytest, project) })
+}
+
+fn results(
+    cases: Vec<Case>,
+    names: &[Name],
+    is_pytest: bool,
+    project: &Project,
+) -> Vec<TestResult> {
+    let mut results: Vec<TestResult> = Vec::with_capacity(cases.len());
+    // For each id, its first result and the last number that a repeat of it was given.
+    let mut seen: FxHashMap<&str, (Option<usize>, usize)> =
+        names.iter().map(|name| (name.id.as_str(), (None, 1))).collect();
+    for (case, name) in cases.into_iter().zip(names) {
+        let is_teardown = |fault: &Fault| fault.message.starts_with("failed on teardown");
+        // jest-junit writes a file that did not load twice.
+        let is_whole_file = name.file.is_some_and(|file| file.as_str() == name.id);
+        let is_one_test =
+            is_pytest || is_whole_file || case.fault.as_deref().is_some_and(is_teardown);
+        let failure = match (case.fault, case.outcome) {
+            (Some(fault), _) => Some(failure(&fault, name, project)),
+            (None, Outcome::Failed) => Some(Box::default()),
+            (None, _) => None,
+        };
+        let mut result = TestResult {
+            id: TestId(name.id.clone()),
+            file: name.file.cloned(),
+            outcome: case.outcome,
+            flaky: case.outcome == Outcome::Passed && failure.is_some(),
+            seconds: case.seconds,
+            failure,
+        };
+        let (first, mut number) = seen[name.id.as_str()];
+        match first {
+            Some(first) if is_one_test => {
+                let is_next = first + 1 == results.len();
+                merge(&mut results[first], result, is_next);
+                continue;
+            }
+            Some(_) => {
+                while seen.contains_key(result.id.as_str()) {
+                    number += 1;
+                    result.id = TestId(format!("{}#{number}", name.id));
+                }
+            }
+            None => {}
+        }
+        seen.insert(&name.id, (first.or(Some(results.len())), number));
+        results.push(result);
+    }
+    results
+}
+
+/// pytest's ids are unique, so a repeat is the same test: its teardown, or another attempt.
+fn merge(first: &mut TestResult, repeat: TestResult, is_next: bool) {
+    first.seconds = first.seconds.into_iter().chain(repeat.seconds).reduce(|a, b| a + b);
+    match (&mut first.failure, repeat.failure) {
+        (Some(failure), Some(later)) if first.outcome == Outcome::Failed => {
+            append(failure, &later.traceback);
+        }
+        _ if first.outcome == Outcome::Failed => {}
+        (_, failure) if repeat.outcome == Outcome::Failed => {
+            (first.outcome, first.flaky, first.failure) = (Outcome::Failed, false, failure);
+        }
+        // pytest-rerunfailures writes each failed attempt as a case that says nothing.
+        _ => first.flaky |= is_next && [first.outcome, repeat.outcome] == [Outcome::Passed; 2],
+    }
+}
+
+fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
+    // Frames are relative to where the test ran, which its own file tells better than any hint.
+    let hints: Vec<&str> = name.base.into_iter().chain(project.hints.iter().copied()).collect();
+    let project = Project { hints: &hints, ..*project };
+    let mut failure = read_failure(Some(&fault.kind), &fault.message, &fault.text, &project);
+    append(&mut failure, &clean::plain(&fault.later));
+    Box::new(failure)
+}
+
+/// Adds the account of a test's further failure below that of its first, while there is room.
+fn append(failure: &mut Failure, later: &str) {
+    let later = clean::stored(later, MAX_LATER_FAILURES);
+    if !later.is_empty() && failure.traceback.len() <= crate::failure::MAX_TRACEBACK {
+        failure.traceback.extend(["\n\n", &later]);
+    }
+}

@@ -1,0 +1,32 @@
+//! Test reports to outcomes, and tracebacks to frames in the project.
+//!
+//! This crate opens no file and runs no test: a report comes as a reader, and the project as
+//! [`Files`]. It knows nothing of history or of the import graph.
+
+mod clean;
+mod failure;
+mod junit;
+mod naming;
+mod traceback;
+
+use knockon_model::{Files, PathMatcher, RepoPath};
+
+pub use failure::read_failure;
+pub use junit::{ReportError, ReportFault, TestReport, read_junit};
+
+/// The project that a report or a traceback speaks of.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    pub files: &'a dyn Files,
+    pub matcher: &'a PathMatcher<'a>,
+    /// Folders that paths may be relative to, best first: the report's folder and those above
+    /// it, then the suites' folders.
+    pub hints: &'a [&'a str],
+}
+
+impl<'a> Project<'a> {
+    /// The project's file for a path as a runner printed it.
+    fn find(&self, reported: &str) -> Option<&'a RepoPath> {
+        self.matcher.find(reported, self.hints).map(|file| self.files.tree().path(file))
+    }
+}

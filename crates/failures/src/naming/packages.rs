@@ -1,0 +1,114 @@
+//! Go's and Rust's reports name a package where others name a file.
+
+use knockon_model::{Files, RepoPath};
+use rustc_hash::FxHashMap;
+
+use super::{Name, in_file};
+
+pub struct Packages<'a> {
+    files: &'a dyn Files,
+    /// The folders of Go modules and of crates, by name; `None` for a name that two have.
+    roots: Option<FxHashMap<(Kind, String), Option<&'a str>>>,
+    /// For each Go package that was asked about, the file of each of its functions.
+    functions: FxHashMap<String, FxHashMap<String, &'a RepoPath>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Go,
+    Cargo,
+}
+
+impl<'a> Packages<'a> {
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { files, roots: None, functions: FxHashMap::default() }
+    }
+
+    pub fn name(&mut self, class: &str, test: &str) -> Option<Name<'a>> {
+        if class.is_empty() || class.contains(' ') {
+            return None;
+        }
+        self.go_test(class, test).or_else(|| self.rust_test(class, test))
+    }
+
+    /// `package` is an import path, and `test` is `TestX` or `TestX/subtest`.
+    fn go_test(&mut self, package: &str, test: &str) -> Option<Name<'a>> {
+        if !self.functions.contains_key(package) {
+            let functions = self.go_functions(package).unwrap_or_default();
+            self.functions.insert(package.to_owned(), functions);
+        }
+        let file = *self.functions.get(package)?.get(test.split('/').next()?)?;
+        Some(in_file(file, &[test], Some(file.folder())))
+    }
+
+    fn go_functions(&mut self, package: &str) -> Option<FxHashMap<String, &'a RepoPath>> {
+        let ends = package.match_indices('/').map(|(at, _)| at).take(32).chain([package.len()]);
+        let mut ends = ends.collect::<Vec<_>>().into_iter().rev();
+        let (root, end) =
+            ends.find_map(|end| Some((self.root(Kind::Go, &package[..end])?, end)))?;
+        let folder = RepoPath::from_normal(root).join(package[end..].trim_start_matches('/'))?;
+        let mut functions = FxHashMap::default();
+        for (_, file) in self.files.tree().below(&folder) {
+            if file.ends_with("_test.go") && file.folder() == folder.as_str() {
+                let text = self.files.text(file).unwrap_or_default();
+                let declared =
+                    text.lines().filter_map(|l| l.strip_prefix("func ")?.split_once('('));
+                functions.extend(declared.map(|(name, _)| (name.to_owned(), file)));
+            }
+        }
+        Some(functions)
+    }
+
+    /// `binary` is nextest's `crate`, `crate::test` or `crate::bin/name`, and `test` a path of
+    /// modules and a function.
+    fn rust_test(&mut self, binary: &str, test: &str) -> Option<Name<'a>> {
+        let (package, target) = binary.split_once("::").unwrap_or((binary, ""));
+        let root = self.root(Kind::Cargo, package)?;
+        let tree = self.files.tree();
+        let file = |path: &str| Some(tree.path(tree.id(&RepoPath::from_normal(root).join(path)?)?));
+        let main = |stem: String| file(&format!("{stem}.rs")).or(file(&format!("{stem}/main.rs")));
+        let mut found = match target.split_once('/') {
+            None if target.is_empty() => file("src/lib.rs"),
+            None => main(format!("tests/{target}")),
+            Some(("bin", name)) => main(format!("src/bin/{name}")).or(file("src/main.rs")),
+            Some(("bench", name)) => main(format!("benches/{name}")),
+            Some((_, name)) => main(format!("examples/{name}")),
+        }?;
+        let (mut folder, mut rest) = (found.folder().to_owned(), test);
+        while let Some((module, inner)) = rest.split_once("::") {
+            folder = format!("{folder}/{module}");
+            let id = tree.id(&format!("{folder}.rs")).or(tree.id(&format!("{folder}/mod.rs")));
+            let Some(id) = id else { break };
+            (found, rest) = (tree.path(id), inner);
+        }
+        Some(in_file(found, &[rest], Some(root)))
+    }
+
+    fn root(&mut self, kind: Kind, name: &str) -> Option<&'a str> {
+        let roots = self.roots.get_or_insert_with(|| {
+            let mut roots = FxHashMap::default();
+            for path in self.files.tree().paths() {
+                if let Some(key) = declared_name(path, self.files) {
+                    roots.entry(key).and_modify(|root| *root = None).or_insert(Some(path.folder()));
+                }
+            }
+            roots
+        });
+        *roots.get(&(kind, name.to_owned()))?
+    }
+}
+
+fn declared_name(manifest: &RepoPath, files: &dyn Files) -> Option<(Kind, String)> {
+    match manifest.name() {
+        "go.mod" => {
+            let text = files.text(manifest)?;
+            let name = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+            Some((Kind::Go, name.split_whitespace().next()?.trim_matches('"').to_owned()))
+        }
+        "Cargo.toml" => {
+            let table: toml::Table = files.text(manifest)?.parse().ok()?;
+            Some((Kind::Cargo, table.get("package")?.get("name")?.as_str()?.to_owned()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,1 @@
+<HTML><body>Not found</body></HTML>

@@ -1,0 +1,2 @@
+<!DOCTYPE html>
+<p>Not found

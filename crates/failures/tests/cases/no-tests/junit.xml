@@ -1,0 +1,1 @@
+<testsuites tests="3"><testsuite name="pytest"/></testsuites>

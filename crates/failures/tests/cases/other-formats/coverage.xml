@@ -1,0 +1,1 @@
+<coverage line-rate="1"/>
