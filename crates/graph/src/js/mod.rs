@@ -1,19 +1,26 @@
-use crate::build::{Links, Project};
-use crate::imports::Imports;
-use knockon_model::{FileId, Outline, Warning};
-pub(crate) fn scan(_: &knockon_model::RepoPath, _: &str, _: &mut Imports) -> Result<(), String> {
-    Err("not read yet".into())
-}
-pub(crate) fn outline(_: &knockon_model::RepoPath, _: &str) -> Option<Outline> {
-    None
-}
-pub(crate) struct Resolver;
-impl Resolver {
-    pub fn new(_: &Project<'_>) -> Self {
-        Self
-    }
-    pub fn resolve(&self, _: FileId, _: &Imports, _: &mut Links) {}
-    pub fn into_warnings(self) -> Vec<Warning> {
-        Vec::new()
-    }
-}
+//! JavaScript and TypeScript, with the script blocks of Vue and Svelte.
+//!
+//! Node, TypeScript, bundlers and test runners each resolve a little differently, and which of
+//! them will load a file is not known. Where they disagree, an import is an edge to every answer.
+
+mod aliases;
+mod bare;
+mod blocks;
+mod config;
+mod exports;
+mod imports;
+mod mentions;
+mod outline;
+mod package;
+mod parse;
+mod patterns;
+mod probe;
+mod resolve;
+mod tokens;
+mod tolerant;
+mod tsconfig;
+mod workspace;
+
+pub(crate) use imports::scan;
+pub(crate) use outline::outline;
+pub(crate) use resolve::Resolver;
