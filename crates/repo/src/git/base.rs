@@ -150,25 +150,26 @@ impl Git {
         let name = ci.default_branch.as_deref().or_else(|| branches.default_name());
         let name = name.ok_or(RepoError::NoDefaultBranch)?;
         let building = ci.branch.as_deref().or_else(|| Some(&branches.current()?.name));
-        if building == Some(name) {
-            return match ci.event {
-                Event::FirstPush => Ok(Base::nothing("first push")),
-                // A build starts from a clean checkout, so this is someone at work.
-                _ if ci.is_anonymous && !self.tracked_changes(head)?.is_empty() => {
-                    Ok(Base::at("HEAD", head.into(), DEFAULT_BRANCH))
-                }
-                _ => Err(RepoError::NoBaseInCi(name.into())),
-            };
+        if matches!(ci.event, Event::FirstPush) && ci.branch.as_deref() == Some(name) {
+            return Ok(Base::nothing("first push"));
         }
-        let default = branches.remote(name).or_else(|| branches.local(name));
-        let default = default.ok_or_else(|| self.not_fetched(name, &branches))?;
-        let shown = default.short_name();
-        let base = self.fork_point(&shown, &[&default.commit], DEFAULT_BRANCH, &branches)?;
-        // A branch may well have no commits of its own. A tag or a bare commit always looks so.
-        if building.is_none() && base.commit.as_deref() == Some(head) {
-            return Err(RepoError::NoBaseInCi(name.into()));
+        if building != Some(name) {
+            let default = branches.remote(name).or_else(|| branches.local(name));
+            let default = default.ok_or_else(|| self.not_fetched(name, &branches))?;
+            let shown = default.short_name();
+            let base = self.fork_point(&shown, &[&default.commit], DEFAULT_BRANCH, &branches)?;
+            // A branch may well have no commits of its own. But a tag always looks like that, and
+            // so does a build of the default branch under a name that the service made up.
+            let is_real_branch = ci.branch.is_some() || (ci.is_anonymous && building.is_some());
+            if is_real_branch || base.commit.as_deref() != Some(head) {
+                return Ok(base);
+            }
         }
-        Ok(base)
+        // A build starts from a clean checkout, so edits mean that someone is at work.
+        if ci.is_anonymous && !self.tracked_changes(head)?.is_empty() {
+            return Ok(Base::at("HEAD", head.into(), DEFAULT_BRANCH));
+        }
+        Err(RepoError::NoBaseInCi(name.into()))
     }
 
     /// `commit` itself, which needs no history between it and `HEAD`.
