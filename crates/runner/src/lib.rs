@@ -7,6 +7,7 @@
 mod command;
 mod findings;
 mod layout;
+mod node;
 mod pytest;
 mod shell;
 
@@ -21,5 +22,6 @@ use findings::Findings;
 pub fn find_suites(files: &dyn Files) -> Suites {
     let mut findings = Findings::new(files);
     pytest::find(&mut findings);
+    node::find(&mut findings);
     findings.finish()
 }
