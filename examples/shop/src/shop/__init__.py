@@ -1,0 +1,1 @@
+"""A small tea shop. Amounts are in cents."""
