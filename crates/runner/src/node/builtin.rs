@@ -21,7 +21,7 @@ pub fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -
             || option.contains("-pattern")
     };
     options.retain(|option| !is_noise(option));
-    let mut plan = Plan::new("node", Runner::Node, invocation.start(package));
+    let mut plan = Plan::new("node", Runner::Node, folder, invocation.start(package));
     plan.launcher.extend(options);
     plan.inputs = config::named_by_command(planner.findings, folder, &plan.launcher);
     plan.launcher.push("--test".to_owned());

@@ -27,7 +27,7 @@ const SETUP_KEYS: [&str; 4] = ["setupFiles", "setupFilesAfterEnv", "globalSetup"
 
 fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -> Plan {
     let cwd = &package.folder;
-    let mut plan = Plan::new("jest", Runner::Jest, invocation.start(package));
+    let mut plan = Plan::new("jest", Runner::Jest, cwd, invocation.start(package));
     let path = |names: &[&str]| cwd.join(invocation.option(names)?);
     let (file, mut module) = read(planner, cwd, path(&["--config", "-c"]));
     if invocation.program.last().is_some_and(|program| JEST_WRAPPERS.contains(&program.as_str())) {

@@ -62,8 +62,8 @@ pub fn find(findings: &mut Findings) {
     }
     // The innermost package that runs a file keeps it.
     let mut taken = FxHashSet::default();
-    for (cwd, plans) in plans.into_iter().rev() {
-        claim(findings, &cwd, plans, &mut taken);
+    for plans in plans.into_values().rev() {
+        claim(findings, plans, &mut taken);
     }
 }
 
@@ -108,7 +108,7 @@ fn plan_package(planner: &mut Planner, package: &Package, above: &[&Plan]) -> Ve
     plans
 }
 
-fn claim(findings: &mut Findings, cwd: &RepoPath, plans: Vec<Plan>, taken: &mut FxHashSet<FileId>) {
+fn claim(findings: &mut Findings, plans: Vec<Plan>, taken: &mut FxHashSet<FileId>) {
     let mut claimed = FxHashSet::default();
     for plan in plans {
         let mut tests = Vec::new();
@@ -126,7 +126,7 @@ fn claim(findings: &mut Findings, cwd: &RepoPath, plans: Vec<Plan>, taken: &mut 
         findings.suites.push(Suite {
             name: plan.name.to_owned(),
             runner: plan.runner,
-            cwd: cwd.clone(),
+            cwd: plan.cwd,
             launcher: plan.launcher,
             tests,
             inputs: plan.inputs,

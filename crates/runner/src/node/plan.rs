@@ -18,6 +18,7 @@ pub struct Planner<'a, 'b> {
 pub struct Plan {
     pub name: &'static str,
     pub runner: Runner,
+    pub cwd: RepoPath,
     pub launcher: Vec<String>,
     pub selectors: Vec<Selector>,
     pub inputs: Vec<SuiteInput>,
@@ -42,9 +43,9 @@ pub struct Mark {
 }
 
 impl Plan {
-    pub fn new(name: &'static str, runner: Runner, launcher: Vec<String>) -> Self {
+    pub fn new(name: &'static str, runner: Runner, cwd: &RepoPath, launcher: Vec<String>) -> Self {
         let (selectors, inputs, projects) = Default::default();
-        Self { name, runner, launcher, selectors, inputs, projects }
+        Self { name, runner, cwd: cwd.clone(), launcher, selectors, inputs, projects }
     }
 
     /// Limits the inputs added since `start` to `folder`, if the tests added since all lie in it.

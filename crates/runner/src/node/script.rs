@@ -50,7 +50,7 @@ pub fn runs_unknown_program(package: &Package) -> bool {
 /// The suite that is the whole `test` script.
 pub fn plan(planner: &mut Planner, package: &Package) -> Plan {
     let folder = &package.folder;
-    let mut plan = Plan::new("script", Runner::Script, words(package.manager.test));
+    let mut plan = Plan::new("script", Runner::Script, folder, words(package.manager.test));
     let include = vec![Pattern::Rule(folder.clone(), looks_like_test)];
     let mut named: Vec<String> = commands(package, "test").concat();
     for stem in [".mocharc", "ava.config", "karma.conf", "playwright.config", "cypress.config"] {

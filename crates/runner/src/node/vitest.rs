@@ -41,7 +41,7 @@ fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -> Pl
     let cwd = &package.folder;
     let launcher =
         [invocation.start(package), vec!["run".to_owned()], invocation.kept(&FLAGS, &OPTIONS)];
-    let mut plan = Plan::new("vitest", Runner::Vitest, launcher.concat());
+    let mut plan = Plan::new("vitest", Runner::Vitest, cwd, launcher.concat());
     let path = |base: &RepoPath, names: &[&str]| base.join(invocation.option(names)?);
     let root = path(cwd, &["--root", "-r"]).unwrap_or_else(|| cwd.clone());
     let mut main = read(planner, &root, path(&root, &["--config", "-c"]));
@@ -134,17 +134,38 @@ fn add_project(
     let within = |base: &RepoPath, setting: &Value| base.join(setting.as_str()?);
     let root = within(folder, test.get("root").unwrap_or(&settings["root"]));
     let root = root.unwrap_or_else(|| folder.clone());
-    let dir = within(&root, &test["dir"]).unwrap_or_else(|| root.clone());
+    // Vitest reads a relative `dir` from where it was started, but it may be built on `__dirname`.
+    let mut dirs: Vec<_> =
+        [&plan.cwd, &root].iter().filter_map(|it| within(it, &test["dir"])).collect();
+    dirs.dedup();
+    if dirs.is_empty() {
+        dirs.push(root.clone());
+    }
+    for dir in &dirs {
+        add_tests(planner, plan, dir, &config.file, settings);
+    }
+    let findings = &mut *planner.findings;
+    config::add_setup_files(findings, plan, &root, &[&test["setupFiles"], &test["globalSetup"]]);
+    config::add_mocks(findings, plan, &root);
+    config::add_inputs(findings, plan, (&config.file, &CONFIGS), &config.module.strings, &[&root]);
+}
 
+fn add_tests(
+    planner: &mut Planner,
+    plan: &mut Plan,
+    dir: &RepoPath,
+    file: &RepoPath,
+    settings: &Value,
+) {
+    let test = &settings["test"];
     let skipped = config::strings(&test["exclude"]).chain(negated(&test["include"]));
     // An excluded folder takes its content with it.
     let skipped =
         skipped.flat_map(|glob| [glob.to_owned(), format!("{}/**", glob.trim_end_matches('/'))]);
     let skipped = skipped.filter(|glob| !glob.contains("node_modules/"));
-    let exclude: Vec<_> = skipped.filter_map(|glob| planner.patterns.glob(&dir, &glob)).collect();
-    let mut globs = |key, setting| {
-        planner.includes((&config.file, key), &dir, setting, |all, glob| all.glob(&dir, glob))
-    };
+    let exclude: Vec<_> = skipped.filter_map(|glob| planner.patterns.glob(dir, &glob)).collect();
+    let mut globs =
+        |key, setting| planner.includes((file, key), dir, setting, |all, glob| all.glob(dir, glob));
     let is_unknown = settings.is_null() || settings.get("test").is_some_and(Value::is_null);
     let include = match test.get("include") {
         Some(setting) => globs("include", setting),
@@ -156,9 +177,4 @@ fn add_project(
         let selector = Selector::covering(globs("includeSource", setting), &exclude);
         plan.selectors.extend(selector.map(|it| Selector { in_source: true, ..it }));
     }
-
-    let findings = &mut *planner.findings;
-    config::add_setup_files(findings, plan, &root, &[&test["setupFiles"], &test["globalSetup"]]);
-    config::add_mocks(findings, plan, &root);
-    config::add_inputs(findings, plan, (&config.file, &CONFIGS), &config.module.strings, &[&root]);
 }

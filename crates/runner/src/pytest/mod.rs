@@ -68,6 +68,9 @@ pub fn find(findings: &mut Findings) {
         }
     }
     for project in projects.into_values().filter(|project| !project.tests.is_empty()) {
+        if project.django.as_ref().is_some_and(|django| !django.is_known_to_pytest) {
+            django::warn_without_plugin(findings, &project.cwd);
+        }
         let suite = Suite {
             name: "pytest".to_owned(),
             runner: Runner::Pytest,
