@@ -148,3 +148,30 @@ pub(super) fn strings(value: &Value) -> impl DoubleEndedIterator<Item = &str> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str)
 }
+
+#[cfg(test)]
+mod tests {
+    use knockon_model::{MemoryFiles, Progress};
+
+    use crate::{Cache, Options, build};
+
+    #[test]
+    fn unreadable_configuration_is_a_warning_and_paths_still_resolve() {
+        let too_deep = "[".repeat(100_000);
+        for (name, content) in [
+            ("package.json", "{ \"name\": "),
+            ("package.json", &too_deep),
+            ("tsconfig.json", "<html>"),
+            ("tsconfig.json", "{ \"extends\": \"./missing\" }"),
+            ("pnpm-workspace.yaml", "packages: [a"),
+        ] {
+            let source = "import './b'; import 'c';";
+            let files = MemoryFiles::new([(name, content), ("a.js", source), ("b.js", "")]);
+            let graph =
+                build(&files, &Options::default(), &mut Cache::default(), &Progress::default());
+            assert_eq!(graph.edges().count(), 1);
+            let warned: Vec<_> = graph.warnings.iter().map(|it| it.path.as_deref()).collect();
+            assert_eq!(warned, [Some(name)]);
+        }
+    }
+}

@@ -26,7 +26,8 @@ pub(crate) fn scan(path: &RepoPath, source: &str, imports: &mut Imports) -> Resu
         if let Some(src) = block.src {
             mentions.add(0, EdgeKind::Import, Form::Import, src);
         }
-        if parse(&block, |program| collect(program, &mut mentions)).is_none() {
+        // Rayon runs a lone job on the calling thread. A scope moves it to a worker's deep stack.
+        if rayon::scope(|_| parse(&block, |program| collect(program, &mut mentions))).is_none() {
             tolerant::scan(&block, &mut mentions);
         }
     }

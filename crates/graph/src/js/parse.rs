@@ -35,8 +35,8 @@ pub(super) fn parse<T>(block: &Block<'_>, read: impl FnOnce(&Program<'_>) -> T) 
             ..ParseOptions::default()
         };
         let parsed = Parser::new(arena, block.code, block.syntax).with_options(options).parse();
-        // An error that the parser recovers from leaves the tree whole.
-        (!parsed.panicked).then(|| read(&parsed.program))
+        // Even an error that the parser recovers from, such as an open comment, can hide code.
+        (!parsed.panicked && parsed.diagnostics.is_empty()).then(|| read(&parsed.program))
     })
 }
 

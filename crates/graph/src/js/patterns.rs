@@ -54,7 +54,8 @@ impl Importer<'_> {
         if is_relative(specifier) {
             folders.extend(join(self.folder, specifier));
         } else if let Some(rest) = specifier.strip_prefix('/') {
-            folders.extend(join(self.package_root(), rest));
+            let mut places = self.served_roots().filter_map(|root| join(root, rest));
+            folders.extend(places.find(|place| self.configs.tree.is_folder(place)));
         } else {
             let specifier = format!("{}/", specifier.trim_end_matches('/'));
             folders.extend(self.projects.iter().flat_map(|project| project.places(&specifier)));

@@ -31,7 +31,8 @@ const PLATFORMS: [&str; 16] = [
 ];
 
 /// The files that an extension also stands for.
-const WRITTEN_FOR: [(&str, &[&str]); 4] = [
+const WRITTEN_FOR: [(&str, &[&str]); 5] = [
+    (".ts", &[".d.ts"]),
     (".js", &[".ts", ".tsx", ".d.ts", ".jsx"]),
     (".jsx", &[".tsx", ".ts", ".d.ts"]),
     (".mjs", &[".mts", ".d.mts"]),

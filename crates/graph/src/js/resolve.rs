@@ -136,10 +136,9 @@ impl<'r> Importer<'r> {
             self.relative(specifier);
             specifier.contains("node_modules/")
         } else if let Some(rest) = specifier.strip_prefix('/') {
-            // Vite serves the package's folder, and its `public`, at `/`.
-            let roots = [self.package_root(), &child(self.package_root(), "public")];
-            let places = roots.map(|root| join(root, rest));
-            places.iter().flatten().any(|place| self.path(place));
+            // Vite serves its root, and the `public` in it, at `/`.
+            let roots = self.served_roots().flat_map(|root| [root.into(), child(root, "public")]);
+            roots.filter_map(|root| join(&root, rest)).any(|place| self.path(&place));
             rest.starts_with(['/', '@'])
         } else {
             let roots = self.source_roots.iter();
@@ -245,8 +244,9 @@ impl<'r> Importer<'r> {
         self.packages.iter().copied()
     }
 
-    pub fn package_root(&self) -> &'r str {
-        self.packages().next().map_or("", |package| &package.folder)
+    /// The folders that a path starting with `/` may count from, nearest first.
+    pub fn served_roots(&self) -> impl Iterator<Item = &'r str> + use<'r> {
+        self.configs.above(self.folder).map(|folder| folder.path).chain([""])
     }
 }
 

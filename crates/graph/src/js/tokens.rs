@@ -1,6 +1,6 @@
 //! A lexer that accepts any text, for source that the parser cannot or should not take.
 
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr2, memchr3, memmem, memrchr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -28,6 +28,8 @@ pub(super) struct Tokens<'a> {
     /// For each open brace, whether it began a substitution.
     braces: Vec<bool>,
     comments_close: bool,
+    /// Found when the first template opens.
+    last_backtick: Option<usize>,
 }
 
 impl<'a> Iterator for Tokens<'a> {
@@ -72,7 +74,14 @@ impl<'a> Iterator for Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str) -> Self {
         let previous = Token::Mark(b';');
-        Self { source, at: 0, previous, braces: Vec::new(), comments_close: true }
+        Self {
+            source,
+            at: 0,
+            previous,
+            braces: Vec::new(),
+            comments_close: true,
+            last_backtick: None,
+        }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -133,34 +142,39 @@ impl<'a> Tokens<'a> {
         {
             return None;
         }
-        let mut bytes = self.rest().iter().enumerate();
-        loop {
-            match bytes.next()? {
-                (_, b'\n') => return None,
-                (_, b'\\') => _ = bytes.next(),
-                (length, &byte) if byte == quote => return Some(Token::Text(self.cut(length, 1))),
-                _ => {}
-            }
-        }
+        let length = unescaped(self.rest(), 0, quote, b'\n')?;
+        (self.rest()[length] == quote).then(|| Token::Text(self.cut(length, 1)))
     }
 
     /// A template that never closes opens nothing, so the code after it is still read.
     fn template(&mut self) -> Option<Token<'a>> {
-        let rest = self.rest();
-        if self.source.as_bytes()[self.at - 1] == b'`' {
-            memchr(b'`', rest)?;
+        let (rest, all) = (self.rest(), self.source.as_bytes());
+        if *self.last_backtick.get_or_insert_with(|| memrchr(b'`', all).unwrap_or(0)) < self.at {
+            return None;
         }
-        let mut bytes = rest.iter().enumerate();
+        let mut from = 0;
         loop {
-            match bytes.next()? {
-                (_, b'\\') => _ = bytes.next(),
-                (length, b'`') => return Some(Token::Text(self.cut(length, 1))),
-                (length, b'$') if rest.get(length + 1) == Some(&b'{') => {
+            let length = unescaped(rest, from, b'`', b'$')?;
+            match rest[length..] {
+                [b'`', ..] => return Some(Token::Text(self.cut(length, 1))),
+                [_, b'{', ..] => {
                     self.braces.push(true);
                     return Some(Token::TemplateHead(self.cut(length, 2)));
                 }
-                _ => {}
+                _ => from = length + 1,
             }
+        }
+    }
+}
+
+/// The first `a` or `b`, at `from` or later, that no backslash escapes.
+fn unescaped(bytes: &[u8], mut from: usize, a: u8, b: u8) -> Option<usize> {
+    loop {
+        let at = from + memchr3(a, b, b'\\', bytes.get(from..)?)?;
+        match bytes[at..] {
+            [b'\\', b'\r', b'\n', ..] => from = at + 3,
+            [b'\\', ..] => from = at + 2,
+            _ => return Some(at),
         }
     }
 }
