@@ -5,6 +5,7 @@
 
 mod clean;
 mod failure;
+mod grouping;
 mod junit;
 mod naming;
 mod traceback;
@@ -12,6 +13,7 @@ mod traceback;
 use knockon_model::{Files, PathMatcher, RepoPath};
 
 pub use failure::read_failure;
+pub use grouping::group_id;
 pub use junit::{ReportError, ReportFault, TestReport, read_junit};
 
 /// The project that a report or a traceback speaks of.

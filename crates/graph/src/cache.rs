@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use knockon_model::{Files, Language, Progress, RepoPath, Stamp, text};
 use rayon::prelude::*;
@@ -161,7 +161,7 @@ fn examine(
         return Finding::Same;
     }
     let stamp = match files.read(path, buffer) {
-        Ok(stamp) => is_settled(stamp, now).then_some(stamp),
+        Ok(stamp) => stamp.is_settled(now).then_some(stamp),
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Finding::Gone,
         Err(error) => return Finding::Skipped(error.to_string()),
     };
@@ -177,13 +177,6 @@ fn examine(
         }
         Err(reason) => Finding::Skipped(reason),
     }
-}
-
-/// Whether any later write must give the file another stamp. File clocks tick as slowly as every
-/// two seconds.
-fn is_settled(stamp: Stamp, now: SystemTime) -> bool {
-    let written = Duration::from_nanos(stamp.changed.max(0) as u64);
-    UNIX_EPOCH + written + Duration::from_secs(2) < now
 }
 
 fn decode(bytes: &[u8]) -> Option<FxHashMap<RepoPath, Entry>> {

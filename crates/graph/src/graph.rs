@@ -74,6 +74,21 @@ impl Graph {
         Self { dependencies, ..Self::default() }
     }
 
+    /// Adds the edges of `other`, a graph of a smaller tree whose files have the ids `ids` here,
+    /// and takes its word on what does not resolve.
+    pub fn joined(mut self, other: &Self, ids: &[FileId]) -> Self {
+        for (from, edge) in other.edges() {
+            let edge = Edge { file: ids[edge.file.index()], ..edge };
+            self.dependencies[ids[from.index()].index()].push(edge);
+        }
+        Self {
+            unresolved: other.unresolved.clone(),
+            skipped: self.skipped,
+            warnings: other.warnings.clone(),
+            ..Self::new(self.dependencies)
+        }
+    }
+
     /// What `file` imports, in path order.
     pub fn dependencies(&self, file: FileId) -> &[Edge] {
         &self.dependencies[file.index()]

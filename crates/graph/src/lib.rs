@@ -10,12 +10,14 @@ mod graph;
 mod imports;
 mod js;
 mod python;
+mod reach;
 
 use knockon_model::{Language, Outline, RepoPath};
 
 pub use build::{Options, build};
 pub use cache::Cache;
 pub use graph::{Edge, EdgeKind, Graph, Skipped, Unresolved};
+pub use reach::{Reach, Step};
 
 /// The functions, statements and code lines of a source file. `None` for an unknown language,
 /// and for a file that does not parse.

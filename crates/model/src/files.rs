@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,15 @@ pub struct Stamp {
     /// When the file last changed in any way. Unlike `modified`, programs cannot set it back.
     /// Equal to `modified` where the system keeps no such time.
     pub changed: i64,
+}
+
+impl Stamp {
+    /// Whether any write after `now` must give the file another stamp. File clocks tick as slowly
+    /// as every two seconds.
+    pub fn is_settled(self, now: SystemTime) -> bool {
+        let changed = Duration::from_nanos(self.changed.max(0) as u64);
+        UNIX_EPOCH + changed + Duration::from_secs(2) < now
+    }
 }
 
 /// A project held in memory.
