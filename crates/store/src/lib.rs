@@ -1,0 +1,14 @@
+//! `history.db`: what cannot be rebuilt from the project's files.
+//!
+//! Every line of SQL and every migration is here. The crate stores the model's values and decides
+//! nothing about the project.
+
+mod columns;
+mod error;
+mod failures;
+mod open;
+mod runs;
+
+pub use error::StoreError;
+pub use open::Store;
+pub use runs::NewRun;

@@ -1,0 +1,133 @@
+//! Runs, their manifests, and the last word on each test.
+
+use std::collections::BTreeSet;
+
+use knockon_model::{LatestResult, Manifest, RepoPath, Run, TestId, TestResult};
+use rusqlite::{OptionalExtension, Transaction, params};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::columns::{Json, Packed, Time, Word, pack, to_json};
+use crate::{Store, StoreError, failures};
+
+/// A run on its way into the history.
+#[derive(Clone, Copy, Debug)]
+pub struct NewRun<'a> {
+    pub run: &'a Run,
+    pub manifest: &'a Manifest,
+    /// No id may repeat.
+    pub results: &'a [TestResult],
+    /// Of the reports that it was read from.
+    pub digest: Option<&'a str>,
+}
+
+impl Store {
+    /// Records a run, and opens and resolves failures by it. If the same reports were imported
+    /// before and can tell nothing new, nothing is added and the earlier run is returned.
+    pub fn record(&mut self, new: NewRun<'_>) -> Result<Run, StoreError> {
+        let files = to_json(new.manifest)?;
+        let manifest_digest = format!("{:032x}", xxh3_128(files.as_bytes()));
+        let (files, results) = (pack(&files)?, pack(&to_json(&new.results)?)?);
+        let run = new.run;
+        self.write(|transaction| {
+            if let Some(earlier) = earlier_import(transaction, new, &manifest_digest)? {
+                return Ok(earlier);
+            }
+            transaction.execute(
+                "INSERT INTO manifests (digest, files) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
+                params![manifest_digest, files],
+            )?;
+            transaction.execute(
+                "INSERT INTO runs (id, time, label, digest, manifest, about, results)
+                 VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7)",
+                params![
+                    run.id,
+                    Time(run.time),
+                    run.label,
+                    new.digest,
+                    manifest_digest,
+                    Json(run),
+                    results
+                ],
+            )?;
+            update_latest(transaction, transaction.last_insert_rowid(), new)?;
+            failures::apply(transaction, run, new.results)?;
+            Ok(run.clone())
+        })
+    }
+
+    pub fn latest_results(&self) -> Result<Vec<LatestResult>, StoreError> {
+        let mut query =
+            self.connection.prepare("SELECT test, label, file, outcome, run FROM latest")?;
+        let rows = query.query_map([], |row| {
+            Ok(LatestResult {
+                test: TestId(row.get(0)?),
+                label: row.get(1)?,
+                file: row.get::<_, Option<Word<_>>>(2)?.map(|file| file.0),
+                outcome: row.get::<_, Word<_>>(3)?.0,
+                run: row.get(4)?,
+            })
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// The run with the store's `number`, and the content that it saw.
+    pub fn run_with_manifest(&self, number: i64) -> Result<(Run, Manifest), StoreError> {
+        Ok(self.connection.query_row(
+            "SELECT about, files FROM runs JOIN manifests ON manifests.number = manifest WHERE runs.number = ?1",
+            [number],
+            |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get::<_, Packed<_>>(1)?.0)),
+        )?)
+    }
+
+    /// Every file of the project that was ever read as a report.
+    pub fn report_paths(&self) -> Result<BTreeSet<RepoPath>, StoreError> {
+        let mut query = self
+            .connection
+            .prepare("SELECT DISTINCT value FROM runs, json_each(about, '$.reports')")?;
+        let rows = query.query_map([], |row| Ok(row.get::<_, Word<_>>(0)?.0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+}
+
+/// A runner that writes no times gives the same bytes twice, so equal reports that were written
+/// again still count, unless neither the files nor the history have moved since.
+fn earlier_import(
+    transaction: &Transaction<'_>,
+    new: NewRun<'_>,
+    manifest_digest: &str,
+) -> rusqlite::Result<Option<Run>> {
+    transaction
+        .query_row(
+            "SELECT about FROM runs JOIN manifests ON manifests.number = manifest
+             WHERE runs.digest = ?1 AND label = ?2
+               AND (time = ?3 OR (manifests.digest = ?4 AND runs.number = (SELECT max(number) FROM runs)))",
+            params![new.digest, new.run.label, Time(new.run.time), manifest_digest],
+            |row| Ok(row.get::<_, Json<_>>(0)?.0),
+        )
+        .optional()
+}
+
+/// An older pass never hides a failure, while a failure always counts.
+fn update_latest(
+    transaction: &Transaction<'_>,
+    number: i64,
+    new: NewRun<'_>,
+) -> rusqlite::Result<()> {
+    let mut upsert = transaction.prepare(
+        "INSERT INTO latest (test, label, file, outcome, run, time) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET file = ?3, outcome = ?4, run = ?5, time = max(time, ?6)
+         WHERE ?4 = 'failed' OR (?6 >= time AND NOT (?4 = 'skipped' AND outcome = 'failed'))",
+    )?;
+    for result in new.results {
+        let (test, file) = (result.id.as_str(), result.file.as_deref());
+        upsert.execute(params![
+            test,
+            new.run.label,
+            file,
+            Word(result.outcome),
+            number,
+            Time(new.run.time)
+        ])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+use std::fs;
+use std::path::Path;
+
+use jiff::Timestamp;
+use knockon_model::FailureStatus::{New, Resolved};
+use knockon_model::Outcome::{self, Failed, Passed, Skipped};
+use knockon_model::{Counts, FailureStatus, Manifest, RepoPath, Run, TestId, TestResult};
+use knockon_store::{NewRun, Store, StoreError};
+
+fn record(
+    store: &mut Store,
+    second: i64,
+    label: &str,
+    digest: Option<&str>,
+    tests: &[(&str, Outcome)],
+) -> Run {
+    let result = |&(id, outcome): &(&str, Outcome)| TestResult {
+        id: TestId(id.to_owned()),
+        file: id.split("::").next().map(RepoPath::from_normal),
+        outcome,
+        flaky: false,
+        seconds: None,
+        failure: None,
+    };
+    let results: Vec<_> = tests.iter().map(result).collect();
+    let run = Run {
+        id: uuid::Uuid::new_v4().to_string(),
+        time: Timestamp::from_second(second).unwrap(),
+        commit: None,
+        label: label.to_owned(),
+        complete: true,
+        assumed: true,
+        reports: vec![RepoPath::from_normal("junit.xml")],
+        counts: Counts::of(&results),
+    };
+    store
+        .record(NewRun { run: &run, manifest: &Manifest::default(), results: &results, digest })
+        .unwrap()
+}
+
+fn statuses(store: &Store) -> Vec<(FailureStatus, u32)> {
+    store
+        .failures(&[New, Resolved])
+        .unwrap()
+        .iter()
+        .map(|record| (record.status, record.count))
+        .collect()
+}
+
+fn with_file(test: impl FnOnce(&Path)) {
+    let folder = tempfile::tempdir().unwrap();
+    test(&folder.path().canonicalize().unwrap().join("history.db"));
+}
+
+#[test]
+fn a_failure_resolves_and_returns_as_one_record() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
+        record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
+        assert_eq!(statuses(&store), [(Resolved, 1)]);
+        record(&mut store, 3, "", None, &[("t.py::a", Failed)]);
+        assert_eq!(statuses(&store), [(New, 2)]);
+    });
+}
+
+#[test]
+fn only_a_later_pass_under_the_same_label_resolves() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        record(&mut store, 5, "", None, &[("t.py::a", Failed)]);
+        record(&mut store, 4, "", None, &[("t.py::a", Passed)]);
+        record(&mut store, 6, "", None, &[("t.py::a", Skipped)]);
+        record(&mut store, 7, "windows", None, &[("t.py::a", Passed)]);
+        assert_eq!(statuses(&store), [(New, 1)]);
+        let outcomes: Vec<_> =
+            store.latest_results().unwrap().iter().map(|latest| latest.outcome).collect();
+        assert_eq!(outcomes, [Failed, Passed]);
+    });
+}
+
+#[test]
+fn a_collection_error_resolves_when_its_file_collects() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        record(&mut store, 1, "", None, &[("t.py", Failed)]);
+        record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
+        assert_eq!(statuses(&store), [(Resolved, 1)]);
+        assert_eq!(store.latest_results().unwrap().len(), 1);
+    });
+}
+
+#[test]
+fn a_repeated_import_adds_nothing() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        let first = record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]);
+        assert_eq!(record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]), first);
+        assert_eq!(statuses(&store), [(New, 1)]);
+        assert_eq!(Vec::from_iter(store.report_paths().unwrap()), ["junit.xml"]);
+    });
+}
+
+#[test]
+fn writers_that_start_together_all_succeed() {
+    with_file(|file| {
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    record(&mut Store::open(file).unwrap(), 1, "", None, &[("t.py::a", Failed)])
+                });
+            }
+        });
+        assert_eq!(statuses(&Store::open(file).unwrap()), [(New, 8)]);
+    });
+}
+
+#[test]
+fn a_damaged_or_newer_history_is_refused_and_kept() {
+    with_file(|file| {
+        let junk = "not a database, but somebody's all the same".repeat(9);
+        fs::write(file, &junk).unwrap();
+        assert!(matches!(Store::open(file), Err(StoreError::Damaged(_))));
+        assert_eq!(fs::read_to_string(file).unwrap(), junk);
+
+        fs::remove_file(file).unwrap();
+        rusqlite::Connection::open(file).unwrap().pragma_update(None, "user_version", 99).unwrap();
+        assert!(matches!(Store::open(file), Err(StoreError::Newer { found: 99, .. })));
+    });
+}
