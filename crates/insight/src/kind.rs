@@ -1,0 +1,270 @@
+//! What a file is, going by its path.
+
+use knockon_model::{Ecosystem, Language, RepoPath, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Source(Ecosystem),
+    /// A lockfile, a manifest, or configuration of a toolchain.
+    Setup(Ecosystem, &'static str),
+    /// Code whose imports knockon does not read.
+    OtherLanguage,
+    /// For people and their editors.
+    Documentation,
+    Data,
+}
+
+const LOCKFILE: &str = "a lockfile";
+const MANIFEST: &str = "a manifest";
+const CONFIGURATION: &str = "test or build configuration";
+
+/// Names, where `*` stands for any text.
+const SETUP: &[(Ecosystem, &str, &[&str])] = &[
+    (
+        Ecosystem::Python,
+        LOCKFILE,
+        &["uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock*.toml", "constraints*.txt"],
+    ),
+    (
+        Ecosystem::Python,
+        MANIFEST,
+        &[
+            "pyproject.toml",
+            "setup.py",
+            "setup.cfg",
+            "Pipfile",
+            "requirements*.txt",
+            "*requirements.txt",
+            "requirements*.in",
+            "environment.yml",
+        ],
+    ),
+    (
+        Ecosystem::Python,
+        CONFIGURATION,
+        &[
+            "pytest.ini",
+            ".pytest.ini",
+            "pytest.toml",
+            ".pytest.toml",
+            "tox.ini",
+            ".coveragerc",
+            ".python-version",
+        ],
+    ),
+    (
+        Ecosystem::Node,
+        LOCKFILE,
+        &[
+            "package-lock.json",
+            "npm-shrinkwrap.json",
+            "yarn.lock",
+            "pnpm-lock.yaml",
+            "bun.lock",
+            "bun.lockb",
+        ],
+    ),
+    (Ecosystem::Node, MANIFEST, &["package.json", "pnpm-workspace.yaml"]),
+    (
+        Ecosystem::Node,
+        CONFIGURATION,
+        &[
+            "tsconfig*.json",
+            "jsconfig.json",
+            "vite.config.*",
+            "vitest.config.*",
+            "vitest.workspace.*",
+            "jest.config.*",
+            "babel.config.*",
+            ".babelrc*",
+            ".swcrc",
+            ".mocharc*",
+            ".npmrc",
+            ".nvmrc",
+            ".node-version",
+        ],
+    ),
+];
+const OTHER_LANGUAGES: &[&str] = &[
+    "c", "cc", "cpp", "cs", "cxx", "dart", "ex", "go", "java", "kt", "lua", "m", "php", "pyx",
+    "rb", "rs", "scala", "swift", "zig",
+];
+const PROSE: &[&str] = &["md", "markdown", "rst", "adoc"];
+const DOCS_CONTENT: &[&str] = &["txt", "mdx", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf"];
+const DOCS_FOLDERS: &[&str] =
+    &["doc", "docs", "documentation", ".github", ".changeset", "changelog.d"];
+const NOTICES: &[&str] = &[
+    "readme",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "authors",
+    "contributors",
+    "contributing",
+    "changelog",
+    "changes",
+    "codeowners",
+];
+const EDITOR_FILES: &[&str] =
+    &[".gitignore", ".editorconfig", ".mailmap", ".git-blame-ignore-revs"];
+const EDITOR_FOLDERS: &[&str] = &[".vscode", ".idea"];
+/// Whatever lies in one of these may be read by a test, however it is named.
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "__tests__",
+    "spec",
+    "fixtures",
+    "__fixtures__",
+    "testdata",
+    "test_data",
+    "test-data",
+    "cases",
+    "__snapshots__",
+    "templates",
+];
+const BY_PRODUCTS: &[&str] = &[
+    ".coverage",
+    ".coverage.*",
+    "lcov.info",
+    "*.lcov",
+    "coverage.xml",
+    "coverage.json",
+    "coverage.out",
+    "coverage-final.json",
+    "clover.xml",
+    "cobertura-coverage.xml",
+    "junit*.xml",
+    "*.pyc",
+    ".DS_Store",
+];
+const BY_PRODUCT_FOLDERS: &[&str] = &["htmlcov", "lcov-report"];
+
+impl Kind {
+    pub fn of(path: &RepoPath, tree: &Tree) -> Self {
+        let setup = SETUP.iter().find(|(.., names)| is_named(path, names));
+        if let Some(&(ecosystem, what, _)) = setup {
+            Self::Setup(ecosystem, what)
+        } else if let Some(language) = Language::of(path) {
+            Self::Source(language.ecosystem())
+        } else if has_extension(path, OTHER_LANGUAGES) {
+            Self::OtherLanguage
+        } else if is_documentation(path, tree) {
+            Self::Documentation
+        } else {
+            Self::Data
+        }
+    }
+}
+
+/// Whether a file is something that running tests leaves behind, and so no part of a change.
+pub fn is_by_product(path: &RepoPath) -> bool {
+    (is_named(path, BY_PRODUCTS) || is_below(path, BY_PRODUCT_FOLDERS))
+        && !is_below(path, TEST_FOLDERS)
+}
+
+/// Whether the name is one that test runners look for. For files that are gone, and so in no suite.
+pub(crate) fn is_named_as_test(path: &RepoPath) -> bool {
+    let name = path.name();
+    is_named(path, &["test_*.py", "*_test.py"])
+        || name.contains(".test.")
+        || name.contains(".spec.")
+}
+
+/// The nearest folder above `path` that has a manifest; else the root.
+pub(crate) fn package_of<'a>(path: &'a RepoPath, tree: &Tree) -> &'a str {
+    let has_manifest = |folder: &&str| {
+        let manifests = ["package.json", "pyproject.toml", "setup.py"];
+        manifests.iter().any(|name| tree.id(&format!("{folder}/{name}")).is_some())
+    };
+    path.folders().find(has_manifest).unwrap_or("")
+}
+
+/// Prose that lies among the code is not counted, since programs load prompts and templates.
+fn is_documentation(path: &RepoPath, tree: &Tree) -> bool {
+    if is_below(path, TEST_FOLDERS) {
+        return false;
+    }
+    let is_prose = has_extension(path, PROSE);
+    let stem = path.name().split(['.', '-']).next().unwrap_or_default();
+    let is_notice =
+        is_one_of(stem, NOTICES) && (is_prose || path.extension().is_none_or(|end| end == "txt"));
+    let package = package_of(path, tree);
+    let top = path.relative_to(package).and_then(|rest| rest.split_once('/')).map(|(top, _)| top);
+    let in_docs =
+        [top, path.split('/').next()].into_iter().flatten().any(|top| is_one_of(top, DOCS_FOLDERS));
+    is_notice
+        || (is_prose && top.is_none())
+        || (in_docs && (is_prose || has_extension(path, DOCS_CONTENT)))
+        || is_named(path, EDITOR_FILES)
+        || is_below(path, EDITOR_FOLDERS)
+}
+
+fn is_named(path: &RepoPath, patterns: &[&str]) -> bool {
+    let name = path.name();
+    patterns.iter().any(|pattern| match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => name == *pattern,
+    })
+}
+
+fn is_below(path: &RepoPath, folders: &[&str]) -> bool {
+    path.folder().split('/').any(|part| is_one_of(part, folders))
+}
+
+fn has_extension(path: &RepoPath, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| is_one_of(extension, extensions))
+}
+
+fn is_one_of(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kind(path: &str) -> Kind {
+        Kind::of(
+            &RepoPath::from_normal(path),
+            &Tree::new(vec![RepoPath::from_normal("web/package.json")]),
+        )
+    }
+
+    #[test]
+    fn prose_is_documentation_only_where_programs_do_not_load_it() {
+        for path in [
+            "README.MD",
+            "LICENSE-MIT",
+            "docs/a/b.rst",
+            "docs/x.png",
+            "web/GUIDE.md",
+            "web/docs/x.md",
+            "src/README.md",
+        ] {
+            assert_eq!(kind(path), Kind::Documentation, "{path}");
+        }
+        for path in [
+            "src/prompts/system.md",
+            "tests/fixtures/README.md",
+            "words.txt",
+            "docs/schema.json",
+            "src/docs/a.md",
+            "license.json",
+        ] {
+            assert_eq!(kind(path), Kind::Data, "{path}");
+        }
+    }
+
+    #[test]
+    fn requirements_are_a_manifest_wherever_they_are() {
+        assert_eq!(kind("docs/requirements-dev.txt"), Kind::Setup(Ecosystem::Python, MANIFEST));
+    }
+
+    #[test]
+    fn a_report_among_fixtures_is_no_by_product() {
+        assert!(is_by_product(&RepoPath::from_normal("web/coverage/lcov.info")));
+        assert!(!is_by_product(&RepoPath::from_normal("tests/fixtures/lcov.info")));
+    }
+}

@@ -1,0 +1,178 @@
+//! What recorded results still say about the files as they are now.
+
+use knockon_model::{FileId, Language, LatestResult, Outcome, RepoPath, TestId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Project, select};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TestState {
+    Passed,
+    Failed,
+    Skipped,
+    NotRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Unknown,
+}
+
+impl Verdict {
+    /// `untestable` is for a change that matters in a project with no suite.
+    pub fn of(
+        failing: bool,
+        untestable: bool,
+        mut selected: impl Iterator<Item = TestState>,
+    ) -> Self {
+        if failing {
+            Self::Fail
+        } else if !untestable && selected.all(|state| state == TestState::Passed) {
+            Self::Pass
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+/// The results that no later change can have overturned.
+pub struct Knowledge<'a> {
+    project: Project<'a>,
+    /// Each test file's results, with whether they still hold.
+    by_file: FxHashMap<Option<&'a RepoPath>, Vec<(&'a LatestResult, bool)>>,
+    failing: FxHashSet<(&'a TestId, &'a str)>,
+}
+
+impl<'a> Knowledge<'a> {
+    /// `since` holds, for each run, the files that differ from what it saw. A result holds unless
+    /// those would select its test.
+    pub fn new(
+        project: Project<'a>,
+        results: &'a [LatestResult],
+        since: &FxHashMap<i64, Vec<FileId>>,
+    ) -> Self {
+        let in_suites: FxHashSet<FileId> =
+            project.suites.suites.iter().flat_map(|suite| &suite.tests).copied().collect();
+        let overturned = |changed: &[FileId]| {
+            let selection = select(project, changed);
+            let tests = selection.picks.iter().flat_map(|pick| &pick.tests).map(|(test, _)| *test);
+            (tests.collect::<FxHashSet<_>>(), selection.matters)
+        };
+        let overturned: FxHashMap<_, _> =
+            since.iter().map(|(run, changed)| (*run, overturned(changed))).collect();
+
+        let mut knowledge =
+            Self { project, by_file: FxHashMap::default(), failing: FxHashSet::default() };
+        for result in results {
+            let file = result.file.as_ref().and_then(|path| project.tree().id(path));
+            let holds = overturned.get(&result.run).is_some_and(|(tests, anything)| {
+                match file.filter(|file| in_suites.contains(file)) {
+                    Some(file) => !tests.contains(&file),
+                    None => !anything,
+                }
+            });
+            if holds && result.outcome == Outcome::Failed {
+                knowledge.failing.insert((&result.test, &result.label));
+            }
+            knowledge.by_file.entry(result.file.as_ref()).or_default().push((result, holds));
+        }
+        knowledge
+    }
+
+    /// Whether the test failed on the files as they are now.
+    pub fn is_failing(&self, test: &TestId, label: &str) -> bool {
+        self.failing.contains(&(test, label))
+    }
+
+    /// A file has passed only if none of its tests is unaccounted for, as after `pytest -k`.
+    pub fn state(&self, file: FileId) -> TestState {
+        let path = self.project.tree().path(file);
+        let results = self.by_file.get(&Some(path)).map_or(&[][..], Vec::as_slice);
+        let current = || results.iter().filter(|(_, holds)| *holds).map(|(result, _)| *result);
+        let any = |outcome| current().any(|result| result.outcome == outcome);
+        if any(Outcome::Failed) {
+            return TestState::Failed;
+        }
+        if current().next().is_none() {
+            return TestState::NotRun;
+        }
+        let text = self.project.files.text(path).unwrap_or_default();
+        let ran: FxHashSet<_> = current().map(|result| &result.test).collect();
+        let left_out = results.iter().any(|(result, holds)| {
+            !holds
+                && (result.outcome == Outcome::Failed || !ran.contains(&result.test))
+                && is_defined(&result.test, &text)
+        });
+        let names: FxHashSet<_> = ran.iter().map(|test| bare_name(test)).collect();
+        if left_out || python_tests(path, &text).iter().any(|name| !names.contains(name.as_str())) {
+            TestState::NotRun
+        } else if any(Outcome::Passed) {
+            TestState::Passed
+        } else {
+            TestState::Skipped
+        }
+    }
+
+    /// Whether a test that once failed has since been deleted or renamed.
+    pub fn is_gone(&self, test: &TestId, label: &str, file: Option<&RepoPath>) -> bool {
+        let Some(path) = file.filter(|_| !self.is_failing(test, label)) else { return false };
+        let Some(text) = self.project.files.text(path) else { return true };
+        // A title that is built at run time is in no text, so its file must have run since.
+        let ran_since =
+            self.by_file.get(&file).is_some_and(|results| results.iter().any(|(_, holds)| *holds));
+        ran_since && test.as_str() != path.as_str() && !is_defined(test, &text)
+    }
+}
+
+fn is_defined(test: &TestId, text: &str) -> bool {
+    let name = bare_name(test);
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(name).any(|(at, _)| !text[at + name.len()..].starts_with(is_word))
+}
+
+/// The test's own name, without file, groups, parameters or a repeat's number.
+pub(crate) fn bare_name(test: &TestId) -> &str {
+    let (_, inner) = test.as_str().split_once("::").unwrap_or(("", test.as_str()));
+    let name = inner.split('[').next().and_then(|name| name.rsplit("::").next()).unwrap_or(inner);
+    name.rsplit_once('#')
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(name, |(name, _)| name)
+}
+
+/// The names of the functions that pytest collects by default.
+fn python_tests(path: &RepoPath, text: &str) -> Vec<String> {
+    let outline =
+        (Language::of(path) == Some(Language::Python)).then(|| knockon_graph::outline(path, text));
+    let lines: Vec<_> = text.lines().collect();
+    let collected = |function: knockon_model::Function| {
+        let (owner, name) = function.name.rsplit_once('.').unwrap_or(("", &function.name));
+        let in_test_class = owner.split('.').all(|class| {
+            class.starts_with("Test")
+                || class.ends_with("Test")
+                || class.ends_with("Tests")
+                || class.ends_with("TestCase")
+        });
+        let header = lines
+            .get(function.span.first as usize - 1..function.body.first as usize)
+            .unwrap_or_default();
+        let is_fixture = header.iter().any(|line| {
+            line.trim_start().starts_with('@')
+                && line.contains("fixture")
+                && !line.contains("usefixtures")
+        });
+        (name.starts_with("test") && (owner.is_empty() || in_test_class) && !is_fixture)
+            .then(|| name.to_owned())
+    };
+    outline
+        .flatten()
+        .into_iter()
+        .flat_map(|outline| outline.functions)
+        .filter_map(collected)
+        .collect()
+}

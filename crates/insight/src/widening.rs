@@ -1,0 +1,117 @@
+//! Which whole suites a file calls for, when imports cannot tell how far it reaches.
+
+use std::cell::OnceCell;
+
+use knockon_graph::Reach;
+use knockon_model::{Ecosystem, FileId, RepoPath, Suite};
+
+use crate::Project;
+use crate::kind::{Kind, is_named_as_test, package_of};
+
+/// What the suites load. Worked out on first use, since most changes never ask.
+pub(crate) struct Loaded<'a> {
+    project: Project<'a>,
+    by_any: OnceCell<Reach>,
+    by_suite: Vec<OnceCell<Vec<FileId>>>,
+}
+
+/// The suites, by index, that must run whole because of one file.
+pub(crate) struct Widening {
+    pub suites: Vec<usize>,
+    /// Finishes "FILE …".
+    pub why: String,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn new(project: Project<'a>) -> Self {
+        let by_suite = vec![OnceCell::new(); project.suites.suites.len()];
+        Self { project, by_any: OnceCell::new(), by_suite }
+    }
+
+    /// `None` if the imports of `file` tell all.
+    pub fn widening(&self, file: FileId) -> Option<Widening> {
+        let tree = self.project.tree();
+        let path = tree.path(file);
+        let package = package_of(path, tree);
+        let (ecosystem, why) = match Kind::of(path, tree) {
+            Kind::Documentation => return None,
+            Kind::Source(_) if self.by_any().contains(file) => return None,
+            Kind::Source(_) if tree.is_ghost(file) && is_named_as_test(path) => return None,
+            Kind::Source(ecosystem) => {
+                (Some(ecosystem), "is imported by no test, so it may be loaded by name".to_owned())
+            }
+            Kind::Setup(ecosystem, what) => (Some(ecosystem), format!("is {what}")),
+            Kind::OtherLanguage => {
+                (None, "is in a language whose imports knockon does not read".to_owned())
+            }
+            Kind::Data => (None, "is not code, so any test may read it".to_owned()),
+        };
+        let suites = if ecosystem.is_none() && self.by_any().contains(file) {
+            // Imports account for the suites that import it. Others in its package may open it.
+            self.suites_where(|index, _| {
+                self.loads_from(index, package) && !self.loads(index, file)
+            })
+        } else {
+            self.concerned(path, package, ecosystem)
+        };
+        Some(Widening { suites, why })
+    }
+
+    /// The nearest suites that there are: of its own ecosystem, else of any, else all of them.
+    fn concerned(
+        &self,
+        path: &RepoPath,
+        package: &str,
+        ecosystem: Option<Ecosystem>,
+    ) -> Vec<usize> {
+        let near = |index, suite: &Suite| {
+            path.is_in(&suite.cwd) || suite.cwd.is_in(package) || self.loads_from(index, package)
+        };
+        let mut suites = self.suites_where(|index, suite| {
+            Some(suite.runner.ecosystem()) == ecosystem && near(index, suite)
+        });
+        if suites.is_empty() {
+            suites = self.suites_where(near);
+        }
+        if suites.is_empty() { self.suites_where(|_, _| true) } else { suites }
+    }
+
+    fn suites_where(&self, keep: impl Fn(usize, &Suite) -> bool) -> Vec<usize> {
+        let suites = self.project.suites.suites.iter().enumerate();
+        suites.filter(|(index, suite)| keep(*index, suite)).map(|(index, _)| index).collect()
+    }
+
+    fn by_any(&self) -> &Reach {
+        let starts = self.project.suites.suites.iter().flat_map(entry_points);
+        self.by_any.get_or_init(|| self.project.graph.reach_dependencies(starts))
+    }
+
+    fn by_suite(&self, index: usize) -> &[FileId] {
+        self.by_suite[index].get_or_init(|| {
+            let reach = self
+                .project
+                .graph
+                .reach_dependencies(entry_points(&self.project.suites.suites[index]));
+            let mut files: Vec<_> = reach.iter().map(|(file, _)| file).collect();
+            files.sort_unstable();
+            files
+        })
+    }
+
+    fn loads(&self, index: usize, file: FileId) -> bool {
+        self.by_suite(index).binary_search(&file).is_ok()
+    }
+
+    fn loads_from(&self, index: usize, folder: &str) -> bool {
+        let (tree, loaded) = (self.project.tree(), self.by_suite(index));
+        // A folder's files have consecutive ids.
+        let Some((first, _)) = tree.below(folder).next() else { return false };
+        loaded
+            .get(loaded.partition_point(|&file| file < first))
+            .is_some_and(|&file| tree.path(file).is_in(folder))
+    }
+}
+
+fn entry_points(suite: &Suite) -> impl Iterator<Item = FileId> {
+    suite.tests.iter().copied().chain(suite.inputs.iter().map(|input| input.file))
+}
