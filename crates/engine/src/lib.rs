@@ -1,0 +1,20 @@
+//! A [`Workspace`], kept fresh on every call, and the operations on it.
+//!
+//! This is where the feature crates meet the disk, git and the history. It knows no door: each
+//! operation is a function from a typed input to a typed output, listed once in the [`registry`].
+
+mod contents;
+mod error;
+mod input;
+pub mod ops;
+mod paging;
+pub mod registry;
+mod reports;
+mod schema;
+mod snapshot;
+mod workspace;
+
+pub use error::{Error, Result};
+pub use knockon_runner::quote;
+pub use paging::{Answer, Page};
+pub use workspace::{Call, Door, Workspace};

@@ -1,0 +1,134 @@
+//! The shape of `check`'s answer.
+
+use jiff::Timestamp;
+use knockon_insight::{Affected, Basis, PatchCoverage, Suspect, TestState, Verdict};
+use knockon_model::{LineSet, RepoPath, Run, Runner, Status, Warning};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Answer;
+use crate::ops::coverage::ReportUsed;
+use crate::ops::failures::FailureSummary;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Check {
+    pub root: String,
+    pub verdict: Verdict,
+    /// Null when paths were named.
+    pub base: Option<BaseUsed>,
+    pub changed: Vec<ChangedFile>,
+    pub affected: Vec<Affected>,
+    pub tests: Tests,
+    /// Null when none is known.
+    pub coverage: Option<ChangeCoverage>,
+    /// Present when one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
+    pub failures: Vec<OpenFailure>,
+    pub suspects: Vec<Suspect>,
+    pub evidence: Vec<Evidence>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Answer for Check {
+    const LISTS: &'static [&'static str] = &[
+        "changed",
+        "affected",
+        "tests.selected",
+        "coverage.files",
+        "coverage.unmeasured",
+        "failures",
+        "suspects",
+        "evidence",
+        "warnings",
+    ];
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BaseUsed {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Null in a repository with no commit.
+    pub commit: Option<String>,
+    /// Why this base was taken.
+    pub source: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ChangedFile {
+    pub path: RepoPath,
+    pub status: Status,
+    pub lines: LineSet,
+    /// The path that a renamed file had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<RepoPath>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Tests {
+    pub suites: Vec<SuiteSelection>,
+    pub selected: Vec<SelectedTest>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SuiteSelection {
+    pub name: String,
+    pub runner: Runner,
+    pub cwd: RepoPath,
+    pub basis: Basis,
+    /// Why the whole suite must run, when it must.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub selected: usize,
+    pub total: usize,
+    /// Runs the selection from `cwd`. Null when nothing is selected.
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SelectedTest {
+    /// A test's id, or a file's path for all its tests.
+    pub id: String,
+    pub suite: String,
+    pub state: TestState,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ChangeCoverage {
+    #[serde(flatten)]
+    pub lines: PatchCoverage,
+    pub reports: Vec<ReportUsed>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Gate {
+    pub fail_under: f64,
+    pub passed: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct OpenFailure {
+    #[serde(flatten)]
+    pub summary: FailureSummary,
+    /// Files that it depends on have changed since it failed.
+    pub stale: bool,
+    pub suspect: Option<Suspect>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Evidence {
+    pub run: String,
+    pub commit: Option<String>,
+    pub time: Timestamp,
+    pub complete: bool,
+    /// The content that it ran on was taken from the files at import.
+    pub assumed: bool,
+}
+
+impl From<&Run> for Evidence {
+    fn from(run: &Run) -> Self {
+        let Run { time, complete, assumed, .. } = *run;
+        Self { run: run.id.clone(), commit: run.commit.clone(), time, complete, assumed }
+    }
+}

@@ -1,0 +1,76 @@
+//! What counts as changed: git's word, or the caller's.
+
+use knockon_model::{Change, Files, Hunk, RepoPath, Status};
+use knockon_repo::Git;
+
+use super::BaseUsed;
+use crate::{Call, Error, Result};
+
+/// The base, and everything that differs from it.
+pub(crate) fn since_base(call: Call<'_>, base: Option<&str>) -> Result<(BaseUsed, Vec<Change>)> {
+    let git = Git::open(&call.workspace.root).ok_or_else(|| {
+        Error::new(
+            "NOT_A_GIT_REPOSITORY",
+            format!(
+                "{} is not in a git repository, so knockon cannot tell what changed",
+                call.workspace.root().display()
+            ),
+            "name the changed files, as in `knockon check PATH…`, or run `git init`",
+        )
+    })?;
+    let base = git.base(base, &|name| std::env::var(name).ok())?;
+    let changes = git.changes(&base)?;
+    Ok((BaseUsed { reference: base.reference, commit: base.commit, source: base.source }, changes))
+}
+
+/// Every line of the named files and folders, as if it had changed.
+pub(crate) fn named(
+    call: Call<'_>,
+    files: &dyn Files,
+    typed: &[String],
+    base: Option<&str>,
+) -> Result<Vec<Change>> {
+    let (tree, mut changes, mut buffer) = (files.tree(), Vec::new(), Vec::new());
+    let mut by_git = None;
+    for typed in typed {
+        let path = call.path(typed)?;
+        match call.files_at(tree, &path) {
+            Ok(found) => changes
+                .extend(found.into_iter().map(|file| whole(files, tree.path(file), &mut buffer))),
+            Err(missing) => {
+                let by_git = by_git.get_or_insert_with(|| {
+                    since_base(call, base).map(|(_, changes)| changes).unwrap_or_default()
+                });
+                let before = changes.len();
+                changes.extend(by_git.iter().filter_map(|change| deleted_in(change, &path)));
+                if changes.len() == before {
+                    return Err(missing);
+                }
+            }
+        }
+    }
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
+    changes.dedup_by(|a, b| a.path == b.path);
+    Ok(changes)
+}
+
+fn whole(files: &dyn Files, path: &RepoPath, buffer: &mut Vec<u8>) -> Change {
+    let is_text = files.read(path, buffer).is_ok() && !buffer.contains(&0);
+    let new_len =
+        if is_text { buffer.split_inclusive(|byte| *byte == b'\n').count() as u32 } else { 0 };
+    let hunk =
+        (new_len > 0).then_some(Hunk { old_start: 1, old_len: new_len, new_start: 1, new_len });
+    Change {
+        path: path.clone(),
+        status: Status::Modified,
+        from: None,
+        hunks: hunk.into_iter().collect(),
+    }
+}
+
+fn deleted_in(change: &Change, folder: &RepoPath) -> Option<Change> {
+    let gone =
+        if change.status == Status::Deleted { Some(&change.path) } else { change.from.as_ref() };
+    let path = gone.filter(|path| path.is_in(folder))?.clone();
+    Some(Change { path, status: Status::Deleted, from: None, hunks: Vec::new() })
+}

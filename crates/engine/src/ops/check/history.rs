@@ -1,0 +1,53 @@
+//! What the history has to say about the files as they are.
+
+use std::collections::BTreeSet;
+
+use knockon_model::{FailureRecord, FailureStatus, Files, LatestResult, RepoPath, Run};
+
+use crate::{Call, Result};
+
+#[derive(Debug, Default)]
+pub(super) struct History {
+    pub results: Vec<LatestResult>,
+    pub open: Vec<FailureRecord>,
+    /// The runs that `results` come from, newest first.
+    pub runs: Vec<PastRun>,
+    /// Files that were read as reports, and so are no part of any change.
+    pub reports: BTreeSet<RepoPath>,
+}
+
+#[derive(Debug)]
+pub(super) struct PastRun {
+    pub number: i64,
+    pub run: Run,
+    /// The files that differ from what it saw.
+    pub since: Vec<RepoPath>,
+}
+
+impl History {
+    /// `reports` are the ones that this call reads.
+    pub fn load(
+        call: Call<'_>,
+        files: &dyn Files,
+        mut reports: BTreeSet<RepoPath>,
+    ) -> Result<Self> {
+        let Some(store) = call.workspace.history()? else {
+            return Ok(Self { reports, ..Self::default() });
+        };
+        reports.extend(store.report_paths()?);
+        let results = store.latest_results()?;
+        let numbers: BTreeSet<_> = results.iter().map(|result| result.run).collect();
+        let mut runs = Vec::new();
+        if !numbers.is_empty() {
+            let now = call.manifest(files, None);
+            for &number in numbers.iter().rev() {
+                let (run, then) = store.run_with_manifest(number)?;
+                let mut since = then.differences(&now);
+                since.retain(|path| !reports.contains(path));
+                runs.push(PastRun { number, run, since });
+            }
+        }
+        let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
+        Ok(Self { results, open, runs, reports })
+    }
+}

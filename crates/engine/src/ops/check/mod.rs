@@ -1,0 +1,228 @@
+//! The four answers about a change.
+
+mod answer;
+mod change;
+mod history;
+mod measured;
+
+pub use answer::*;
+use history::History;
+pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
+use knockon_insight::{ChangedSource, Knowledge, Project, Selection};
+use knockon_model::{Change, Coverage, FileId, RepoPath, Warning};
+use measured::Measured;
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::ops::coverage::{ReportUsed, find_reports, how_to_measure};
+use crate::registry::{Operation, Toolset};
+use crate::{Call, Error, Result};
+
+pub(crate) fn operations() -> Vec<Operation> {
+    let description = "What a change affects, which tests to run (with the command), which changed lines no test ran, \
+        and which line most likely broke a failing test. Call it after editing and before saying that work is done. \
+        A verdict of unknown means that selected tests have not run on this content.";
+    vec![Operation::new("check_change", description, check).tool(Toolset::Change)]
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CheckInput {
+    /// Files or folders to treat as changed, instead of asking git
+    pub paths: Vec<String>,
+    /// The git revision to compare with. Default: the merge base with the default branch
+    pub base: Option<String>,
+    /// Coverage reports. Default: those in the usual places
+    pub coverage: Vec<String>,
+    /// Fail the verdict if a smaller percentage of the changed lines is covered
+    pub fail_under: Option<f64>,
+}
+
+pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
+    if input.fail_under.is_some_and(|least| !(0.0..=100.0).contains(&least)) {
+        return Err(Error::new(
+            "INVALID_ARGUMENTS",
+            "the least coverage must be a percentage",
+            "give a number from 0 to 100",
+        ));
+    }
+    let named_base = input.base.as_deref().filter(|base| !base.is_empty());
+    let (by_git, snapshot) = std::thread::scope(|scope| {
+        let asks_git = input.paths.is_empty() || named_base.is_some();
+        let git = asks_git.then(|| scope.spawn(|| change::since_base(call, named_base)));
+        let snapshot = call.snapshot();
+        (
+            git.map(|git| git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            snapshot,
+        )
+    });
+    let (by_git, snapshot) = (by_git.transpose()?, snapshot?);
+
+    let reports = find_reports(call, &input.coverage, &snapshot.suites)?;
+    let history = History::load(
+        call,
+        &*snapshot.files,
+        reports.iter().filter_map(|it| it.inside.clone()).collect(),
+    )?;
+    let measured = Measured::read(call, &snapshot, &reports)?;
+    let (base, changes) = match by_git.filter(|_| input.paths.is_empty()) {
+        Some((base, mut changes)) => {
+            changes.retain(|it| {
+                !history.reports.contains(&it.path) && !knockon_insight::is_by_product(&it.path)
+            });
+            (Some(base), changes)
+        }
+        None => (None, change::named(call, &*snapshot.files, &input.paths, named_base)?),
+    };
+
+    let touched = || changes.iter().flat_map(|change| change.from.iter().chain([&change.path]));
+    let snapshot =
+        call.with_ghosts(snapshot, touched().chain(history.runs.iter().flat_map(|run| &run.since)));
+    call.progress.begin("Selecting tests", 0);
+    let (project, tree) = (snapshot.project(), snapshot.files.tree());
+    let changed: Vec<FileId> = touched().filter_map(|path| tree.id(path)).collect();
+    let selection = knockon_insight::select(project, &changed);
+    let since = history
+        .runs
+        .iter()
+        .map(|run| (run.number, run.since.iter().filter_map(|path| tree.id(path)).collect()));
+    let knowledge = Knowledge::new(project, &history.results, &since.collect());
+    let tests = tests(project, &selection, &knowledge);
+
+    let needs_lines = !reports.is_empty() || !history.open.is_empty() || input.fail_under.is_some();
+    let sources: Vec<_> = changes
+        .par_iter()
+        .filter(|_| needs_lines)
+        .filter_map(|it| ChangedSource::read(project, it))
+        .collect();
+    let lines =
+        knockon_insight::patch_coverage(project, &sources, &measured.fresh, &measured.outdated);
+    let gate = input.fail_under.map(|least| Gate {
+        fail_under: least,
+        passed: lines.covered as f64 * 100.0 >= least * lines.total as f64,
+    });
+    let (failures, suspects) = failures(project, &history, &knowledge, &sources, &measured.fresh);
+
+    let untestable = selection.matters && project.suites.suites.is_empty();
+    let failing = failures.iter().any(|failure| !failure.stale)
+        || gate.as_ref().is_some_and(|gate| !gate.passed);
+    let mut warnings = Vec::new();
+    if untestable {
+        warnings.push(Warning::new(
+            "no_suite",
+            "no test suite was found, so nothing vouches for this change",
+        ));
+    }
+    if reports.is_empty() && selection.matters {
+        let help = how_to_measure(project.suites, |suite| !selection.picks[suite].tests.is_empty());
+        warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
+    }
+    warnings.extend(
+        measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, &changes)),
+    );
+
+    Ok(Check {
+        root: call.workspace.root().to_string_lossy().into_owned(),
+        verdict: Verdict::of(failing, untestable, tests.selected.iter().map(|test| test.state)),
+        base,
+        changed: changes
+            .iter()
+            .map(|it| ChangedFile {
+                path: it.path.clone(),
+                status: it.status,
+                lines: it.lines(),
+                from: it.from.clone(),
+            })
+            .collect(),
+        affected: knockon_insight::affected(project, &changed),
+        tests,
+        coverage: (!reports.is_empty()).then(|| ChangeCoverage {
+            lines,
+            reports: reports.iter().map(ReportUsed::from).collect(),
+        }),
+        gate,
+        failures,
+        suspects,
+        evidence: history.runs.iter().map(|past| Evidence::from(&past.run)).collect(),
+        warnings,
+    })
+}
+
+fn tests(project: Project<'_>, selection: &Selection, knowledge: &Knowledge<'_>) -> Tests {
+    let tree = project.tree();
+    let mut tests = Tests { suites: Vec::new(), selected: Vec::new() };
+    for (suite, pick) in project.suites.suites.iter().zip(&selection.picks) {
+        let files: Vec<_> = pick.tests.iter().map(|(file, _)| *file).collect();
+        let some = (pick.basis != Basis::All).then_some(files.as_slice());
+        tests.suites.push(SuiteSelection {
+            name: suite.name.clone(),
+            runner: suite.runner,
+            cwd: suite.cwd.clone(),
+            basis: pick.basis,
+            reason: pick.reason.clone(),
+            selected: files.len(),
+            total: suite.tests.len(),
+            command: (!files.is_empty()).then(|| knockon_runner::command(suite, tree, some)),
+        });
+        tests.selected.par_extend(pick.tests.par_iter().map(|(file, reason)| SelectedTest {
+            id: tree.path(*file).to_string(),
+            suite: suite.name.clone(),
+            state: knowledge.state(*file),
+            reason: reason.clone(),
+        }));
+    }
+    // What needs attention comes first, where a cut list keeps it.
+    tests
+        .selected
+        .sort_by_key(|test| (test.state != TestState::Failed, test.state == TestState::Passed));
+    tests
+}
+
+/// The open failures whose tests still exist, with those that hold for today's content first.
+fn failures(
+    project: Project<'_>,
+    history: &History,
+    knowledge: &Knowledge<'_>,
+    sources: &[ChangedSource<'_>],
+    coverage: &Coverage,
+) -> (Vec<OpenFailure>, Vec<Suspect>) {
+    let mut open: Vec<_> = history
+        .open
+        .iter()
+        .filter(|it| !knowledge.is_gone(&it.test, &it.label, it.test_file.as_ref()))
+        .collect();
+    open.sort_by_key(|record| !knowledge.is_failing(&record.test, &record.label));
+    let suspects = knockon_insight::suspects(project, sources, &open, coverage);
+    let failures = open.into_iter().zip(suspects.by_failure).map(|(record, suspect)| OpenFailure {
+        summary: record.into(),
+        stale: !knowledge.is_failing(&record.test, &record.label),
+        suspect,
+    });
+    (failures.collect(), suspects.ranked)
+}
+
+/// What the graph and the suites could not make out, with the changed files' share first.
+fn doubts(project: Project<'_>, changes: &[Change]) -> Vec<Warning> {
+    let Project { graph, suites, .. } = project;
+    let skipped = graph.skipped.iter().map(|it| {
+        Warning::new("skipped_file", format!("{} was skipped: {}", it.path, it.reason)).at(&it.path)
+    });
+    let unresolved = graph.unresolved.iter().map(|it| {
+        let message =
+            format!("{}:{} imports {}, which does not resolve", it.from, it.line, it.specifier);
+        Warning::new("unresolved_import", message).at(&it.from)
+    });
+    let mut doubts: Vec<_> = suites
+        .warnings
+        .iter()
+        .chain(&graph.warnings)
+        .cloned()
+        .chain(skipped)
+        .chain(unresolved)
+        .collect();
+    let is_changed =
+        |path: &RepoPath| changes.binary_search_by(|change| change.path.cmp(path)).is_ok();
+    doubts.sort_by_cached_key(|doubt| !doubt.path.as_ref().is_some_and(is_changed));
+    doubts
+}

@@ -1,0 +1,6 @@
+//! The operations, a module for each area.
+
+pub mod check;
+pub mod coverage;
+pub mod failures;
+pub mod graph;

@@ -1,0 +1,103 @@
+//! Cutting an answer's lists, and saying so.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+/// An operation's output.
+pub trait Answer: Serialize + JsonSchema {
+    /// The lists that `limit` and `offset` apply to, as dotted paths.
+    const LISTS: &'static [&'static str] = &[];
+}
+
+/// Which part of each list is wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Page {
+    pub limit: Option<usize>,
+    pub offset: usize,
+}
+
+impl Page {
+    /// Cuts each of `lists`, and names what was left out under `omitted`.
+    pub fn cut(self, answer: &mut Value, lists: &[&str]) {
+        let mut omitted = Map::new();
+        for list in lists {
+            let Some(Value::Array(items)) = answer.pointer_mut(&pointer(list)) else { continue };
+            let total = items.len();
+            items.drain(..self.offset.min(total));
+            items.truncate(self.limit.unwrap_or(usize::MAX));
+            if items.len() < total {
+                omitted.insert((*list).to_owned(), (total - items.len()).into());
+            }
+        }
+        note_omitted(answer, omitted);
+    }
+}
+
+/// Drops items from the end of the heaviest list until the answer is about `bytes` long. Each
+/// list keeps its first item.
+pub(crate) fn shrink(answer: &mut Value, lists: &[&str], bytes: usize) {
+    let weight = |value: &Value| value.to_string().len();
+    let mut excess = weight(answer).saturating_sub(bytes);
+    while excess > 0 {
+        let cuttable = |list: &&&str| {
+            answer
+                .pointer(&pointer(list))
+                .and_then(Value::as_array)
+                .is_some_and(|items| items.len() > 1)
+        };
+        let heaviest = lists
+            .iter()
+            .filter(cuttable)
+            .max_by_key(|list| answer.pointer(&pointer(list)).map_or(0, weight));
+        let Some(list) = heaviest else { return };
+        let dropped =
+            answer.pointer_mut(&pointer(list)).and_then(|items| items.as_array_mut()?.pop());
+        excess = excess.saturating_sub(dropped.as_ref().map_or(excess, weight));
+        let before = answer["omitted"][list].as_u64().unwrap_or(0);
+        note_omitted(answer, Map::from_iter([((*list).to_owned(), (before + 1).into())]));
+    }
+}
+
+fn note_omitted(answer: &mut Value, omitted: Map<String, Value>) {
+    for (list, count) in omitted {
+        answer["omitted"][list] = count;
+    }
+}
+
+fn pointer(list: &str) -> String {
+    format!("/{}", list.replace('.', "/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_cut_list_is_named() {
+        let mut answer = json!({"a": [1, 2, 3, 4], "b": {"c": [1, 2]}, "d": null});
+        Page { limit: Some(2), offset: 0 }.cut(&mut answer, &["a", "b.c", "d.e"]);
+        assert_eq!(
+            answer,
+            json!({"a": [1, 2], "b": {"c": [1, 2]}, "d": null, "omitted": {"a": 2}})
+        );
+    }
+
+    #[test]
+    fn an_offset_past_the_end_leaves_nothing() {
+        let mut answer = json!({"a": [1, 2]});
+        Page { limit: None, offset: 9 }.cut(&mut answer, &["a"]);
+        assert_eq!(answer, json!({"a": [], "omitted": {"a": 2}}));
+    }
+
+    #[test]
+    fn shrinking_takes_from_the_heaviest_list() {
+        let mut answer = json!({"light": [1, 2, 3], "heavy": vec!["x".repeat(100); 10], "omitted": {"heavy": 5}});
+        shrink(&mut answer, &["light", "heavy"], 400);
+        assert_eq!(answer["light"], json!([1, 2, 3]));
+        assert_eq!(answer["heavy"].as_array().unwrap().len(), 3);
+        assert_eq!(answer["omitted"], json!({"heavy": 12}));
+    }
+}

@@ -1,0 +1,166 @@
+//! Every operation, listed once. The doors offer what they find here.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::paging::shrink;
+use crate::schema::{Object, flat};
+use crate::{Answer, Call, Door, Error, Page, Result, ops};
+
+/// How much an agent gets unless it asks for more.
+const AGENT_LIMIT: usize = 20;
+const AGENT_BYTES: usize = 8000;
+
+static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
+    [
+        ops::check::operations,
+        ops::graph::operations,
+        ops::coverage::operations,
+        ops::failures::operations,
+    ]
+    .iter()
+    .flat_map(|area| area())
+    .collect()
+});
+
+pub fn operations() -> &'static [Operation] {
+    &OPERATIONS
+}
+
+pub fn find(name: &str) -> Option<&'static Operation> {
+    operations().iter().find(|operation| operation.name == name)
+}
+
+type Function = Box<dyn Fn(Call<'_>, Value) -> Result<Value> + Send + Sync>;
+
+pub struct Operation {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// The MCP toolset that offers it, if one does.
+    pub toolset: Option<Toolset>,
+    pub effect: Effect,
+    lists: &'static [&'static str],
+    input: fn() -> Object,
+    function: Function,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolset {
+    Change,
+    Failures,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Changes nothing but the cache.
+    Reads,
+    /// Adds to the history; doing it again adds nothing more.
+    Records,
+}
+
+impl Operation {
+    pub(crate) fn new<I, O>(
+        name: &'static str,
+        description: &'static str,
+        function: fn(Call<'_>, I) -> Result<O>,
+    ) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        O: Answer + 'static,
+    {
+        let function = Box::new(move |call: Call<'_>, arguments: Value| {
+            let input = serde_path_to_error::deserialize(arguments)
+                .map_err(|error| invalid(name, &error.to_string()))?;
+            serde_json::to_value(function(call, input)?).map_err(|error| {
+                Error::new(
+                    "INTERNAL_SERVER_ERROR",
+                    error.to_string(),
+                    "report this as a fault in knockon",
+                )
+            })
+        });
+        Self {
+            name,
+            description,
+            toolset: None,
+            effect: Effect::Reads,
+            lists: O::LISTS,
+            input: flat::<I>,
+            function,
+        }
+    }
+
+    pub(crate) fn tool(self, toolset: Toolset) -> Self {
+        Self { toolset: Some(toolset), ..self }
+    }
+
+    pub(crate) fn effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    /// Its own arguments, and those that [`call`](Self::call) handles for every operation.
+    pub fn input_schema(&self) -> Object {
+        let mut schema = (self.input)();
+        let fields = &mut schema["properties"];
+        if !self.lists.is_empty() {
+            fields["limit"] =
+                json!({"type": "integer", "minimum": 0, "description": "Items per list"});
+            fields["offset"] = json!({"type": "integer", "minimum": 0});
+        }
+        fields["root"] =
+            json!({"type": "string", "description": "Another git worktree of this project"});
+        schema
+    }
+
+    pub fn call(&self, call: Call<'_>, mut arguments: Object) -> Result<Value> {
+        // Some clients send null for what they leave out.
+        arguments.retain(|_, value| !value.is_null());
+        let limit = self.take::<usize>(&mut arguments, "limit")?;
+        let offset = self.take(&mut arguments, "offset")?.unwrap_or(0);
+        let root = self.take::<String>(&mut arguments, "root")?.filter(|root| !root.is_empty());
+        let worktree =
+            root.map(|root| call.workspace.worktree(Path::new(&root))).transpose()?.flatten();
+        let workspace = worktree.as_deref().unwrap_or(call.workspace);
+
+        let mut answer = (self.function)(Call { workspace, ..call }, arguments.into())?;
+        let for_agent = call.door == Door::Mcp && limit.is_none();
+        Page { limit: if for_agent { Some(AGENT_LIMIT) } else { limit }, offset }
+            .cut(&mut answer, self.lists);
+        if for_agent {
+            shrink(&mut answer, self.lists, AGENT_BYTES);
+        }
+        Ok(answer)
+    }
+
+    fn take<T: DeserializeOwned>(&self, arguments: &mut Object, name: &str) -> Result<Option<T>> {
+        let value = arguments.shift_remove(name).map(serde_json::from_value).transpose();
+        value.map_err(|error| invalid(self.name, &format!("{name}: {error}")))
+    }
+}
+
+fn invalid(operation: &str, cause: &str) -> Error {
+    let message = format!("invalid arguments for {operation}: {}", cause.trim_start_matches(".: "));
+    Error::new("INVALID_ARGUMENTS", message, "correct them by the input schema and call again")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_schema_has_a_shape_that_clients_choke_on() {
+        for operation in operations() {
+            let schema = Value::Object(operation.input_schema()).to_string();
+            for shape in
+                ["$ref", "$defs", "anyOf", "oneOf", "allOf", "\"type\":[", "null", "uint", ":true"]
+            {
+                let schema = schema.replace("\"default\":true", "");
+                assert!(!schema.contains(shape), "{} has {shape}: {schema}", operation.name);
+            }
+        }
+    }
+}

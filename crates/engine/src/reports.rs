@@ -1,0 +1,123 @@
+//! Finding and opening coverage and test reports.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use knockon_model::{RepoPath, Suites};
+
+use crate::{Call, Door, Error, Result};
+
+const MAX_REPORT_BYTES: u64 = 4 << 30;
+
+/// A report that exists and is within the size limit.
+#[derive(Clone, Debug)]
+pub(crate) struct ReportFile {
+    /// For messages.
+    pub name: String,
+    /// Its path, if it is inside the root.
+    pub inside: Option<RepoPath>,
+    pub written: Timestamp,
+    pub size: u64,
+    location: PathBuf,
+}
+
+impl Call<'_> {
+    /// A report that the caller named. Only the command line may name one outside the root.
+    pub(crate) fn report(&self, typed: &str) -> Result<ReportFile> {
+        let root = &self.workspace.root;
+        let beside_user = std::path::absolute(typed)
+            .ok()
+            .filter(|path| self.door == Door::CommandLine && path.exists());
+        match beside_user {
+            Some(location) => {
+                let inside = root.confine(&location.to_string_lossy()).ok();
+                ReportFile::at(
+                    inside.as_ref().map_or(typed.to_owned(), RepoPath::to_string),
+                    inside,
+                    location,
+                )
+            }
+            None if self.door == Door::CommandLine && root.confine(typed).is_err() => {
+                Err(unreadable(typed, &io::ErrorKind::NotFound.into()))
+            }
+            None => self.report_inside(typed),
+        }
+    }
+
+    pub(crate) fn report_inside(&self, path: &str) -> Result<ReportFile> {
+        let root = &self.workspace.root;
+        let path = root.confine(path)?;
+        ReportFile::at(path.to_string(), Some(path.clone()), root.absolute(&path))
+    }
+}
+
+impl ReportFile {
+    fn at(name: String, inside: Option<RepoPath>, location: PathBuf) -> Result<Self> {
+        let about = fs::metadata(&location).map_err(|error| unreadable(&name, &error))?;
+        if !about.is_file() {
+            let what = if about.is_dir() { "a folder" } else { "not a regular file" };
+            return Err(Error::new(
+                "REPORT_UNREADABLE",
+                format!("{name} is {what}"),
+                "name the report's own file",
+            ));
+        }
+        if about.len() > MAX_REPORT_BYTES {
+            let message = format!("{name} is larger than the limit of 4 GB for a report");
+            return Err(Error::new(
+                "REPORT_TOO_LARGE",
+                message,
+                "split it, or raise the limit in knockon.toml",
+            ));
+        }
+        let written = about
+            .modified()
+            .ok()
+            .and_then(|time| Timestamp::try_from(time).ok())
+            .unwrap_or_default();
+        Ok(Self { name, inside, written, size: about.len(), location })
+    }
+
+    pub fn open(&self) -> Result<File> {
+        File::open(&self.location).map_err(|error| self.unreadable(&error))
+    }
+
+    pub fn unreadable(&self, error: &io::Error) -> Error {
+        unreadable(&self.name, error)
+    }
+
+    /// When it was written, as file stamps count time.
+    pub fn written_stamp(&self) -> i64 {
+        i64::try_from(self.written.as_nanosecond()).unwrap_or(i64::MAX)
+    }
+
+    /// The folders that its paths may be relative to, likeliest first.
+    pub fn hints<'a>(&'a self, suites: &'a Suites) -> Vec<&'a str> {
+        let mut hints: Vec<&str> =
+            self.inside.as_ref().map_or(vec![""], |path| path.folders().collect());
+        for suite in &suites.suites {
+            if !hints.contains(&suite.cwd.as_str()) {
+                hints.push(&suite.cwd);
+            }
+        }
+        hints
+    }
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Error {
+    if error.kind() == io::ErrorKind::NotFound {
+        Error::new(
+            "REPORT_NOT_FOUND",
+            format!("the report {name} does not exist"),
+            "check the path, or run the tests so that they write it",
+        )
+    } else {
+        Error::new(
+            "REPORT_UNREADABLE",
+            format!("the report {name} cannot be read: {error}"),
+            "check its permissions",
+        )
+    }
+}

@@ -1,0 +1,106 @@
+//! The project as it is at the moment of a call.
+
+use std::io;
+use std::sync::Arc;
+
+use knockon_graph::{Cache, Graph, Options, Skipped};
+use knockon_insight::Project;
+use knockon_model::{Files, Language, PathMatcher, RepoPath, Stamp, Suites, Tree};
+use knockon_repo::{Checkout, WalkOptions};
+
+use crate::workspace::lock;
+use crate::{Call, Result};
+
+const IMPORTS: &str = "imports";
+
+pub(crate) struct Snapshot {
+    pub files: Arc<dyn Files + Send>,
+    pub graph: Graph,
+    pub suites: Suites,
+}
+
+impl Call<'_> {
+    /// The project's files, for operations that need no graph.
+    pub(crate) fn checkout(&self) -> Result<Checkout> {
+        Ok(Checkout::walk(&self.workspace.root, &WalkOptions::default(), self.progress)?)
+    }
+
+    pub(crate) fn matcher<'a>(&self, tree: &'a Tree) -> PathMatcher<'a> {
+        PathMatcher::new(tree, &self.workspace.root().to_string_lossy())
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Arc<Snapshot>> {
+        let checkout = self.checkout()?;
+        let (mut graph, suites) = self.analyse(&checkout);
+        let skipped = checkout
+            .skipped()
+            .iter()
+            .map(|(path, reason)| Skipped { path: path.clone(), reason: reason.clone() });
+        graph.skipped.extend(skipped);
+        graph.skipped.sort();
+        Ok(Arc::new(Snapshot { files: Arc::new(checkout), graph, suites }))
+    }
+
+    /// `snapshot` with those of `paths` that it lacks added as files that are gone. Imports then
+    /// lead both to what they meant before and to what they mean now.
+    pub(crate) fn with_ghosts<'p>(
+        &self,
+        snapshot: Arc<Snapshot>,
+        paths: impl Iterator<Item = &'p RepoPath>,
+    ) -> Arc<Snapshot> {
+        let present = snapshot.files.tree();
+        let gone: Vec<_> = paths.filter(|path| present.id(path).is_none()).cloned().collect();
+        if gone.is_empty() {
+            return snapshot;
+        }
+        let files = Haunted { tree: present.with_ghosts(&gone), real: snapshot.files.clone() };
+        let (graph, suites) = self.analyse(&files);
+        let ids: Vec<_> = present.paths().iter().filter_map(|path| files.tree.id(path)).collect();
+        Arc::new(Snapshot {
+            graph: graph.joined(&snapshot.graph, &ids),
+            suites,
+            files: Arc::new(files),
+        })
+    }
+
+    fn analyse(&self, files: &dyn Files) -> (Graph, Suites) {
+        let workspace = self.workspace;
+        let mut cache = lock(&workspace.imports);
+        let cache = cache.get_or_insert_with(|| Cache::load(&workspace.cache_file(IMPORTS)));
+        let (graph, suites) = rayon::join(
+            || knockon_graph::build(files, &Options::default(), cache, self.progress),
+            || knockon_runner::find_suites(files),
+        );
+        let sources =
+            || files.tree().paths().iter().filter(|path| Language::of(path).is_some()).count();
+        tracing::debug!("parsed {} of {} source files", cache.parsed(), sources());
+        workspace.save_cache(IMPORTS, |file| cache.save(file));
+        (graph, suites)
+    }
+}
+
+impl Snapshot {
+    pub fn project(&self) -> Project<'_> {
+        Project { files: &*self.files, graph: &self.graph, suites: &self.suites }
+    }
+}
+
+/// Real files under a tree that also lists some that are gone.
+struct Haunted {
+    tree: Tree,
+    real: Arc<dyn Files + Send>,
+}
+
+impl Files for Haunted {
+    fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    fn stamp(&self, path: &str) -> io::Result<Stamp> {
+        self.real.stamp(path)
+    }
+
+    fn read(&self, path: &str, buffer: &mut Vec<u8>) -> io::Result<Stamp> {
+        self.real.read(path, buffer)
+    }
+}

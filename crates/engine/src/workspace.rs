@@ -1,0 +1,120 @@
+//! One project, and what a process remembers about it between calls.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
+
+use knockon_graph::Cache;
+use knockon_model::Progress;
+use knockon_repo::Root;
+use knockon_store::Store;
+
+use crate::contents::Contents;
+use crate::{Error, Result};
+
+const HISTORY: &str = "history.db";
+
+pub struct Workspace {
+    pub(crate) root: Root,
+    /// Loaded on first use, so that a server starts at once whatever the size of the project.
+    pub(crate) imports: Mutex<Option<Cache>>,
+    pub(crate) contents: Mutex<Option<Contents>>,
+    worktrees: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
+}
+
+/// One request to a workspace.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub workspace: &'a Workspace,
+    pub door: Door,
+    pub progress: &'a Progress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Door {
+    /// The user's own shell, which may name files anywhere.
+    CommandLine,
+    Mcp,
+}
+
+impl Workspace {
+    /// The project at `named`, else the one around the current folder.
+    pub fn discover(named: Option<&Path>) -> Result<Self> {
+        let cwd = std::env::current_dir().or_else(|error| match named {
+            Some(root) if root.is_absolute() => Ok(root.to_owned()),
+            _ => Err(Error::new(
+                "NO_CURRENT_FOLDER",
+                format!("the current folder cannot be read: {error}"),
+                "change to the project's folder, or name it with --root",
+            )),
+        })?;
+        Ok(Self::new(Root::discover(named, &cwd)?))
+    }
+
+    fn new(root: Root) -> Self {
+        Self {
+            root,
+            imports: Mutex::default(),
+            contents: Mutex::default(),
+            worktrees: Mutex::default(),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.root.path()
+    }
+
+    /// The same folder in another worktree of this repository; `None` for this one.
+    pub(crate) fn worktree(&self, folder: &Path) -> Result<Option<Arc<Self>>> {
+        let root = self.root.worktree(folder)?;
+        if root.path() == self.root() {
+            return Ok(None);
+        }
+        let mut known = lock(&self.worktrees);
+        known.retain(|path, _| path.exists());
+        Ok(Some(
+            known
+                .entry(root.path().to_owned())
+                .or_insert_with(|| Arc::new(Self::new(root)))
+                .clone(),
+        ))
+    }
+
+    /// The history, if anything was ever recorded.
+    pub(crate) fn history(&self) -> Result<Option<Store>> {
+        Ok(Store::open_existing(&self.root.state_folder().join(HISTORY))?)
+    }
+
+    pub(crate) fn history_for_writing(&self) -> Result<Store> {
+        let folder = self.root.create_state_folder().map_err(|error| {
+            let message = format!("the history cannot be kept in .knockon: {error}");
+            Error::new("HISTORY_UNUSABLE", message, "make .knockon a folder that you may write to")
+        })?;
+        Ok(Store::open(&folder.join(HISTORY))?)
+    }
+
+    pub(crate) fn cache_file(&self, name: &str) -> PathBuf {
+        self.root.state_folder().join("cache").join(name)
+    }
+
+    /// Lets `save` write a cache file. A cache only saves time, so a failure is merely logged.
+    pub(crate) fn save_cache(&self, name: &str, save: impl FnOnce(&Path) -> io::Result<()>) {
+        let saved = self.root.create_state_folder().and_then(|state| {
+            let folder = state.join("cache");
+            fs::create_dir_all(&folder)?;
+            if folder.is_symlink() {
+                return Err(io::Error::other("its folder is a link"));
+            }
+            save(&folder.join(name))
+        });
+        if let Err(error) = saved {
+            tracing::debug!("the {name} cache was not saved: {error}");
+        }
+    }
+}
+
+/// What the locks guard is only ever a cache, which stays usable after a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

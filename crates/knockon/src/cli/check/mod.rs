@@ -1,0 +1,36 @@
+//! `knockon check`
+
+mod text;
+
+use std::process::ExitCode;
+
+use knockon_engine::Result;
+use knockon_engine::ops::check::{CheckInput, check};
+
+use super::{Context, GATE_FAILED};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Answer as if these files or folders had changed, instead of asking git
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// The revision to compare with [default: KNOCKON_BASE, else what CI names, else the merge
+    /// base with the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// A coverage report; may be repeated [default: those in the usual places]
+    #[arg(long, value_name = "FILE")]
+    coverage: Vec<String>,
+    /// Exit with 1 if less than this percentage of the changed lines is covered
+    #[arg(long, value_name = "N")]
+    fail_under: Option<f64>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
+    let Args { paths, base, coverage, fail_under } = args;
+    let answer = context.ask(check, CheckInput { paths, base, coverage, fail_under })?;
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    context.ui.show(&answer, |out| text::render(out, &answer, context.ui, &here))?;
+    let failed = answer.gate.as_ref().is_some_and(|gate| !gate.passed);
+    Ok(if failed { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,247 @@
+//! The four answers in a few lines.
+
+use std::path::{Path, PathBuf};
+
+use knockon_engine::ops::check::{
+    Check, FilePatch, OpenFailure, SuiteSelection, Suspect, TestState, Verdict,
+};
+use knockon_engine::quote;
+use knockon_model::text::count;
+use knockon_model::{LineSet, Warning};
+
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+
+/// Warnings that the lines above them already convey.
+const TOLD_ELSEWHERE: &[&str] = &["no_coverage", "no_suite", "selection_widened", "documentation"];
+
+/// `here` is the user's folder, from which the commands must run.
+pub fn render(out: &mut Text, check: &Check, ui: Ui, here: &Path) {
+    change(out, check);
+    if !check.changed.is_empty() {
+        tests(out, check, here);
+        coverage(out, check, ui);
+    }
+    failures(out, check, ui);
+    doubts(out, check, ui);
+}
+
+fn change(out: &mut Text, check: &Check) {
+    let files = count(check.changed.len(), "file");
+    let Some(base) = &check.base else {
+        return out
+            .add(STRONG, format_args!("{files} named"))
+            .line(PLAIN, format_args!(", {} affected", check.affected.len()));
+    };
+    let since = match &base.commit {
+        Some(commit) if commit.starts_with(&base.reference) => format!("since {commit:.7}"),
+        Some(commit) => format!("since {} ({commit:.7})", base.reference),
+        None => format!("({})", base.source),
+    };
+    if check.changed.is_empty() {
+        out.add(STRONG, "No files changed").line(PLAIN, format_args!(" {since}"));
+    } else {
+        out.add(STRONG, format_args!("{files} changed"))
+            .line(PLAIN, format_args!(" {since}, {} affected", check.affected.len()));
+    }
+}
+
+fn tests(out: &mut Text, check: &Check, here: &Path) {
+    let suites = check.tests.suites.iter().filter(|suite| suite.selected > 0);
+    let headings: Vec<_> = suites.map(|suite| (heading(check, suite), suite)).collect();
+    let width = headings.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
+    for (heading, suite) in &headings {
+        let style = if heading.starts_with("Run") { STRONG } else { GOOD };
+        out.add(style, format_args!("{heading:width$}"))
+            .line(PLAIN, format_args!("  {}", pasteable(check, suite, here)));
+        if let Some(reason) = &suite.reason {
+            out.line(DIM, format_args!("  because {reason}"));
+        }
+    }
+    if !headings.is_empty() {
+        return;
+    }
+    if let Some(warning) = warning(check, "no_suite") {
+        out.add(DOUBT, "Tests not known:").line(PLAIN, format_args!("  {}", warning.message));
+    } else if check.warnings.iter().filter(|warning| warning.code == "documentation").count()
+        >= check.changed.len()
+    {
+        out.add(GOOD, "No tests to run:")
+            .line(PLAIN, "  only documentation changed, and nothing imports or tests it");
+    } else {
+        out.add(GOOD, "No tests to run:").line(PLAIN, "  no test depends on what changed");
+    }
+}
+
+fn heading(check: &Check, suite: &SuiteSelection) -> String {
+    let mut own = check.tests.selected.iter().filter(|test| test.suite == suite.name);
+    let verb = if own.all(|test| test.state == TestState::Passed) { "Passed" } else { "Run" };
+    let total = count(suite.total, "test file");
+    if suite.selected == suite.total && suite.total > 1 {
+        format!("{verb} all {total}:")
+    } else {
+        format!("{verb} {} of {total}:", suite.selected)
+    }
+}
+
+fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> String {
+    let command = suite.command.as_deref().unwrap_or_default();
+    let folder: PathBuf = Path::new(&check.root).join(suite.cwd.as_str()).components().collect();
+    let way = match (folder.strip_prefix(here), here.strip_prefix(&folder)) {
+        (Ok(down), _) if down.as_os_str().is_empty() => return command.to_owned(),
+        (Ok(down), _) if down.to_string_lossy().starts_with('-') => Path::new(".").join(down),
+        (Ok(down), _) => down.to_owned(),
+        (_, Ok(up)) => up.components().map(|_| "..").collect(),
+        _ => folder,
+    };
+    format!("(cd {} && {command})", quote(&way.to_string_lossy()))
+}
+
+fn coverage(out: &mut Text, check: &Check, ui: Ui) {
+    if let Some(warning) = warning(check, "no_coverage") {
+        let help = warning.message.split_once("; ").map_or("", |(_, help)| help);
+        out.add(DOUBT, "Coverage not known:").line(PLAIN, format_args!("  {help}"));
+    }
+    if let Some(lines) = check.coverage.as_ref().map(|coverage| &coverage.lines) {
+        let total = count(lines.total, "changed line");
+        let uncovered = places(
+            out,
+            &lines.files,
+            |file| &file.uncovered_lines,
+            ui,
+            |out, number| {
+                out.add(BAD, format_args!("{number} of {total} untested:"));
+            },
+        );
+        let stale = places(
+            out,
+            &lines.files,
+            |file| &file.stale_lines,
+            ui,
+            |out, number| {
+                out.add(
+                    DOUBT,
+                    format_args!(
+                        "{number} of {total} not known, as the report is older than the file:"
+                    ),
+                );
+            },
+        );
+        if !lines.unmeasured.is_empty() {
+            let number = lines.total - lines.covered - uncovered - stale;
+            out.add(
+                DOUBT,
+                format_args!("{number} of {total} not known, as no report measures the file:"),
+            );
+            list(out, &lines.unmeasured, ui);
+        }
+        match lines.total {
+            0 => out.line(PLAIN, "No line that tests could run has changed"),
+            1 if lines.covered == 1 => out.line(GOOD, "The changed line is tested"),
+            all if all == lines.covered => out.line(GOOD, format_args!("All {total} tested")),
+            _ => {}
+        }
+    }
+    if let Some(gate) = check.gate.as_ref().filter(|gate| !gate.passed) {
+        let percent = check.coverage.as_ref().and_then(|coverage| coverage.lines.percent);
+        let found = percent.map_or("is not known".to_owned(), |percent| format!("is {percent}"));
+        out.add(BAD, "Gate failed:").line(
+            PLAIN,
+            format_args!("  coverage of the change {found}, and {}% is required", gate.fail_under),
+        );
+    }
+}
+
+/// Lists one kind of line under a heading, if there are any, and returns their number.
+fn places(
+    out: &mut Text,
+    files: &[FilePatch],
+    lines: fn(&FilePatch) -> &LineSet,
+    ui: Ui,
+    heading: impl FnOnce(&mut Text, usize),
+) -> usize {
+    let number = files.iter().map(|file| lines(file).len()).sum();
+    if number > 0 {
+        heading(out, number);
+        let places = files.iter().filter(|file| !lines(file).is_empty());
+        list(
+            out,
+            &places.map(|file| format!("{}:{}", file.path, lines(file))).collect::<Vec<_>>(),
+            ui,
+        );
+    }
+    number
+}
+
+/// One item stays on its heading's line; several get a line each.
+fn list(out: &mut Text, items: &[impl std::fmt::Display], ui: Ui) {
+    if items.len() > 1 {
+        out.end();
+    }
+    let shown = if items.len() > 1 { ui.part(items, 10) } else { items };
+    for item in shown {
+        out.line(PLAIN, format_args!("  {item}"));
+    }
+    out.more(shown.len(), items.len());
+}
+
+fn failures(out: &mut Text, check: &Check, ui: Ui) {
+    let (stale, current): (Vec<_>, Vec<_>) =
+        check.failures.iter().partition(|failure| failure.stale);
+    if !current.is_empty() {
+        out.add(BAD, format_args!("{}:", count(current.len(), "failing test")));
+        list(out, &failure_rows(&current), ui);
+    }
+    if !stale.is_empty() {
+        out.add(
+            DOUBT,
+            format_args!("{} failed before the latest edits:", count(stale.len(), "test")),
+        );
+        list(out, &failure_rows(&stale), ui);
+    }
+    let waiting =
+        check.tests.selected.iter().filter(|test| test.state != TestState::Passed).count();
+    if check.verdict == Verdict::Unknown && waiting > 0 {
+        let state = format!(
+            "  {waiting} of {} selected without a pass on this content",
+            check.tests.selected.len()
+        );
+        out.add(DOUBT, "Results not known:")
+            .add(PLAIN, state)
+            .line(DIM, " (record them with `knockon failures import junit.xml`)");
+    }
+}
+
+fn failure_rows(failures: &[&OpenFailure]) -> Vec<String> {
+    let widths =
+        failures.iter().take(10).map(|failure| failure.summary.test_name.as_str().chars().count());
+    let width = widths.filter(|width| *width <= 80).max().unwrap_or(0);
+    let row = |failure: &&OpenFailure| match &failure.suspect {
+        Some(suspect) => {
+            format!("{:width$}   suspect {}", failure.summary.test_name, place(suspect))
+        }
+        None => format!("{:width$}   no changed line reaches it", failure.summary.test_name),
+    };
+    failures.iter().map(row).collect()
+}
+
+fn place(suspect: &Suspect) -> String {
+    let function = suspect.function.as_ref().map(|function| format!(" in {function}()"));
+    format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
+}
+
+fn doubts(out: &mut Text, check: &Check, ui: Ui) {
+    let doubts: Vec<_> = check
+        .warnings
+        .iter()
+        .filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()))
+        .collect();
+    let shown = ui.part(&doubts, 2);
+    for doubt in shown {
+        out.add(DOUBT, "warning:").line(PLAIN, format_args!(" {}", doubt.message));
+    }
+    out.more(shown.len(), doubts.len());
+}
+
+fn warning<'a>(check: &'a Check, code: &str) -> Option<&'a Warning> {
+    check.warnings.iter().find(|warning| warning.code == code)
+}

@@ -1,0 +1,163 @@
+//! The command line: a module for each command, which parses, calls the engine and renders.
+
+mod check;
+mod coverage;
+mod failures;
+mod graph;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+use knockon_engine::{Call, Door, Error, Page, Result, Workspace};
+use knockon_model::Progress;
+use tracing::Level;
+
+use crate::terminal::{Ui, with_spinner};
+
+const GATE_FAILED: u8 = 1;
+pub const COULD_NOT: u8 = 2;
+
+/// What a change affects, which tests to run, which changed lines are untested, and which line
+/// broke a test.
+#[derive(Debug, Parser)]
+#[command(name = "knockon", version, max_term_width = 100)]
+#[command(after_help = "Start with `knockon check`.\n\
+    Exit status: 0 done, 1 a gate that was asked for failed, 2 it could not be done.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The project's folder [default: the nearest with a knockon.toml, else the git top level,
+    /// else the current folder]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    root: Option<PathBuf>,
+    /// Print the answer as JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Show at most this many items of each list
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    limit: Option<usize>,
+    /// Leave out the first items of each list
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    offset: Option<usize>,
+    /// Log what knockon does to stderr
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    verbose: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Show what a change affects, the tests to run, the untested lines and the suspects
+    Check(check::Args),
+    /// Ask about the import graph
+    #[command(subcommand)]
+    Graph(graph::Command),
+    /// Ask about coverage reports
+    #[command(subcommand)]
+    Coverage(coverage::Command),
+    /// Record test results and look at failures
+    #[command(subcommand)]
+    Failures(failures::Command),
+    /// Serve the tools to a coding agent, over MCP on stdin and stdout
+    Mcp,
+}
+
+/// What every command is given.
+struct Context {
+    workspace: Workspace,
+    ui: Ui,
+}
+
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return usage(&error),
+    };
+    let level = if cli.verbose { Level::DEBUG } else { Level::WARN };
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level)
+        .log_internal_errors(false)
+        .with_target(false)
+        .init();
+    let ui =
+        Ui { json: cli.json, page: Page { limit: cli.limit, offset: cli.offset.unwrap_or(0) } };
+    run(cli, ui).unwrap_or_else(|error| {
+        ui.error(&error);
+        ExitCode::from(COULD_NOT)
+    })
+}
+
+fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
+    let discover = || Workspace::discover(cli.root.as_deref());
+    // The process is about to end, so freeing a large graph piece by piece would be wasted time.
+    let context = || discover().map(|workspace| &*Box::leak(Box::new(Context { workspace, ui })));
+    match cli.command {
+        Command::Check(args) => return check::run(context()?, args),
+        Command::Graph(command) => graph::run(context()?, command)?,
+        Command::Coverage(command) => coverage::run(context()?, command)?,
+        Command::Failures(command) => failures::run(context()?, command)?,
+        Command::Mcp => crate::mcp::serve_stdio(discover())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A program that asked for JSON gets JSON, even when the rest of its arguments make no sense.
+fn usage(error: &clap::Error) -> ExitCode {
+    let is_fault = !matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion);
+    if is_fault && std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json")
+    {
+        let text = error.to_string();
+        let cause: Vec<_> =
+            text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+        let error = Error::new(
+            "INVALID_ARGUMENTS",
+            cause.join(" ").trim_start_matches("error: "),
+            "see `knockon --help`",
+        );
+        Ui { json: true, page: Page::default() }.error(&error);
+    } else {
+        let _ = error.print();
+    }
+    ExitCode::from(if is_fault { COULD_NOT } else { 0 })
+}
+
+impl Context {
+    fn ask<I, O>(&self, operation: fn(Call<'_>, I) -> Result<O>, input: I) -> Result<O> {
+        let progress = Progress::default();
+        let call =
+            Call { workspace: &self.workspace, door: Door::CommandLine, progress: &progress };
+        with_spinner(&progress, || operation(call, input))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn help_of(command: &mut clap::Command, pages: &mut Vec<String>) {
+        pages.push(command.render_help().to_string());
+        for inner in command.get_subcommands_mut().filter(|inner| inner.get_name() != "help") {
+            help_of(inner, pages);
+        }
+    }
+
+    #[test]
+    fn help_is_as_reviewed() {
+        let (mut command, mut pages) = (Cli::command().term_width(100), Vec::new());
+        command.build();
+        help_of(&mut command, &mut pages);
+        let own = |page: &String| page.split("Global options:").next().unwrap().to_owned();
+        insta::assert_snapshot!(
+            pages[..1]
+                .iter()
+                .cloned()
+                .chain(pages[1..].iter().map(own))
+                .collect::<Vec<_>>()
+                .join("---\n")
+        );
+    }
+}

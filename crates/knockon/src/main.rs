@@ -1,0 +1,33 @@
+//! The `knockon` binary: the doors onto the engine's operations.
+//!
+//! It translates arguments in and answers out, and decides nothing. No other crate knows clap or
+//! rmcp.
+
+mod cli;
+mod mcp;
+mod terminal;
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Parsers recurse on nested source. A stack takes memory only as far as it is used.
+const STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let main = pool
+        .map_err(std::io::Error::other)
+        .and_then(|()| std::thread::Builder::new().stack_size(STACK_BYTES).spawn(cli::main));
+    match main {
+        // The panic's own message has been printed.
+        Ok(main) => main.join().unwrap_or(ExitCode::from(cli::COULD_NOT)),
+        Err(error) => {
+            eprintln!(
+                "error: no thread could be started: {error}\n  help: raise the limit on threads or virtual memory"
+            );
+            ExitCode::from(cli::COULD_NOT)
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Everything that is written to a terminal or a pipe.
+
+mod spinner;
+mod text;
+
+use std::io::{self, Write};
+
+use knockon_engine::{Answer, Error, Page, Result};
+use serde::Serialize;
+
+pub use spinner::with_spinner;
+pub use text::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
+
+/// How the user wants answers.
+#[derive(Clone, Copy, Debug)]
+pub struct Ui {
+    pub json: bool,
+    pub page: Page,
+}
+
+impl Ui {
+    /// Prints `answer` as JSON, or as `render` writes it.
+    pub fn show<A: Answer>(self, answer: &A, render: impl FnOnce(&mut Text)) -> Result<()> {
+        if self.json {
+            return self.show_json(answer);
+        }
+        let mut text = Text::default();
+        render(&mut text);
+        finish(anstream::stdout().lock().write_all(text.as_str().as_bytes()))
+    }
+
+    pub fn show_json<A: Answer>(self, answer: &A) -> Result<()> {
+        if self.page == Page::default() {
+            return finish(write_json(answer));
+        }
+        finish(serde_json::to_value(answer).map_err(io::Error::from).and_then(|mut value| {
+            self.page.cut(&mut value, A::LISTS);
+            write_json(&value)
+        }))
+    }
+
+    /// The part of a list to print, when `usual` items are shown unless the user asks otherwise.
+    pub fn part<T>(self, items: &[T], usual: usize) -> &[T] {
+        let rest = items.get(self.page.offset..).unwrap_or_default();
+        &rest[..rest.len().min(self.page.limit.unwrap_or(usual))]
+    }
+
+    pub fn error(self, error: &Error) {
+        let mut text = Text::default();
+        text.add(BAD, "error:").add(PLAIN, format_args!(" {}", error.message)).end();
+        text.add(STRONG, "  help:").add(PLAIN, format_args!(" {}", error.help)).end();
+        // There is nowhere left to report a failure to report.
+        let _ = anstream::stderr().write_all(text.as_str().as_bytes());
+        if self.json {
+            let _ = write_json(&error.to_json());
+        }
+    }
+}
+
+fn write_json(value: &impl Serialize) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    serde_json::to_writer(&mut out, value)?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+fn finish(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+            "OUTPUT_FAILED",
+            format!("the answer could not be written: {error}"),
+            "check where the output goes",
+        )),
+        _ => Ok(()),
+    }
+}
