@@ -1,0 +1,55 @@
+import shutil
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import (  # noqa: E402
+    EXAMPLES,
+    KNOCKON,
+    PYTEST_REPORTS,
+    Project,
+    need_node_modules,
+    scrubbed_environment,
+)
+
+SHOP = EXAMPLES / "shop"
+
+
+def pytest_sessionstart():
+    if not shutil.which(KNOCKON):
+        raise pytest.UsageError(f"{KNOCKON} is missing: run scripts/test, or set KNOCKON_BIN")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty folder, outside git until its first `commit`."""
+    home = tmp_path.resolve() / "home"
+    home.mkdir()
+    return Project(home.with_name("project"), scrubbed_environment(home))
+
+
+@pytest.fixture
+def shop(project):
+    """A copy of examples/shop, committed on main, that shares the example's node_modules."""
+    ignored = [line.rstrip("/") for line in (SHOP / ".gitignore").read_text().split()]
+    left_by_runs = shutil.ignore_patterns(".knockon", *ignored)
+    shutil.copytree(SHOP, project.root, ignore=left_by_runs, dirs_exist_ok=True)
+    if (SHOP / "web/node_modules").is_dir():
+        (project.root / "web/node_modules").symlink_to(SHOP / "web/node_modules", True)
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def vitest():
+    """For tests that run the shop's Vitest."""
+    need_node_modules(SHOP / "web")
+
+
+@pytest.fixture
+def broken_shop(shop):
+    """The shop as scripts/demo leaves it before the import: with lcov.info and junit.xml."""
+    shop.apply("break-cart.patch")
+    shop.shell(f"pytest {PYTEST_REPORTS}", status=1)
+    return shop
