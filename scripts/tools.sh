@@ -1,0 +1,76 @@
+# Sourced by the other scripts: moves to the root and installs what they need. Nothing is
+# installed outside the checkout.
+# shellcheck shell=bash disable=SC2034
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
+root=$PWD
+
+fail() {
+  printf 'error: %s\n  help: %s\n' "$1" "$2" >&2
+  exit 2
+}
+
+need() {
+  local program help
+  for program; do
+    case $program in
+      cargo) help='install Rust 1.95 or later, from https://rustup.rs' ;;
+      node | npm) help='install Node.js 20.19 or later, with npm' ;;
+      python3) help='install Python 3.11 or later' ;;
+      *) help="install $program with your package manager" ;;
+    esac
+    command -v "$program" >/dev/null || fail "$program is not on PATH" "$help"
+  done
+}
+
+# Prints a command, then runs it.
+show() {
+  local line
+  line=$(printf ' %q' "$@")
+  if [[ -t 1 && -z ${NO_COLOR:-} ]]; then
+    printf '\n\033[1m$%s\033[0m\n' "$line"
+  else
+    printf '\n$%s\n' "$line"
+  fi
+  "$@"
+}
+
+# Builds the debug binary and sets `binaries` to its folder, wherever Cargo is set to put it.
+build_knockon() {
+  show cargo build --locked --package knockon
+  binaries=$(cargo metadata --no-deps --format-version 1 |
+    python3 -c 'import json, sys; print(json.load(sys.stdin)["target_directory"])')/debug
+}
+
+# use_python NAME PIP_ARGUMENT...: puts the environment target/NAME on PATH.
+use_python() {
+  local venv=$root/target/$1 wanted
+  shift
+  # A moved checkout breaks an environment, so its path is part of the stamp.
+  wanted="$venv $* $(cksum <tests/requirements.txt)"
+  if [[ ! -e $venv/pyvenv.cfg || $(cat "$venv/installed" 2>/dev/null) != "$wanted" ]]; then
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+      fail "$(python3 --version) is too old" 'put Python 3.11 or later on PATH as python3'
+    show python3 -m venv --clear "$venv" ||
+      fail 'Python could not make an environment' 'on Debian and Ubuntu, install python3-venv'
+    show "$(venv_programs "$venv")/python" -m pip install --quiet --disable-pip-version-check "$@"
+    echo "$wanted" >"$venv/installed"
+  fi
+  PATH=$(venv_programs "$venv"):$PATH
+}
+
+venv_programs() {
+  if [[ -d $1/Scripts ]]; then echo "$1/Scripts"; else echo "$1/bin"; fi
+}
+
+# install_node_modules FOLDER...: runs `npm ci` in each one whose lockfile has changed.
+install_node_modules() {
+  local folder wanted
+  for folder; do
+    wanted=$(cat "$folder/package.json" "$folder/package-lock.json" | cksum)
+    if [[ $(cat "$folder/node_modules/.installed" 2>/dev/null) != "$wanted" ]]; then
+      show npm ci --prefix "$folder" --no-audit --no-fund --ignore-scripts
+      echo "$wanted" >"$folder/node_modules/.installed"
+    fi
+  done
+}
