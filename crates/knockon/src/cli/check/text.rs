@@ -1,5 +1,6 @@
 //! The four answers in a few lines.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use knockon_engine::ops::check::{
@@ -230,16 +231,23 @@ fn place(suspect: &Suspect) -> String {
 }
 
 fn doubts(out: &mut Text, check: &Check, ui: Ui) {
-    let doubts: Vec<_> = check
-        .warnings
-        .iter()
-        .filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()))
-        .collect();
-    let shown = ui.part(&doubts, 2);
+    let changed: HashSet<_> = check.changed.iter().map(|file| &file.path).collect();
+    let is_far = |doubt: &&Warning| {
+        doubt.code == "unresolved_import"
+            && !doubt.path.as_ref().is_some_and(|path| changed.contains(path))
+    };
+    let doubts =
+        check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
+    let (far, near): (Vec<_>, Vec<_>) = doubts.partition(is_far);
+    let shown = ui.part(&near, 5);
     for doubt in shown {
         out.add(DOUBT, "warning:").line(PLAIN, format_args!(" {}", doubt.message));
     }
-    out.more(shown.len(), doubts.len());
+    out.more(shown.len(), near.len());
+    if !far.is_empty() && !changed.is_empty() {
+        let imports = count(far.len(), "unresolved import");
+        out.line(DIM, format_args!("{imports} in other files (--json lists them)"));
+    }
 }
 
 fn warning<'a>(check: &'a Check, code: &str) -> Option<&'a Warning> {
