@@ -1,6 +1,6 @@
 //! What a file is, going by its path.
 
-use knockon_model::{Ecosystem, Language, RepoPath, Tree};
+use knockon_model::{Ecosystem, FileId, Language, RepoPath, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -9,7 +9,7 @@ pub(crate) enum Kind {
     Setup(Ecosystem, &'static str),
     /// Code whose imports knockon does not read.
     OtherLanguage,
-    /// For people and their editors.
+    /// For people, their editors and their linters.
     Documentation,
     Data,
 }
@@ -106,9 +106,29 @@ const NOTICES: &[&str] = &[
     "changes",
     "codeowners",
 ];
-const EDITOR_FILES: &[&str] =
-    &[".gitignore", ".editorconfig", ".mailmap", ".git-blame-ignore-revs"];
-const EDITOR_FOLDERS: &[&str] = &[".vscode", ".idea"];
+/// Of tools that take no part in a test run.
+const TOOL_FILES: &[&str] = &[
+    ".gitignore",
+    ".editorconfig",
+    ".mailmap",
+    ".git-blame-ignore-revs",
+    ".pre-commit-config.yaml",
+    ".prettier*",
+    "prettier.config.*",
+    ".eslint*",
+    "eslint.config.*",
+    ".markdownlint*",
+    ".flake8",
+    ".pylintrc",
+    "ruff.toml",
+    ".ruff.toml",
+    ".readthedocs.*",
+    "mkdocs.yml",
+    "dependabot.yml",
+    "renovate.json",
+    "FUNDING.yml",
+];
+const TOOL_FOLDERS: &[&str] = &[".vscode", ".idea", "ISSUE_TEMPLATE"];
 /// Whatever lies in one of these may be read by a test, however it is named.
 const TEST_FOLDERS: &[&str] = &[
     "test",
@@ -139,13 +159,17 @@ const BY_PRODUCTS: &[&str] = &[
     "*.pyc",
     ".DS_Store",
 ];
+/// A `coverage.json` in one of these is the product's own data.
+const PRODUCT_FOLDERS: &[&str] = &["src", "lib", "data", "resources", "assets", "static"];
 const BY_PRODUCT_FOLDERS: &[&str] = &["htmlcov", "lcov-report"];
 
 impl Kind {
     pub fn of(path: &RepoPath, tree: &Tree) -> Self {
         let setup = SETUP.iter().find(|(.., names)| is_named(path, names));
-        if let Some(&(ecosystem, what, _)) = setup {
+        if let Some(&(ecosystem, what, _)) = setup.filter(|_| !is_module_named_setup(path, tree)) {
             Self::Setup(ecosystem, what)
+        } else if is_tool_setting(path) {
+            Self::Documentation
         } else if let Some(language) = Language::of(path) {
             Self::Source(language.ecosystem())
         } else if has_extension(path, OTHER_LANGUAGES) {
@@ -162,6 +186,23 @@ impl Kind {
 pub fn is_by_product(path: &RepoPath) -> bool {
     (is_named(path, BY_PRODUCTS) || is_below(path, BY_PRODUCT_FOLDERS))
         && !is_below(path, TEST_FOLDERS)
+        && !(has_extension(path, &["json", "xml"]) && is_below(path, PRODUCT_FOLDERS))
+}
+
+pub(crate) fn is_tool_setting(path: &RepoPath) -> bool {
+    (is_named(path, TOOL_FILES) || is_below(path, TOOL_FOLDERS)) && !is_below(path, TEST_FOLDERS)
+}
+
+/// The test that Jest or Vitest keeps this snapshot file for.
+pub(crate) fn snapshot_owner(path: &RepoPath, tree: &Tree) -> Option<FileId> {
+    let folder = path.folder().strip_suffix("__snapshots__")?;
+    tree.id(&format!("{folder}{}", path.name().strip_suffix(".snap")?))
+}
+
+/// In a package, `setup.py` is a module like any other.
+fn is_module_named_setup(path: &str, tree: &Tree) -> bool {
+    let folder = path.strip_suffix("/setup.py");
+    folder.is_some_and(|folder| tree.id(&format!("{folder}/__init__.py")).is_some())
 }
 
 /// Whether the name is one that test runners look for. For files that are gone, and so in no suite.
@@ -176,7 +217,8 @@ pub(crate) fn is_named_as_test(path: &RepoPath) -> bool {
 pub(crate) fn package_of<'a>(path: &'a RepoPath, tree: &Tree) -> &'a str {
     let has_manifest = |folder: &&str| {
         let manifests = ["package.json", "pyproject.toml", "setup.py"];
-        manifests.iter().any(|name| tree.id(&format!("{folder}/{name}")).is_some())
+        let mut paths = manifests.iter().map(|name| format!("{folder}/{name}"));
+        paths.any(|path| tree.id(&path).is_some() && !is_module_named_setup(&path, tree))
     };
     path.folders().find(has_manifest).unwrap_or("")
 }
@@ -197,8 +239,6 @@ fn is_documentation(path: &RepoPath, tree: &Tree) -> bool {
     is_notice
         || (is_prose && top.is_none())
         || (in_docs && (is_prose || has_extension(path, DOCS_CONTENT)))
-        || is_named(path, EDITOR_FILES)
-        || is_below(path, EDITOR_FOLDERS)
 }
 
 fn is_named(path: &RepoPath, patterns: &[&str]) -> bool {
@@ -266,5 +306,6 @@ mod tests {
     fn a_report_among_fixtures_is_no_by_product() {
         assert!(is_by_product(&RepoPath::from_normal("web/coverage/lcov.info")));
         assert!(!is_by_product(&RepoPath::from_normal("tests/fixtures/lcov.info")));
+        assert!(!is_by_product(&RepoPath::from_normal("src/plans/coverage.json")));
     }
 }

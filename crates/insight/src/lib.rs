@@ -3,6 +3,7 @@
 //!
 //! Values in, values out. This crate knows nothing of git, the history or any door.
 
+mod by_name;
 mod impact;
 mod kind;
 mod patch;
@@ -10,6 +11,7 @@ mod selection;
 mod source;
 mod states;
 mod suspects;
+mod trail;
 mod widening;
 
 use knockon_graph::Graph;

@@ -1,14 +1,13 @@
 //! The test files that a change calls for, each with its reason.
 
-use knockon_graph::Reach;
-use knockon_model::{FileId, Language, RepoPath, Suite, Warning};
-use memchr::memmem;
-use rustc_hash::{FxHashMap, FxHashSet};
+use knockon_model::{FileId, Suite, Warning};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Project;
-use crate::kind::Kind;
+use crate::kind::is_tool_setting;
+use crate::trail::Trail;
 use crate::widening::Loaded;
 
 #[derive(Debug)]
@@ -40,17 +39,17 @@ pub enum Basis {
 
 pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
     let (tree, suites) = (project.tree(), &project.suites.suites);
-    let trail = Trail::follow(project, changed);
     let loaded = Loaded::new(project);
+    let trail = Trail::follow(project, &loaded, changed);
     let mut whole: Vec<Option<String>> = vec![None; suites.len()];
     let (mut notes, mut matters) = (Vec::new(), false);
 
     for &file in changed {
         let path = tree.path(file);
         if trail.is_idle_document(file) {
-            let message = format!(
-                "{path} is documentation that nothing imports or tests, so it selects no test"
-            );
+            let what = if is_tool_setting(path) { "a tool's setting" } else { "documentation" };
+            let message =
+                format!("{path} is {what} that nothing imports or tests, so it selects no test");
             notes.push(Warning::new("documentation", message).at(path));
             continue;
         }
@@ -91,128 +90,4 @@ fn pick(suite: &Suite, mut whole: Option<String>, trail: &Trail<'_>) -> Pick {
     };
     let tests = suite.tests.iter().filter_map(|&test| Some((test, reason(test)?))).collect();
     Pick { basis: if whole.is_some() { Basis::All } else { Basis::Imports }, reason: whole, tests }
-}
-
-/// The way from the changed files to all that may load them. Beyond the graph's edges it follows
-/// doubts: an import that does not resolve, a file that was not read, a document named in a test.
-struct Trail<'a> {
-    project: Project<'a>,
-    reach: Reach,
-    mentions: FxHashMap<FileId, Vec<FileId>>,
-}
-
-impl<'a> Trail<'a> {
-    fn follow(project: Project<'a>, changed: &[FileId]) -> Self {
-        let (tree, graph) = (project.tree(), project.graph);
-        let mentions = mentions(project, changed);
-        let mut by_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
-        for import in &graph.unresolved {
-            by_name
-                .entry(last_word(&import.specifier, &import.from))
-                .or_default()
-                .extend(tree.id(&import.from));
-        }
-        let mut unread: Vec<_> =
-            graph.skipped.iter().filter_map(|skipped| tree.id(&skipped.path)).collect();
-        let reach = Reach::search(tree.len(), changed.iter().copied(), |file| {
-            let path = tree.path(file);
-            let mut doubts = mentions.get(&file).cloned().unwrap_or_default();
-            if let Some(language) = Language::of(path) {
-                let is_kin = |other: &FileId| {
-                    Language::of(tree.path(*other))
-                        .is_some_and(|it| it.ecosystem() == language.ecosystem())
-                };
-                if let Some(importers) = by_name.get_mut(module_name(path)) {
-                    doubts.extend(importers.extract_if(.., |other| is_kin(other)));
-                }
-                doubts.extend(unread.extract_if(.., |other| is_kin(other)));
-            }
-            graph.dependents(file).iter().map(|edge| edge.file).chain(doubts)
-        });
-        Self { project, reach, mentions }
-    }
-
-    /// Finishes "FILE …", if the change reaches it.
-    fn reason(&self, file: FileId) -> Option<String> {
-        let (tree, step) = (self.project.tree(), self.reach.step(file)?);
-        let (origin, via) = (tree.path(step.origin), tree.path(step.via));
-        let is_edge = self
-            .project
-            .graph
-            .dependencies(file)
-            .binary_search_by_key(&step.via, |edge| edge.file)
-            .is_ok();
-        let verb = match is_edge {
-            true => "imports",
-            false if self.mentions.contains_key(&step.via) => "names",
-            false => "may import",
-        };
-        Some(match step.distance {
-            0 => "changed".to_owned(),
-            1 => format!("{verb} {origin}"),
-            _ => format!("{verb} {via}, which depends on {origin}"),
-        })
-    }
-
-    fn is_idle_document(&self, file: FileId) -> bool {
-        let Project { graph, suites, .. } = self.project;
-        Kind::of(self.project.tree().path(file), self.project.tree()) == Kind::Documentation
-            && graph.dependents(file).is_empty()
-            && !self.mentions.contains_key(&file)
-            && !suites.suites.iter().any(|suite| suite.tests.binary_search(&file).is_ok())
-    }
-}
-
-/// For each changed document, the test code that has its name at the end of a string.
-fn mentions(project: Project<'_>, changed: &[FileId]) -> FxHashMap<FileId, Vec<FileId>> {
-    let tree = project.tree();
-    let mut documents: FxHashMap<&[u8], Vec<FileId>> = FxHashMap::default();
-    let mut endings = FxHashSet::default();
-    for &file in
-        changed.iter().filter(|&&file| Kind::of(tree.path(file), tree) == Kind::Documentation)
-    {
-        let path = tree.path(file);
-        documents.entry(path.name().as_bytes()).or_default().push(file);
-        endings.insert(path.name().rfind('.').map_or(path.name(), |dot| &path.name()[dot..]));
-    }
-    let (mut found, mut text) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-    let is_bound = |byte: &u8| b"\"'`/\\\n".contains(byte);
-    for &reader in project.suites.test_code.iter().filter(|_| !documents.is_empty()) {
-        if Language::of(tree.path(reader)).is_none()
-            || project.files.read(tree.path(reader), &mut text).is_err()
-        {
-            continue;
-        }
-        let ends = endings
-            .iter()
-            .flat_map(|ending| memmem::find_iter(&text, ending).map(|at| at + ending.len()));
-        for end in ends.filter(|&end| text.get(end).is_some_and(|byte| b"\"'`".contains(byte))) {
-            let name = text[..end].rsplit(is_bound).next().unwrap_or_default();
-            for &document in documents.get(name).into_iter().flatten() {
-                found.entry(document).or_default().push(reader);
-            }
-        }
-    }
-    found
-}
-
-/// The name that an import of `path` ends in.
-fn module_name(path: &RepoPath) -> &str {
-    match path.name().split('.').next().unwrap_or_default() {
-        "index" | "__init__" => path.folder().rsplit('/').next().unwrap_or_default(),
-        stem => stem,
-    }
-}
-
-/// The counterpart of [`module_name`] in a specifier.
-fn last_word<'a>(specifier: &'a str, from: &RepoPath) -> &'a str {
-    let word = match Language::of(from) {
-        Some(Language::Python) => specifier.rsplit('.').next(),
-        _ => specifier
-            .trim_end_matches("/index")
-            .rsplit('/')
-            .next()
-            .and_then(|name| name.split('.').next()),
-    };
-    word.unwrap_or_default().trim_start_matches(['@', '~', '#', '$'])
 }

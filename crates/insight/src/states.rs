@@ -7,6 +7,8 @@ use serde::Serialize;
 
 use crate::{Project, select};
 
+const SKIPS: [&str; 6] = ["skip", "todo", "runIf", "xit(", "xtest", "xdescribe"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TestState {
@@ -109,8 +111,13 @@ impl<'a> Knowledge<'a> {
                 && (result.outcome == Outcome::Failed || !ran.contains(&result.test))
                 && is_defined(&result.test, &text)
         });
-        let names: FxHashSet<_> = ran.iter().map(|test| bare_name(test)).collect();
-        if left_out || python_tests(path, &text).iter().any(|name| !names.contains(name.as_str())) {
+        let is_filtered = match Language::of(path) {
+            Some(Language::Python) => lacks_python_test(path, &text, &ran),
+            // Under `-t` or `.only`, Jest and Vitest report the other tests as skipped.
+            Some(_) => any(Outcome::Skipped) && !SKIPS.iter().any(|word| text.contains(word)),
+            None => false,
+        };
+        if left_out || is_filtered {
             TestState::NotRun
         } else if any(Outcome::Passed) {
             TestState::Passed
@@ -145,10 +152,25 @@ pub(crate) fn bare_name(test: &TestId) -> &str {
         .map_or(name, |(name, _)| name)
 }
 
-/// The names of the functions that pytest collects by default.
-fn python_tests(path: &RepoPath, text: &str) -> Vec<String> {
-    let outline =
-        (Language::of(path) == Some(Language::Python)).then(|| knockon_graph::outline(path, text));
+/// A test may run under a subclass's name, so the classes that share a test name are only counted.
+fn lacks_python_test(path: &RepoPath, text: &str, ran: &FxHashSet<&TestId>) -> bool {
+    let mut runs = FxHashMap::<&str, FxHashSet<_>>::default();
+    for test in ran {
+        let id = test.as_str().strip_prefix(path.as_str()).unwrap_or(test.as_str());
+        runs.entry(bare_name(test)).or_default().insert(id.split(['[', '#']).next());
+    }
+    let mut classes = FxHashMap::<String, usize>::default();
+    for (owner, name) in python_tests(path, text) {
+        // A class such as `BaseTests` may be a mixin, which pytest does not collect.
+        *classes.entry(name).or_default() +=
+            usize::from(owner.is_empty() || owner.starts_with("Test"));
+    }
+    classes.iter().any(|(name, &count)| runs.get(name.as_str()).is_none_or(|it| it.len() < count))
+}
+
+/// The class and name of each function that pytest collects by default.
+fn python_tests(path: &RepoPath, text: &str) -> FxHashSet<(String, String)> {
+    let outline = knockon_graph::outline(path, text);
     let lines: Vec<_> = text.lines().collect();
     let collected = |function: knockon_model::Function| {
         let (owner, name) = function.name.rsplit_once('.').unwrap_or(("", &function.name));
@@ -167,12 +189,7 @@ fn python_tests(path: &RepoPath, text: &str) -> Vec<String> {
                 && !line.contains("usefixtures")
         });
         (name.starts_with("test") && (owner.is_empty() || in_test_class) && !is_fixture)
-            .then(|| name.to_owned())
+            .then(|| (owner.to_owned(), name.to_owned()))
     };
-    outline
-        .flatten()
-        .into_iter()
-        .flat_map(|outline| outline.functions)
-        .filter_map(collected)
-        .collect()
+    outline.into_iter().flat_map(|outline| outline.functions).filter_map(collected).collect()
 }

@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use knockon_graph::Reach;
-use knockon_model::{Ecosystem, FileId, RepoPath, Suite};
+use knockon_model::{Ecosystem, FileId, RepoPath, Suite, Tree};
 
 use crate::Project;
-use crate::kind::{Kind, is_named_as_test, package_of};
+use crate::kind::{Kind, is_named_as_test, package_of, snapshot_owner};
 
-/// What the suites load. Worked out on first use, since most changes never ask.
+/// What the suites load, worked out on first use.
 pub(crate) struct Loaded<'a> {
     project: Project<'a>,
     by_any: OnceCell<Reach>,
@@ -28,6 +28,11 @@ impl<'a> Loaded<'a> {
         Self { project, by_any: OnceCell::new(), by_suite }
     }
 
+    /// Whether any test imports `file`, directly or not, or is given it by its runner.
+    pub fn contains(&self, file: FileId) -> bool {
+        self.by_any().contains(file)
+    }
+
     /// `None` if the imports of `file` tell all.
     pub fn widening(&self, file: FileId) -> Option<Widening> {
         let tree = self.project.tree();
@@ -35,6 +40,7 @@ impl<'a> Loaded<'a> {
         let package = package_of(path, tree);
         let (ecosystem, why) = match Kind::of(path, tree) {
             Kind::Documentation => return None,
+            Kind::Data if snapshot_owner(path, tree).is_some() => return None,
             Kind::Source(_) if self.by_any().contains(file) => return None,
             Kind::Source(_) if tree.is_ghost(file) && is_named_as_test(path) => return None,
             Kind::Source(ecosystem) => {
@@ -82,16 +88,21 @@ impl<'a> Loaded<'a> {
     }
 
     fn by_any(&self) -> &Reach {
-        let starts = self.project.suites.suites.iter().flat_map(entry_points);
+        let starts = self
+            .project
+            .suites
+            .suites
+            .iter()
+            .flat_map(|suite| entry_points(suite, self.project.tree()));
         self.by_any.get_or_init(|| self.project.graph.reach_dependencies(starts))
     }
 
     fn by_suite(&self, index: usize) -> &[FileId] {
         self.by_suite[index].get_or_init(|| {
-            let reach = self
-                .project
-                .graph
-                .reach_dependencies(entry_points(&self.project.suites.suites[index]));
+            let reach = self.project.graph.reach_dependencies(entry_points(
+                &self.project.suites.suites[index],
+                self.project.tree(),
+            ));
             let mut files: Vec<_> = reach.iter().map(|(file, _)| file).collect();
             files.sort_unstable();
             files
@@ -112,6 +123,13 @@ impl<'a> Loaded<'a> {
     }
 }
 
-fn entry_points(suite: &Suite) -> impl Iterator<Item = FileId> {
-    suite.tests.iter().copied().chain(suite.inputs.iter().map(|input| input.file))
+/// An input with no test in its scope vouches for nothing that it imports.
+fn entry_points<'a>(suite: &'a Suite, tree: &'a Tree) -> impl Iterator<Item = FileId> + 'a {
+    let has_tests = |scope: &RepoPath| {
+        let first = tree.below(scope).next().map_or(FileId(0), |(file, _)| file);
+        let test = suite.tests.get(suite.tests.partition_point(|&test| test < first));
+        test.is_some_and(|&test| tree.path(test).is_in(scope))
+    };
+    let inputs = suite.inputs.iter().filter(move |input| has_tests(&input.scope));
+    suite.tests.iter().copied().chain(inputs.map(|input| input.file))
 }

@@ -146,6 +146,11 @@ fn assign_tests(findings: &mut Findings, projects: &mut Projects) {
         for folder in &above.1 {
             let Some(project) = projects.get_mut(folder) else { continue };
             let Some(kind) = project.collection.kind(path) else { continue };
+            // pytest reports nothing for a file without examples, and alone it exits with 5.
+            let is_empty = |text: String| !text.contains(">>>") && !text.contains("def test");
+            if kind == Kind::Doctest && findings.files.text(path).is_some_and(is_empty) {
+                break;
+            }
             project.tests.push(file);
             if kind == Kind::Test {
                 findings.test_code.push(file);
