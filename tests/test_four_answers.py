@@ -1,5 +1,7 @@
 """Edit, ask, run the printed command, import its reports, ask again."""
 
+import re
+
 import pytest
 
 from support import PYTEST_REPORTS, by_path, selected, suite
@@ -75,6 +77,29 @@ def test_verdict_passes_once_the_fix_is_tested(broken_shop):
 
     shop.append("src/shop/cart.py", "LIMIT = 99\n")
     assert shop.json("check")["verdict"] == "unknown"
+
+
+@pytest.mark.usefixtures("vitest")
+@pytest.mark.parametrize(
+    ("patch", "cwd"), [("break-cart.patch", "."), ("break-shipping.patch", "web")]
+)
+def test_printed_next_step_makes_the_results_known(shop, patch, cwd):
+    shop.apply(patch)
+    [(run, record)] = re.findall(r"run `(.+)`.*, then `(.+)`", shop.run("check").stdout)
+    shop.shell(run, cwd=cwd, status=1)
+    shop.shell(record)
+    answer = shop.json("check")
+    assert answer["verdict"] == "fail"
+    assert "no_results" not in [warning["code"] for warning in answer["warnings"]]
+
+
+def test_failure_caused_by_a_data_file_does_not_clear_the_change(project):
+    test = "def test_rate():\n    assert open('rate.json').read() == '1'\n"
+    project.commit({"test_rate.py": test, "rate.json": "1"})
+    project.write({"rate.json": "2"})
+    project.shell("pytest --junitxml=junit.xml", status=1)
+    project.run("failures", "import", "junit.xml")
+    assert "test_rate.py::test_rate   no suspect found" in project.run("check").stdout
 
 
 @pytest.mark.parametrize(("threshold", "status"), [("40", 0), ("41", 1)])

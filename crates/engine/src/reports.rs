@@ -69,7 +69,7 @@ impl ReportFile {
             return Err(Error::new(
                 "REPORT_TOO_LARGE",
                 message,
-                "split it, or raise the limit in knockon.toml",
+                "split it into smaller reports, and name them all",
             ));
         }
         let written = about

@@ -81,7 +81,7 @@ impl Explain for RepoError {
                     .into()
             }
             Self::TooManyFiles(_) => {
-                "list generated folders in .gitignore, or raise the limit in knockon.toml".into()
+                "list generated folders in .gitignore, or name a smaller folder with --root".into()
             }
             Self::GitMissing => "install git, or name the files: `knockon check PATH…`".into(),
             Self::DubiousOwnership(top) => format!(

@@ -9,9 +9,10 @@ pub use answer::*;
 use history::History;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
 use knockon_insight::{ChangedSource, Knowledge, Project, Selection};
-use knockon_model::{Change, Coverage, FileId, RepoPath, Warning};
+use knockon_model::{Change, Coverage, FileId, RepoPath, Suite, Warning};
 use measured::Measured;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -118,6 +119,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         let help = how_to_measure(project.suites, |suite| !selection.picks[suite].tests.is_empty());
         warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
     }
+    warnings.extend(missing_results(project, &tests));
     warnings.extend(
         measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, &changes)),
     );
@@ -177,6 +179,28 @@ fn tests(project: Project<'_>, selection: &Selection, knowledge: &Knowledge<'_>)
         .selected
         .sort_by_key(|test| (test.state != TestState::Failed, test.state == TestState::Passed));
     tests
+}
+
+/// The next step for each suite with a selected test that has not run on this content.
+fn missing_results(project: Project<'_>, tests: &Tests) -> Vec<Warning> {
+    let not_run = tests.selected.iter().filter(|test| test.state == TestState::NotRun);
+    let waiting: FxHashSet<_> = not_run.map(|test| &test.suite).collect();
+    let suites = project.suites.suites.iter().filter(|suite| waiting.contains(&suite.name));
+    let next_step = |suite: &Suite| {
+        let write = knockon_runner::junit_command(suite)
+            .map_or("have the tests write junit.xml".to_owned(), |line| format!("run `{line}`"));
+        let (place, report) = if suite.cwd.is_root() {
+            (String::new(), "junit.xml".to_owned())
+        } else {
+            (format!(" in {}", suite.cwd), format!("{}/junit.xml", suite.cwd))
+        };
+        let import = format!("knockon failures import {}", crate::quote(&report));
+        Warning::new(
+            "no_results",
+            format!("results are not known; {write}{place}, then `{import}`"),
+        )
+    };
+    suites.map(next_step).collect()
 }
 
 /// The open failures whose tests still exist, with those that hold for today's content first.

@@ -13,7 +13,8 @@ use knockon_model::{LineSet, Warning};
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
 
 /// Warnings that the lines above them already convey.
-const TOLD_ELSEWHERE: &[&str] = &["no_coverage", "no_suite", "selection_widened", "documentation"];
+const TOLD_ELSEWHERE: &[&str] =
+    &["no_coverage", "no_results", "no_suite", "selection_widened", "documentation"];
 
 /// `here` is the user's folder, from which the commands must run.
 pub fn render(out: &mut Text, check: &Check, ui: Ui, here: &Path) {
@@ -99,8 +100,7 @@ fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> String {
 
 fn coverage(out: &mut Text, check: &Check, ui: Ui) {
     if let Some(warning) = warning(check, "no_coverage") {
-        let help = warning.message.split_once("; ").map_or("", |(_, help)| help);
-        out.add(DOUBT, "Coverage not known:").line(PLAIN, format_args!("  {help}"));
+        out.add(DOUBT, "Coverage not known:").line(PLAIN, format_args!("  {}", next_step(warning)));
     }
     if let Some(lines) = check.coverage.as_ref().map(|coverage| &coverage.lines) {
         let total = count(lines.total, "changed line");
@@ -206,9 +206,13 @@ fn failures(out: &mut Text, check: &Check, ui: Ui) {
             "  {waiting} of {} selected without a pass on this content",
             check.tests.selected.len()
         );
-        out.add(DOUBT, "Results not known:")
-            .add(PLAIN, state)
-            .line(DIM, " (record them with `knockon failures import junit.xml`)");
+        out.add(DOUBT, "Results not known:").line(PLAIN, state);
+        let steps: Vec<_> = check.warnings.iter().filter(|it| it.code == "no_results").collect();
+        let shown = ui.part(&steps, 3);
+        for step in shown {
+            out.line(DIM, format_args!("  {}", next_step(step)));
+        }
+        out.more(shown.len(), steps.len());
     }
 }
 
@@ -220,7 +224,8 @@ fn failure_rows(failures: &[&OpenFailure]) -> Vec<String> {
         Some(suspect) => {
             format!("{:width$}   suspect {}", failure.summary.test_name, place(suspect))
         }
-        None => format!("{:width$}   no changed line reaches it", failure.summary.test_name),
+        // The cause may still be in the change: a data file, or a module that was deleted.
+        None => format!("{:width$}   no suspect found", failure.summary.test_name),
     };
     failures.iter().map(row).collect()
 }
@@ -248,6 +253,10 @@ fn doubts(out: &mut Text, check: &Check, ui: Ui) {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));
     }
+}
+
+fn next_step(warning: &Warning) -> &str {
+    warning.message.split_once("; ").map_or("", |(_, step)| step)
 }
 
 fn warning<'a>(check: &'a Check, code: &str) -> Option<&'a Warning> {
