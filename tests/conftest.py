@@ -1,8 +1,11 @@
 import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("serving", "support")
+
+from serving import Server  # noqa: E402
 
 from support import (  # noqa: E402
     EXAMPLES,
@@ -53,3 +56,18 @@ def broken_shop(shop):
     shop.apply("break-cart.patch")
     shop.shell(f"pytest {PYTEST_REPORTS}", status=1)
     return shop
+
+
+@pytest.fixture
+def serve(project):
+    """Starts `knockon serve` on the project, with the given arguments, until the test ends."""
+    with ExitStack() as servers:
+        yield lambda *args, **options: servers.enter_context(
+            closing(Server(project, *args, **options))
+        )
+
+
+@pytest.fixture
+def server(serve):
+    """A server on any free port. It sees what `shop` or the test puts in the project."""
+    return serve("--port", "0")

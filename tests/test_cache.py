@@ -46,3 +46,14 @@ def test_damaged_or_deleted_cache_is_rebuilt(shop):
     assert shop.json("graph", "export") == graph
     shutil.rmtree(state)
     assert shop.json("graph", "export") == graph
+
+
+def test_large_cache_is_fresh_after_one_edit_and_saved_after_many(shop):
+    names = [f"many/module_{number}.py" for number in range(1000)]
+    shop.write(dict.fromkeys(names, ""))
+    parsed(shop)
+    shop.write({names[0]: "import shop.tax\n"})
+    assert parsed(shop)[0] == 1
+    assert names[0] in {edge["from"] for edge in shop.json("graph", "export")["edges"]}
+    shop.write(dict.fromkeys(names[:100], "import shop.api\n"))
+    assert [parsed(shop)[0], parsed(shop)[0]] == [100, 0]

@@ -99,6 +99,13 @@ def test_documentation_selects_nothing_and_says_so(shop):
     assert "documentation" in shop.run("check").stdout.lower()
 
 
+def test_a_linter_setting_selects_nothing_and_says_so(shop):
+    shop.commit({".flake8": "[flake8]\n"})
+    shop.append(".flake8", "max-line-length = 100\n")
+    assert selected(shop.json("check")) == set()
+    assert "tool settings" in shop.run("check").stdout
+
+
 def test_documentation_that_a_test_reads_selects_it(shop):
     shop.commit({"tests/test_readme.py": 'import doctest\n\ndoctest.testfile("../README.md")\n'})
     shop.append("README.md", "More words.\n")

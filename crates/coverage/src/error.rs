@@ -5,7 +5,6 @@ use std::io;
 use knockon_model::{Explain, MAX_LINE};
 
 use crate::records::MAX_RECORD_BYTES;
-use crate::report::MAX_REPORT_BYTES;
 
 /// A report that cannot be used, by name and cause.
 #[derive(Debug, thiserror::Error)]
@@ -40,8 +39,6 @@ pub enum Fault {
     LineNumber { line: u64 },
     #[error("is past the limit of {} MB for one record at line {line}", MAX_RECORD_BYTES >> 20)]
     LongRecord { line: u64 },
-    #[error("is past the limit of {} GB for a report", MAX_REPORT_BYTES >> 30)]
-    TooLarge,
 }
 
 impl Explain for CoverageError {
@@ -54,9 +51,7 @@ impl Explain for CoverageError {
             Fault::Conflict { .. } => "COVERAGE_CONFLICT",
             Fault::Truncated { .. } => "COVERAGE_TRUNCATED",
             Fault::Malformed { .. } => "COVERAGE_MALFORMED",
-            Fault::LineNumber { .. } | Fault::LongRecord { .. } | Fault::TooLarge => {
-                "COVERAGE_PAST_LIMIT"
-            }
+            Fault::LineNumber { .. } | Fault::LongRecord { .. } => "COVERAGE_PAST_LIMIT",
         }
     }
 
@@ -75,7 +70,6 @@ impl Explain for CoverageError {
             Fault::Malformed { .. } | Fault::LineNumber { .. } | Fault::LongRecord { .. } => {
                 "write the report again, with one program writing to it at a time"
             }
-            Fault::TooLarge => "write one report for each package",
         };
         help.to_owned()
     }

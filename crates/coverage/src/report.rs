@@ -10,8 +10,6 @@ use crate::error::{CoverageError, Fault};
 use crate::format::Format;
 use crate::sections::{Lines, Sections};
 
-pub const MAX_REPORT_BYTES: u64 = 4 << 30;
-
 /// How much of a report tells its format, and how much is read at a time.
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -26,18 +24,8 @@ impl Report {
     /// Streams a report, whose content tells its format. `name` is for messages, and `progress`
     /// advances by the bytes read.
     pub fn read(name: &str, reader: impl Read, progress: &Progress) -> Result<Self, CoverageError> {
-        let mut input = Metered { reader, progress }.take(MAX_REPORT_BYTES + 1);
-        let report = Self::parse(&mut input);
-        Self::check_size(name, MAX_REPORT_BYTES + 1 - input.limit())?;
-        report.map_err(|fault| CoverageError { name: name.to_owned(), fault })
-    }
-
-    /// Refuses a report that is too large. A caller that knows the size can spare the reading.
-    pub fn check_size(name: &str, bytes: u64) -> Result<(), CoverageError> {
-        if bytes > MAX_REPORT_BYTES {
-            return Err(CoverageError { name: name.to_owned(), fault: Fault::TooLarge });
-        }
-        Ok(())
+        Self::parse(&mut Metered { reader, progress })
+            .map_err(|fault| CoverageError { name: name.to_owned(), fault })
     }
 
     /// Matches the report's paths to `files`. `hints` are the folders that the paths may be

@@ -83,12 +83,6 @@ fn an_endless_line_is_refused_early() {
 }
 
 #[test]
-fn a_report_past_the_size_limit_is_refused_unread() {
-    let error = Report::check_size("r", 5 << 30).unwrap_err();
-    assert_eq!(error.to_string(), "r is past the limit of 4 GB for a report");
-}
-
-#[test]
 fn records_that_span_buffers_are_read_and_counted() {
     let text = CLEAN.repeat(5000);
     let progress = Progress::default();

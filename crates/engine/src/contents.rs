@@ -13,7 +13,7 @@ use crate::Call;
 use crate::workspace::lock;
 
 const CONTENTS: &str = "contents";
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 
 /// What was last seen of each file, in path order.
 #[derive(Debug, Default)]

@@ -5,9 +5,11 @@
 
 mod contents;
 mod error;
+mod included;
 mod input;
 pub mod ops;
 mod paging;
+mod pulse;
 pub mod registry;
 mod reports;
 mod schema;
@@ -17,4 +19,5 @@ mod workspace;
 pub use error::{Error, Result};
 pub use knockon_runner::quote;
 pub use paging::{Answer, Page};
+pub use pulse::Pulse;
 pub use workspace::{Call, Door, Workspace};

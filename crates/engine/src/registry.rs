@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::paging::shrink;
-use crate::schema::{Object, flat};
+use crate::schema::{Object, flat, output};
 use crate::{Answer, Call, Door, Error, Page, Result, ops};
 
 /// How much an agent gets unless it asks for more.
@@ -43,15 +43,44 @@ pub struct Operation {
     /// The MCP toolset that offers it, if one does.
     pub toolset: Option<Toolset>,
     pub effect: Effect,
+    /// It starts a program or writes outside the root, so no server may offer it.
+    pub command_line_only: bool,
     lists: &'static [&'static str],
     input: fn() -> Object,
+    output: fn(&mut SchemaGenerator) -> Object,
     function: Function,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toolset {
     Change,
+    Graph,
+    Coverage,
     Failures,
+    Artifacts,
+    Discovery,
+}
+
+impl Toolset {
+    pub const ALL: [Self; 6] = [
+        Self::Change,
+        Self::Graph,
+        Self::Coverage,
+        Self::Failures,
+        Self::Artifacts,
+        Self::Discovery,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Change => "change",
+            Self::Graph => "graph",
+            Self::Coverage => "coverage",
+            Self::Failures => "failures",
+            Self::Artifacts => "artifacts",
+            Self::Discovery => "discovery",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,8 +117,10 @@ impl Operation {
             description,
             toolset: None,
             effect: Effect::Reads,
+            command_line_only: false,
             lists: O::LISTS,
             input: flat::<I>,
+            output: output::<O>,
             function,
         }
     }
@@ -100,6 +131,10 @@ impl Operation {
 
     pub(crate) fn effect(self, effect: Effect) -> Self {
         Self { effect, ..self }
+    }
+
+    pub fn command_line_only(self) -> Self {
+        Self { command_line_only: true, toolset: None, ..self }
     }
 
     /// Its own arguments, and those that [`call`](Self::call) handles for every operation.
@@ -114,6 +149,11 @@ impl Operation {
         fields["root"] =
             json!({"type": "string", "description": "Another git worktree of this project"});
         schema
+    }
+
+    /// What [`call`](Self::call) returns. The types that it refers to are added to `types`.
+    pub fn output_schema(&self, types: &mut SchemaGenerator) -> Object {
+        (self.output)(types)
     }
 
     pub fn call(&self, call: Call<'_>, mut arguments: Object) -> Result<Value> {

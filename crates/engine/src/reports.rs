@@ -9,8 +9,6 @@ use knockon_model::{RepoPath, Suites};
 
 use crate::{Call, Door, Error, Result};
 
-const MAX_REPORT_BYTES: u64 = 4 << 30;
-
 /// A report that exists and is within the size limit.
 #[derive(Clone, Debug)]
 pub(crate) struct ReportFile {
@@ -33,7 +31,7 @@ impl Call<'_> {
         match beside_user {
             Some(location) => {
                 let inside = root.confine(&location.to_string_lossy()).ok();
-                ReportFile::at(
+                self.report_at(
                     inside.as_ref().map_or(typed.to_owned(), RepoPath::to_string),
                     inside,
                     location,
@@ -49,12 +47,15 @@ impl Call<'_> {
     pub(crate) fn report_inside(&self, path: &str) -> Result<ReportFile> {
         let root = &self.workspace.root;
         let path = root.confine(path)?;
-        ReportFile::at(path.to_string(), Some(path.clone()), root.absolute(&path))
+        self.report_at(path.to_string(), Some(path.clone()), root.absolute(&path))
     }
-}
 
-impl ReportFile {
-    fn at(name: String, inside: Option<RepoPath>, location: PathBuf) -> Result<Self> {
+    fn report_at(
+        &self,
+        name: String,
+        inside: Option<RepoPath>,
+        location: PathBuf,
+    ) -> Result<ReportFile> {
         let about = fs::metadata(&location).map_err(|error| unreadable(&name, &error))?;
         if !about.is_file() {
             let what = if about.is_dir() { "a folder" } else { "not a regular file" };
@@ -64,12 +65,18 @@ impl ReportFile {
                 "name the report's own file",
             ));
         }
-        if about.len() > MAX_REPORT_BYTES {
-            let message = format!("{name} is larger than the limit of 4 GB for a report");
+        let limit = self.workspace.settings()?.limits.report_bytes;
+        if about.len() > limit {
+            let (size, unit) = if limit.is_multiple_of(1 << 30) {
+                (limit >> 30, "GB")
+            } else {
+                (limit >> 20, "MB")
+            };
+            let message = format!("{name} is larger than the limit of {size} {unit} for a report");
             return Err(Error::new(
                 "REPORT_TOO_LARGE",
                 message,
-                "split it into smaller reports, and name them all",
+                "split it into smaller reports, or raise `limits.report_mb` in knockon.toml",
             ));
         }
         let written = about
@@ -77,9 +84,11 @@ impl ReportFile {
             .ok()
             .and_then(|time| Timestamp::try_from(time).ok())
             .unwrap_or_default();
-        Ok(Self { name, inside, written, size: about.len(), location })
+        Ok(ReportFile { name, inside, written, size: about.len(), location })
     }
+}
 
+impl ReportFile {
     pub fn open(&self) -> Result<File> {
         File::open(&self.location).map_err(|error| self.unreadable(&error))
     }

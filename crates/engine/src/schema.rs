@@ -1,8 +1,11 @@
-//! Input schemas in the plain form that every MCP client and model accepts.
+//! The schemas of operations. Those of inputs have the plain form that every MCP client and model
+//! accepts.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use crate::Answer;
 
 pub(crate) type Object = Map<String, Value>;
 
@@ -17,6 +20,21 @@ pub(crate) fn flat<T: JsonSchema>() -> Object {
     schema.shift_remove("description");
     schema.entry("properties").or_insert_with(|| Object::new().into());
     simplify(&mut schema);
+    schema
+}
+
+/// The schema of `O` once its lists may have been cut.
+pub(crate) fn output<O: Answer>(types: &mut SchemaGenerator) -> Object {
+    let mut schema = O::json_schema(types).ensure_object().clone();
+    if !O::LISTS.is_empty() {
+        let count = json!({"type": "integer", "minimum": 1});
+        let counts: Value = O::LISTS.iter().map(|list| (*list, count.clone())).collect();
+        schema.entry("properties").or_insert(Value::Null)["omitted"] = json!({
+            "description": "How many items were left out of each list that was cut.",
+            "type": "object",
+            "properties": counts,
+        });
+    }
     schema
 }
 

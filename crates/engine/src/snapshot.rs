@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use knockon_graph::{Cache, Graph, Options, Skipped};
 use knockon_insight::Project;
-use knockon_model::{Files, Language, PathMatcher, RepoPath, Stamp, Suites, Tree};
-use knockon_repo::{Checkout, WalkOptions};
+use knockon_model::{Files, Language, PathMatcher, RepoPath, Settings, Stamp, Suites, Tree};
+use knockon_repo::{Checkout, config};
 
+use crate::included::only_included;
 use crate::workspace::lock;
 use crate::{Call, Result};
 
@@ -22,16 +23,24 @@ pub(crate) struct Snapshot {
 impl Call<'_> {
     /// The project's files, for operations that need no graph.
     pub(crate) fn checkout(&self) -> Result<Checkout> {
-        Ok(Checkout::walk(&self.workspace.root, &WalkOptions::default(), self.progress)?)
+        Ok(Checkout::walk(&self.workspace.root, self.workspace.settings()?, self.progress)?)
     }
 
     pub(crate) fn matcher<'a>(&self, tree: &'a Tree) -> PathMatcher<'a> {
         PathMatcher::new(tree, &self.workspace.root().to_string_lossy())
     }
 
+    /// The project as its graph is shown: without the files that `knockon.toml` excludes.
     pub(crate) fn snapshot(&self) -> Result<Arc<Snapshot>> {
+        Ok(only_included(self.whole_snapshot()?))
+    }
+
+    /// With excluded files too, since a change can reach a test through them.
+    pub(crate) fn whole_snapshot(&self) -> Result<Arc<Snapshot>> {
         let checkout = self.checkout()?;
+        let unmatched = config::audit(&self.workspace.root, &checkout)?;
         let (mut graph, suites) = self.analyse(&checkout);
+        graph.warnings.extend(unmatched);
         let skipped = checkout
             .skipped()
             .iter()
@@ -53,7 +62,7 @@ impl Call<'_> {
         if gone.is_empty() {
             return snapshot;
         }
-        let files = Haunted { tree: present.with_ghosts(&gone), real: snapshot.files.clone() };
+        let files = Relisted { tree: present.with_ghosts(&gone), real: snapshot.files.clone() };
         let (graph, suites) = self.analyse(&files);
         let ids: Vec<_> = present.paths().iter().filter_map(|path| files.tree.id(path)).collect();
         Arc::new(Snapshot {
@@ -68,7 +77,7 @@ impl Call<'_> {
         let mut cache = lock(&workspace.imports);
         let cache = cache.get_or_insert_with(|| Cache::load(&workspace.cache_file(IMPORTS)));
         let (graph, suites) = rayon::join(
-            || knockon_graph::build(files, &Options::default(), cache, self.progress),
+            || knockon_graph::build(files, &Options::from(files.settings()), cache, self.progress),
             || knockon_runner::find_suites(files),
         );
         let sources =
@@ -85,15 +94,19 @@ impl Snapshot {
     }
 }
 
-/// Real files under a tree that also lists some that are gone.
-struct Haunted {
-    tree: Tree,
-    real: Arc<dyn Files + Send>,
+/// Real files under a tree that lists more of them, or fewer.
+pub(crate) struct Relisted {
+    pub tree: Tree,
+    pub real: Arc<dyn Files + Send>,
 }
 
-impl Files for Haunted {
+impl Files for Relisted {
     fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    fn settings(&self) -> &Settings {
+        self.real.settings()
     }
 
     fn stamp(&self, path: &str) -> io::Result<Stamp> {

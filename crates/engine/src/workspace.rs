@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use knockon_graph::Cache;
-use knockon_model::Progress;
+use knockon_model::{Progress, Settings};
 use knockon_repo::Root;
 use knockon_store::Store;
 
 use crate::contents::Contents;
 use crate::{Error, Result};
 
-const HISTORY: &str = "history.db";
+pub(crate) const HISTORY: &str = "history.db";
 
 pub struct Workspace {
     pub(crate) root: Root,
@@ -36,6 +36,7 @@ pub enum Door {
     /// The user's own shell, which may name files anywhere.
     CommandLine,
     Mcp,
+    Http,
 }
 
 impl Workspace {
@@ -63,6 +64,11 @@ impl Workspace {
 
     pub fn root(&self) -> &Path {
         self.root.path()
+    }
+
+    /// Never remembered, so that a running server sees an edit.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        Ok(knockon_repo::config::load(&self.root)?)
     }
 
     /// The same folder in another worktree of this repository; `None` for this one.

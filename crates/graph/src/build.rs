@@ -1,16 +1,25 @@
 //! Scans what changed, then resolves everything.
 
-use knockon_model::{Ecosystem, FileId, Files, Language, Progress, RepoPath};
+use knockon_model::{
+    DeclaredEdge, Ecosystem, FileId, Files, Language, Progress, RepoPath, Settings, Tree,
+};
 use rayon::prelude::*;
 
 use crate::imports::Imports;
-use crate::{Cache, Edge, EdgeKind, Graph, Unresolved, js, python};
+use crate::{Cache, Edge, EdgeKind, Graph, Unresolved, go, js, python, rust};
 
 /// What a project says about itself that no parser can see.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Folders that absolute imports start from, besides those that are found.
     pub source_roots: Vec<RepoPath>,
+    pub edges: Vec<DeclaredEdge>,
+}
+
+impl From<&Settings> for Options {
+    fn from(settings: &Settings) -> Self {
+        Self { source_roots: settings.source_roots.clone(), edges: settings.edges.clone() }
+    }
 }
 
 /// Builds the graph of `files`, reading only those that `cache` does not know as they are.
@@ -26,6 +35,10 @@ pub fn build(
     let project = Project { files, options };
     let (python, js) =
         rayon::join(|| python::Resolver::new(&project), || js::Resolver::new(&project));
+    let (rust, go) = rayon::join(
+        || rust::Resolver::new(&project, &imports),
+        || go::Resolver::new(&project, &imports),
+    );
 
     let resolve = |(index, imports): (usize, &Option<&Imports>)| {
         let (from, mut links) = (FileId(index as u32), Links::default());
@@ -33,11 +46,15 @@ pub fn build(
             match language.ecosystem() {
                 Ecosystem::Python => python.resolve(from, imports, &mut links),
                 Ecosystem::Node => js.resolve(from, imports, &mut links),
+                Ecosystem::Cargo => rust.resolve(from, imports, &mut links),
+                Ecosystem::Go => go.resolve(from, imports, &mut links),
             }
         }
         (links.edges, links.unresolved)
     };
-    let (edges, unresolved): (Vec<_>, Vec<_>) = imports.par_iter().enumerate().map(resolve).unzip();
+    let (mut edges, unresolved): (Vec<_>, Vec<_>) =
+        imports.par_iter().enumerate().map(resolve).unzip();
+    add_declared(&options.edges, tree, &mut edges);
 
     let mut graph = Graph::new(edges);
     for (from, mut missing) in tree.paths().iter().zip(unresolved) {
@@ -47,10 +64,22 @@ pub fn build(
         graph.unresolved.extend(missing.into_iter().map(listed));
     }
     graph.skipped = skipped;
-    graph.warnings = [python.into_warnings(), js.into_warnings()].concat();
+    graph.warnings =
+        [python.into_warnings(), js.into_warnings(), rust.into_warnings(), go.into_warnings()]
+            .concat();
     graph.warnings.sort();
     graph.warnings.dedup();
     graph
+}
+
+fn add_declared(declared: &[DeclaredEdge], tree: &Tree, edges: &mut [Vec<Edge>]) {
+    for DeclaredEdge { from, to } in declared {
+        let targets: Vec<_> =
+            to.files(tree).map(|file| Edge { file, kind: EdgeKind::Declared, line: 0 }).collect();
+        for file in from.files(tree) {
+            edges[file.index()].extend(&targets);
+        }
+    }
 }
 
 fn scan(
@@ -62,6 +91,8 @@ fn scan(
     match language.ecosystem() {
         Ecosystem::Python => python::scan(source, imports),
         Ecosystem::Node => js::scan(path, source, imports),
+        Ecosystem::Cargo => rust::scan(source, imports),
+        Ecosystem::Go => go::scan(source, imports),
     }
 }
 
@@ -72,7 +103,7 @@ pub(crate) struct Project<'a> {
 }
 
 /// What one file's imports came to. Repeats and edges to the file itself are dropped later.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Links {
     edges: Vec<Edge>,
     unresolved: Vec<(u32, String)>,

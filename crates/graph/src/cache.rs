@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-use knockon_model::{Files, Language, Progress, RepoPath, Stamp, text};
+use knockon_model::{FileId, Files, Language, Progress, RepoPath, Stamp, text};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -17,13 +17,18 @@ use crate::imports::Imports;
 /// Made by `build.rs` from this crate's source, so that a changed scanner outdates every cache.
 const VERSION: &str = env!("SCANNER_VERSION");
 
+/// What it costs to read a file again besides its size, and to save an entry, in bytes scanned.
+const READ_COST: u64 = 4096;
+const SAVE_COST: u64 = 32;
+
 type Scan = fn(&RepoPath, Language, &str, &mut Imports) -> Result<(), String>;
 
 /// The imports of every source file, with what is needed to tell that they still hold.
 #[derive(Debug, Default)]
 pub struct Cache {
     entries: FxHashMap<RepoPath, Entry>,
-    dirty: bool,
+    /// What a process that loads the saved cache would have to do again, in bytes scanned.
+    unsaved: u64,
     parsed: usize,
 }
 
@@ -52,8 +57,8 @@ enum Finding {
     Same,
     Restamped(Option<Stamp>),
     Parsed(Entry),
-    Gone,
-    Skipped(String),
+    /// With the reason, unless the file is gone.
+    Unread(Option<String>),
 }
 
 impl Cache {
@@ -63,9 +68,9 @@ impl Cache {
         Self { entries: entries.unwrap_or_default(), ..Self::default() }
     }
 
-    /// Replaces `file` in one step, if anything was learnt since the last save.
+    /// Replaces `file` in one step, unless that costs more than learning the news again.
     pub fn save(&mut self, file: &Path) -> io::Result<()> {
-        if !self.dirty {
+        if self.unsaved <= self.entries.len() as u64 * SAVE_COST {
             return Ok(());
         }
         let records = self.entries.iter().map(|(path, entry)| Record {
@@ -79,7 +84,7 @@ impl Cache {
         draft.write_all(&checksum(&body))?;
         draft.write_all(&body)?;
         draft.persist(file)?;
-        self.dirty = false;
+        self.unsaved = 0;
         Ok(())
     }
 
@@ -96,54 +101,67 @@ impl Cache {
         scan: Scan,
     ) -> (Vec<Option<&Imports>>, Vec<Skipped>) {
         let tree = files.tree();
-        let sources: Vec<_> = tree
-            .iter()
-            .filter(|&(file, _)| !tree.is_ghost(file))
-            .filter_map(|(file, path)| Some((file, path, Language::of(path)?)))
+        let sources: Vec<_> = (tree.paths().par_iter().enumerate())
+            .filter_map(|(index, path)| Some((FileId(index as u32), path, Language::of(path)?)))
+            .filter(|&(file, ..)| !tree.is_ghost(file))
             .collect();
         progress.begin("Reading imports", sources.len() as u64);
         let now = SystemTime::now();
-        let findings: Vec<Finding> = sources
+        let findings: Vec<(Finding, u64)> = sources
             .par_iter()
             .map_init(Vec::new, |buffer, &(_, path, language)| {
                 progress.advance(1);
-                examine(files, path, self.entries.get(path), buffer, now, |source, imports| {
-                    scan(path, language, source, imports)
-                })
+                let known = self.entries.get(path);
+                if known.is_some_and(|entry| entry.has_stamp_of(files, path)) {
+                    return (Finding::Same, 0);
+                }
+                let scan = |source: &str, imports: &mut _| scan(path, language, source, imports);
+                (examine(files, path, known, buffer, now, scan), READ_COST + buffer.len() as u64)
             })
             .collect();
 
-        let mut old = std::mem::take(&mut self.entries);
-        let known = old.len();
         let mut skipped = Vec::new();
-        self.entries.reserve(sources.len());
+        let mut present = sources.len();
+        self.entries.reserve(present.saturating_sub(self.entries.len()));
         self.parsed = 0;
-        for (&(_, path, _), finding) in sources.iter().zip(findings) {
-            let entry = match finding {
-                Finding::Same => old.remove(path),
+        for (&(_, path, _), (finding, cost)) in sources.iter().zip(findings) {
+            match finding {
+                Finding::Same => continue,
                 Finding::Restamped(stamp) => {
-                    self.dirty = true;
-                    old.remove(path).map(|entry| Entry { stamp, ..entry })
+                    self.entries.entry(path.clone()).and_modify(|entry| entry.stamp = stamp);
                 }
                 Finding::Parsed(entry) => {
                     self.parsed += 1;
-                    Some(entry)
+                    self.entries.insert(path.clone(), entry);
                 }
-                Finding::Gone => None,
-                Finding::Skipped(reason) => {
-                    skipped.push(Skipped { path: path.clone(), reason });
-                    None
+                Finding::Unread(reason) => {
+                    skipped.extend(reason.map(|reason| Skipped { path: path.clone(), reason }));
+                    present -= 1;
+                    self.unsaved += self.entries.remove(path).map_or(0, |_| READ_COST);
+                    continue;
                 }
-            };
-            self.entries.extend(entry.map(|entry| (path.clone(), entry)));
+            }
+            self.unsaved += cost;
         }
-        self.dirty |= self.parsed > 0 || self.entries.len() != known;
+        if self.entries.len() > present {
+            self.unsaved += (self.entries.len() - present) as u64 * READ_COST;
+            self.entries.retain(|path, _| tree.id(path).is_some_and(|file| !tree.is_ghost(file)));
+        }
 
         let mut imports = vec![None; tree.len()];
         for (file, path, _) in sources {
             imports[file.index()] = self.entries.get(path).map(|entry| &entry.imports);
         }
         (imports, skipped)
+    }
+}
+
+impl Entry {
+    fn has_stamp_of(&self, files: &dyn Files, path: &str) -> bool {
+        self.stamp.is_some_and(|stamp| {
+            stamp.size <= files.settings().limits.source_bytes
+                && files.stamp(path).is_ok_and(|current| current == stamp)
+        })
     }
 }
 
@@ -155,15 +173,10 @@ fn examine(
     now: SystemTime,
     scan: impl FnOnce(&str, &mut Imports) -> Result<(), String>,
 ) -> Finding {
-    if let Some(stamp) = known.and_then(|entry| entry.stamp)
-        && files.stamp(path).is_ok_and(|current| current == stamp)
-    {
-        return Finding::Same;
-    }
     let stamp = match files.read(path, buffer) {
         Ok(stamp) => stamp.is_settled(now).then_some(stamp),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Finding::Gone,
-        Err(error) => return Finding::Skipped(error.to_string()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Finding::Unread(None),
+        Err(error) => return Finding::Unread(Some(error.to_string())),
     };
     let content = xxh3_64(buffer);
     if let Some(entry) = known.filter(|entry| entry.content == content) {
@@ -175,7 +188,7 @@ fn examine(
             imports.0.shrink_to_fit();
             Finding::Parsed(Entry { stamp, content, imports })
         }
-        Err(reason) => Finding::Skipped(reason),
+        Err(reason) => Finding::Unread(Some(reason)),
     }
 }
 

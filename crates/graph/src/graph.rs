@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use knockon_model::{FileId, RepoPath, Warning};
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,15 @@ pub enum EdgeKind {
     String,
     /// Implied by the language, such as a parent `__init__.py`.
     Package,
+    /// Stated in `knockon.toml`. Its line is 0.
+    Declared,
+}
+
+impl std::fmt::Display for EdgeKind {
+    /// As in JSON.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// One end of a dependency, seen from the other.
@@ -66,11 +76,11 @@ pub struct Graph {
 impl Graph {
     /// Takes each file's edges in any order. A pair keeps its strongest kind, at its first line.
     pub(crate) fn new(mut dependencies: Vec<Vec<Edge>>) -> Self {
-        for (from, edges) in dependencies.iter_mut().enumerate() {
+        dependencies.par_iter_mut().enumerate().for_each(|(from, edges)| {
             edges.sort_unstable();
             edges.dedup_by_key(|edge| edge.file);
             edges.retain(|edge| edge.file.index() != from);
-        }
+        });
         Self { dependencies, ..Self::default() }
     }
 
@@ -86,6 +96,20 @@ impl Graph {
             skipped: self.skipped,
             warnings: other.warnings.clone(),
             ..Self::new(self.dependencies)
+        }
+    }
+
+    /// The graph of a smaller tree, in which each file has the id that `ids` gives it, or is absent.
+    pub fn restricted(&self, ids: &[Option<FileId>]) -> Self {
+        let renumbered = |edge: &Edge| Some(Edge { file: ids[edge.file.index()]?, ..*edge });
+        let kept = (0..).map(FileId).zip(ids).filter(|(_, id)| id.is_some());
+        let edges =
+            kept.map(|(file, _)| self.dependencies(file).iter().filter_map(renumbered).collect());
+        Self {
+            unresolved: self.unresolved.clone(),
+            skipped: self.skipped.clone(),
+            warnings: self.warnings.clone(),
+            ..Self::new(edges.collect())
         }
     }
 

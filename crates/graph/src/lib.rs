@@ -6,16 +6,20 @@
 
 mod build;
 mod cache;
+mod cycles;
+mod go;
 mod graph;
 mod imports;
 mod js;
 mod python;
 mod reach;
+mod rust;
 
 use knockon_model::{Language, Outline, RepoPath};
 
 pub use build::{Options, build};
 pub use cache::Cache;
+pub use cycles::{Cycle, binds_at_load};
 pub use graph::{Edge, EdgeKind, Graph, Skipped, Unresolved};
 pub use reach::{Reach, Step};
 
@@ -24,6 +28,8 @@ pub use reach::{Reach, Step};
 pub fn outline(path: &RepoPath, source: &str) -> Option<Outline> {
     match Language::of(path)? {
         Language::Python => python::outline(source),
+        Language::Rust => rust::outline(source),
+        Language::Go => go::outline(source),
         Language::JavaScript | Language::TypeScript | Language::Vue | Language::Svelte => {
             js::outline(path, source)
         }

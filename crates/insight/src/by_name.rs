@@ -9,8 +9,16 @@ use crate::kind::{Kind, snapshot_owner};
 use crate::trail::module_name;
 use crate::widening::Loaded;
 
-const STARTS_PROGRAMS: [&str; 7] =
-    ["subprocess", "runpy", "os.system", "pexpect", "child_process", "execa", "tinyexec"];
+const STARTS_PROGRAMS: [&str; 8] = [
+    "subprocess",
+    "runpy",
+    "os.system",
+    "pexpect",
+    "child_process",
+    "execa",
+    "tinyexec",
+    "os/exec",
+];
 
 /// For each changed file that is not code, the loaded code with a string that ends in its name.
 /// Test code also reads a document by naming its top folder, or a pattern such as `*.md`.
@@ -34,8 +42,14 @@ pub(crate) fn readers(
                 path.extension().inspect(|extension| add(&format!("*.{extension}"), true));
                 path.split_once('/').inspect(|(top, _)| add(top, true));
             }
-            // Data that nothing imports widens the selection instead.
+            // Data that nothing imports widens the selection instead, unless it is excluded.
             Kind::Data if loaded.contains(file) => add(path.name(), false),
+            Kind::Data
+                if project.files.settings().excludes(path)
+                    && snapshot_owner(path, tree).is_none() =>
+            {
+                add(path.name(), false)
+            }
             Kind::Data => found.extend(snapshot_owner(path, tree).map(|test| (file, vec![test]))),
             _ => {}
         }
@@ -141,5 +155,6 @@ impl Starters {
 
 fn is_command(path: &RepoPath) -> bool {
     matches!(module_name(path), "__main__" | "cli" | "bin")
+        || path.name() == "main.go"
         || path.folder().rsplit('/').next() == Some("bin")
 }

@@ -19,7 +19,9 @@ pub struct Affected {
 pub fn affected(project: Project<'_>, changed: &[FileId]) -> Vec<Affected> {
     let tree = project.tree();
     let reach = project.graph.reach_dependents(changed.iter().copied());
-    let mut found: Vec<_> = reach.iter().filter(|(_, step)| step.distance > 0).collect();
+    let is_shown = |file| !project.files.settings().excludes(tree.path(file));
+    let mut found: Vec<_> =
+        reach.iter().filter(|&(file, step)| step.distance > 0 && is_shown(file)).collect();
     found.sort_unstable_by_key(|&(file, step)| (step.distance, file));
     found
         .into_iter()

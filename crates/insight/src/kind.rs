@@ -64,6 +64,9 @@ const SETUP: &[(Ecosystem, &str, &[&str])] = &[
             "bun.lockb",
         ],
     ),
+    (Ecosystem::Cargo, LOCKFILE, &["Cargo.lock"]),
+    (Ecosystem::Cargo, MANIFEST, &["Cargo.toml"]),
+    (Ecosystem::Cargo, CONFIGURATION, &["rust-toolchain", "rust-toolchain.toml", "nextest.toml"]),
     (Ecosystem::Node, MANIFEST, &["package.json", "pnpm-workspace.yaml"]),
     (
         Ecosystem::Node,
@@ -84,10 +87,12 @@ const SETUP: &[(Ecosystem, &str, &[&str])] = &[
             ".node-version",
         ],
     ),
+    (Ecosystem::Go, LOCKFILE, &["go.sum", "go.work.sum"]),
+    (Ecosystem::Go, MANIFEST, &["go.mod", "go.work"]),
 ];
 const OTHER_LANGUAGES: &[&str] = &[
-    "c", "cc", "cpp", "cs", "cxx", "dart", "ex", "go", "java", "kt", "lua", "m", "php", "pyx",
-    "rb", "rs", "scala", "swift", "zig",
+    "c", "cc", "cpp", "cs", "cxx", "dart", "ex", "java", "kt", "lua", "m", "php", "pyx", "rb",
+    "scala", "swift", "zig",
 ];
 const PROSE: &[&str] = &["md", "markdown", "rst", "adoc"];
 const DOCS_CONTENT: &[&str] = &["txt", "mdx", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf"];
@@ -122,6 +127,10 @@ const TOOL_FILES: &[&str] = &[
     ".pylintrc",
     "ruff.toml",
     ".ruff.toml",
+    "rustfmt.toml",
+    ".rustfmt.toml",
+    "clippy.toml",
+    ".clippy.toml",
     ".readthedocs.*",
     "mkdocs.yml",
     "dependabot.yml",
@@ -168,6 +177,10 @@ impl Kind {
         let setup = SETUP.iter().find(|(.., names)| is_named(path, names));
         if let Some(&(ecosystem, what, _)) = setup.filter(|_| !is_module_named_setup(path, tree)) {
             Self::Setup(ecosystem, what)
+        } else if path.folder().rsplit('/').next() == Some(".cargo")
+            && is_named(path, &["config", "config.toml"])
+        {
+            Self::Setup(Ecosystem::Cargo, CONFIGURATION)
         } else if is_tool_setting(path) {
             Self::Documentation
         } else if let Some(language) = Language::of(path) {
@@ -208,7 +221,7 @@ fn is_module_named_setup(path: &str, tree: &Tree) -> bool {
 /// Whether the name is one that test runners look for. For files that are gone, and so in no suite.
 pub(crate) fn is_named_as_test(path: &RepoPath) -> bool {
     let name = path.name();
-    is_named(path, &["test_*.py", "*_test.py"])
+    is_named(path, &["test_*.py", "*_test.py", "*_test.go"])
         || name.contains(".test.")
         || name.contains(".spec.")
 }
@@ -216,7 +229,7 @@ pub(crate) fn is_named_as_test(path: &RepoPath) -> bool {
 /// The nearest folder above `path` that has a manifest; else the root.
 pub(crate) fn package_of<'a>(path: &'a RepoPath, tree: &Tree) -> &'a str {
     let has_manifest = |folder: &&str| {
-        let manifests = ["package.json", "pyproject.toml", "setup.py"];
+        let manifests = ["go.mod", "package.json", "pyproject.toml", "setup.py"];
         let mut paths = manifests.iter().map(|name| format!("{folder}/{name}"));
         paths.any(|path| tree.id(&path).is_some() && !is_module_named_setup(&path, tree))
     };

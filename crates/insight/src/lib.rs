@@ -4,6 +4,7 @@
 //! Values in, values out. This crate knows nothing of git, the history or any door.
 
 mod by_name;
+mod exclusion;
 mod impact;
 mod kind;
 mod patch;
@@ -12,6 +13,7 @@ mod source;
 mod states;
 mod suspects;
 mod trail;
+mod unread;
 mod widening;
 
 use knockon_graph::Graph;

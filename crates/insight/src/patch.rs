@@ -39,7 +39,9 @@ pub fn patch_coverage(
     let mut patch = PatchCoverage::default();
     for source in sources {
         let path = &source.change.path;
-        if project.tree().id(path).is_some_and(|file| project.suites.is_test_code(file)) {
+        if project.tree().id(path).is_some_and(|file| project.suites.is_test_code(file))
+            || project.files.settings().excludes(path)
+        {
             continue;
         }
         let runnable =

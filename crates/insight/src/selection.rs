@@ -1,14 +1,14 @@
 //! The test files that a change calls for, each with its reason.
 
-use knockon_model::{FileId, Suite, Warning};
+use knockon_model::{FileId, SETTINGS_FILE, Suite, Warning};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Project;
-use crate::kind::is_tool_setting;
+use crate::kind::{is_named_as_test, is_tool_setting};
 use crate::trail::Trail;
 use crate::widening::Loaded;
+use crate::{Project, exclusion};
 
 #[derive(Debug)]
 pub struct Selection {
@@ -44,8 +44,26 @@ pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
     let mut whole: Vec<Option<String>> = vec![None; suites.len()];
     let (mut notes, mut matters) = (Vec::new(), false);
 
+    let mut unseen = None;
+
     for &file in changed {
         let path = tree.path(file);
+        if *path == SETTINGS_FILE {
+            // The new settings may hide what the old ones would have selected.
+            let reason = format!("{path} changed, and it decides which tests are selected");
+            whole.fill(Some(reason.clone()));
+            notes.push(Warning::new("selection_widened", reason).at(path));
+            matters = true;
+            continue;
+        }
+        if let Some((note, counts)) = exclusion::of_change(project, &loaded, file) {
+            notes.push(note);
+            if !counts {
+                // With every test excluded too, there is no suite, and that must not pass.
+                matters |= suites.is_empty();
+                continue;
+            }
+        }
         if trail.is_idle_document(file) {
             let what = if is_tool_setting(path) { "a tool's setting" } else { "documentation" };
             let message =
@@ -54,10 +72,12 @@ pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
             continue;
         }
         matters = true;
-        for (suite, whole) in suites.iter().zip(&mut whole).filter(|(suite, _)| suite.blind) {
-            whole.get_or_insert_with(|| {
-                format!("{} does not import what it tests, and {path} changed", suite.name)
-            });
+        if unseen.is_none() && !is_only_a_test(project, file) {
+            let reason = format!("does not import what it tests, and {path} changed");
+            for (suite, whole) in suites.iter().zip(&mut whole).filter(|(suite, _)| suite.blind) {
+                whole.get_or_insert_with(|| format!("{} {reason}", suite.name));
+            }
+            unseen = Some(reason);
         }
         if let Some(widening) = loaded.widening(file).filter(|widening| !widening.suites.is_empty())
         {
@@ -68,11 +88,31 @@ pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
             notes.push(Warning::new("selection_widened", reason).at(path));
         }
     }
-    let picks = suites.iter().zip(whole).map(|(suite, whole)| pick(suite, whole, &trail)).collect();
+    notes.extend(exclusion::of_tests(&trail));
+    let picks = suites
+        .iter()
+        .zip(whole)
+        .map(|(suite, whole)| pick(suite, whole, unseen.as_deref(), &trail, !changed.is_empty()))
+        .collect();
     Selection { picks, notes, matters }
 }
 
-fn pick(suite: &Suite, mut whole: Option<String>, trail: &Trail<'_>) -> Pick {
+/// Whether the file is a test and no part of the product, which a module with doctests is.
+fn is_only_a_test(project: Project<'_>, file: FileId) -> bool {
+    let (tree, suites) = (project.tree(), project.suites);
+    let is_run = || suites.suites.iter().any(|suite| suite.tests.binary_search(&file).is_ok());
+    (suites.is_test_code(file) && is_run())
+        || (tree.is_ghost(file) && is_named_as_test(tree.path(file)))
+}
+
+/// `unseen` is the reason for the tests that import nothing of what they test, if they must run.
+fn pick(
+    suite: &Suite,
+    mut whole: Option<String>,
+    unseen: Option<&str>,
+    trail: &Trail<'_>,
+    any_change: bool,
+) -> Pick {
     let tree = trail.project.tree();
     let mut scopes = FxHashMap::default();
     for input in &suite.inputs {
@@ -86,7 +126,19 @@ fn pick(suite: &Suite, mut whole: Option<String>, trail: &Trail<'_>) -> Pick {
     }
     let reason = |test: FileId| {
         let by_input = || tree.path(test).folders().find_map(|folder| scopes.get(folder).cloned());
-        trail.reason(test).or_else(by_input).or_else(|| whole.clone())
+        let always = || {
+            let is_listed = trail.project.files.settings().tests.always.matches(tree.path(test));
+            (any_change && is_listed)
+                .then(|| format!("always runs, by `tests.always` in {SETTINGS_FILE}"))
+        };
+        let is_blind = trail.project.suites.blind_tests.binary_search(&test).is_ok();
+        let by_browser = || unseen.filter(|_| is_blind).map(str::to_owned);
+        trail
+            .reason(test)
+            .or_else(by_input)
+            .or_else(always)
+            .or_else(|| whole.clone())
+            .or_else(by_browser)
     };
     let tests = suite.tests.iter().filter_map(|&test| Some((test, reason(test)?))).collect();
     Pick { basis: if whole.is_some() { Basis::All } else { Basis::Imports }, reason: whole, tests }

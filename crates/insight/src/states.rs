@@ -113,6 +113,7 @@ impl<'a> Knowledge<'a> {
         });
         let is_filtered = match Language::of(path) {
             Some(Language::Python) => lacks_python_test(path, &text, &ran),
+            Some(Language::Go) => lacks_go_test(&text, &ran),
             // Under `-t` or `.only`, Jest and Vitest report the other tests as skipped.
             Some(_) => any(Outcome::Skipped) && !SKIPS.iter().any(|word| text.contains(word)),
             None => false,
@@ -150,6 +151,16 @@ pub(crate) fn bare_name(test: &TestId) -> &str {
     name.rsplit_once('#')
         .filter(|(_, number)| number.parse::<u32>().is_ok())
         .map_or(name, |(name, _)| name)
+}
+
+/// `go test -run` does not report the tests that it leaves out.
+fn lacks_go_test(text: &str, ran: &FxHashSet<&TestId>) -> bool {
+    let ran: FxHashSet<_> =
+        ran.iter().filter_map(|test| bare_name(test).split('/').next()).collect();
+    let headers = text.lines().filter_map(|line| line.strip_prefix("func ")?.split_once('('));
+    let mut tests =
+        headers.filter(|(name, rest)| name.starts_with("Test") && rest.contains("testing.T)"));
+    tests.any(|(name, _)| !ran.contains(name))
 }
 
 /// A test may run under a subclass's name, so the classes that share a test name are only counted.

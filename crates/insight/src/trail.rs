@@ -2,13 +2,14 @@
 
 use std::cell::OnceCell;
 
-use knockon_graph::Reach;
+use knockon_graph::{EdgeKind, Reach};
 use knockon_model::{FileId, Language, RepoPath};
 use rustc_hash::FxHashMap;
 
 use crate::Project;
 use crate::by_name::{Starters, loading_package, readers};
 use crate::kind::Kind;
+use crate::unread::Importers;
 use crate::widening::Loaded;
 
 /// Beyond the graph's edges it follows doubts: an import that does not resolve, a file that was
@@ -35,6 +36,7 @@ impl<'a> Trail<'a> {
         let mut unread: Vec<_> =
             graph.skipped.iter().filter_map(|skipped| tree.id(&skipped.path)).collect();
         let (starters, mut verbs) = (OnceCell::new(), FxHashMap::default());
+        let mut importers = None;
         let reach = Reach::search(tree.len(), changed.iter().copied(), |file| {
             let path = tree.path(file);
             let mut doubts = Vec::new();
@@ -43,6 +45,12 @@ impl<'a> Trail<'a> {
                 doubts.extend_from_slice(users);
             };
             doubt("names", readers.get(&file).map_or(&[], Vec::as_slice));
+            if Importers::may_import(path) {
+                doubt(
+                    "may import",
+                    &importers.get_or_insert_with(|| Importers::find(project)).take(path),
+                );
+            }
             if let Some(language) = Language::of(path) {
                 doubt("may load", loading_package(project, loaded, file).as_slice());
                 if Starters::may_start(project, loaded, file) {
@@ -68,6 +76,7 @@ impl<'a> Trail<'a> {
         let (origin, via) = (tree.path(step.origin), tree.path(step.via));
         let imports = self.project.graph.dependencies(file);
         let verb = match imports.binary_search_by_key(&step.via, |edge| edge.file) {
+            Ok(at) if imports[at].kind == EdgeKind::Declared => "has an edge in knockon.toml to",
             Ok(_) => "imports",
             Err(_) => self.verbs.get(&(step.via, file)).unwrap_or(&"may import"),
         };
@@ -80,7 +89,11 @@ impl<'a> Trail<'a> {
 
     pub fn is_idle_document(&self, file: FileId) -> bool {
         let Project { graph, suites, .. } = self.project;
+        // A site serves its MDX, where a browser test may read it.
+        let is_page = self.project.tree().path(file).ends_with(".mdx")
+            && suites.suites.iter().any(|suite| suite.blind);
         Kind::of(self.project.tree().path(file), self.project.tree()) == Kind::Documentation
+            && !is_page
             && graph.dependents(file).is_empty()
             && !self.readers.contains_key(&file)
             && !suites.suites.iter().any(|suite| suite.tests.binary_search(&file).is_ok())
@@ -90,6 +103,7 @@ impl<'a> Trail<'a> {
 /// The name that an import of `path` ends in.
 pub(crate) fn module_name(path: &RepoPath) -> &str {
     match path.name().split('.').next().unwrap_or_default() {
+        _ if path.ends_with(".go") => path.folder().rsplit('/').next().unwrap_or_default(),
         "index" | "__init__" => path.folder().rsplit('/').next().unwrap_or_default(),
         stem => stem,
     }

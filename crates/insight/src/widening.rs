@@ -35,6 +35,33 @@ impl<'a> Loaded<'a> {
 
     /// `None` if the imports of `file` tell all.
     pub fn widening(&self, file: FileId) -> Option<Widening> {
+        let (own, foreign) = (self.beyond_imports(file), self.built_for_others(file));
+        own.into_iter().chain(foreign).reduce(|mut own, foreign| {
+            own.suites.extend(foreign.suites);
+            own
+        })
+    }
+
+    /// Rust reaches tests in other languages as a program or an extension, which no import shows.
+    fn built_for_others(&self, file: FileId) -> Option<Widening> {
+        let tree = self.project.tree();
+        let path = tree.path(file);
+        let is_built = match Kind::of(path, tree) {
+            Kind::Source(ecosystem) | Kind::Setup(ecosystem, _) => ecosystem == Ecosystem::Cargo,
+            _ => false,
+        };
+        if !is_built || self.project.suites.is_test_code(file) {
+            return None;
+        }
+        let package = package_of(path, tree);
+        let suites = self.suites_where(|index, suite| {
+            suite.runner.ecosystem() != Ecosystem::Cargo && self.is_near(index, path, package)
+        });
+        let why = "is part of a Rust crate, which tests in other languages may run".to_owned();
+        (!suites.is_empty()).then_some(Widening { suites, why })
+    }
+
+    fn beyond_imports(&self, file: FileId) -> Option<Widening> {
         let tree = self.project.tree();
         let path = tree.path(file);
         let package = package_of(path, tree);
@@ -46,6 +73,8 @@ impl<'a> Loaded<'a> {
             Kind::Source(ecosystem) => {
                 (Some(ecosystem), "is imported by no test, so it may be loaded by name".to_owned())
             }
+            // Each crate has an edge to its manifest.
+            Kind::Setup(..) if path.name() == "Cargo.toml" && self.contains(file) => return None,
             Kind::Setup(ecosystem, what) => (Some(ecosystem), format!("is {what}")),
             Kind::OtherLanguage => {
                 (None, "is in a language whose imports knockon does not read".to_owned())
@@ -70,9 +99,7 @@ impl<'a> Loaded<'a> {
         package: &str,
         ecosystem: Option<Ecosystem>,
     ) -> Vec<usize> {
-        let near = |index, suite: &Suite| {
-            path.is_in(&suite.cwd) || suite.cwd.is_in(package) || self.loads_from(index, package)
-        };
+        let near = |index, _: &Suite| self.is_near(index, path, package);
         let mut suites = self.suites_where(|index, suite| {
             Some(suite.runner.ecosystem()) == ecosystem && near(index, suite)
         });
@@ -80,6 +107,11 @@ impl<'a> Loaded<'a> {
             suites = self.suites_where(near);
         }
         if suites.is_empty() { self.suites_where(|_, _| true) } else { suites }
+    }
+
+    fn is_near(&self, index: usize, path: &RepoPath, package: &str) -> bool {
+        let cwd = &self.project.suites.suites[index].cwd;
+        path.is_in(cwd) || cwd.is_in(package) || self.loads_from(index, package)
     }
 
     fn suites_where(&self, keep: impl Fn(usize, &Suite) -> bool) -> Vec<usize> {

@@ -1,11 +1,13 @@
 //! The `knockon` binary: the doors onto the engine's operations.
 //!
-//! It translates arguments in and answers out, and decides nothing. No other crate knows clap or
-//! rmcp.
+//! It translates arguments in and answers out, and decides nothing. No other crate knows clap,
+//! rmcp or axum.
 
 mod cli;
+mod http;
 mod mcp;
 mod terminal;
+mod workers;
 
 use std::process::ExitCode;
 

@@ -6,11 +6,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{RepoPath, Tree, text};
+use crate::{RepoPath, Settings, Tree, text};
 
 /// A project's files: on disk, or in memory for tests.
 pub trait Files: Sync {
     fn tree(&self) -> &Tree;
+
+    /// What `knockon.toml` said when the files were listed.
+    fn settings(&self) -> &Settings;
 
     /// The file's stamp, without reading it.
     fn stamp(&self, path: &str) -> io::Result<Stamp>;
@@ -37,6 +40,9 @@ pub struct Stamp {
     /// When the file last changed in any way. Unlike `modified`, programs cannot set it back.
     /// Equal to `modified` where the system keeps no such time.
     pub changed: i64,
+    /// Files keep their times when their folder is renamed, so one can take the place of another
+    /// with the same size and times. 0 where the system gives no such number.
+    pub inode: u64,
 }
 
 impl Stamp {
@@ -53,6 +59,7 @@ impl Stamp {
 pub struct MemoryFiles {
     tree: Tree,
     contents: BTreeMap<String, Vec<u8>>,
+    settings: Settings,
 }
 
 impl MemoryFiles {
@@ -65,7 +72,7 @@ impl MemoryFiles {
         let listed =
             contents.keys().filter(|path| !path.split('/').any(|part| part == "node_modules"));
         let tree = Tree::new(listed.map(|path| RepoPath::from_normal(path)).collect());
-        Self { tree, contents }
+        Self { tree, contents, settings: Settings::default() }
     }
 
     /// See [`Tree::with_links`].
@@ -92,11 +99,15 @@ impl Files for MemoryFiles {
         &self.tree
     }
 
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     fn stamp(&self, path: &str) -> io::Result<Stamp> {
         let content = self.content(path)?;
         // Memory has no clock, so the content stands in for one: a moment in 1970.
         let time = (xxhash_rust::xxh3::xxh3_64(content) >> 16) as i64;
-        Ok(Stamp { size: content.len() as u64, modified: time, changed: time })
+        Ok(Stamp { size: content.len() as u64, modified: time, changed: time, inode: 0 })
     }
 
     fn read(&self, path: &str, buffer: &mut Vec<u8>) -> io::Result<Stamp> {

@@ -11,6 +11,8 @@ pub enum Language {
     TypeScript,
     Vue,
     Svelte,
+    Rust,
+    Go,
 }
 
 /// Languages that share a module system, manifests and test runners.
@@ -18,6 +20,8 @@ pub enum Language {
 pub enum Ecosystem {
     Python,
     Node,
+    Cargo,
+    Go,
 }
 
 impl Language {
@@ -29,6 +33,8 @@ impl Language {
             "ts" | "tsx" | "mts" | "cts" => Self::TypeScript,
             "vue" => Self::Vue,
             "svelte" => Self::Svelte,
+            "rs" => Self::Rust,
+            "go" => Self::Go,
             _ => return None,
         })
     }
@@ -37,6 +43,8 @@ impl Language {
         match self {
             Self::Python => Ecosystem::Python,
             Self::JavaScript | Self::TypeScript | Self::Vue | Self::Svelte => Ecosystem::Node,
+            Self::Rust => Ecosystem::Cargo,
+            Self::Go => Ecosystem::Go,
         }
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! This crate does no I/O and knows no other knockon crate.
 
+pub mod cargo;
 mod change;
 mod coverage;
 mod explain;
 mod files;
+mod globs;
+pub mod go_mod;
 mod language;
 mod lines;
 mod matcher;
@@ -17,6 +20,7 @@ mod progress;
 mod record;
 mod redact;
 mod run;
+mod settings;
 mod suite;
 pub mod text;
 mod tree;
@@ -25,6 +29,7 @@ pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
 pub use explain::{Explain, Warning};
 pub use files::{Files, MemoryFiles, Stamp};
+pub use globs::{Globs, Pattern};
 pub use language::{Ecosystem, Language};
 pub use lines::{LineSet, MAX_LINE};
 pub use matcher::PathMatcher;
@@ -36,5 +41,6 @@ pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, LatestResult};
 pub use redact::{is_secret_name, redact};
 pub use run::{ContentId, Counts, Manifest, Run};
-pub use suite::{Runner, Suite, SuiteInput, Suites};
+pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
+pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
 pub use tree::{FileId, Tree};

@@ -12,6 +12,10 @@ pub struct Suites {
     /// Test files, and files that exist only to serve them (fixtures, mocks, helpers, runner
     /// configuration), sorted. They never count in the coverage of a change.
     pub test_code: Vec<FileId>,
+    /// Test files that `knockon.toml` takes out of their suites, sorted.
+    pub excluded: Vec<FileId>,
+    /// Test files that drive a browser, in suites that are not blind as a whole. Sorted.
+    pub blind_tests: Vec<FileId>,
     /// Configuration that could not be read, or understood only in part.
     pub warnings: Vec<Warning>,
 }
@@ -36,6 +40,17 @@ pub struct Suite {
     pub inputs: Vec<SuiteInput>,
     /// Its tests do not import what they test, so any source change selects them all.
     pub blind: bool,
+    /// For a runner that takes no paths, what to ask it for, sorted by test file.
+    pub parts: Vec<SuitePart>,
+}
+
+/// The names under which a runner knows one test file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SuitePart {
+    pub test: FileId,
+    pub package: String,
+    /// The integration test that holds it, if that can be run alone.
+    pub target: Option<String>,
 }
 
 /// A file that the runner loads for tests that do not import it. What it imports counts too.
@@ -58,13 +73,23 @@ pub enum Runner {
     Node,
     /// A package's `test` script, with a runner that knockon cannot give a list of files.
     Script,
+    /// `cargo test`.
+    Cargo,
+    /// `go test`.
+    Go,
+    /// A suite that drives a browser, such as Playwright's.
+    Browser,
 }
 
 impl Runner {
     pub fn ecosystem(self) -> Ecosystem {
         match self {
             Self::Pytest => Ecosystem::Python,
-            Self::Vitest | Self::Jest | Self::Node | Self::Script => Ecosystem::Node,
+            Self::Vitest | Self::Jest | Self::Node | Self::Script | Self::Browser => {
+                Ecosystem::Node
+            }
+            Self::Cargo => Ecosystem::Cargo,
+            Self::Go => Ecosystem::Go,
         }
     }
 }

@@ -3,23 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use knockon_model::{Files, Progress, RepoPath, Stamp, Tree};
+use knockon_model::{Files, Progress, RepoPath, Settings, Stamp, Tree};
 
 use crate::{RepoError, Root, disk, walk};
-
-/// The limits of a project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WalkOptions {
-    pub max_files: usize,
-    /// No larger file is read.
-    pub max_source_bytes: u64,
-}
-
-impl Default for WalkOptions {
-    fn default() -> Self {
-        Self { max_files: 1_000_000, max_source_bytes: 16 << 20 }
-    }
-}
 
 /// The files that a walk found, and the means to read them.
 #[derive(Clone, Debug)]
@@ -27,23 +13,19 @@ pub struct Checkout {
     root: Root,
     tree: Tree,
     skipped: Vec<(RepoPath, String)>,
-    max_source_bytes: u64,
+    settings: Settings,
 }
 
 impl Checkout {
     /// Lists every file that git tracks or no ignore file leaves out, apart from dependencies,
     /// virtual environments, caches and other worktrees. Links are not followed.
-    pub fn walk(
-        root: &Root,
-        options: &WalkOptions,
-        progress: &Progress,
-    ) -> Result<Self, RepoError> {
-        let listing = walk::walk(root, options.max_files, progress)?;
+    pub fn walk(root: &Root, settings: Settings, progress: &Progress) -> Result<Self, RepoError> {
+        let listing = walk::walk(root, settings.limits.files, progress)?;
         Ok(Self {
             root: root.clone(),
             tree: Tree::new(listing.files).with_links(listing.links),
             skipped: listing.skipped,
-            max_source_bytes: options.max_source_bytes,
+            settings,
         })
     }
 
@@ -80,11 +62,25 @@ impl Files for Checkout {
         &self.tree
     }
 
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     fn stamp(&self, path: &str) -> io::Result<Stamp> {
         disk::stamp(&self.locate(path)?.symlink_metadata()?)
     }
 
     fn read(&self, path: &str, buffer: &mut Vec<u8>) -> io::Result<Stamp> {
-        disk::read(&self.locate(path)?, self.max_source_bytes, buffer)
+        let limit = self.settings.limits.source_bytes;
+        disk::read(&self.locate(path)?, limit, buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => {
+                let key = "`limits.source_file_mb` in knockon.toml";
+                io::Error::new(
+                    error.kind(),
+                    format!("over the limit of {} MB, which {key} raises", limit >> 20),
+                )
+            }
+            _ => error,
+        })
     }
 }

@@ -46,7 +46,11 @@ pub fn stamp(metadata: &Metadata) -> io::Result<Stamp> {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
     }
     let (modified, changed) = times(metadata);
-    Ok(Stamp { size: metadata.len(), modified, changed })
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    Ok(Stamp { size: metadata.len(), modified, changed, inode })
 }
 
 #[cfg(unix)]

@@ -81,7 +81,9 @@ impl Explain for RepoError {
                     .into()
             }
             Self::TooManyFiles(_) => {
-                "list generated folders in .gitignore, or name a smaller folder with --root".into()
+                "list generated folders in .gitignore, name a smaller folder with --root, or raise \
+                 `limits.files` in knockon.toml"
+                    .into()
             }
             Self::GitMissing => "install git, or name the files: `knockon check PATH…`".into(),
             Self::DubiousOwnership(top) => format!(

@@ -4,6 +4,7 @@
 //! is only ever asked, never made to write or fetch. This crate parses no source.
 
 mod checkout;
+pub mod config;
 mod disk;
 mod error;
 mod excluded;
@@ -13,7 +14,7 @@ mod repository;
 mod root;
 mod walk;
 
-pub use checkout::{Checkout, WalkOptions};
+pub use checkout::Checkout;
 pub use error::RepoError;
-pub use git::{Base, Git};
+pub use git::{Base, Churn, Git};
 pub use root::Root;

@@ -10,7 +10,7 @@ pub struct Repository {
     /// The top level of the worktree.
     pub top: PathBuf,
     /// What belongs to this worktree alone: `HEAD` and the index.
-    private: PathBuf,
+    pub private: PathBuf,
     /// What all worktrees share: objects, branches and `info/exclude`.
     pub common: PathBuf,
 }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 
 use knockon_model::RepoPath;
 
@@ -19,7 +20,8 @@ const MAX_LINKS: usize = 40;
 #[derive(Clone, Debug)]
 pub struct Root {
     path: PathBuf,
-    repository: Option<Repository>,
+    /// Looked for until it is found, since a server may be running before `git init`.
+    repository: OnceLock<Repository>,
 }
 
 impl Root {
@@ -36,7 +38,7 @@ impl Root {
         let linked = here.repository().filter(|repository| repository.is_linked());
         let configured = (here.path.ancestors())
             .take_while(|folder| linked.is_none_or(|linked| folder.starts_with(&linked.top)))
-            .filter(|folder| folder.join("knockon.toml").is_file());
+            .filter(|folder| folder.join(knockon_model::SETTINGS_FILE).is_file());
         let top = here.repository().map(|repository| repository.top.as_path());
         match configured.chain(top).chain([here.path()]).find(counts) {
             Some(folder) if folder == here.path => Ok(here.clone()),
@@ -51,7 +53,7 @@ impl Root {
         if !path.is_dir() {
             return Err(bad(io::ErrorKind::NotADirectory.into()));
         }
-        Ok(Self { repository: Repository::around(&path), path })
+        Ok(Self { repository: OnceLock::new(), path })
     }
 
     /// The canonical path.
@@ -138,8 +140,16 @@ impl Root {
         Ok(folder)
     }
 
+    /// Git's folder for this worktree, then the one that all worktrees share. Empty outside git.
+    pub fn git_folders(&self) -> Vec<&Path> {
+        self.repository().into_iter().flat_map(|it| [it.private.as_path(), &it.common]).collect()
+    }
+
     pub(crate) fn repository(&self) -> Option<&Repository> {
-        self.repository.as_ref()
+        self.repository.get().or_else(|| {
+            let found = Repository::around(&self.path)?;
+            Some(self.repository.get_or_init(|| found))
+        })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use knockon_model::{FileId, Runner, Suite, Tree};
 
-use crate::shell;
+use crate::node::browser;
+use crate::{cargo, go, shell};
 
 /// cmd.exe takes 8,191 characters, and a launcher such as `npx` adds some of its own.
 pub const MAX_LENGTH: usize = 7_500;
@@ -12,7 +13,12 @@ pub const MAX_LENGTH: usize = 7_500;
 /// It is the whole suite for `None`, for an empty list, and where the runner cannot be given
 /// these files. A list that is too long folds into folders.
 pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> String {
-    let partial = selected.and_then(|selected| partial_command(suite, tree, selected));
+    let partial = selected.and_then(|selected| match suite.runner {
+        Runner::Cargo => cargo::partial_command(suite, tree, selected),
+        Runner::Go => go::partial_command(suite, tree, selected),
+        Runner::Browser => browser::partial_command(suite, tree, selected),
+        _ => partial_command(suite, tree, selected),
+    });
     partial.unwrap_or_else(|| shell::line(&suite.launcher))
 }
 
@@ -26,6 +32,9 @@ pub fn coverage_command(suite: &Suite) -> Option<String> {
             "--experimental-test-coverage --test-reporter=lcov \
              --test-reporter-destination=lcov.info"
         }
+        Runner::Cargo => return cargo::coverage_command(suite),
+        Runner::Go => return go::coverage_command(suite),
+        Runner::Browser => return None,
         Runner::Script => {
             return Some(format!("npx c8 --reporter=lcov {}", shell::line(&suite.launcher)));
         }
@@ -40,7 +49,9 @@ pub fn junit_command(suite: &Suite) -> Option<String> {
         Runner::Vitest => "--reporter=default --reporter=junit --outputFile.junit=junit.xml",
         Runner::Jest => "--reporters=default --reporters=jest-junit",
         Runner::Node => "--test-reporter=junit --test-reporter-destination=junit.xml",
-        Runner::Script => return None,
+        Runner::Cargo => return cargo::junit_command(suite),
+        Runner::Go => return go::junit_command(suite),
+        Runner::Script | Runner::Browser => return None,
     };
     Some(with_options(suite, options))
 }
@@ -52,11 +63,21 @@ fn with_options(suite: &Suite, options: &str) -> String {
 }
 
 /// The launcher's program with its options, and the files that it names: Node has no
-/// configuration file, so its launcher lists them after `--test`.
+/// configuration file, so its launcher lists them after `--test`. pytest's ends with those that
+/// only `knockon.toml` calls tests.
 fn split_launcher(suite: &Suite) -> (&[String], &[String]) {
+    if suite.runner == Runner::Pytest {
+        let files = suite.launcher.iter().rev().take_while(|word| is_pytest_file(word)).count();
+        return suite.launcher.split_at(suite.launcher.len() - files);
+    }
     let test = suite.launcher.iter().position(|word| word == "--test");
     let test = test.filter(|_| suite.runner == Runner::Node);
     suite.launcher.split_at(test.map_or(suite.launcher.len(), |at| at + 1))
+}
+
+/// Whether a word of a launcher is a file, as opposed to an option or its value.
+pub fn is_pytest_file(word: &str) -> bool {
+    word.ends_with(".py") && !word.contains('=')
 }
 
 fn partial_command(suite: &Suite, tree: &Tree, selected: &[FileId]) -> Option<String> {
@@ -87,14 +108,14 @@ fn partial_command(suite: &Suite, tree: &Tree, selected: &[FileId]) -> Option<St
     })
 }
 
-fn can_name(runner: Runner, path: &str) -> bool {
+pub fn can_name(runner: Runner, path: &str) -> bool {
     let is_special = match runner {
         // pytest reads these as the start of a test's name or parameters, however they are quoted.
         Runner::Pytest => path.contains('[') || path.contains("::"),
         // Node takes globs from version 21 and plain paths before, so no escape suits both.
         Runner::Node => path.contains(['[', '{', '(', '*', '?', '\\']),
         Runner::Vitest | Runner::Jest => path.contains('\\'),
-        Runner::Script => true,
+        Runner::Script | Runner::Cargo | Runner::Go | Runner::Browser => true,
     };
     !is_special && !path.contains(char::is_control)
 }
@@ -108,7 +129,7 @@ fn fold(runner: Runner, path: &str, depth: usize) -> &str {
         // pytest searches a folder anew. `testpaths` may have led it to a file or a subfolder that
         // such a search skips, so only a usual name folds, and only into its own folder.
         Runner::Pytest if crate::pytest::has_default_name(path) => ends.last(),
-        Runner::Pytest | Runner::Node | Runner::Script => None,
+        _ => None,
     };
     end.map_or(path, |end| &path[..=end])
 }
@@ -119,7 +140,7 @@ pub fn argument(path: &&str) -> String {
 }
 
 /// Jest rewrites backslashes on Windows, so a wildcard replaces what would need an escape.
-fn jest_pattern(path: &&str) -> String {
+pub fn jest_pattern(path: &&str) -> String {
     let is_literal =
         |at, c: char| !c.is_ascii_punctuation() || "/_".contains(c) || (c == '-' && at > 0);
     path.char_indices().map(|(at, c)| if is_literal(at, c) { c } else { '.' }).collect()

@@ -3,7 +3,7 @@
 use knockon_model::{FileId, Files, RepoPath, Suite, SuiteInput, Suites, Tree, Warning};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::layout;
+use crate::{declared, layout};
 
 pub struct Findings<'a> {
     pub files: &'a dyn Files,
@@ -14,16 +14,18 @@ pub struct Findings<'a> {
     pub test_code: Vec<FileId>,
     /// Files named like tests, which some suite is expected to run.
     pub expected: Vec<FileId>,
-    warnings: Vec<Warning>,
+    pub blind_tests: Vec<FileId>,
+    pub warnings: Vec<Warning>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let (suites, test_code, expected, warnings) = Default::default();
-        Self { files, tree: files.tree(), suites, test_code, expected, warnings }
+        let (suites, test_code, expected, blind_tests, warnings) = Default::default();
+        Self { files, tree: files.tree(), suites, test_code, expected, blind_tests, warnings }
     }
 
     pub fn finish(mut self) -> Suites {
+        let excluded = declared::apply(&mut self);
         self.suites.retain(|suite| !suite.tests.is_empty());
         self.suites.sort_by(|a, b| a.cwd.cmp(&b.cwd));
         let mut uses = FxHashMap::<String, u32>::default();
@@ -44,9 +46,16 @@ impl<'a> Findings<'a> {
         self.add_test_folders();
         self.test_code.sort();
         self.test_code.dedup();
+        self.blind_tests.sort();
         self.warnings.sort();
         self.warnings.dedup();
-        Suites { suites: self.suites, test_code: self.test_code, warnings: self.warnings }
+        Suites {
+            suites: self.suites,
+            test_code: self.test_code,
+            blind_tests: self.blind_tests,
+            excluded,
+            warnings: self.warnings,
+        }
     }
 
     /// The file `name` in `folder`, which may be a ghost.
@@ -110,7 +119,10 @@ impl<'a> Findings<'a> {
         for folder in folders {
             // A package that is called `test` or `spec` is a product.
             let path = RepoPath::from_normal(folder);
-            if !["package.json", "pyproject.toml"].iter().any(|name| self.has(&path, name)) {
+            if !["package.json", "Cargo.toml", "pyproject.toml"]
+                .iter()
+                .any(|name| self.has(&path, name))
+            {
                 self.test_code.extend(tree.below(folder).map(|(file, _)| file));
             }
         }

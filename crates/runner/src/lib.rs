@@ -4,8 +4,11 @@
 //! configuration, and knows nothing of imports, git or the store. Where it cannot understand a
 //! setting it takes the reading that selects more tests.
 
+mod cargo;
 mod command;
+mod declared;
 mod findings;
+mod go;
 mod layout;
 mod node;
 mod pytest;
@@ -23,5 +26,7 @@ pub fn find_suites(files: &dyn Files) -> Suites {
     let mut findings = Findings::new(files);
     pytest::find(&mut findings);
     node::find(&mut findings);
+    cargo::find(&mut findings);
+    go::find(&mut findings);
     findings.finish()
 }

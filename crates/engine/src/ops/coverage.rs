@@ -128,9 +128,12 @@ pub(crate) fn find_reports(
     folders.dedup();
     let newest = |folder: &RepoPath| {
         let places = USUAL_PLACES.iter().filter_map(|place| folder.join(place));
-        places.filter_map(|path| call.report_inside(&path).ok()).max_by_key(|report| report.written)
+        let found = places.map(|path| call.report_inside(&path));
+        let found =
+            found.filter(|it| it.as_ref().err().is_none_or(|it| it.code == "REPORT_TOO_LARGE"));
+        Ok(found.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(|report| report.written))
     };
-    Ok(folders.iter().filter_map(newest).collect())
+    folders.iter().map(newest).filter_map(Result::transpose).collect()
 }
 
 pub(crate) fn read_report(

@@ -42,10 +42,8 @@ pub(super) fn parse<T>(block: &Block<'_>, read: impl FnOnce(&Program<'_>) -> T) 
 
 /// Whether the stack would do even if nothing ever closed, which spares most files the lexer.
 fn fits_by_size(code: &str) -> bool {
-    let brackets = || {
-        let opens = |byte: &&u8| matches!(byte, b'(' | b'[' | b'{' | b'<');
-        code.as_bytes().iter().filter(opens).count()
-    };
+    let count = |&bracket: &u8| memchr::memchr_iter(bracket, code.as_bytes()).count();
+    let brackets = || b"([{<".iter().map(count).sum::<usize>();
     code.len() <= BUDGET / (PER_BYTE + PER_BRACKET)
         || code.len() <= BUDGET / PER_BYTE
             && brackets() <= (BUDGET - code.len() * PER_BYTE) / PER_BRACKET

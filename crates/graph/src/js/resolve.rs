@@ -228,7 +228,7 @@ impl<'r> Importer<'r> {
             EdgeKind::Asset
         } else if erased || is_declaration(path) || is_declaration(self.path) {
             EdgeKind::Type
-        } else if Language::of(path).is_none() {
+        } else if Language::of(path).is_none_or(|it| matches!(it, Language::Rust | Language::Go)) {
             import.kind.max(EdgeKind::Asset)
         } else {
             import.kind

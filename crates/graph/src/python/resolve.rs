@@ -5,7 +5,7 @@ use knockon_model::{FileId, Files, Warning};
 
 use super::config::Config;
 use super::form;
-use super::modules::{Flavour, ModuleId, Modules};
+use super::modules::{Flavour, Module, ModuleId, Modules};
 use super::search_path::{Reach, Root, SearchPath};
 use super::stdlib::{Standard, StandardLibrary};
 use crate::EdgeKind;
@@ -113,10 +113,36 @@ impl Importer<'_> {
         let from_module = import.detail == form::FROM_MODULE;
         let import = Import { detail: if from_module { "" } else { import.detail }, ..*import };
         let levels = (dots - 1).saturating_sub(usize::from(from_module && !self.is_init));
-        match self.modules.upwards(self.folder).nth(levels) {
-            Some(package) => self.follow(package, rest, &import),
-            None => Found::Nothing,
+        let Some(package) = self.modules.upwards(self.folder).nth(levels) else {
+            return Found::Nothing;
+        };
+        match self.follow(package, rest, &import) {
+            Found::All => Found::All,
+            found => found.max(self.other_portions(package, rest, &import)),
         }
+    }
+
+    /// Follows `rest` from the other folders that make up `package`, when projects share its name.
+    fn other_portions(&mut self, package: ModuleId, rest: &str, import: &Import<'_>) -> Found {
+        let modules = self.modules;
+        let (mut dotted, mut found) = (rest.to_owned(), Found::Nothing);
+        for top in modules.upwards(package) {
+            let Module { name, files, parent, .. } = &modules[top];
+            // Many projects have folders of these names, and do not share them.
+            if *name == "src" || is_test_folder(name) {
+                break;
+            }
+            let is_on_path = self.roots.iter().any(|root| Some(root.folder) == *parent);
+            for other in self.resolver.search_path.installed(modules, name) {
+                let is_namespace = files.is_empty() && modules[other].files.is_empty();
+                let joins = || is_namespace || self.shares_name(top, other, &dotted);
+                if is_on_path && other != top && joins() {
+                    found = found.max(self.follow(other, &dotted, import));
+                }
+            }
+            dotted = format!("{name}.{dotted}");
+        }
+        found
     }
 
     /// Returns whether the import is accounted for, inside the project or outside.

@@ -102,6 +102,12 @@ impl<'a> SearchPath<'a> {
         roots
     }
 
+    /// The modules called `name` at the top of a project or of a root that the user named.
+    pub fn installed(&self, modules: &Modules<'_>, name: &str) -> impl Iterator<Item = ModuleId> {
+        let in_projects = self.elsewhere(name).filter(|it| it.0 == Reach::Installed).map(|it| it.1);
+        in_projects.chain(self.named.iter().filter_map(move |&root| modules.child(root, name)))
+    }
+
     /// Every module of the repository that `import name` could mean.
     pub fn elsewhere(&self, name: &str) -> impl Iterator<Item = (Reach, ModuleId)> {
         self.elsewhere.get(name).into_iter().chain(self.renamed.get(name)).flatten().copied()

@@ -4,6 +4,8 @@ mod check;
 mod coverage;
 mod failures;
 mod graph;
+mod mcp;
+mod serve;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -60,7 +62,9 @@ enum Command {
     #[command(subcommand)]
     Failures(failures::Command),
     /// Serve the tools to a coding agent, over MCP on stdin and stdout
-    Mcp,
+    Mcp(mcp::Args),
+    /// Serve the HTTP API, and MCP at /mcp, on 127.0.0.1
+    Serve(serve::Args),
 }
 
 /// What every command is given.
@@ -98,7 +102,8 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,
-        Command::Mcp => crate::mcp::serve_stdio(discover())?,
+        Command::Mcp(args) => mcp::run(discover(), args)?,
+        Command::Serve(args) => serve::run(discover()?, ui, args)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use knockon_engine::registry::{self, Effect, Operation};
+use knockon_engine::registry::{self, Effect, Operation, Toolset};
 use knockon_engine::{Call, Door, Error, Result, Workspace};
 use knockon_model::Progress;
 use rmcp::model::{
@@ -10,20 +10,26 @@ use rmcp::model::{
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 const INSTRUCTIONS: &str = "After editing code, call check_change: it names the affected files, the command that runs \
     the right tests, the changed lines that no test ran, and the likeliest cause of a failing test. Run that command \
-    yourself; no tool here runs anything. Cut lists are named under `omitted`; page them with limit and offset.";
+    yourself; no tool here runs anything.";
+const PAGING: &str = "Cut lists are named under `omitted`; page them with limit and offset.";
+
+/// The limit on an MCP message, and on any HTTP body.
+pub const MAX_MESSAGE_BYTES: usize = 10 << 20;
 
 #[derive(Clone)]
-struct Server {
+pub struct Server {
     /// A server that was started in the wrong folder still answers, so that the agent learns why.
     workspace: Result<Arc<Workspace>>,
+    toolsets: Vec<Toolset>,
 }
 
 /// Serves until the client closes stdin.
-pub fn serve_stdio(workspace: Result<Workspace>) -> Result<()> {
+pub fn serve_stdio(workspace: Result<Workspace>, toolsets: Vec<Toolset>) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Error::new(
             "MCP_FAILED",
@@ -37,8 +43,9 @@ pub fn serve_stdio(workspace: Result<Workspace>) -> Result<()> {
         .build();
     let runtime = runtime.map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        match (Server { workspace: workspace.map(Arc::new) }).serve(rmcp::transport::stdio()).await
-        {
+        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
+            .with_max_line_length(MAX_MESSAGE_BYTES);
+        match (Server { workspace: workspace.map(Arc::new), toolsets }).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -49,11 +56,22 @@ pub fn serve_stdio(workspace: Result<Workspace>) -> Result<()> {
     served
 }
 
+impl Server {
+    pub fn with_every_tool(workspace: Arc<Workspace>) -> Self {
+        Self { workspace: Ok(workspace), toolsets: Toolset::ALL.into() }
+    }
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let checks = self.toolsets.contains(&Toolset::Change);
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("knockon", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if checks {
+                format!("{INSTRUCTIONS} {PAGING}")
+            } else {
+                PAGING.into()
+            })
     }
 
     async fn list_tools(
@@ -61,7 +79,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> std::result::Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools()))
+        Ok(ListToolsResult::with_all_items(tools(&self.toolsets)))
     }
 
     async fn call_tool(
@@ -69,34 +87,33 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        let operation =
-            registry::find(&request.name).filter(|operation| operation.toolset.is_some());
+        let operation = offered(&self.toolsets).find(|operation| operation.name == request.name);
         let operation = operation.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
         let workspace = self.workspace.clone();
-        let work = tokio::task::spawn_blocking(move || {
+        let work = crate::workers::run(move || {
             let (workspace, progress) = (workspace?, Progress::default());
             operation.call(
                 Call { workspace: &workspace, door: Door::Mcp, progress: &progress },
                 request.arguments.unwrap_or_default(),
             )
         });
-        let result =
-            match work.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))? {
-                Ok(answer) => CallToolResult::structured(answer),
-                Err(error) => CallToolResult::structured_error(error.to_json()),
-            };
+        let result = match work.await {
+            Ok(answer) => CallToolResult::structured(answer),
+            Err(error) => CallToolResult::structured_error(error.to_json()),
+        };
         Ok(result.into())
     }
 }
 
-fn tools() -> Vec<Tool> {
-    registry::operations()
-        .iter()
-        .filter(|operation| operation.toolset.is_some())
-        .map(tool)
-        .collect()
+fn tools(toolsets: &[Toolset]) -> Vec<Tool> {
+    offered(toolsets).map(tool).collect()
+}
+
+fn offered(toolsets: &[Toolset]) -> impl Iterator<Item = &'static Operation> {
+    let is_on = |operation: &&Operation| operation.toolset.is_some_and(|it| toolsets.contains(&it));
+    registry::operations().iter().filter(is_on)
 }
 
 fn tool(operation: &Operation) -> Tool {
@@ -114,7 +131,7 @@ fn tool(operation: &Operation) -> Tool {
 mod tests {
     #[test]
     fn the_tool_list_is_as_reviewed() {
-        let tools = super::tools();
+        let tools = super::tools(&super::Toolset::ALL);
         assert!(serde_json::to_string(&tools).unwrap().len() < 20_000);
         insta::assert_snapshot!(serde_json::to_string_pretty(&tools).unwrap());
     }

@@ -11,7 +11,7 @@ use super::patch::{self, Patched, lossy_path};
 use super::process::{blame_partial_clone, failed};
 use super::{Base, Git};
 use crate::excluded::{self, Excluded};
-use crate::{RepoError, WalkOptions, disk};
+use crate::{RepoError, config, disk};
 
 /// Spelled out, so that no setting changes the patch or runs a program.
 const DIFF: [&str; 14] = [
@@ -174,7 +174,9 @@ impl Git {
     }
 
     fn read(&self, path: &str, content: &mut Vec<u8>) -> bool {
-        let limit = WalkOptions::default().max_source_bytes;
+        // Whoever lists the files reports a fault in the settings.
+        let configured = || config::load(&self.root).unwrap_or_default().limits.source_bytes;
+        let limit = *self.source_limit.get_or_init(configured);
         disk::read(&self.root.absolute(path), limit, content).is_ok()
     }
 

@@ -3,12 +3,14 @@
 mod base;
 mod branches;
 mod changes;
+mod churn;
 mod ci;
 mod objects;
 mod patch;
 mod process;
 
 pub use base::Base;
+pub use churn::Churn;
 
 use crate::repository::Repository;
 use crate::{RepoError, Root};
@@ -18,12 +20,17 @@ use crate::{RepoError, Root};
 pub struct Git {
     root: Root,
     repository: Repository,
+    source_limit: std::sync::OnceLock<u64>,
 }
 
 impl Git {
     /// `None` outside git. Starts no process.
     pub fn open(root: &Root) -> Option<Self> {
-        Some(Self { repository: root.repository()?.clone(), root: root.clone() })
+        Some(Self {
+            repository: root.repository()?.clone(),
+            root: root.clone(),
+            source_limit: Default::default(),
+        })
     }
 
     /// The commit that is checked out; `None` if there is none yet.

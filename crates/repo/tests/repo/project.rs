@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use knockon_model::{Explain, Files, Progress};
-use knockon_repo::{Base, Checkout, Git, RepoError, Root, WalkOptions};
+use knockon_repo::{Base, Checkout, Git, RepoError, Root};
 use tempfile::TempDir;
 
 pub struct Project {
@@ -101,7 +101,7 @@ impl Project {
     }
 
     pub fn walk(&self) -> Checkout {
-        Checkout::walk(&self.root(), &WalkOptions::default(), &Progress::default()).unwrap()
+        Checkout::walk(&self.root(), Default::default(), &Progress::default()).unwrap()
     }
 
     pub fn files(&self) -> Vec<String> {

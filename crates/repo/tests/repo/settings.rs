@@ -21,12 +21,12 @@ fn answer(project: &Project, variables: &[(&str, &str)]) -> String {
 
 fn print_answer() {
     use knockon_model::{Files, Progress};
-    use knockon_repo::{Checkout, Git, Root, WalkOptions};
+    use knockon_repo::{Checkout, Git, Root};
     let result = Root::discover(None, &std::env::current_dir().unwrap()).and_then(|root| {
         let git = Git::open(&root).unwrap();
         let changes = git.changes(&git.base(None, &|_| None)?)?;
         let lines: Vec<_> = changes.iter().map(|change| change.lines().to_string()).collect();
-        let checkout = Checkout::walk(&root, &WalkOptions::default(), &Progress::default())?;
+        let checkout = Checkout::walk(&root, Default::default(), &Progress::default())?;
         Ok(format!("{:?} {}", checkout.tree().paths(), lines.join(" ")))
     });
     eprintln!("{}", result.unwrap_or_else(|error| error.code().to_owned()));

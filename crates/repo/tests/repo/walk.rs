@@ -1,7 +1,7 @@
 use std::io::ErrorKind;
 
-use knockon_model::{Explain, Files, Progress, RepoPath};
-use knockon_repo::{Checkout, WalkOptions};
+use knockon_model::{Explain, Files, Limits, Progress, RepoPath, Settings};
+use knockon_repo::Checkout;
 
 use crate::project::Project;
 
@@ -81,8 +81,12 @@ fn another_repository_is_walked_by_its_own_rules_but_a_worktree_is_not() {
 fn limits_are_refusals() {
     let project = Project::plain(&["a.py", "long/name.py"]);
     let walk = |max_files| {
-        let options = WalkOptions { max_files, max_source_bytes: 5 };
-        Checkout::walk(&project.root(), &options, &Progress::default())
+        let limits = Limits { files: max_files, source_bytes: 5, ..Limits::default() };
+        Checkout::walk(
+            &project.root(),
+            Settings { limits, ..Settings::default() },
+            &Progress::default(),
+        )
     };
     assert_eq!(walk(1).unwrap_err().code(), "TOO_MANY_FILES");
     let (checkout, mut buffer) = (walk(2).unwrap(), b"something longer".to_vec());

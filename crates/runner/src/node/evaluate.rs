@@ -39,7 +39,9 @@ pub fn evaluate(path: &str, source: &str, import: &mut dyn FnMut(&str) -> Value)
     let relative = scan.specifiers.iter().filter(|specifier| specifier.starts_with('.'));
     let imported = relative.map(|&specifier| (specifier, import(specifier))).collect();
     let evaluator = Evaluator { scan: &scan, imported, steps: Cell::new(0) };
-    let value = scan.export.map_or(Value::Null, |export| evaluator.value(export, 0));
+    // WebdriverIO reads the export named `config`.
+    let export = scan.export.or(scan.names.get("config").copied());
+    let value = export.map_or(Value::Null, |export| evaluator.value(export, 0));
     Some(Module { value, strings: scan.strings })
 }
 
@@ -125,6 +127,9 @@ impl<'a> Visit<'a> for Scan<'a> {
                 let source = Source::Expression(&it.right);
                 self.export = Some(self.export.map_or(source, |_| Source::Unknown));
             }
+            Some(member) if member.is_specific_member_access("exports", "config") => {
+                self.export = Some(Source::Expression(&it.right));
+            }
             Some(member) => self.changed.extend(member.static_property_name()),
             None => self.changed.extend(it.left.get_identifier_name()),
         }
@@ -170,6 +175,10 @@ impl<'a> Evaluator<'_, 'a> {
         let of = |inner: &'a Expression<'a>| self.value(Source::Expression(inner), depth);
         match expression.get_inner_expression() {
             Expression::StringLiteral(it) => it.value.as_str().into(),
+            Expression::RegExpLiteral(it) => {
+                let flags = if it.regex.flags.to_string().contains('i') { "(?i)" } else { "" };
+                serde_json::json!({"regex": format!("{flags}{}", it.regex.pattern.text)})
+            }
             Expression::BooleanLiteral(it) => it.value.into(),
             Expression::TemplateLiteral(it) => it.single_quasi().map(|text| text.as_str()).into(),
             Expression::Identifier(it) if it.name == "__dirname" => ".".into(),

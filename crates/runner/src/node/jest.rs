@@ -153,7 +153,7 @@ fn add_tests(
     exclude.extend(closing.flat_map(negated).filter_map(|it| glob(patterns, it)));
     // Jest sees only files with a module's extension, so a snapshot is never a test.
     exclude.push(Pattern::Rule(RepoPath::root(), |path| {
-        Language::of(path).is_none_or(|it| it == Language::Python)
+        Language::of(path).is_none_or(|it| it.ecosystem() != knockon_model::Ecosystem::Node)
     }));
     for root in roots(root, settings) {
         plan.selectors.push(Selector::new(root, include.clone(), exclude.clone()));

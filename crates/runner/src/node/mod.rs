@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript: the suites of each package, and which of them runs a file.
 
+pub mod browser;
 mod builtin;
 mod config;
 mod evaluate;
@@ -52,6 +53,7 @@ pub fn find(findings: &mut Findings) {
     folders.dedup();
 
     let mut planner = Planner { findings, patterns: Patterns::default() };
+    let specs = browser::find(&mut planner);
     let mut plans = BTreeMap::<RepoPath, Vec<Plan>>::new();
     for folder in folders {
         let package = Package::read(planner.findings, RepoPath::from_normal(folder));
@@ -61,9 +63,9 @@ pub fn find(findings: &mut Findings) {
         plans.insert(package.folder, own);
     }
     // The innermost package that runs a file keeps it.
-    let mut taken = FxHashSet::default();
+    let mut taken = specs.certain;
     for plans in plans.into_values().rev() {
-        claim(findings, plans, &mut taken);
+        claim(findings, plans, &mut taken, &specs.all);
     }
 }
 
@@ -102,19 +104,29 @@ fn plan_package(planner: &mut Planner, package: &Package, above: &[&Plan]) -> Ve
     let builtin = invocations.iter().filter(|it| it.runner == Runner::Node);
     plans.extend(builtin.map(|it| builtin::plan(planner, package, it)));
     let is_project = above.iter().any(|plan| plan.projects.contains(&package.folder));
-    if has_script && !is_project && script::runs_unknown_program(package) {
+    let mut suites = planner.findings.suites.iter();
+    let has_browser = suites.any(|it| {
+        it.runner == Runner::Browser && it.cwd.is_in(&package.folder) && !it.tests.is_empty()
+    });
+    if has_script && !is_project && script::runs_unknown_program(package, has_browser) {
         plans.push(script::plan(planner, package));
     }
     plans
 }
 
-fn claim(findings: &mut Findings, plans: Vec<Plan>, taken: &mut FxHashSet<FileId>) {
+fn claim(
+    findings: &mut Findings,
+    plans: Vec<Plan>,
+    taken: &mut FxHashSet<FileId>,
+    specs: &FxHashSet<FileId>,
+) {
     let mut claimed = FxHashSet::default();
     for plan in plans {
         let mut tests = Vec::new();
         for selector in &plan.selectors {
             let is_free = |file: &FileId| {
-                !taken.contains(file) && (plan.runner != Runner::Script || !claimed.contains(file))
+                let is_known = claimed.contains(file) || specs.contains(file);
+                !taken.contains(file) && (plan.runner != Runner::Script || !is_known)
             };
             let found: Vec<_> = selector.select(findings).filter(is_free).collect();
             if !selector.in_source {
@@ -130,7 +142,8 @@ fn claim(findings: &mut Findings, plans: Vec<Plan>, taken: &mut FxHashSet<FileId
             launcher: plan.launcher,
             tests,
             inputs: plan.inputs,
-            blind: false,
+            blind: plan.blind,
+            parts: Vec::new(),
         });
     }
     taken.extend(claimed);

@@ -57,6 +57,11 @@ impl Patterns {
         Some(Pattern::Below(folder.join(fixed)?, self.compile(format!("^{}$", translate(rest)?))?))
     }
 
+    /// One of Playwright's globs, which match the end of a path in any letter case.
+    pub fn ending(&mut self, glob: &str) -> Option<Pattern> {
+        self.compile(format!("(?i)/{}$", translate(glob)?)).map(Pattern::Absolute)
+    }
+
     /// One of Jest's regular expressions, in which `<rootDir>` stands for `root`.
     pub fn regex(&mut self, root: &RepoPath, source: &str) -> Option<Pattern> {
         if let Some(rest) = source.trim_start_matches('^').strip_prefix("<rootDir>/")

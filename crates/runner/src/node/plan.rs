@@ -24,6 +24,7 @@ pub struct Plan {
     pub inputs: Vec<SuiteInput>,
     /// The folders that it runs as projects, which then need no suite of their own.
     pub projects: Vec<RepoPath>,
+    pub blind: bool,
 }
 
 /// The files below `root` that match some `include` and no `exclude`.
@@ -45,7 +46,7 @@ pub struct Mark {
 impl Plan {
     pub fn new(name: &'static str, runner: Runner, cwd: &RepoPath, launcher: Vec<String>) -> Self {
         let (selectors, inputs, projects) = Default::default();
-        Self { name, runner, cwd: cwd.clone(), launcher, selectors, inputs, projects }
+        Self { name, runner, cwd: cwd.clone(), launcher, selectors, inputs, projects, blind: false }
     }
 
     /// Limits the inputs added since `start` to `folder`, if the tests added since all lie in it.

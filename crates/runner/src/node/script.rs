@@ -3,10 +3,10 @@
 use knockon_model::Runner;
 use rustc_hash::FxHashSet;
 
-use super::config;
 use super::package::Package;
 use super::pattern::Pattern;
 use super::plan::{Plan, Planner, Selector, looks_like_test};
+use super::{browser, config};
 use crate::findings::{suite_wide, words};
 use crate::layout::last_name;
 
@@ -37,11 +37,12 @@ pub fn invocations(package: &Package) -> Vec<Invocation> {
 }
 
 /// Whether `test` may run tests by some means other than a known runner.
-pub fn runs_unknown_program(package: &Package) -> bool {
+pub fn runs_unknown_program(package: &Package, has_browser_suite: bool) -> bool {
     const CHECKERS: [&str; 9] =
         ["eslint", "tsc", "prettier", "biome", "xo", "echo", "exit", "true", ":"];
     let is_unknown = |command: &Vec<String>| {
         Invocation::parse(command).is_none()
+            && !(has_browser_suite && command.iter().any(|word| browser::is_program(word)))
             && command.first().is_some_and(|program| !CHECKERS.contains(&program.as_str()))
     };
     commands(package, "test").iter().any(is_unknown)
@@ -53,6 +54,7 @@ pub fn plan(planner: &mut Planner, package: &Package) -> Plan {
     let mut plan = Plan::new("script", Runner::Script, folder, words(package.manager.test));
     let include = vec![Pattern::Rule(folder.clone(), looks_like_test)];
     let mut named: Vec<String> = commands(package, "test").concat();
+    plan.blind = named.iter().flat_map(|word| word.split(' ')).any(browser::is_program);
     for stem in [".mocharc", "ava.config", "karma.conf", "playwright.config", "cypress.config"] {
         if let Some(file) = config::find(planner.findings, folder, &[stem]) {
             plan.inputs

@@ -1,5 +1,6 @@
 //! pytest: one suite for each Python project.
 
+mod browser;
 mod collection;
 mod config;
 mod django;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 use knockon_model::{FileId, RepoPath, Runner, Suite};
 
 use crate::findings::Findings;
-use crate::layout;
+use crate::{command, declared, layout};
 use collection::{Collection, Kind};
 use config::Config;
 
@@ -25,6 +26,8 @@ struct Project {
     collection: Collection,
     django: Option<django::Django>,
     tests: Vec<FileId>,
+    /// Tests by `knockon.toml`, which pytest collects only when it is given their paths.
+    named: Vec<FileId>,
     conftests: Vec<FileId>,
     /// Projects below it, which a plain `pytest` would run as well.
     nested: Vec<RepoPath>,
@@ -52,6 +55,7 @@ pub fn find(findings: &mut Findings) {
     folders.dedup();
     let mut projects = find_projects(findings, &folders);
     assign_tests(findings, &mut projects);
+    assign_named(findings, &mut projects);
     for &file in &conftests {
         let path = tree.path(file);
         if let Some(project) = projects.get_mut(owner(&projects, path)) {
@@ -67,20 +71,40 @@ pub fn find(findings: &mut Findings) {
             }
         }
     }
-    for project in projects.into_values().filter(|project| !project.tests.is_empty()) {
+    let has_tests = |project: &Project| !project.tests.is_empty() || !project.named.is_empty();
+    let has_browser = projects.values().any(has_tests) && browser::is_declared(findings);
+    for mut project in projects.into_values().filter(has_tests) {
         if project.django.as_ref().is_some_and(|django| !django.is_known_to_pytest) {
             django::warn_without_plugin(findings, &project.cwd);
         }
-        let suite = Suite {
-            name: "pytest".to_owned(),
-            runner: Runner::Pytest,
-            launcher: launcher::launcher(findings, &project),
-            inputs: inputs::inputs(findings, &project),
-            cwd: project.cwd,
-            tests: project.tests,
-            blind: false,
-        };
-        findings.suites.push(suite);
+        if has_browser {
+            let tests = [&project.tests[..], &project.named].concat();
+            let blind = browser::tests(findings, &tests, &project.conftests);
+            findings.blind_tests.extend(blind);
+        }
+        let usual = take_suite(findings, &mut project, "pytest");
+        findings.suites.push(usual);
+        if !project.named.is_empty() {
+            project.tests = std::mem::take(&mut project.named);
+            let mut suite = take_suite(findings, &mut project, "pytest-patterns");
+            let paths =
+                suite.tests.iter().filter_map(|&test| tree.path(test).relative_to(&project.cwd));
+            suite.launcher.extend(paths.map(|path| command::argument(&path)));
+            findings.suites.push(suite);
+        }
+    }
+}
+
+fn take_suite(findings: &mut Findings, project: &mut Project, name: &str) -> Suite {
+    Suite {
+        name: name.to_owned(),
+        runner: Runner::Pytest,
+        launcher: launcher::launcher(findings, project),
+        inputs: inputs::inputs(findings, project),
+        cwd: project.cwd.clone(),
+        tests: std::mem::take(&mut project.tests),
+        blind: false,
+        parts: Vec::new(),
     }
 }
 
@@ -106,9 +130,11 @@ fn find_projects<'a>(findings: &mut Findings, folders: &[&'a str]) -> Projects<'
         };
         let django = django::detect(findings, &cwd, &config);
         let collection = Collection::new(findings, &cwd, &config, django.is_some());
-        let (tests, conftests, nested) = Default::default();
-        projects
-            .insert(folder, Project { cwd, config, collection, django, tests, conftests, nested });
+        let (tests, named, conftests, nested) = Default::default();
+        projects.insert(
+            folder,
+            Project { cwd, config, collection, django, tests, named, conftests, nested },
+        );
     }
     projects
 }
@@ -156,6 +182,27 @@ fn assign_tests(findings: &mut Findings, projects: &mut Projects) {
                 findings.test_code.push(file);
             }
             break;
+        }
+    }
+}
+
+fn assign_named(findings: &Findings, projects: &mut Projects) {
+    for file in declared::named_tests(findings) {
+        let path = findings.tree.path(file);
+        let is_collected =
+            |folder| projects.get(folder).is_some_and(|it| it.tests.binary_search(&file).is_ok());
+        if !command::is_pytest_file(path)
+            || !command::can_name(Runner::Pytest, path)
+            || path.folders().any(is_collected)
+        {
+            continue;
+        }
+        let Some(project) = projects.get_mut(owner(projects, path)) else { continue };
+        let has_tests = |text: String| text.contains("def test") || text.contains("class Test");
+        if project.config.get("python_functions").is_some()
+            || findings.files.text(path).is_some_and(has_tests)
+        {
+            project.named.push(file);
         }
     }
 }

@@ -52,7 +52,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let (by_git, snapshot) = std::thread::scope(|scope| {
         let asks_git = input.paths.is_empty() || named_base.is_some();
         let git = asks_git.then(|| scope.spawn(|| change::since_base(call, named_base)));
-        let snapshot = call.snapshot();
+        let snapshot = call.whole_snapshot();
         (
             git.map(|git| git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
             snapshot,
@@ -244,6 +244,7 @@ fn doubts(project: Project<'_>, changes: &[Change]) -> Vec<Warning> {
         .cloned()
         .chain(skipped)
         .chain(unresolved)
+        .filter(|it| !it.path.as_ref().is_some_and(|path| project.files.settings().excludes(path)))
         .collect();
     let is_changed =
         |path: &RepoPath| changes.binary_search_by(|change| change.path.cmp(path)).is_ok();

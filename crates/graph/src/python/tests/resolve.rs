@@ -17,7 +17,10 @@ fn reaches_tax(files: &MemoryFiles, options: &Options) -> bool {
 fn a_named_source_root_is_searched() {
     let files = MemoryFiles::new([("run.py", "import tax"), ("code/tax.py", "")]);
     assert!(!reaches_tax(&files, &Options::default()));
-    assert!(reaches_tax(&files, &Options { source_roots: vec![RepoPath::from_normal("code")] }));
+    assert!(reaches_tax(
+        &files,
+        &Options { source_roots: vec![RepoPath::from_normal("code")], ..Options::default() }
+    ));
 }
 
 #[test]

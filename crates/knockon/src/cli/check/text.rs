@@ -68,7 +68,7 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
         >= check.changed.len()
     {
         out.add(GOOD, "No tests to run:")
-            .line(PLAIN, "  only documentation changed, and nothing imports or tests it");
+            .line(PLAIN, "  only documentation or tool settings changed, which no test uses");
     } else {
         out.add(GOOD, "No tests to run:").line(PLAIN, "  no test depends on what changed");
     }

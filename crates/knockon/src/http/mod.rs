@@ -1,0 +1,94 @@
+//! The registry's operations over HTTP, on the loopback interface.
+
+mod body;
+mod events;
+mod guard;
+mod lifecycle;
+mod log;
+mod mcp;
+mod open;
+mod openapi;
+mod operations;
+mod refusal;
+mod watcher;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::response::Response;
+use axum::routing::{get, post};
+use knockon_engine::{Call, Door, Result, Workspace};
+use knockon_model::Progress;
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+pub use lifecycle::serve;
+use refusal::Refusal;
+
+pub struct Options {
+    pub port: Option<u16>,
+    /// `None` leaves every route open.
+    pub token: Option<String>,
+    pub until_stdin_closes: bool,
+}
+
+/// What every route shares.
+struct Server {
+    workspace: Arc<Workspace>,
+    port: u16,
+    token: Option<String>,
+    log: log::Log,
+    watcher: watcher::Watcher,
+    /// Has a receiver for each request that is under way.
+    requests: watch::Sender<()>,
+    /// New requests are refused.
+    stopping: CancellationToken,
+    /// The last request has its answer.
+    drained: CancellationToken,
+}
+
+fn router(server: &Arc<Server>) -> Router {
+    let open = Router::new()
+        .route("/health", get(open::health))
+        .route("/query", post(open::query))
+        .route("/dependencies", post(open::dependencies))
+        .route("/dependents", post(open::dependents))
+        .route("/dependency-chain", post(open::chain))
+        .route("/circular-dependencies", get(open::cycles))
+        .method_not_allowed_fallback(async || Refusal::wrong_method())
+        .route_layer(from_fn(body::limit));
+    let private = Router::new()
+        .route("/api/ops/{name}", post(operations::call))
+        .route("/api/openapi.json", get(openapi::serve))
+        .route("/api/events", get(events::stream))
+        .route("/mcp", mcp::route(server))
+        .method_not_allowed_fallback(async || Refusal::wrong_method())
+        .route_layer(from_fn(body::limit))
+        .route_layer(from_fn_with_state(server.clone(), guard::token));
+    open.merge(private)
+        .fallback(async || Refusal::no_route())
+        .layer(DefaultBodyLimit::disable())
+        .layer(from_fn_with_state(server.clone(), guard::every_request))
+        .with_state(server.clone())
+}
+
+impl Server {
+    /// Answers with what `work` returns, as JSON. It runs, and is encoded, on a worker.
+    async fn answer<T: Serialize>(
+        &self,
+        work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<Response> {
+        let workspace = self.workspace.clone();
+        crate::workers::run(move || {
+            let progress = Progress::default();
+            let answer =
+                work(Call { workspace: &workspace, door: Door::Http, progress: &progress })?;
+            Ok(body::json(StatusCode::OK, &answer))
+        })
+        .await
+    }
+}

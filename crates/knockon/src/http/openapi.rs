@@ -1,0 +1,199 @@
+//! `/api/openapi.json`: the API's description, made from the types that the routes use.
+
+use std::sync::LazyLock;
+
+use axum::http::StatusCode;
+use axum::response::Response;
+use knockon_engine::registry::Operation;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::events::ProjectEvent;
+use super::{body, open, operations};
+
+static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
+
+pub async fn serve() -> Response {
+    body::json(StatusCode::OK, &*DOCUMENT)
+}
+
+fn document() -> Value {
+    let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| {
+        settings.definitions_path = "/components/schemas".into();
+    });
+    let mut api = Api { paths: Map::new(), types: settings.into_generator(), named: Map::new() };
+    api.open_routes();
+    operations::offered().for_each(|operation| api.operation(operation));
+    api.get("/api/openapi.json", "openapi", "This document.", json!({"type": "object"}));
+    let events = json!({
+        "schema": {"type": "string"},
+        "x-event-data": api.types.subschema_for::<ProjectEvent>(),
+    });
+    let summary = "A `ready` event, then a `change` event whenever answers may have changed.";
+    api.get("/api/events", "events", summary, Value::Null)["responses"]["200"]["content"] =
+        json!({"text/event-stream": events});
+    api.name("ApiError", error_schema());
+
+    let mut schemas = api.types.take_definitions(true);
+    for (name, schema) in api.named {
+        let earlier = schemas.insert(name.clone(), schema);
+        debug_assert!(earlier.is_none(), "two schemas are named {name}");
+    }
+    schemas.sort_keys();
+    json!({
+        "openapi": "3.1.0",
+        "info": {"title": "knockon", "version": env!("CARGO_PKG_VERSION")},
+        "security": [{"token": []}],
+        "paths": api.paths,
+        "components": {
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "responses": {"Error": {
+                "description": "Why it could not be done.",
+                "content": content(reference("ApiError")),
+            }},
+            "schemas": schemas,
+        },
+    })
+}
+
+struct Api {
+    paths: Map<String, Value>,
+    types: SchemaGenerator,
+    /// Schemas that no Rust type names.
+    named: Map<String, Value>,
+}
+
+impl Api {
+    fn open_routes(&mut self) {
+        let path = json!({"type": "string", "minLength": 1});
+        let query = json!({"type": "string", "minLength": 1, "maxLength": 1000});
+        self.open::<open::Health>("/health", &[]);
+        self.open::<open::QueryAnswer>("/query", &[("query", &query)]);
+        self.open::<open::DependenciesAnswer>("/dependencies", &[("file", &path)]);
+        self.open::<open::DependentsAnswer>("/dependents", &[("file", &path)]);
+        self.open::<open::ChainAnswer>("/dependency-chain", &[("from", &path), ("to", &path)]);
+        self.open::<open::CyclesAnswer>("/circular-dependencies", &[]);
+    }
+
+    /// A route that needs no token. It is a POST if it takes `fields`.
+    fn open<O: JsonSchema>(&mut self, path: &str, fields: &[(&str, &Value)]) {
+        let id = path[1..].replace('-', "_");
+        let described = O::json_schema(&mut self.types);
+        let summary = described.get("description").and_then(Value::as_str).unwrap_or_default();
+        let output = self.types.subschema_for::<O>().into();
+        let route = if fields.is_empty() {
+            self.get(path, &id, summary, output)
+        } else {
+            let properties: Value = fields.iter().map(|&(name, it)| (name, it.clone())).collect();
+            let required: Value = fields.iter().map(|&(name, _)| name).collect();
+            let input = json!({"type": "object", "properties": properties, "required": required});
+            self.post(path, &id, summary, input, output)
+        };
+        route["security"] = json!([]);
+    }
+
+    fn operation(&mut self, operation: &Operation) {
+        let capital = |word: &str| word[..1].to_uppercase() + &word[1..];
+        let title: String = operation.name.split('_').map(capital).collect();
+        let output = operation.output_schema(&mut self.types);
+        let output = self.name(&format!("{title}Output"), output.into());
+        let input = input_schema(operation);
+        let needs_body = input.get("required").is_some();
+        let input = self.name(&format!("{title}Input"), input);
+        let path = format!("/api/ops/{}", operation.name);
+        let route = self.post(&path, operation.name, operation.description, input, output);
+        route["requestBody"]["required"] = needs_body.into();
+    }
+
+    fn get(&mut self, path: &str, id: &str, summary: &str, output: Value) -> &mut Value {
+        self.route("get", path, id, summary, output)
+    }
+
+    fn post(
+        &mut self,
+        path: &str,
+        id: &str,
+        text: &str,
+        input: Value,
+        output: Value,
+    ) -> &mut Value {
+        let route = self.route("post", path, id, text, output);
+        route["requestBody"] = json!({"required": true, "content": content(input)});
+        route
+    }
+
+    fn route(
+        &mut self,
+        method: &str,
+        path: &str,
+        id: &str,
+        text: &str,
+        output: Value,
+    ) -> &mut Value {
+        let error = json!({"$ref": "#/components/responses/Error"});
+        let route = &mut self.paths.entry(path).or_insert(Value::Null)[method];
+        *route = json!({
+            "operationId": id,
+            "description": text,
+            "responses": {
+                "200": {"description": "The answer.", "content": content(output)},
+                "4XX": error,
+                "5XX": error,
+            },
+        });
+        route
+    }
+
+    fn name(&mut self, name: &str, schema: Value) -> Value {
+        self.named.insert(name.into(), schema);
+        reference(name)
+    }
+}
+
+/// The tool's schema, saying too that null stands for an argument that is left out.
+fn input_schema(operation: &Operation) -> Value {
+    let mut schema = Value::from(operation.input_schema());
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    let fields = schema["properties"].as_object_mut().into_iter().flatten();
+    for (_, field) in fields.filter(|(name, _)| !required.iter().any(|it| it == *name)) {
+        field["type"] = json!([field["type"], "null"]);
+        if let Some(Value::Array(choices)) = field.get_mut("enum") {
+            choices.push(Value::Null);
+        }
+        // openapi-typescript would make a field that has a default a required one.
+        if let Some(default) = field.as_object_mut().and_then(|it| it.shift_remove("default")) {
+            field["x-default"] = default;
+        }
+    }
+    schema
+}
+
+fn reference(name: &str) -> Value {
+    json!({"$ref": format!("#/components/schemas/{name}")})
+}
+
+fn content(schema: Value) -> Value {
+    json!({"application/json": {"schema": schema}})
+}
+
+fn error_schema() -> Value {
+    json!({
+        "type": "object",
+        "properties": {
+            "error": {"type": "string", "description": "The cause."},
+            "code": {"type": "string"},
+            "help": {"type": "string", "description": "The next step."},
+            "timestamp": {"type": "string", "format": "date-time"},
+        },
+        "required": ["error", "code", "help", "timestamp"],
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_api_is_as_reviewed() {
+        insta::assert_snapshot!(serde_json::to_string_pretty(&super::document()).unwrap());
+    }
+}

@@ -1,0 +1,27 @@
+//! `/api/ops/{name}`: any operation of the registry that is not for the command line alone.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use knockon_engine::registry::{self, Operation};
+
+use super::refusal::{Refusal, Reply};
+use super::{Server, body};
+
+pub async fn call(
+    State(server): State<Arc<Server>>,
+    name: Result<Path<String>, PathRejection>,
+    bytes: Bytes,
+) -> Reply {
+    let operation = name.ok().and_then(|Path(name)| offered().find(|it| it.name == name));
+    let operation = operation.ok_or_else(Refusal::no_route)?;
+    let answer =
+        server.answer(move |call| operation.call(call, body::object(&bytes)?.unwrap_or_default()));
+    Ok(answer.await?)
+}
+
+pub fn offered() -> impl Iterator<Item = &'static Operation> {
+    registry::operations().iter().filter(|operation| !operation.command_line_only)
+}
