@@ -1,0 +1,17 @@
+"""A module for each area. A benchmark is a function that yields the rows that it measured."""
+
+from collections.abc import Callable, Iterable
+
+from bench.areas import exactness, graph
+from bench.measure import Bench
+from bench.table import Row
+
+BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
+    "graph/python": graph.cold_python,
+    "graph/js": graph.cold_js,
+    "graph/cruiser": graph.cold_js_beside_cruiser,
+    "graph/check": graph.warm_check,
+    "graph/scale": graph.scale,
+    "exactness/python": exactness.python,
+    "exactness/js": exactness.js,
+}
