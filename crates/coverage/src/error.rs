@@ -1,9 +1,11 @@
 //! Why a report cannot be used.
 
+use std::fmt::Display;
 use std::io;
 
 use knockon_model::{Explain, MAX_LINE};
 
+use crate::guard::{MAX_DEPTH, MAX_STRING_BYTES};
 use crate::records::MAX_RECORD_BYTES;
 
 /// A report that cannot be used, by name and cause.
@@ -18,7 +20,7 @@ pub struct CoverageError {
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("cannot be read: {0}")]
-    Io(#[from] io::Error),
+    Io(#[source] io::Error),
     #[error("is empty")]
     Empty,
     #[error("is empty: it measures no file")]
@@ -39,6 +41,31 @@ pub enum Fault {
     LineNumber { line: u64 },
     #[error("is past the limit of {} MB for one record at line {line}", MAX_RECORD_BYTES >> 20)]
     LongRecord { line: u64 },
+    #[error("is past the limit of {} MB for one string", MAX_STRING_BYTES >> 20)]
+    LongString,
+    #[error("names a line number past the limit of {MAX_LINE} in {0:?}")]
+    FileLineNumber(String),
+    #[error("is nested past the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("is malformed: {0}")]
+    Invalid(String),
+    #[error("is a summary: it has totals, but no lines")]
+    Summary { remedy: &'static str },
+}
+
+impl Fault {
+    /// A parser's own words, which may quote any amount of the report.
+    pub fn invalid(reason: impl Display, place: impl Display) -> Self {
+        let reason: String = reason.to_string().chars().take(160).collect();
+        Self::Invalid(format!("{} at {place}", reason.replace(char::is_control, " ")))
+    }
+}
+
+/// A reader can only fail with an `io::Error`, so `Guard` wraps its faults in one.
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
 }
 
 impl Explain for CoverageError {
@@ -50,8 +77,13 @@ impl Explain for CoverageError {
             Fault::Unknown | Fault::Unsupported(_) => "COVERAGE_UNKNOWN_FORMAT",
             Fault::Conflict { .. } => "COVERAGE_CONFLICT",
             Fault::Truncated { .. } => "COVERAGE_TRUNCATED",
-            Fault::Malformed { .. } => "COVERAGE_MALFORMED",
-            Fault::LineNumber { .. } | Fault::LongRecord { .. } => "COVERAGE_PAST_LIMIT",
+            Fault::Malformed { .. } | Fault::Invalid(_) => "COVERAGE_MALFORMED",
+            Fault::Summary { .. } => "COVERAGE_SUMMARY_ONLY",
+            Fault::LineNumber { .. }
+            | Fault::LongRecord { .. }
+            | Fault::FileLineNumber(_)
+            | Fault::LongString
+            | Fault::TooDeep => "COVERAGE_PAST_LIMIT",
         }
     }
 
@@ -65,9 +97,16 @@ impl Explain for CoverageError {
                 "write an LCOV report with `pytest --cov --cov-report=lcov` or \
                  `vitest run --coverage --coverage.reporter=lcov`"
             }
+            Fault::Summary { remedy } => remedy,
             Fault::Conflict { .. } => "write the report again rather than merge it",
             Fault::Truncated { .. } => "let the test run finish, or write the report again",
-            Fault::Malformed { .. } | Fault::LineNumber { .. } | Fault::LongRecord { .. } => {
+            Fault::Malformed { .. }
+            | Fault::LineNumber { .. }
+            | Fault::LongRecord { .. }
+            | Fault::FileLineNumber(_)
+            | Fault::LongString
+            | Fault::TooDeep
+            | Fault::Invalid(_) => {
                 "write the report again, with one program writing to it at a time"
             }
         };

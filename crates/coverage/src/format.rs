@@ -3,25 +3,27 @@
 use std::io::BufRead;
 
 use crate::error::Fault;
-use crate::lcov;
 use crate::sections::Sections;
+use crate::{go, json, lcov, xml};
 
 #[derive(Clone, Copy)]
 pub enum Format {
     Lcov,
+    Go,
+    /// Cobertura, Clover or JaCoCo.
+    Xml,
+    /// coverage.py, Istanbul or llvm-cov.
+    Json,
 }
 
 /// What is often given in place of a report, by its first bytes.
-const MISTAKES: [(&[u8], &str); 9] = [
+const MISTAKES: [(&[u8], &str); 6] = [
     (b"SQLite format 3", "an SQLite database, such as coverage.py's own data file"),
     (b"\x1f\x8b", "a gzip archive"),
     (b"PK\x03\x04", "a zip archive"),
     (b"version https://git-lfs", "a Git LFS pointer"),
-    (b"mode:", "a Go profile"),
-    (b"<", "XML"),
-    (b"{", "JSON"),
-    (b"[{", "JSON"),
-    (b"[\n", "JSON"),
+    (b"[{", "a JSON array"),
+    (b"[\n", "a JSON array"),
 ];
 
 impl Format {
@@ -41,13 +43,23 @@ impl Format {
         if is_html(start) {
             return Err(Fault::Html);
         }
-        let mistake = MISTAKES.iter().find(|(magic, _)| start.starts_with(magic));
-        Err(mistake.map_or(Fault::Unknown, |(_, what)| Fault::Unsupported(what)))
+        match start {
+            [b'<', ..] => Ok(Self::Xml),
+            [b'{', ..] => Ok(Self::Json),
+            _ if start.starts_with(b"mode:") => Ok(Self::Go),
+            _ => {
+                let mistake = MISTAKES.iter().find(|(magic, _)| start.starts_with(magic));
+                Err(mistake.map_or(Fault::Unknown, |(_, what)| Fault::Unsupported(what)))
+            }
+        }
     }
 
     pub fn read(self, input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
         match self {
             Self::Lcov => lcov::read(input, sections),
+            Self::Go => go::read(input, sections),
+            Self::Xml => xml::read(input, sections),
+            Self::Json => json::read(input, sections),
         }
     }
 }

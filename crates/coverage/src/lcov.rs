@@ -8,7 +8,7 @@ use knockon_model::MAX_LINE;
 
 use crate::error::Fault;
 use crate::format::is_conflict_marker;
-use crate::records::{self, Record};
+use crate::records::{self, Record, is_positive};
 use crate::sections::{Lines, Sections};
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
@@ -75,10 +75,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn other(&mut self, record: Record) -> Result<(), Fault> {
         let mut text = record.text;
-        if text.contains(&b'\r') {
-            let whole = Record { ended: true, ..record };
-            return Err(whole.malformed("has lines that end in CR alone, not in LF or CRLF"));
-        }
+        record.refuse_cr()?;
         // `cat` puts the next report on this line if the first has no final line break.
         if let Some(rest) = text.strip_prefix(b"end_of_record") {
             self.close();
@@ -138,14 +135,7 @@ fn line_and_hit(fields: &[u8]) -> Option<(u32, bool)> {
     let hit = match count {
         b"0" => false,
         [b'1'..=b'9', more @ ..] if more.iter().all(u8::is_ascii_digit) => true,
-        _ => is_positive(count)?,
+        _ => is_positive(count.split(|&byte| byte == b',').next()?)?,
     };
     Some((line, hit))
-}
-
-/// Counts also come negative, after an overflow, and as `1e+06`.
-fn is_positive(fields: &[u8]) -> Option<bool> {
-    let count = fields.split(|&byte| byte == b',').next()?.trim_ascii();
-    let count: f64 = str::from_utf8(count).ok()?.parse().ok()?;
-    (!count.is_nan()).then_some(count > 0.0)
 }

@@ -7,10 +7,15 @@
 
 mod error;
 mod format;
+mod go;
+mod guard;
+mod json;
 mod lcov;
+mod paths;
 mod records;
 mod report;
 mod sections;
+mod xml;
 
 pub use error::CoverageError;
 pub use report::Report;

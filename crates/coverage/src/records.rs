@@ -26,6 +26,15 @@ impl Record<'_> {
         let record = String::from_utf8_lossy(self.text).chars().take(60).collect();
         Fault::Malformed { line: self.line, record, problem }
     }
+
+    /// Lines that end in CR alone would be read as one record.
+    pub fn refuse_cr(self) -> Result<(), Fault> {
+        if self.text.contains(&b'\r') {
+            let whole = Record { ended: true, ..self };
+            return Err(whole.malformed("has lines that end in CR alone, not in LF or CRLF"));
+        }
+        Ok(())
+    }
 }
 
 /// Visits each line where it lies in the reader's buffer. Only one that spans two is copied.
@@ -57,6 +66,18 @@ pub fn for_each(
         let length = chunk.len();
         input.consume(length);
     }
+}
+
+/// Whether a count is a hit. Counts also come negative, after an overflow, and as `1e+06`.
+pub fn is_positive(count: &[u8]) -> Option<bool> {
+    let count: f64 = str::from_utf8(count.trim_ascii()).ok()?.parse().ok()?;
+    (!count.is_nan()).then_some(count > 0.0)
+}
+
+/// Reads a line number. One that is too large for its type saturates.
+pub fn line_number(digits: &str) -> Option<u32> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(u32::MAX))
 }
 
 fn carry(carried: &mut Vec<u8>, more: &[u8], line: u64) -> Result<(), Fault> {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
+use std::mem;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use knockon_model::{Coverage, FileCoverage, FileId, Files, PathMatcher, Progress};
 
 use crate::error::{CoverageError, Fault};
 use crate::format::Format;
+use crate::paths::Naming;
 use crate::sections::{Lines, Sections};
 
 /// How much of a report tells its format, and how much is read at a time.
@@ -18,6 +20,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 pub struct Report {
     /// Sorted by path, and never empty.
     files: Vec<(String, FileCoverage)>,
+    naming: Naming,
 }
 
 impl Report {
@@ -34,7 +37,8 @@ impl Report {
         let paths: Vec<_> = self.files.iter().map(|(path, _)| path.as_str()).collect();
         let mut matched = BTreeMap::<FileId, Vec<&FileCoverage>>::new();
         let mut unmatched = BTreeMap::new();
-        for ((path, lines), file) in self.files.iter().zip(matcher.find_all(&paths, hints)) {
+        let found = self.naming.find_all(&paths, files, matcher, hints);
+        for ((path, lines), file) in self.files.iter().zip(found) {
             if let Some(file) = file {
                 matched.entry(file).or_default().push(lines);
             } else {
@@ -58,8 +62,9 @@ impl Report {
             &mut head.as_slice().chain(BufReader::with_capacity(CHUNK_BYTES, text));
         let mut sections = Sections::default();
         format.read(input, &mut sections)?;
+        let naming = mem::take(&mut sections.naming);
         let files = sections.finish();
-        if files.is_empty() { Err(Fault::NoFiles) } else { Ok(Self { files }) }
+        if files.is_empty() { Err(Fault::NoFiles) } else { Ok(Self { files, naming }) }
     }
 }
 

@@ -5,10 +5,13 @@ use std::mem;
 use knockon_model::{FileCoverage, LineSet};
 use rustc_hash::FxHashMap;
 
+use crate::paths::Naming;
+
 /// The files of a report that is being read. Repeated sections and records merge.
 #[derive(Default)]
 pub struct Sections {
     files: FxHashMap<String, Lines>,
+    pub naming: Naming,
 }
 
 impl Sections {
@@ -17,6 +20,10 @@ impl Sections {
         let file = self.files.entry(path).or_default();
         file.hit.absorb(&mut lines.hit);
         file.missed.absorb(&mut lines.missed);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
     }
 
     /// The files, sorted by path.
@@ -39,8 +46,15 @@ impl Lines {
     /// Line 0, where tools put code that has no source, is dropped.
     #[inline]
     pub fn record(&mut self, line: u32, hit: bool) {
-        if line > 0 {
-            if hit { &mut self.hit } else { &mut self.missed }.push(line);
+        self.span(line, line, hit);
+    }
+
+    /// The lines from `first` to `last`, at the cost of one.
+    #[inline]
+    pub fn span(&mut self, first: u32, last: u32, hit: bool) {
+        let first = first.max(1);
+        if first <= last {
+            if hit { &mut self.hit } else { &mut self.missed }.push(first, last);
         }
     }
 
@@ -57,7 +71,7 @@ impl Lines {
         all.finish()
     }
 
-    fn finish(self) -> FileCoverage {
+    pub fn finish(self) -> FileCoverage {
         let covered = LineSet::from_ranges(self.hit.ranges);
         let uncovered = LineSet::from_ranges(self.missed.ranges).difference(&covered);
         FileCoverage { covered, uncovered }
@@ -77,11 +91,11 @@ impl Ranges {
     const SLACK: usize = 256;
 
     #[inline]
-    fn push(&mut self, line: u32) {
+    fn push(&mut self, first: u32, last: u32) {
         match self.ranges.last_mut() {
-            Some(last) if last.1 + 1 == line => last.1 = line,
+            Some(open) if open.1 + 1 == first => open.1 = last,
             _ => {
-                self.ranges.push((line, line));
+                self.ranges.push((first, last));
                 self.join_if_doubled();
             }
         }
