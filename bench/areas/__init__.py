@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import exactness, graph
+from bench.areas import coverage, exactness, graph
 from bench.measure import Bench
 from bench.table import Row
 
@@ -12,6 +12,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "graph/cruiser": graph.cold_js_beside_cruiser,
     "graph/check": graph.warm_check,
     "graph/scale": graph.scale,
+    "coverage/summary": coverage.summary,
+    "coverage/scale": coverage.scale,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
 }
