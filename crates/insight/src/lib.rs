@@ -21,7 +21,7 @@ use knockon_model::{Files, Suites, Tree};
 
 pub use impact::{Affected, affected};
 pub use kind::is_by_product;
-pub use patch::{FilePatch, PatchCoverage, patch_coverage};
+pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
 pub use selection::{Basis, Pick, Selection, select};
 pub use source::ChangedSource;
 pub use states::{Knowledge, TestState, Verdict};

@@ -1,6 +1,8 @@
 //! The coverage of changed lines.
 
-use knockon_model::{Coverage, FileCoverage, LineSet, Percent, RepoPath};
+use std::collections::BTreeMap;
+
+use knockon_model::{FileCoverage, LineSet, Percent, RepoPath};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -28,13 +30,38 @@ pub struct FilePatch {
     pub stale_lines: LineSet,
 }
 
-/// `fresh` is what was measured on the files as they are, and `outdated` what was measured before
-/// their last edit.
+/// What is known of one file, at today's line numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MeasuredFile {
+    /// These hold, whatever `stale` says.
+    pub lines: FileCoverage,
+    pub stale: Stale,
+}
+
+/// The lines that were edited after they were measured.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Stale {
+    #[default]
+    Nothing,
+    Lines(LineSet),
+    /// Which lines is not known.
+    WholeFile,
+}
+
+impl Stale {
+    fn contains(&self, line: u32) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Lines(lines) => lines.contains(line),
+            Self::WholeFile => true,
+        }
+    }
+}
+
 pub fn patch_coverage(
     project: Project<'_>,
     sources: &[ChangedSource<'_>],
-    fresh: &Coverage,
-    outdated: &Coverage,
+    measured: &BTreeMap<RepoPath, MeasuredFile>,
 ) -> PatchCoverage {
     let mut patch = PatchCoverage::default();
     for source in sources {
@@ -46,10 +73,8 @@ pub fn patch_coverage(
         }
         let runnable =
             || source.statements().into_iter().map(|(line, _)| line).collect::<LineSet>();
-        let (lines, stale_lines) = if let Some(measured) = fresh.files.get(path) {
-            (changed_lines(source, measured), LineSet::default())
-        } else if outdated.files.contains_key(path) {
-            (FileCoverage::default(), runnable())
+        let (lines, stale_lines) = if let Some(measured) = measured.get(path) {
+            changed_lines(source, measured)
         } else {
             let count = runnable().len();
             patch.total += count;
@@ -76,23 +101,28 @@ pub fn patch_coverage(
     patch
 }
 
-/// Reports list only the first line of a statement, so its other lines take that line's state.
-fn changed_lines(source: &ChangedSource<'_>, measured: &FileCoverage) -> FileCoverage {
-    let listed = measured.covered.union(&measured.uncovered);
-    let inner = source.statements().into_iter().filter(|(line, _)| !listed.contains(*line));
-    let (mut covered, mut uncovered) = (Vec::new(), Vec::new());
-    for (line, statement) in inner {
-        if measured.covered.contains(statement.first) {
+/// The changed lines that are known, and those that are stale. Reports list only the first line of
+/// a statement, so its other lines take that line's state.
+fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> (FileCoverage, LineSet) {
+    let FileCoverage { covered: ran, uncovered: missed } = &measured.lines;
+    let (mut covered, mut uncovered, mut stale) = (Vec::new(), Vec::new(), Vec::new());
+    for (line, statement) in source.statements() {
+        if ran.contains(line) || missed.contains(line) {
+            continue;
+        }
+        if measured.stale.contains(line) {
+            stale.push(line);
+        } else if ran.contains(statement.first) {
             covered.push(line);
-        } else if measured.uncovered.contains(statement.first) {
+        } else if missed.contains(statement.first) {
             uncovered.push(line);
+        } else if measured.stale.contains(statement.first) {
+            stale.push(line);
         }
     }
-    FileCoverage {
-        covered: source.code.intersection(&measured.covered).union(&covered.into_iter().collect()),
-        uncovered: source
-            .code
-            .intersection(&measured.uncovered)
-            .union(&uncovered.into_iter().collect()),
-    }
+    let known = FileCoverage {
+        covered: source.code.intersection(ran).union(&covered.into_iter().collect()),
+        uncovered: source.code.intersection(missed).union(&uncovered.into_iter().collect()),
+    };
+    (known, stale.into_iter().collect())
 }

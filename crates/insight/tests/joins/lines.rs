@@ -1,4 +1,4 @@
-use knockon_insight::{ChangedSource, Project, patch_coverage, suspects};
+use knockon_insight::{ChangedSource, MeasuredFile, Project, Stale, patch_coverage, suspects};
 use knockon_model::{
     Change, Coverage, Failure, FailureRecord, FailureStatus, FileCoverage, Frame, Hunk, Status,
     TestId,
@@ -34,11 +34,22 @@ fn only_a_fresh_report_vouches_for_lines() {
     };
     let report = Coverage { files: [(path(FILE), lines)].into(), ..Coverage::default() };
     with_sources(|project, sources| {
-        let fresh = patch_coverage(project, sources, &report, &Coverage::default());
+        let all = |known: fn(FileCoverage) -> MeasuredFile| {
+            report.files.clone().into_iter().map(|(path, lines)| (path, known(lines))).collect()
+        };
+        let fresh = patch_coverage(
+            project,
+            sources,
+            &all(|lines| MeasuredFile { lines, stale: Stale::Nothing }),
+        );
         assert_eq!((fresh.covered, fresh.total), (2, 5));
         assert_eq!(fresh.files[0].uncovered_lines.to_string(), "4-5");
         assert_eq!(fresh.unmeasured, [path("shop/apart.py")]);
-        let outdated = patch_coverage(project, sources, &Coverage::default(), &report);
+        let outdated = patch_coverage(
+            project,
+            sources,
+            &all(|_| MeasuredFile { stale: Stale::WholeFile, ..MeasuredFile::default() }),
+        );
         assert_eq!((outdated.covered, outdated.total), (0, 5));
         assert_eq!(outdated.files[0].stale_lines.to_string(), "3-6");
     });

@@ -1,6 +1,9 @@
 //! Coverage, split by whether it can vouch for the files as they are.
 
-use knockon_model::{Coverage, Warning, text};
+use std::collections::BTreeMap;
+
+use knockon_insight::{MeasuredFile, Stale};
+use knockon_model::{Coverage, RepoPath, Warning, text};
 
 use crate::ops::coverage::read_report;
 use crate::reports::ReportFile;
@@ -38,5 +41,15 @@ impl Measured {
             }
         }
         Ok(measured)
+    }
+
+    pub fn by_file(&self) -> BTreeMap<RepoPath, MeasuredFile> {
+        let outdated = self.outdated.files.keys().map(|path| {
+            (path.clone(), MeasuredFile { stale: Stale::WholeFile, ..MeasuredFile::default() })
+        });
+        let fresh = self.fresh.files.iter().map(|(path, lines)| {
+            (path.clone(), MeasuredFile { lines: lines.clone(), stale: Stale::Nothing })
+        });
+        outdated.chain(fresh).collect()
     }
 }

@@ -97,8 +97,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         .filter(|_| needs_lines)
         .filter_map(|it| ChangedSource::read(project, it))
         .collect();
-    let lines =
-        knockon_insight::patch_coverage(project, &sources, &measured.fresh, &measured.outdated);
+    let lines = knockon_insight::patch_coverage(project, &sources, &measured.by_file());
     let gate = input.fail_under.map(|least| Gate {
         fail_under: least,
         passed: lines.covered as f64 * 100.0 >= least * lines.total as f64,
