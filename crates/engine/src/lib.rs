@@ -18,6 +18,6 @@ mod workspace;
 
 pub use error::{Error, Result};
 pub use knockon_runner::quote;
-pub use paging::{Answer, Page};
+pub use paging::{Answer, Page, Ranked};
 pub use pulse::Pulse;
 pub use workspace::{Call, Door, Workspace};

@@ -1,13 +1,26 @@
 //! Cutting an answer's lists, and saying so.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 /// An operation's output.
 pub trait Answer: Serialize + JsonSchema {
-    /// The lists that `limit` and `offset` apply to, as dotted paths.
+    /// The lists and maps that `limit` and `offset` apply to, as dotted paths.
     const LISTS: &'static [&'static str] = &[];
+}
+
+/// A map whose entries keep their order, so that a cut drops the least important.
+#[derive(Debug, Default, JsonSchema)]
+#[schemars(inline, description = "", bound = "V: JsonSchema")]
+pub struct Ranked<V>(#[schemars(with = "BTreeMap<String, V>")] pub Vec<(String, V)>);
+
+impl<V: Serialize> Serialize for Ranked<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
 }
 
 /// Which part of each list is wanted.
@@ -22,15 +35,22 @@ impl Page {
     pub fn cut(self, answer: &mut Value, lists: &[&str]) {
         let mut omitted = Map::new();
         for list in lists {
-            let Some(Value::Array(items)) = answer.pointer_mut(&pointer(list)) else { continue };
-            let total = items.len();
-            items.drain(..self.offset.min(total));
-            items.truncate(self.limit.unwrap_or(usize::MAX));
-            if items.len() < total {
-                omitted.insert((*list).to_owned(), (total - items.len()).into());
+            let Some(items) = answer.pointer_mut(&pointer(list)) else { continue };
+            let total = length(items);
+            match items {
+                Value::Array(items) => *items = self.part(std::mem::take(items)).collect(),
+                Value::Object(entries) => *entries = self.part(std::mem::take(entries)).collect(),
+                _ => {}
+            }
+            if length(items) < total {
+                omitted.insert((*list).to_owned(), (total - length(items)).into());
             }
         }
         note_omitted(answer, omitted);
+    }
+
+    fn part<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> {
+        items.into_iter().skip(self.offset).take(self.limit.unwrap_or(usize::MAX))
     }
 }
 
@@ -40,23 +60,28 @@ pub(crate) fn shrink(answer: &mut Value, lists: &[&str], bytes: usize) {
     let weight = |value: &Value| value.to_string().len();
     let mut excess = weight(answer).saturating_sub(bytes);
     while excess > 0 {
-        let cuttable = |list: &&&str| {
-            answer
-                .pointer(&pointer(list))
-                .and_then(Value::as_array)
-                .is_some_and(|items| items.len() > 1)
-        };
+        let cuttable =
+            |list: &&&str| answer.pointer(&pointer(list)).is_some_and(|items| length(items) > 1);
         let heaviest = lists
             .iter()
             .filter(cuttable)
             .max_by_key(|list| answer.pointer(&pointer(list)).map_or(0, weight));
         let Some(list) = heaviest else { return };
-        let dropped =
-            answer.pointer_mut(&pointer(list)).and_then(|items| items.as_array_mut()?.pop());
-        excess = excess.saturating_sub(dropped.as_ref().map_or(excess, weight));
+        let dropped = answer.pointer_mut(&pointer(list)).and_then(|items| match items {
+            Value::Object(entries) => {
+                let key = entries.keys().next_back()?.clone();
+                Some(weight(&entries.shift_remove(&key)?) + key.len() + r#""":,"#.len())
+            }
+            _ => items.as_array_mut()?.pop().as_ref().map(weight),
+        });
+        excess = excess.saturating_sub(dropped.unwrap_or(excess));
         let before = answer["omitted"][list].as_u64().unwrap_or(0);
         note_omitted(answer, Map::from_iter([((*list).to_owned(), (before + 1).into())]));
     }
+}
+
+fn length(items: &Value) -> usize {
+    items.as_array().map(Vec::len).or(items.as_object().map(Map::len)).unwrap_or(0)
 }
 
 fn note_omitted(answer: &mut Value, omitted: Map<String, Value>) {

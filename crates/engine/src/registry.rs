@@ -13,6 +13,8 @@ use crate::{Answer, Call, Door, Error, Page, Result, ops};
 
 /// How much an agent gets unless it asks for more.
 const AGENT_LIMIT: usize = 20;
+/// A map's entries are small, and often asked for by name.
+const AGENT_ENTRIES: usize = 200;
 const AGENT_BYTES: usize = 8000;
 
 static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
@@ -89,6 +91,8 @@ pub enum Effect {
     Reads,
     /// Adds to the history; doing it again adds nothing more.
     Records,
+    /// Adds to the history each time.
+    Adds,
 }
 
 impl Operation {
@@ -168,8 +172,11 @@ impl Operation {
 
         let mut answer = (self.function)(Call { workspace, ..call }, arguments.into())?;
         let for_agent = call.door == Door::Mcp && limit.is_none();
-        Page { limit: if for_agent { Some(AGENT_LIMIT) } else { limit }, offset }
-            .cut(&mut answer, self.lists);
+        for list in self.lists {
+            let agent_limit = if answer[list].is_object() { AGENT_ENTRIES } else { AGENT_LIMIT };
+            Page { limit: if for_agent { Some(agent_limit) } else { limit }, offset }
+                .cut(&mut answer, &[list]);
+        }
         if for_agent {
             shrink(&mut answer, self.lists, AGENT_BYTES);
         }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use knockon_model::{RepoPath, Suites};
+use knockon_model::{RepoPath, Stamp, Suites};
 
 use crate::{Call, Door, Error, Result};
 
@@ -17,7 +17,7 @@ pub(crate) struct ReportFile {
     /// Its path, if it is inside the root.
     pub inside: Option<RepoPath>,
     pub written: Timestamp,
-    pub size: u64,
+    pub stamp: Stamp,
     location: PathBuf,
 }
 
@@ -84,7 +84,8 @@ impl Call<'_> {
             .ok()
             .and_then(|time| Timestamp::try_from(time).ok())
             .unwrap_or_default();
-        Ok(ReportFile { name, inside, written, size: about.len(), location })
+        let stamp = knockon_repo::stamp(&about).map_err(|error| unreadable(&name, &error))?;
+        Ok(ReportFile { name, inside, written, stamp, location })
     }
 }
 

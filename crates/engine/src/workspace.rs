@@ -11,6 +11,7 @@ use knockon_repo::Root;
 use knockon_store::Store;
 
 use crate::contents::Contents;
+use crate::ops::coverage::ParsedReports;
 use crate::{Error, Result};
 
 pub(crate) const HISTORY: &str = "history.db";
@@ -20,6 +21,7 @@ pub struct Workspace {
     /// Loaded on first use, so that a server starts at once whatever the size of the project.
     pub(crate) imports: Mutex<Option<Cache>>,
     pub(crate) contents: Mutex<Option<Contents>>,
+    pub(crate) reports: Mutex<ParsedReports>,
     worktrees: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
 }
 
@@ -58,6 +60,7 @@ impl Workspace {
             root,
             imports: Mutex::default(),
             contents: Mutex::default(),
+            reports: Mutex::default(),
             worktrees: Mutex::default(),
         }
     }

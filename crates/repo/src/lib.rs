@@ -15,6 +15,7 @@ mod root;
 mod walk;
 
 pub use checkout::Checkout;
+pub use disk::stamp;
 pub use error::RepoError;
 pub use git::{Base, Churn, Git};
 pub use root::Root;

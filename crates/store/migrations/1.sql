@@ -47,3 +47,37 @@ CREATE TABLE failures (
     UNIQUE (test, label)
 ) STRICT;
 CREATE INDEX failures_by_status ON failures (status);
+
+-- A hash of each line of a content that was measured.
+CREATE TABLE line_hashes (
+    content  INTEGER PRIMARY KEY,
+    hashes   BLOB NOT NULL
+) STRICT;
+
+-- The coverage of a run or of a snapshot, with the content of each file.
+CREATE TABLE coverages (
+    number    INTEGER PRIMARY KEY,
+    run       INTEGER UNIQUE REFERENCES runs ON DELETE CASCADE,
+    snapshot  TEXT UNIQUE,
+    time      INTEGER NOT NULL,
+    lines     BLOB NOT NULL,
+    CHECK ((run IS NULL) <> (snapshot IS NULL))
+) STRICT;
+
+-- Which line hashes each coverage needs, so that the rest can be pruned.
+CREATE TABLE coverage_contents (
+    coverage  INTEGER NOT NULL REFERENCES coverages ON DELETE CASCADE,
+    content   INTEGER NOT NULL,
+    PRIMARY KEY (coverage, content)
+) STRICT, WITHOUT ROWID;
+
+-- The last run with coverage that each test took part in.
+CREATE TABLE last_measured (
+    test   TEXT NOT NULL,
+    label  TEXT NOT NULL,
+    file   TEXT,
+    run    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    time   INTEGER NOT NULL,
+    PRIMARY KEY (test, label)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX last_measured_by_run ON last_measured (run);

@@ -4,11 +4,13 @@
 //! nothing about the project.
 
 mod columns;
+mod coverage;
 mod error;
 mod failures;
 mod open;
 mod runs;
 
+pub use coverage::{MeasuredRun, NewCoverage, SeenCoverage};
 pub use error::StoreError;
 pub use open::Store;
 pub use runs::NewRun;

@@ -7,7 +7,8 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::columns::{Json, Packed, Time, Word, pack, to_json};
-use crate::{Store, StoreError, failures};
+use crate::coverage::PackedCoverage;
+use crate::{NewCoverage, Store, StoreError, failures};
 
 /// A run on its way into the history.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,7 @@ pub struct NewRun<'a> {
     pub results: &'a [TestResult],
     /// Of the reports that it was read from.
     pub digest: Option<&'a str>,
+    pub coverage: Option<&'a NewCoverage>,
 }
 
 impl Store {
@@ -27,6 +29,7 @@ impl Store {
         let files = to_json(new.manifest)?;
         let manifest_digest = format!("{:032x}", xxh3_128(files.as_bytes()));
         let (files, results) = (pack(&files)?, pack(&to_json(&new.results)?)?);
+        let coverage = new.coverage.map(PackedCoverage::of).transpose()?;
         let run = new.run;
         self.write(|transaction| {
             if let Some(earlier) = earlier_import(transaction, new, &manifest_digest)? {
@@ -49,7 +52,11 @@ impl Store {
                     results
                 ],
             )?;
-            update_latest(transaction, transaction.last_insert_rowid(), new)?;
+            let number = transaction.last_insert_rowid();
+            update_latest(transaction, number, new)?;
+            if let Some(coverage) = &coverage {
+                coverage.attach(transaction, number, new)?;
+            }
             failures::apply(transaction, run, new.results)?;
             Ok(run.clone())
         })

@@ -34,7 +34,13 @@ fn record(
         counts: Counts::of(&results),
     };
     store
-        .record(NewRun { run: &run, manifest: &Manifest::default(), results: &results, digest })
+        .record(NewRun {
+            run: &run,
+            manifest: &Manifest::default(),
+            results: &results,
+            digest,
+            coverage: None,
+        })
         .unwrap()
 }
 

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::ops::coverage::Known;
 use crate::registry::{Effect, Operation, Toolset};
 use crate::{Answer, Call, Error, Result};
 
@@ -41,6 +42,9 @@ pub struct ImportInput {
     pub paths: Vec<String>,
     /// The environment, such as py3.12. Only a pass under the same label resolves a failure
     pub label: Option<String>,
+    /// Coverage reports of the same run
+    #[serde(default)]
+    pub coverage: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -83,6 +87,15 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         call.progress.advance(1);
     }
     let results = if reports.len() > 1 { worst_of_each(results) } else { results };
+    let mut inside: Vec<_> = reports.into_iter().filter_map(|report| report.inside).collect();
+    let mut coverage = None;
+    if !input.coverage.is_empty() {
+        let known = Known::find(call, &input.coverage, &checkout, &suites)?;
+        inside.extend(known.report_paths.iter().cloned());
+        let written = known.time().min(Timestamp::now());
+        let new = coverage.insert(known.for_history(&checkout, written));
+        digest.update(serde_json::to_string(&new.seen.coverage).unwrap_or_default().as_bytes());
+    }
 
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
@@ -92,13 +105,19 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         label: input.label.unwrap_or_default(),
         complete: true,
         assumed: true,
-        reports: reports.into_iter().filter_map(|report| report.inside).collect(),
+        reports: inside,
         counts: Counts::of(&results),
     };
     let (manifest, digest) =
         (call.manifest(&checkout, Some(oldest)), format!("{:032x}", digest.digest128()));
     call.progress.begin("Recording the run", 0);
-    let new = NewRun { run: &run, manifest: &manifest, results: &results, digest: Some(&digest) };
+    let new = NewRun {
+        run: &run,
+        manifest: &manifest,
+        results: &results,
+        digest: Some(&digest),
+        coverage: coverage.as_ref(),
+    };
     let recorded = call.workspace.history_for_writing()?.record(new)?;
     Ok(Imported {
         already_imported: recorded.id != run.id,

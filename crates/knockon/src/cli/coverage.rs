@@ -1,35 +1,81 @@
 //! `knockon coverage`
 
+use jiff::Timestamp;
 use knockon_engine::Result;
-use knockon_engine::ops::coverage::{CoverageFiles, FilesInput, files};
+use knockon_engine::ops::coverage::{
+    CoverageDelta, CoverageFiles, CoverageSummary, EndInput, FilesInput, ReportInput, ReportUsed,
+    end_snapshot, files, start_snapshot, summary,
+};
 use knockon_model::text::count;
+use knockon_model::{LineSet, Percent};
 
 use super::Context;
-use crate::terminal::{DIM, DOUBT, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    /// Print the share of lines that tests ran
+    Summary(Scope),
     /// List each file's coverage, worst first
-    Files {
-        /// Only these files or folders
-        #[arg(value_name = "PATH")]
-        paths: Vec<String>,
-        /// A coverage report; may be repeated [default: those in the usual places]
-        #[arg(long = "report", value_name = "FILE")]
-        reports: Vec<String>,
+    Files(Scope),
+    /// Compare coverage before and after some work
+    #[command(subcommand)]
+    Snapshot(Snapshot),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Snapshot {
+    /// Save today's coverage, and print the snapshot's id
+    Start(Reports),
+    /// Show how coverage changed since a snapshot
+    End {
+        /// The id that `start` printed
+        id: String,
+        #[command(flatten)]
+        from: Reports,
     },
 }
 
+#[derive(Debug, clap::Args)]
+pub struct Scope {
+    /// Only these files or folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    #[command(flatten)]
+    from: Reports,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Reports {
+    /// A coverage report; may be repeated [default: the newest recorded or found]
+    #[arg(long = "report", value_name = "FILE")]
+    reports: Vec<String>,
+}
+
 pub fn run(context: &Context, command: Command) -> Result<()> {
+    let ui = context.ui;
     match command {
-        Command::Files { paths, reports } => {
-            let answer = context.ask(files, FilesInput { paths, reports })?;
-            context.ui.show(&answer, |out| render_files(out, &answer, context.ui))
+        Command::Summary(Scope { paths, from }) => {
+            let answer = context.ask(summary, FilesInput { paths, reports: from.reports })?;
+            ui.show(&answer, |out| render_summary(out, &answer))
+        }
+        Command::Files(Scope { paths, from }) => {
+            let answer = context.ask(files, FilesInput { paths, reports: from.reports })?;
+            ui.show(&answer, |out| render_files(out, &answer, ui))
+        }
+        Command::Snapshot(Snapshot::Start(Reports { reports })) => {
+            let answer = context.ask(start_snapshot, ReportInput { lcov_path: None, reports })?;
+            ui.show(&answer, |out| out.line(PLAIN, &answer.snapshot_id))
+        }
+        Command::Snapshot(Snapshot::End { id, from }) => {
+            let input = EndInput { snapshot_id: id, lcov_path: None, reports: from.reports };
+            let answer = context.ask(end_snapshot, input)?;
+            ui.show(&answer, |out| render_delta(out, &answer, ui))
         }
     }
 }
 
-fn render_files(out: &mut Text, answer: &CoverageFiles, ui: Ui) {
+fn render_summary(out: &mut Text, answer: &CoverageSummary) {
     match answer.overall {
         Some(percent) => out.add(STRONG, percent).add(
             PLAIN,
@@ -37,26 +83,84 @@ fn render_files(out: &mut Text, answer: &CoverageFiles, ui: Ui) {
         ),
         None => out.add(DOUBT, "Coverage not known:").add(PLAIN, " no line was measured here"),
     };
-    let reports: Vec<_> = answer.reports.iter().map(|report| report.path.as_str()).collect();
-    out.line(DIM, format_args!("  ({})", reports.join(", ")));
+    out.line(DIM, format_args!("  ({})", sources(&answer.reports)));
+    if answer.stale_files > 0 {
+        let stale = count(answer.stale_files, "file");
+        out.add(DOUBT, "warning:")
+            .line(PLAIN, format_args!(" {stale} changed after the tests ran"));
+    }
+}
+
+/// `lcov.info, 3 minutes old; run 1f0c2a9e, 2 days old`
+fn sources(used: &[ReportUsed]) -> String {
+    let describe = |source: &ReportUsed| {
+        let run = || format!("run {:.8}", source.run.as_deref().unwrap_or_default());
+        let minutes = usize::try_from(Timestamp::now().duration_since(source.time).as_mins());
+        let age = match minutes.unwrap_or(0) {
+            0 => "under a minute".to_owned(),
+            minutes @ ..120 => count(minutes, "minute"),
+            minutes @ ..2880 => count(minutes / 60, "hour"),
+            minutes => count(minutes / 1440, "day"),
+        };
+        format!("{}, {age} old", source.path.clone().unwrap_or_else(run))
+    };
+    used.iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
+fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
+    let change = answer.overall_change.map_or("-".to_owned(), |it| format!("{it:+.1} points"));
+    out.add(STRONG, change)
+        .add(PLAIN, format_args!(", {} to {}", share(answer.before), share(answer.after)))
+        .line(DIM, format_args!("  ({})", sources(&answer.reports)));
+    let shown = ui.part(&answer.file_deltas.0, 30);
+    for (path, delta) in shown {
+        out.add(PLAIN, format_args!("{:>+7.1}  {path}", delta.change));
+        for (style, word, lines) in [
+            (BAD, "lost", &delta.lost_lines),
+            (BAD, "new and uncovered", &delta.new_uncovered_lines),
+            (GOOD, "gained", &delta.gained_lines),
+        ] {
+            if !lines.is_empty() {
+                out.add(style, format_args!("  {word} {}", first_ranges(lines)));
+            }
+        }
+        out.line(DIM, delta.note.map(|note| format!("  ({note})")).unwrap_or_default());
+    }
+    out.more(shown.len(), answer.file_deltas.0.len());
+    for (word, paths) in [("new", &answer.new_files), ("removed", &answer.removed_files)] {
+        let shown = ui.part(paths, 10);
+        for path in shown {
+            out.line(PLAIN, format_args!("{word:>7}  {path}"));
+        }
+        out.more(shown.len(), paths.len());
+    }
+}
+
+fn share(percent: Option<Percent>) -> String {
+    percent.map_or("-".to_owned(), |percent| percent.to_string())
+}
+
+fn first_ranges(lines: &LineSet) -> String {
+    let first = LineSet::from_ranges(lines.ranges().iter().take(8).copied());
+    format!("{first}{}", if lines.ranges().len() > 8 { ",…" } else { "" })
+}
+
+fn render_files(out: &mut Text, answer: &CoverageFiles, ui: Ui) {
+    render_summary(out, &answer.summary);
     let shown = ui.part(&answer.files, 30);
     let digits = shown.iter().map(|file| file.total.to_string().len()).max().unwrap_or(0);
     let width = shown.iter().map(|file| file.path.chars().count()).max().unwrap_or(0);
     for file in shown {
-        let percent = file.percent.map_or("-".to_owned(), |percent| percent.to_string());
+        let percent = share(file.percent);
         out.add(
             PLAIN,
             format_args!("{percent:>7}  {:>digits$}/{:<digits$}  ", file.covered, file.total),
         );
-        match file.uncovered_lines.ranges().len() {
-            0 => out.line(PLAIN, &file.path),
-            ranges => {
-                let first = knockon_model::LineSet::from_ranges(
-                    file.uncovered_lines.ranges().iter().take(8).copied(),
-                );
-                out.add(PLAIN, format_args!("{:width$}", file.path));
-                out.line(DIM, format_args!("  {first}{}", if ranges > 8 { ",…" } else { "" }));
-            }
+        if file.uncovered_lines.is_empty() {
+            out.line(PLAIN, &file.path);
+        } else {
+            out.add(PLAIN, format_args!("{:width$}", file.path));
+            out.line(DIM, format_args!("  {}", first_ranges(&file.uncovered_lines)));
         }
     }
     out.more(shown.len(), answer.files.len());

@@ -17,6 +17,9 @@ pub enum Command {
         /// The environment, such as py3.12; only a pass under the same label resolves a failure
         #[arg(long, value_name = "TEXT")]
         label: Option<String>,
+        /// A coverage report of the same run; may be repeated
+        #[arg(long, value_name = "FILE")]
+        coverage: Vec<String>,
     },
     /// List recorded failures, open ones first
     List {
@@ -37,8 +40,8 @@ pub enum Status {
 pub fn run(context: &Context, command: Command) -> Result<()> {
     let ui = context.ui;
     match command {
-        Command::Import { paths, label } => {
-            let answer = context.ask(import, ImportInput { paths, label })?;
+        Command::Import { paths, label, coverage } => {
+            let answer = context.ask(import, ImportInput { paths, label, coverage })?;
             ui.show(&answer, |out| render_import(out, &answer))
         }
         Command::List { status } => {

@@ -119,6 +119,9 @@ fn offered(toolsets: &[Toolset]) -> impl Iterator<Item = &'static Operation> {
 fn tool(operation: &Operation) -> Tool {
     let annotations = match operation.effect {
         Effect::Reads => ToolAnnotations::new().read_only(true),
+        Effect::Adds => {
+            ToolAnnotations::new().read_only(false).destructive(false).idempotent(false)
+        }
         Effect::Records => {
             ToolAnnotations::new().read_only(false).destructive(false).idempotent(true)
         }

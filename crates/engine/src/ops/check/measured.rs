@@ -1,54 +1,20 @@
-//! Coverage, split by whether it can vouch for the files as they are.
+//! Known coverage, as patch coverage wants it.
 
 use std::collections::BTreeMap;
 
 use knockon_insight::{MeasuredFile, Stale};
-use knockon_model::{Coverage, RepoPath, Warning, text};
+use knockon_model::RepoPath;
 
-use crate::ops::coverage::read_report;
-use crate::reports::ReportFile;
-use crate::snapshot::Snapshot;
-use crate::{Call, Result};
+use crate::ops::coverage::Known;
 
-#[derive(Debug, Default)]
-pub(super) struct Measured {
-    pub fresh: Coverage,
-    /// Of files that were written after the report.
-    pub outdated: Coverage,
-    pub warnings: Vec<Warning>,
-}
-
-impl Measured {
-    pub fn read(call: Call<'_>, snapshot: &Snapshot, reports: &[ReportFile]) -> Result<Self> {
-        let mut measured = Self::default();
-        for report in reports {
-            let coverage = read_report(call, report, &*snapshot.files, &snapshot.suites)?;
-            if let Some(example) = coverage.unmatched.keys().next() {
-                let paths = text::count(coverage.unmatched.len(), "path");
-                let message = format!(
-                    "{} has {paths} that no single file of the project matches, such as {example}",
-                    report.name
-                );
-                measured.warnings.push(Warning::new("unmatched_coverage", message));
-            }
-            for (path, file) in coverage.files {
-                let is_fresh = snapshot
-                    .files
-                    .stamp(&path)
-                    .is_ok_and(|stamp| stamp.modified <= report.written_stamp());
-                let side = if is_fresh { &mut measured.fresh } else { &mut measured.outdated };
-                side.files.entry(path).or_default().merge(file);
-            }
-        }
-        Ok(measured)
-    }
-
-    pub fn by_file(&self) -> BTreeMap<RepoPath, MeasuredFile> {
+impl Known {
+    pub(super) fn by_file(&self) -> BTreeMap<RepoPath, MeasuredFile> {
         let outdated = self.outdated.files.keys().map(|path| {
             (path.clone(), MeasuredFile { stale: Stale::WholeFile, ..MeasuredFile::default() })
         });
         let fresh = self.fresh.files.iter().map(|(path, lines)| {
-            (path.clone(), MeasuredFile { lines: lines.clone(), stale: Stale::Nothing })
+            let stale = self.edited.get(path).cloned().map_or(Stale::Nothing, Stale::Lines);
+            (path.clone(), MeasuredFile { lines: lines.clone(), stale })
         });
         outdated.chain(fresh).collect()
     }

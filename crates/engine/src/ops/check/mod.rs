@@ -10,13 +10,12 @@ use history::History;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
 use knockon_insight::{ChangedSource, Knowledge, Project, Selection};
 use knockon_model::{Change, Coverage, FileId, RepoPath, Suite, Warning};
-use measured::Measured;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::ops::coverage::{ReportUsed, find_reports, how_to_measure};
+use crate::ops::coverage::{Known, how_to_measure};
 use crate::registry::{Operation, Toolset};
 use crate::{Call, Error, Result};
 
@@ -34,7 +33,7 @@ pub struct CheckInput {
     pub paths: Vec<String>,
     /// The git revision to compare with. Default: the merge base with the default branch
     pub base: Option<String>,
-    /// Coverage reports. Default: those in the usual places
+    /// Coverage reports. Default: the newest recorded or found
     pub coverage: Vec<String>,
     /// Fail the verdict if a smaller percentage of the changed lines is covered
     pub fail_under: Option<f64>,
@@ -60,13 +59,9 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     });
     let (by_git, snapshot) = (by_git.transpose()?, snapshot?);
 
-    let reports = find_reports(call, &input.coverage, &snapshot.suites)?;
-    let history = History::load(
-        call,
-        &*snapshot.files,
-        reports.iter().filter_map(|it| it.inside.clone()).collect(),
-    )?;
-    let measured = Measured::read(call, &snapshot, &reports)?;
+    let measured = Known::find(call, &input.coverage, &*snapshot.files, &snapshot.suites)?;
+    let is_measured = !measured.sources.is_empty();
+    let history = History::load(call, &*snapshot.files, measured.report_paths.clone())?;
     let (base, changes) = match by_git.filter(|_| input.paths.is_empty()) {
         Some((base, mut changes)) => {
             changes.retain(|it| {
@@ -91,7 +86,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let knowledge = Knowledge::new(project, &history.results, &since.collect());
     let tests = tests(project, &selection, &knowledge);
 
-    let needs_lines = !reports.is_empty() || !history.open.is_empty() || input.fail_under.is_some();
+    let needs_lines = is_measured || !history.open.is_empty() || input.fail_under.is_some();
     let sources: Vec<_> = changes
         .par_iter()
         .filter(|_| needs_lines)
@@ -114,7 +109,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
             "no test suite was found, so nothing vouches for this change",
         ));
     }
-    if reports.is_empty() && selection.matters {
+    if !is_measured && selection.matters {
         let help = how_to_measure(project.suites, |suite| !selection.picks[suite].tests.is_empty());
         warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
     }
@@ -138,10 +133,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
             .collect(),
         affected: knockon_insight::affected(project, &changed),
         tests,
-        coverage: (!reports.is_empty()).then(|| ChangeCoverage {
-            lines,
-            reports: reports.iter().map(ReportUsed::from).collect(),
-        }),
+        coverage: is_measured.then_some(ChangeCoverage { lines, reports: measured.sources }),
         gate,
         failures,
         suspects,

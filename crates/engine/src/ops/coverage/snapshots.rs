@@ -1,0 +1,193 @@
+//! Coverage before and after.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use knockon_model::{Coverage, FileCoverage, LineMap, LineSet, Percent};
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::recorded::line_map;
+use super::{ReportInput, ReportUsed, clip, measure};
+use crate::paging::Ranked;
+use crate::{Answer, Call, Error, Result};
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SnapshotStarted {
+    pub snapshot_id: String,
+    /// Milliseconds since 1970.
+    pub timestamp: i64,
+    pub reports: Vec<ReportUsed>,
+}
+
+impl Answer for SnapshotStarted {}
+
+pub fn start_snapshot(call: Call<'_>, input: ReportInput) -> Result<SnapshotStarted> {
+    let (checkout, known) = measure(call, &input.named())?;
+    let (id, time) = (uuid::Uuid::new_v4().to_string(), Timestamp::now());
+    let reports = known.sources.clone();
+    call.workspace
+        .history_for_writing()?
+        .save_snapshot(&id, &known.for_history(&checkout, time))?;
+    Ok(SnapshotStarted { snapshot_id: id, timestamp: time.as_millisecond(), reports })
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EndInput {
+    /// From start_coverage_snapshot
+    pub snapshot_id: String,
+    /// A coverage report in any format. Default: the newest found
+    pub lcov_path: Option<String>,
+    /// The command line may name several.
+    #[serde(skip)]
+    pub reports: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CoverageDelta {
+    /// In points; null if either side has no line that can run.
+    pub overall_change: Option<f64>,
+    pub before: Option<Percent>,
+    pub after: Option<Percent>,
+    /// Each file on both sides: losses, then gains, then the rest.
+    pub file_changes: Ranked<f64>,
+    pub new_files: Vec<String>,
+    pub removed_files: Vec<String>,
+    /// The files whose lines differ, in the same order.
+    pub file_deltas: Ranked<FileDelta>,
+    pub reports: Vec<ReportUsed>,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FileDelta {
+    pub before: Option<Percent>,
+    pub after: Option<Percent>,
+    pub change: f64,
+    /// Covered now, and not before.
+    pub lines_added: usize,
+    /// Covered before, still there, and uncovered now.
+    pub lines_removed: usize,
+    pub gained_lines: LineSet,
+    pub lost_lines: LineSet,
+    /// New or edited, and not covered.
+    pub new_uncovered_lines: LineSet,
+    /// Why the lines above are not exact, if they are not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
+}
+
+impl Answer for CoverageDelta {
+    const LISTS: &'static [&'static str] =
+        &["fileChanges", "newFiles", "removedFiles", "fileDeltas"];
+}
+
+pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
+    let id = input.snapshot_id.trim().to_lowercase();
+    let missing = || {
+        Error::new(
+            "SNAPSHOT_NOT_FOUND",
+            format!("the snapshot {id} was not found"),
+            "give the id that starting a snapshot returned in this project, or start a new one",
+        )
+    };
+    let store = call.workspace.history()?.ok_or_else(missing)?;
+    let old = store.snapshot(&id)?.ok_or_else(missing)?;
+    let named = ReportInput { lcov_path: input.lcov_path, reports: input.reports }.named();
+    let (checkout, known) = measure(call, &named)?;
+    let reports = known.sources.clone();
+    let new = known.for_history(&checkout, Timestamp::now());
+    let hashes: FxHashMap<_, _> = new.hashes.into_iter().collect();
+    let (then, now) = (by_name(&old.coverage), by_name(&new.seen.coverage));
+
+    let mut deltas = Vec::new();
+    for (&name, &after) in &now {
+        let Some(&before) = then.get(name) else { continue };
+        let mut delta = if new.seen.coverage.unmatched.contains_key(name) {
+            let note = "no file of the project matches, so lines are compared by number";
+            FileDelta { note: Some(note), ..followed(before, after, &LineMap::default()) }
+        } else {
+            let today = new.seen.contents.get(name).and_then(|id| Some((*id, hashes.get(id)?)));
+            match line_map(&store, old.contents.get(name).copied(), today)? {
+                Some(map) => followed(before, after, &map),
+                None => counted(before, after),
+            }
+        };
+        let differs = before != after || delta.lines_added + delta.lines_removed > 0;
+        for lines in
+            [&mut delta.gained_lines, &mut delta.lost_lines, &mut delta.new_uncovered_lines]
+        {
+            if clip(call, lines) {
+                delta.note = Some("long lists of lines were cut");
+            }
+        }
+        deltas.push((name.to_owned(), delta, differs));
+    }
+    deltas.sort_by_key(|(_, delta, differs)| {
+        let lost = delta.change < 0.0 || delta.lines_removed > 0;
+        (!lost, -(delta.change.abs() * 10.0).round() as i64, !differs)
+    });
+
+    let only_in = |ours: &BTreeMap<&str, _>, theirs: &BTreeMap<&str, _>| -> Vec<String> {
+        ours.keys().filter(|it| !theirs.contains_key(*it)).map(|it| (*it).to_owned()).collect()
+    };
+    let overall = |(covered, total)| Percent::of(covered, total);
+    let (before, after) = (overall(old.coverage.totals()), overall(new.seen.coverage.totals()));
+    Ok(CoverageDelta {
+        overall_change: change(before, after),
+        before,
+        after,
+        file_changes: Ranked(
+            deltas.iter().map(|(name, it, _)| (name.clone(), it.change)).collect(),
+        ),
+        new_files: only_in(&now, &then),
+        removed_files: only_in(&then, &now),
+        file_deltas: Ranked(
+            deltas
+                .into_iter()
+                .filter_map(|(name, it, differs)| differs.then_some((name, it)))
+                .collect(),
+        ),
+        reports,
+    })
+}
+
+fn by_name(coverage: &Coverage) -> BTreeMap<&str, &FileCoverage> {
+    let unmatched = coverage.unmatched.iter().map(|(name, file)| (name.as_str(), file));
+    unmatched.chain(coverage.files.iter().map(|(path, file)| (path.as_str(), file))).collect()
+}
+
+fn change(before: Option<Percent>, after: Option<Percent>) -> Option<f64> {
+    Some(after?.since(before?))
+}
+
+fn followed(before: &FileCoverage, after: &FileCoverage, map: &LineMap) -> FileDelta {
+    let covered = map.carry(&before.covered);
+    let (gained, lost) =
+        (after.covered.difference(&covered), after.uncovered.intersection(&covered));
+    FileDelta {
+        lines_added: gained.len(),
+        lines_removed: lost.len(),
+        gained_lines: gained,
+        lost_lines: lost,
+        new_uncovered_lines: after.uncovered.intersection(&map.edited()),
+        note: None,
+        ..counted(before, after)
+    }
+}
+
+fn counted(before: &FileCoverage, after: &FileCoverage) -> FileDelta {
+    FileDelta {
+        before: before.percent(),
+        after: after.percent(),
+        change: change(before.percent(), after.percent()).unwrap_or(0.0),
+        lines_added: after.covered.len().saturating_sub(before.covered.len()),
+        lines_removed: before.covered.len().saturating_sub(after.covered.len()),
+        note: Some("lines cannot be followed, as a report is older than the file; counts are net"),
+        ..FileDelta::default()
+    }
+}
