@@ -5,6 +5,7 @@
 
 mod by_name;
 mod exclusion;
+mod ignored;
 mod impact;
 mod kind;
 mod patch;

@@ -1,11 +1,12 @@
 //! The coverage of changed lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use knockon_model::{FileCoverage, LineSet, Percent, RepoPath};
+use knockon_model::{FileCoverage, LineSet, Percent, RepoPath, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::kind::Kind;
 use crate::{ChangedSource, Project};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -58,25 +59,30 @@ impl Stale {
     }
 }
 
-pub fn patch_coverage(
+pub fn patch_coverage<'a>(
     project: Project<'_>,
-    sources: &[ChangedSource<'_>],
+    sources: impl IntoIterator<Item = &'a ChangedSource<'a>>,
     measured: &BTreeMap<RepoPath, MeasuredFile>,
 ) -> PatchCoverage {
     let mut patch = PatchCoverage::default();
+    let languages: BTreeSet<_> = measured.keys().map(family).collect();
     for source in sources {
         let path = &source.change.path;
         if project.tree().id(path).is_some_and(|file| project.suites.is_test_code(file))
             || project.files.settings().excludes(path)
+            || project.files.settings().coverage_exclude.matches(path)
         {
             continue;
         }
-        let runnable =
-            || source.statements().into_iter().map(|(line, _)| line).collect::<LineSet>();
         let (lines, stale_lines) = if let Some(measured) = measured.get(path) {
             changed_lines(source, measured)
         } else {
-            let count = runnable().len();
+            let is_expected = Kind::of(path, project.tree()) != Kind::OtherLanguage
+                || ((measured.is_empty() || languages.contains(&family(path)))
+                    && !is_among_tests(path));
+            let runnable =
+                source.statements().into_iter().filter(|(line, _)| !source.ignored.contains(*line));
+            let count = if is_expected { runnable.count() } else { 0 };
             patch.total += count;
             patch.unmeasured.extend((count > 0).then(|| path.clone()));
             continue;
@@ -101,7 +107,7 @@ pub fn patch_coverage(
     patch
 }
 
-/// The changed lines that are known, and those that are stale. Reports list only the first line of
+/// The changed lines that are known, and those that are stale. Reports list only one line of
 /// a statement, so its other lines take that line's state.
 fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> (FileCoverage, LineSet) {
     let FileCoverage { covered: ran, uncovered: missed } = &measured.lines;
@@ -110,14 +116,16 @@ fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> (FileCo
         if ran.contains(line) || missed.contains(line) {
             continue;
         }
-        if measured.stale.contains(line) {
-            stale.push(line);
-        } else if ran.contains(statement.first) {
-            covered.push(line);
-        } else if missed.contains(statement.first) {
-            uncovered.push(line);
-        } else if measured.stale.contains(statement.first) {
-            stale.push(line);
+        let listed = [ran, missed].into_iter().filter_map(|set| first_in(set, statement)).min();
+        let is_stale = measured.stale.contains(line)
+            || (listed != Some(statement.first) && measured.stale.contains(statement.first));
+        match listed {
+            _ if is_stale => stale.extend((!source.ignored.contains(line)).then_some(line)),
+            Some(listed) if missed.contains(listed) => uncovered.push(line),
+            // The hit may be that of the other statement: `if (rare) fail(`, `const f = () => g(`.
+            Some(listed) if listed == statement.first && source.shares_first_line(statement) => {}
+            Some(_) => covered.push(line),
+            None => {}
         }
     }
     let known = FileCoverage {
@@ -125,4 +133,25 @@ fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> (FileCo
         uncovered: source.code.intersection(missed).union(&uncovered.into_iter().collect()),
     };
     (known, stale.into_iter().collect())
+}
+
+fn first_in(lines: &LineSet, span: Span) -> Option<u32> {
+    let ranges = lines.ranges();
+    let (first, _) = ranges.get(ranges.partition_point(|(_, last)| *last < span.first))?;
+    Some(span.first.max(*first)).filter(|line| *line <= span.last)
+}
+
+/// One name for the languages that one tool measures together.
+fn family(path: &RepoPath) -> String {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().as_str() {
+        "cc" | "cpp" | "cxx" | "h" | "hpp" | "m" => "c",
+        "kt" | "scala" => "java",
+        other => other,
+    }
+    .to_owned()
+}
+
+/// For languages whose suites are not known.
+fn is_among_tests(path: &RepoPath) -> bool {
+    path.folder().split('/').any(|name| matches!(name, "test" | "tests" | "spec" | "Tests"))
 }

@@ -3,6 +3,7 @@
 use knockon_model::{Change, LineSet, Outline, Span};
 
 use crate::Project;
+use crate::ignored::ignored_lines;
 use crate::kind::Kind;
 
 /// A changed file of code that still exists.
@@ -13,32 +14,41 @@ pub struct ChangedSource<'a> {
     pub outline: Option<Outline>,
     /// Its changed lines that are not blank or, as far as is known, comments.
     pub code: LineSet,
+    /// Lines that a comment such as `# pragma: no cover` leaves out.
+    pub(crate) ignored: LineSet,
 }
 
 impl<'a> ChangedSource<'a> {
     /// `None` for a file that is gone, or is not code.
     pub fn read(project: Project<'_>, change: &'a Change) -> Option<Self> {
+        let kind = Kind::of(&change.path, project.tree());
+        Self::of_kind(project, change, Some(kind).filter(|kind| is_code(*kind))?)
+    }
+
+    /// A file that [`Self::read`] passes over, for when a report measures it: a header, a template.
+    pub fn read_other(project: Project<'_>, change: &'a Change) -> Option<Self> {
+        let kind = Kind::of(&change.path, project.tree());
+        Self::of_kind(project, change, Some(kind).filter(|kind| !is_code(*kind))?)
+    }
+
+    fn of_kind(project: Project<'_>, change: &'a Change, kind: Kind) -> Option<Self> {
         let tree = project.tree();
-        if !matches!(Kind::of(&change.path, tree), Kind::Source(_) | Kind::OtherLanguage)
-            || tree.is_ghost(tree.id(&change.path)?)
-        {
+        if tree.is_ghost(tree.id(&change.path)?) {
             return None;
         }
         let Some(text) = project.files.text(&change.path) else {
-            return Some(Self { change, outline: None, code: change.lines() });
+            let ignored = LineSet::default();
+            return Some(Self { change, outline: None, code: change.lines(), ignored });
         };
         let outline = knockon_graph::outline(&change.path, &text);
-        let written = || {
-            (1..)
-                .zip(text.lines())
-                .filter(|(_, line)| !line.trim().is_empty())
-                .map(|(number, _)| number)
-                .collect()
-        };
         let code = change.lines().intersection(
-            &outline.as_ref().map_or_else(written, |outline| outline.code_lines.clone()),
+            &outline.as_ref().map_or_else(|| written(&text, kind), |it| it.code_lines.clone()),
         );
-        Some(Self { change, outline, code })
+        let ignored = match (kind, &outline) {
+            (Kind::Source(ecosystem), Some(outline)) => ignored_lines(ecosystem, &text, outline),
+            _ => LineSet::default(),
+        };
+        Some(Self { change, outline, code, ignored })
     }
 
     /// Each changed line that does something when run, with the innermost statement around it.
@@ -47,15 +57,58 @@ impl<'a> ChangedSource<'a> {
         let Some(outline) = &self.outline else {
             return self.code.iter().map(|line| (line, Span { first: line, last: line })).collect();
         };
-        let mut waiting = outline.statements.iter().peekable();
-        let mut open: Vec<Span> = Vec::new();
-        let innermost = |line: u32| {
-            while let Some(&statement) = waiting.next_if(|statement| statement.first <= line) {
-                open.push(statement);
-            }
-            while open.pop_if(|statement| statement.last < line).is_some() {}
-            Some((line, *open.last()?))
+        let (mut statement_at, mut body_at) =
+            (innermost(&outline.statements), innermost(&outline.bodies));
+        let own = |line: u32| {
+            let statement = statement_at(line)?;
+            body_at(line)
+                .is_none_or(|body| body.first <= statement.first)
+                .then_some((line, statement))
         };
-        self.code.iter().filter_map(innermost).collect()
+        self.code.iter().filter_map(own).collect()
     }
+
+    /// Whether another statement starts on this one's first line, before it.
+    pub(crate) fn shares_first_line(&self, statement: Span) -> bool {
+        self.outline.as_ref().is_some_and(|outline| {
+            let at = outline.statements.partition_point(|it| it.first < statement.first);
+            outline.statements.get(at + 1).is_some_and(|next| next.first == statement.first)
+                && (outline.statements[at] != statement || outline.statements[at + 1] == statement)
+        })
+    }
+}
+
+fn is_code(kind: Kind) -> bool {
+    matches!(kind, Kind::Source(_) | Kind::OtherLanguage)
+}
+
+/// Finds the innermost of `spans` around each of a rising series of lines.
+fn innermost(spans: &[Span]) -> impl FnMut(u32) -> Option<Span> {
+    let mut waiting = spans.iter().peekable();
+    let mut open: Vec<Span> = Vec::new();
+    move |line| {
+        while let Some(&span) = waiting.next_if(|span| span.first <= line) {
+            open.push(span);
+        }
+        while open.pop_if(|span| span.last < line).is_some() {}
+        open.last().copied()
+    }
+}
+
+/// The lines that are not blank or, in a language without an outline, a comment in the style of C.
+fn written(text: &str, kind: Kind) -> LineSet {
+    let mut in_comment = false;
+    let mut holds_code = |line: &str| {
+        let mut rest = line.trim();
+        if kind != Kind::OtherLanguage {
+            return !rest.is_empty();
+        }
+        if in_comment || rest.starts_with("/*") {
+            let after = rest.split_once("*/").map(|(_, after)| after.trim_start());
+            in_comment = after.is_none();
+            rest = after.unwrap_or_default();
+        }
+        !rest.is_empty() && !rest.starts_with("//")
+    };
+    (1..).zip(text.lines()).filter(|(_, line)| holds_code(line)).map(|(number, _)| number).collect()
 }

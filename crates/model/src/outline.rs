@@ -22,6 +22,9 @@ pub struct Outline {
     /// Statements that do something when run, in the order they start, outer before inner. A
     /// compound statement spans only its header. Docstrings and declarations of types are left out.
     pub statements: Vec<Span>,
+    /// The insides of function and class bodies, in the order they start. Their lines do not run
+    /// with a statement around them.
+    pub bodies: Vec<Span>,
     /// Lines that hold anything but blanks and comments. A comment that a tool obeys is code.
     pub code_lines: LineSet,
 }

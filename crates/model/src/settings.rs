@@ -11,6 +11,8 @@ pub struct Settings {
     pub exclude: Globs,
     pub source_roots: Vec<RepoPath>,
     pub tests: TestSettings,
+    /// Files that do not count in the coverage of a change.
+    pub coverage_exclude: Globs,
     pub edges: Vec<DeclaredEdge>,
     pub limits: Limits,
 }

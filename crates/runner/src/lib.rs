@@ -17,6 +17,7 @@ mod shell;
 use knockon_model::{Files, Suites};
 
 pub use command::{command, coverage_command, junit_command};
+pub use pytest::Omitted;
 pub use shell::quote;
 
 use findings::Findings;

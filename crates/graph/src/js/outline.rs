@@ -55,6 +55,13 @@ fn read(path: &RepoPath, source: &str) -> Option<Outline> {
         // A blank line inside a template is part of its text.
         LineSet::from_ranges(reader.templates)
     });
+    outline.bodies.extend(reader.bodies.into_iter().filter_map(|(lines, end)| {
+        // In `}, 1000);` the statement around the body goes on.
+        let mut rest = code[end..].iter().take_while(|byte| **byte != b'\n');
+        let last = lines.last - u32::from(rest.any(u8::is_ascii_alphanumeric));
+        (lines.first < last).then_some(Span { first: lines.first + 1, last })
+    }));
+    outline.bodies.sort_by_key(|body| body.first);
     outline.functions.sort_by_key(|function| function.span.first);
     outline.statements.sort_by_key(|statement| statement.first);
     Some(outline)
@@ -81,6 +88,8 @@ struct Reader {
     base: usize,
     outline: Outline,
     templates: Vec<(u32, u32)>,
+    /// Braces that span lines, each with the offset after it.
+    bodies: Vec<(Span, usize)>,
     /// The named things around the node being visited, each with the node that it ends with.
     scopes: Vec<(String, Bytes)>,
     /// The value about to be visited, the name that it is given, and where that naming starts.
@@ -111,6 +120,7 @@ impl<'a> Visit<'a> for Reader {
             }
             AstKind::ObjectProperty(it) => self.assign(it.span, it.key.name(), Some(&it.value)),
             AstKind::PropertyDefinition(it) => {
+                self.deferred(it.value.as_ref());
                 self.assign(it.span, it.key.name(), it.value.as_ref())
             }
             AstKind::MethodDefinition(it) => {
@@ -133,7 +143,14 @@ impl<'a> Visit<'a> for Reader {
                     ArrowFunctionBody::FunctionBody(body) => inside(&body.statements, body.span),
                     expression => expression.span(),
                 };
+                self.deferred(it.body.as_expression());
                 self.function(it.span, None, body);
+            }
+            AstKind::FunctionBody(_) | AstKind::ClassBody(_) => {
+                let lines = self.lines(node.span());
+                if lines.first < lines.last {
+                    self.bodies.push((lines, self.base + node.span().end as usize));
+                }
             }
             AstKind::TemplateElement(it) => {
                 let Span { first, last } = self.lines(it.span);
@@ -163,6 +180,13 @@ impl Reader {
             || matches!(value, Expression::ClassExpression(_) | Expression::ObjectExpression(_))
         {
             self.assigned.push((value.span(), name.to_string(), at.start));
+        }
+    }
+
+    /// An expression that runs apart from the statement that holds it is a statement of its own.
+    fn deferred(&mut self, value: Option<&Expression<'_>>) {
+        if let Some(value) = value {
+            self.outline.statements.push(self.lines(value.without_parentheses().span()));
         }
     }
 
@@ -287,7 +311,7 @@ b`;
                 [("Cart.total", 4, 12, 6), ("Cart.total.sum", 9, 10, 10), ("label", 16, 20, 17)];
             assert_eq!(functions, expected);
             let statements: Vec<_> = outline.statements.iter().map(|s| (s.first, s.last)).collect();
-            assert_eq!(statements, [(3, 3), (6, 7), (9, 10), (16, 20), (17, 19)]);
+            assert_eq!(statements, [(3, 3), (6, 7), (9, 10), (10, 10), (16, 20), (17, 19)]);
             assert_eq!(outline.code_lines.to_string(), "1,3-20");
         }
     }

@@ -23,6 +23,7 @@ pub fn audit(root: &Root, files: &dyn Files) -> Result<Vec<Warning>, ConfigError
     let lists = [
         ("include", &settings.include),
         ("exclude", &settings.exclude),
+        ("coverage.exclude", &settings.coverage_exclude),
         ("tests.patterns", &settings.tests.patterns),
     ];
     let ends =

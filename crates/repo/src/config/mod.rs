@@ -28,6 +28,8 @@ const KEYS: &[&str] = &[
     "tests",
     "tests.patterns",
     "tests.always",
+    "coverage",
+    "coverage.exclude",
     "edges",
     "edges.from",
     "edges.to",
@@ -80,6 +82,7 @@ fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
         exclude: top.globs("exclude")?,
         source_roots: top.paths("source_roots", root)?,
         tests: TestSettings { patterns: tests.globs("patterns")?, always: tests.globs("always")? },
+        coverage_exclude: top.table("coverage")?.globs("exclude")?,
         edges: edges.iter().map(edge).collect::<Result<_, _>>()?,
         limits: Limits {
             // File ids, and the parsers' offsets, have 32 bits.

@@ -7,6 +7,7 @@ mod django;
 mod ini;
 mod inputs;
 mod launcher;
+mod omit;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -17,6 +18,7 @@ use crate::findings::Findings;
 use crate::{command, declared, layout};
 use collection::{Collection, Kind};
 use config::Config;
+pub use omit::Omitted;
 
 /// A folder that pytest is run from.
 struct Project {

@@ -2,6 +2,7 @@
 
 mod answer;
 mod change;
+mod gate;
 mod history;
 mod measured;
 
@@ -92,17 +93,15 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         .filter(|_| needs_lines)
         .filter_map(|it| ChangedSource::read(project, it))
         .collect();
-    let lines = knockon_insight::patch_coverage(project, &sources, &measured.by_file());
-    let gate = input.fail_under.map(|least| Gate {
-        fail_under: least,
-        passed: lines.covered as f64 * 100.0 >= least * lines.total as f64,
-    });
+    let known = measured.by_file();
+    let mut lines = gate::changed_lines(project, &changes, &sources, &known);
+    let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
     let (failures, suspects) = failures(project, &history, &knowledge, &sources, &measured.fresh);
 
     let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
         || gate.as_ref().is_some_and(|gate| !gate.passed);
-    let mut warnings = Vec::new();
+    let mut warnings = gate::older_than_checkout(project, &lines, &known, &reports);
     if untestable {
         warnings.push(Warning::new(
             "no_suite",

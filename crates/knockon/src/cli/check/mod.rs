@@ -1,11 +1,13 @@
 //! `knockon check`
 
+mod github;
+mod markdown;
 mod text;
 
 use std::process::ExitCode;
 
-use knockon_engine::Result;
 use knockon_engine::ops::check::{CheckInput, check};
+use knockon_engine::{Error, Result};
 
 use super::{Context, GATE_FAILED};
 
@@ -24,13 +26,34 @@ pub struct Args {
     /// Exit with 1 if less than this percentage of the changed lines is covered
     #[arg(long, value_name = "N")]
     fail_under: Option<f64>,
+    /// `markdown` is a pull request comment, and `github` is annotations for GitHub Actions
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Github,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
-    let Args { paths, base, coverage, fail_under } = args;
+    let Args { paths, base, coverage, fail_under, format } = args;
+    if context.ui.json && format != Format::Text {
+        return Err(Error::new(
+            "INVALID_ARGUMENTS",
+            "--json and --format ask for two different outputs",
+            "leave one of them out",
+        ));
+    }
     let answer = context.ask(check, CheckInput { paths, base, coverage, fail_under })?;
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-    context.ui.show(&answer, |out| text::render(out, &answer, context.ui, &here))?;
+    context.ui.show(&answer, |out| match format {
+        Format::Text => text::render(out, &answer, context.ui, &here),
+        Format::Markdown => markdown::render(out, &answer, context.ui),
+        Format::Github => github::render(out, &answer, context.ui),
+    })?;
     let failed = answer.gate.as_ref().is_some_and(|gate| !gate.passed);
     Ok(if failed { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })
 }

@@ -13,7 +13,7 @@ use knockon_model::{LineSet, Warning};
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
 
 /// Warnings that the lines above them already convey.
-const TOLD_ELSEWHERE: &[&str] =
+pub(super) const TOLD_ELSEWHERE: &[&str] =
     &["no_coverage", "no_results", "no_suite", "selection_widened", "documentation"];
 
 /// `here` is the user's folder, from which the commands must run.
@@ -74,7 +74,7 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
     }
 }
 
-fn heading(check: &Check, suite: &SuiteSelection) -> String {
+pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
     let mut own = check.tests.selected.iter().filter(|test| test.suite == suite.name);
     let verb = if own.all(|test| test.state == TestState::Passed) { "Passed" } else { "Run" };
     let total = count(suite.total, "test file");
@@ -85,7 +85,7 @@ fn heading(check: &Check, suite: &SuiteSelection) -> String {
     }
 }
 
-fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> String {
+pub(super) fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> String {
     let command = suite.command.as_deref().unwrap_or_default();
     let folder: PathBuf = Path::new(&check.root).join(suite.cwd.as_str()).components().collect();
     let way = match (folder.strip_prefix(here), here.strip_prefix(&folder)) {
@@ -150,6 +150,24 @@ fn coverage(out: &mut Text, check: &Check, ui: Ui) {
             format_args!("  coverage of the change {found}, and {}% is required", gate.fail_under),
         );
     }
+}
+
+/// The coverage of the change and the gate's outcome, in words that hold none of the project's text.
+pub(super) fn coverage_summary(check: &Check) -> String {
+    let found = match check.coverage.as_ref().map(|it| (&it.lines, it.lines.percent)) {
+        None => "Coverage is not known.".to_owned(),
+        Some((_, None)) => "No line that tests could run has changed.".to_owned(),
+        Some((lines, Some(percent))) => {
+            format!(
+                "{} of {} tested ({percent}).",
+                lines.covered,
+                count(lines.total, "changed line")
+            )
+        }
+    };
+    let Some(gate) = &check.gate else { return found };
+    let outcome = if gate.passed { "passed" } else { "failed" };
+    format!("{found} Gate {outcome}: {}% is required.", gate.fail_under)
 }
 
 /// Lists one kind of line under a heading, if there are any, and returns their number.
@@ -230,7 +248,7 @@ fn failure_rows(failures: &[&OpenFailure]) -> Vec<String> {
     failures.iter().map(row).collect()
 }
 
-fn place(suspect: &Suspect) -> String {
+pub(super) fn place(suspect: &Suspect) -> String {
     let function = suspect.function.as_ref().map(|function| format!(" in {function}()"));
     format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
 }
