@@ -123,6 +123,7 @@ def test_typescript_agrees_with_vitest_and_diff_cover(shop):
     [
         {"knockon.toml": '[coverage]\nexclude = ["tools/"]\n'},
         {".coveragerc": "\ufeff[run]\r\nOmit =\r\n  # why\r\n  x.py, tools/*\r\n"},
+        {".coveragerc": "[run]\romit =\r  tools/*\r"},
         {".coveragerc.toml": '[run]\nomit = ["tools/*"]\n'},
         {"setup.cfg": "[coverage:report]\nomit = */tools/*\n"},
         {"setup.cfg": "[metadata]\nname = a\n", "tox.ini": "[coverage:run]\nomit = new.py\n"},
@@ -163,10 +164,75 @@ def test_ignored_lines_of_an_unmeasured_file_do_not_count(project, measured):
 
 def test_a_language_without_an_outline_counts_where_a_report_measures_it(project, measured):
     code = "/*\n * why\n */\nint b = 2;\n"
-    names = ("A.java", "B.java", "src/test/ATest.java", "x.rb", "y.groovy")
+    names = ("A.java", "B.java", "src/test/ATest.java", "x.rb", "y.groovy", "z.groovy", "z.txt")
     measured(dict.fromkeys(names, code), {"A.java": {4: 1}, "y.groovy": {4: 0}})
     coverage = project.json("check")["coverage"]
-    assert (coverage["unmeasured"], coverage["covered"], coverage["total"]) == (["B.java"], 1, 3)
+    assert coverage["unmeasured"] == ["B.java", "x.rb", "z.groovy"]
+    assert (coverage["covered"], coverage["total"]) == (1, 8)
+
+
+def test_tests_inside_a_rust_file_do_not_lift_the_percentage(project, measured):
+    code = (
+        "#[cfg(not(test))]\nfn a() {\n    b();\n}\n"
+        "#[cfg(test)]\n// why\n#[allow(unused)]\nmod t {\n    fn c() {\n        d();\n    }\n}\n"
+        "#[tokio::test]\nasync fn e() {\n    f();\n}\n"
+    )
+    hits = dict.fromkeys((2, 3, 4), 0) | dict.fromkeys((9, 10, 11, 14, 15, 16), 1)
+    measured({"a.rs": code}, {"a.rs": hits})
+    coverage = project.json("check", "--fail-under", "1", status=1)["coverage"]
+    assert (coverage["covered"], coverage["total"]) == (0, 3)
+
+
+def test_source_that_git_calls_binary_still_counts(project, measured):
+    project.commit({".gitattributes": "*.java -diff\n", "A.java": "", "a.js": 'run("\0");\n'})
+    measured({"A.java": "int a;\n", "a.js": 'run("\0");\nrun();\n', "b.js": 'run("\0");\n'})
+    coverage = project.json("check", "--fail-under", "1", status=1)["coverage"]
+    assert (coverage["unmeasured"], coverage["total"]) == (["A.java", "a.js", "b.js"], 3)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows gives no time of last change")
+def test_a_report_dated_ahead_does_not_vouch_for_later_edits(project, measured):
+    measured({"new.py": "b = 2\n"}, {"new.py": {1: 1}})
+    os.utime(project.root / "lcov.info", (4e9, 4e9))
+    project.run("check", "--fail-under", "100")
+    project.write({"new.py": "b = 3\n"})
+    os.utime(project.root / "new.py", (3e9, 3e9))
+    project.run("check", "--fail-under", "100", status=1)
+
+
+def test_an_empty_section_measures_nothing(project, measured):
+    measured(
+        {"new.py": "b = 2\n", "all.js": "export * from './a';\n"}, {"new.py": {}, "all.js": {}}
+    )
+    assert project.json("check", "--fail-under", "1", status=1)["coverage"]["unmeasured"] == [
+        "new.py"
+    ]
+
+
+def test_a_new_file_too_large_to_read_fails_the_gate(project, measured):
+    measured({"knockon.toml": "[limits]\nsource_file_mb = 1\n", "new.py": "b = 2\n" * 200_000})
+    assert project.json("check", "--fail-under", "1", status=1)["coverage"]["unmeasured"] == [
+        "new.py"
+    ]
+
+
+def test_a_report_of_a_longer_file_vouches_for_nothing(project, measured):
+    measured({"new.py": "a = 1\nb = 2\n"}, {"new.py": {1: 1, 2: 1, 3: 1}})
+    [file] = project.json("check", "--fail-under", "1", status=1)["coverage"]["files"]
+    assert file["stale_lines"] == "1-2"
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "github"])
+def test_code_that_the_report_leaves_out_is_named(project, measured, form):
+    files = {
+        "a.js": "import b from 'b';\nfunction f() {\n  b();\n}\nb();\n",
+        "old.py": "a = 1\nb = 2\nc = 3  # pragma: no cover\n",
+    }
+    project.commit({"a.js": "b();\n"})
+    measured(files, {"a.js": {5: 1}})
+    said = project.run("check", "--format", form).stdout
+    assert "leaves out 2 changed lines of code, such as a.js:3" in said
+    assert "No line that tests could run" not in said
 
 
 def test_without_coverage_only_runnable_lines_fail_the_gate(project):
@@ -218,6 +284,14 @@ def test_markdown_keeps_names_and_messages_as_text(odd):
     assert {node.tag for node in page.iter()} == {"div", "h3", "p", "strong", "ul", "li", "code"}
     spans = {node.text for node in page.iter("code")}
     assert {f"{ODD_NAME}:1-2", "two\\n# lines.py", ODD_MESSAGE.split("\n")[0]} <= spans
+
+
+def test_markdown_warns_of_imports_in_changed_files_only(project, measured):
+    project.commit({"far.js": "import './gone';\n"})
+    measured({"near.js": "import './gone';\n"})
+    comment = project.run("check", "--format", "markdown").stdout
+    assert "near.js:1 imports" in comment
+    assert "far.js" not in comment
 
 
 def test_markdown_fits_a_comment_whatever_the_limit(project, measured):

@@ -79,12 +79,10 @@ impl Call<'_> {
                 "split it into smaller reports, or raise `limits.report_mb` in knockon.toml",
             ));
         }
-        let written = about
-            .modified()
-            .ok()
-            .and_then(|time| Timestamp::try_from(time).ok())
-            .unwrap_or_default();
         let stamp = knockon_repo::stamp(&about).map_err(|error| unreadable(&name, &error))?;
+        // An archive from another time zone dates a report ahead, where it would vouch for later edits.
+        let written = Timestamp::from_nanosecond(stamp.modified.min(stamp.changed).into())
+            .unwrap_or_default();
         Ok(ReportFile { name, inside, written, stamp, location })
     }
 }

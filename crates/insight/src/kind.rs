@@ -90,10 +90,6 @@ const SETUP: &[(Ecosystem, &str, &[&str])] = &[
     (Ecosystem::Go, LOCKFILE, &["go.sum", "go.work.sum"]),
     (Ecosystem::Go, MANIFEST, &["go.mod", "go.work"]),
 ];
-const OTHER_LANGUAGES: &[&str] = &[
-    "c", "cc", "cpp", "cs", "cxx", "dart", "ex", "java", "kt", "lua", "m", "php", "pyx", "rb",
-    "scala", "swift", "zig",
-];
 const PROSE: &[&str] = &["md", "markdown", "rst", "adoc"];
 const DOCS_CONTENT: &[&str] = &["txt", "mdx", "png", "jpg", "jpeg", "gif", "svg", "webp", "pdf"];
 const DOCS_FOLDERS: &[&str] =
@@ -190,7 +186,7 @@ impl Kind {
             Self::Documentation
         } else if let Some(language) = Language::of(path) {
             Self::Source(language.ecosystem())
-        } else if has_extension(path, OTHER_LANGUAGES) {
+        } else if Language::is_other(path) {
             Self::OtherLanguage
         } else if is_documentation(path, tree) {
             Self::Documentation

@@ -1,12 +1,11 @@
 //! The coverage of changed lines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use knockon_model::{FileCoverage, LineSet, Percent, RepoPath, Span};
+use knockon_model::{FileCoverage, Language, LineSet, Percent, RepoPath, Span};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::kind::Kind;
 use crate::{ChangedSource, Project};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -20,6 +19,9 @@ pub struct PatchCoverage {
     /// Changed source files that no report measures.
     pub unmeasured: Vec<RepoPath>,
     pub files: Vec<FilePatch>,
+    /// Changed statements of measured files that the reports are silent on, which do not count.
+    #[serde(skip)]
+    pub unlisted: Vec<(RepoPath, LineSet)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -65,7 +67,7 @@ pub fn patch_coverage<'a>(
     measured: &BTreeMap<RepoPath, MeasuredFile>,
 ) -> PatchCoverage {
     let mut patch = PatchCoverage::default();
-    let languages: BTreeSet<_> = measured.keys().map(family).collect();
+    let outdated = MeasuredFile { stale: Stale::WholeFile, ..MeasuredFile::default() };
     for source in sources {
         let path = &source.change.path;
         if project.tree().id(path).is_some_and(|file| project.suites.is_test_code(file))
@@ -75,13 +77,22 @@ pub fn patch_coverage<'a>(
             continue;
         }
         let (lines, stale_lines) = if let Some(measured) = measured.get(path) {
-            changed_lines(source, measured)
+            let measured =
+                if source.is_too_short_for(&measured.lines) { &outdated } else { measured };
+            let Lines { known, stale, unlisted } = changed_lines(source, measured);
+            match unlisted.len() {
+                0 => {}
+                // The report names the file and nothing in it.
+                count if *measured == MeasuredFile::default() => {
+                    patch.total += count;
+                    patch.unmeasured.push(path.clone());
+                }
+                _ => patch.unlisted.push((path.clone(), unlisted)),
+            }
+            (known, stale)
         } else {
-            let is_expected = Kind::of(path, project.tree()) != Kind::OtherLanguage
-                || ((measured.is_empty() || languages.contains(&family(path)))
-                    && !is_among_tests(path));
-            let runnable =
-                source.statements().into_iter().filter(|(line, _)| !source.ignored.contains(*line));
+            let is_expected = Language::of(path).is_some() || !is_among_tests(path);
+            let runnable = statements(source).filter(|(line, _)| !source.ignored.contains(*line));
             let count = if is_expected { runnable.count() } else { 0 };
             patch.total += count;
             patch.unmeasured.extend((count > 0).then(|| path.clone()));
@@ -107,32 +118,58 @@ pub fn patch_coverage<'a>(
     patch
 }
 
-/// The changed lines that are known, and those that are stale. Reports list only one line of
-/// a statement, so its other lines take that line's state.
-fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> (FileCoverage, LineSet) {
+struct Lines {
+    known: FileCoverage,
+    stale: LineSet,
+    unlisted: LineSet,
+}
+
+/// Reports list only one line of a statement, so its other lines take that line's state.
+fn changed_lines(source: &ChangedSource<'_>, measured: &MeasuredFile) -> Lines {
     let FileCoverage { covered: ran, uncovered: missed } = &measured.lines;
-    let (mut covered, mut uncovered, mut stale) = (Vec::new(), Vec::new(), Vec::new());
-    for (line, statement) in source.statements() {
+    let [mut covered, mut uncovered, mut stale, mut unlisted] = [const { Vec::new() }; 4];
+    for (line, statement) in statements(source) {
         if ran.contains(line) || missed.contains(line) {
             continue;
         }
         let listed = [ran, missed].into_iter().filter_map(|set| first_in(set, statement)).min();
         let is_stale = measured.stale.contains(line)
             || (listed != Some(statement.first) && measured.stale.contains(statement.first));
+        let counted = (!source.ignored.contains(line)).then_some(line);
         match listed {
-            _ if is_stale => stale.extend((!source.ignored.contains(line)).then_some(line)),
+            _ if is_stale => stale.extend(counted),
             Some(listed) if missed.contains(listed) => uncovered.push(line),
             // The hit may be that of the other statement: `if (rare) fail(`, `const f = () => g(`.
-            Some(listed) if listed == statement.first && source.shares_first_line(statement) => {}
+            Some(listed) if listed == statement.first && source.shares_first_line(statement) => {
+                unlisted.extend(counted);
+            }
             Some(_) => covered.push(line),
-            None => {}
+            None => unlisted.extend(counted.filter(|_| is_missing(source, &measured.lines, line))),
         }
     }
+    let code: LineSet = source.code.iter().filter(|line| !source.is_inline_test(*line)).collect();
     let known = FileCoverage {
-        covered: source.code.intersection(ran).union(&covered.into_iter().collect()),
-        uncovered: source.code.intersection(missed).union(&uncovered.into_iter().collect()),
+        covered: code.intersection(ran).union(&covered.into_iter().collect()),
+        uncovered: code.intersection(missed).union(&uncovered.into_iter().collect()),
     };
-    (known, stale.into_iter().collect())
+    Lines { known, stale: stale.into_iter().collect(), unlisted: unlisted.into_iter().collect() }
+}
+
+fn statements<'a>(source: &'a ChangedSource<'_>) -> impl Iterator<Item = (u32, Span)> + 'a {
+    source.statements().into_iter().filter(|(line, _)| !source.is_inline_test(*line))
+}
+
+/// Whether a report should have listed this statement. coverage.py lists them all. Other tools
+/// pass over imports and declarations, but not over a whole function.
+fn is_missing(source: &ChangedSource<'_>, listed: &FileCoverage, line: u32) -> bool {
+    let Some(outline) = &source.outline else { return false };
+    Language::of(&source.change.path) == Some(Language::Python)
+        || outline.function_at(line).is_some_and(|function| {
+            let Span { first, last } = function.body;
+            line >= first.max(function.span.first + 1)
+                && !listed.covered.touches(first, last)
+                && !listed.uncovered.touches(first, last)
+        })
 }
 
 fn first_in(lines: &LineSet, span: Span) -> Option<u32> {
@@ -141,17 +178,10 @@ fn first_in(lines: &LineSet, span: Span) -> Option<u32> {
     Some(span.first.max(*first)).filter(|line| *line <= span.last)
 }
 
-/// One name for the languages that one tool measures together.
-fn family(path: &RepoPath) -> String {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().as_str() {
-        "cc" | "cpp" | "cxx" | "h" | "hpp" | "m" => "c",
-        "kt" | "scala" => "java",
-        other => other,
-    }
-    .to_owned()
-}
-
 /// For languages whose suites are not known.
 fn is_among_tests(path: &RepoPath) -> bool {
-    path.folder().split('/').any(|name| matches!(name, "test" | "tests" | "spec" | "Tests"))
+    path.folder().split('/').any(|name| {
+        matches!(name, "test" | "tests" | "spec" | "Tests" | "androidTest")
+            || name.ends_with(".Tests")
+    })
 }

@@ -1,6 +1,6 @@
 //! A changed file, with the shape of its code.
 
-use knockon_model::{Change, LineSet, Outline, Span};
+use knockon_model::{Change, FileCoverage, LineSet, Outline, Span, Status};
 
 use crate::Project;
 use crate::ignored::ignored_lines;
@@ -16,6 +16,8 @@ pub struct ChangedSource<'a> {
     pub code: LineSet,
     /// Lines that a comment such as `# pragma: no cover` leaves out.
     pub(crate) ignored: LineSet,
+    /// How many lines it has; 0 if it was not read.
+    length: u32,
 }
 
 impl<'a> ChangedSource<'a> {
@@ -37,8 +39,14 @@ impl<'a> ChangedSource<'a> {
             return None;
         }
         let Some(text) = project.files.text(&change.path) else {
+            // A new file over the size limit comes without lines, so its first stands for them.
+            let limit = project.files.settings().limits.source_bytes;
+            let is_uncounted = change.status == Status::Added
+                && change.hunks.is_empty()
+                && project.files.stamp(&change.path).is_ok_and(|stamp| stamp.size > limit);
+            let code = if is_uncounted { LineSet::from_ranges([(1, 1)]) } else { change.lines() };
             let ignored = LineSet::default();
-            return Some(Self { change, outline: None, code: change.lines(), ignored });
+            return Some(Self { change, outline: None, code, ignored, length: 0 });
         };
         let outline = knockon_graph::outline(&change.path, &text);
         let code = change.lines().intersection(
@@ -48,7 +56,10 @@ impl<'a> ChangedSource<'a> {
             (Kind::Source(ecosystem), Some(outline)) => ignored_lines(ecosystem, &text, outline),
             _ => LineSet::default(),
         };
-        Some(Self { change, outline, code, ignored })
+        // No tool counts more lines than this, whichever ends it takes for one.
+        let length =
+            text.lines().flat_map(|line| line.split(['\r', '\u{2028}', '\u{2029}'])).count();
+        Some(Self { change, outline, code, ignored, length: length as u32 })
     }
 
     /// Each changed line that does something when run, with the innermost statement around it.
@@ -66,6 +77,17 @@ impl<'a> ChangedSource<'a> {
                 .then_some((line, statement))
         };
         self.code.iter().filter_map(own).collect()
+    }
+
+    pub(crate) fn is_inline_test(&self, line: u32) -> bool {
+        self.outline.as_ref().is_some_and(|outline| outline.test_lines.contains(line))
+    }
+
+    /// Whether `lines` must be of other content. Without an outline that is not certain: JaCoCo
+    /// numbers Kotlin's inlined code past the end.
+    pub(crate) fn is_too_short_for(&self, lines: &FileCoverage) -> bool {
+        self.outline.is_some()
+            && lines.covered.union(&lines.uncovered).touches(self.length + 1, u32::MAX)
     }
 
     /// Whether another statement starts on this one's first line, before it.

@@ -39,6 +39,16 @@ impl Language {
         })
     }
 
+    /// Whether `path` is code in a language that knockon does not parse.
+    pub fn is_other(path: &str) -> bool {
+        const EXTENSIONS: &[&str] = &[
+            "c", "cc", "cpp", "cs", "cxx", "dart", "ex", "java", "kt", "lua", "m", "php", "pyx",
+            "rb", "scala", "swift", "zig",
+        ];
+        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension))
+    }
+
     pub fn ecosystem(self) -> Ecosystem {
         match self {
             Self::Python => Ecosystem::Python,

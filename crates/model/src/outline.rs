@@ -27,6 +27,8 @@ pub struct Outline {
     pub bodies: Vec<Span>,
     /// Lines that hold anything but blanks and comments. A comment that a tool obeys is code.
     pub code_lines: LineSet,
+    /// The tests that a file of the product holds, as under Rust's `#[cfg(test)]`.
+    pub test_lines: LineSet,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

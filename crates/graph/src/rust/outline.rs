@@ -10,7 +10,7 @@ pub(crate) fn outline(source: &str) -> Option<Outline> {
     let (mut outline, mut code) = (Outline::default(), Vec::new());
     // The names around the current node, each with the byte at which it ends.
     let mut scopes: Vec<(usize, &str)> = Vec::new();
-    let mut first_attribute = None;
+    let (mut first_attribute, mut is_for_tests, mut tests) = (None, false, Vec::new());
     walk(&tree, |node| {
         if is_comment(node) {
             return false;
@@ -19,9 +19,11 @@ pub(crate) fn outline(source: &str) -> Option<Outline> {
         if is_attribute || is_token(node) {
             code.extend((!node.byte_range().is_empty()).then_some((lines.first, lines.last)));
             first_attribute = is_attribute.then(|| first_attribute.unwrap_or(lines.first));
+            is_for_tests = is_attribute && (is_for_tests || marks_test(&source[node.byte_range()]));
             return false;
         }
         let first = first_attribute.take().unwrap_or(lines.first);
+        tests.extend(std::mem::take(&mut is_for_tests).then_some((first, lines.last)));
         while scopes.pop_if(|(end, _)| *end <= node.start_byte()).is_some() {}
         scopes.extend(name(node).map(|name| (node.end_byte(), &source[name.byte_range()])));
         match (node.kind(), node.child_by_field_name("body")) {
@@ -45,7 +47,17 @@ pub(crate) fn outline(source: &str) -> Option<Outline> {
     outline.statements.sort_by_key(|span| (span.first, std::cmp::Reverse(span.last)));
     outline.statements.dedup();
     outline.code_lines = LineSet::from_ranges(code);
+    outline.test_lines = LineSet::from_ranges(tests);
     Some(outline)
+}
+
+fn marks_test(attribute: &str) -> bool {
+    let attribute: String = attribute.split_whitespace().collect();
+    let name = attribute.split(['(', ']', '=']).next().unwrap_or_default();
+    name == "#[test"
+        || name.ends_with("::test")
+        || attribute == "#[cfg(test)]"
+        || attribute.starts_with("#[cfg(all(test,")
 }
 
 /// What an item adds to the names of the functions inside it.

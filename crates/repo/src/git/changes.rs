@@ -139,7 +139,7 @@ impl Git {
 
     fn is_source_text(&self, path: &str) -> bool {
         let mut content = Vec::new();
-        Language::of(path).is_some() && self.read(path, &mut content) && !is_binary(&content)
+        is_code(path) && self.read(path, &mut content) && !is_binary(path, &content)
     }
 
     /// The files that `ls-files` lists with `flags`, each as wholly added.
@@ -164,7 +164,8 @@ impl Git {
             if !is_read && str::from_utf8(name).is_ok() && self.is_absent(&path) {
                 continue;
             }
-            let lines = if is_read && !is_binary(&content) { count_lines(&content) } else { 0 };
+            let lines =
+                if is_read && !is_binary(&path, &content) { count_lines(&content) } else { 0 };
             let whole = Hunk { old_start: 1, old_len: 0, new_start: 1, new_len: lines };
             let hunks = if lines > 0 { vec![whole] } else { Vec::new() };
             let change = Change { path, status: Status::Added, from: None, hunks };
@@ -211,8 +212,14 @@ fn insert(changes: &mut BTreeMap<RepoPath, Change>, mut change: Change) {
     changes.insert(change.path.clone(), change);
 }
 
-fn is_binary(content: &[u8]) -> bool {
+fn is_code(path: &str) -> bool {
+    Language::of(path).is_some() || Language::is_other(path)
+}
+
+/// Source may hold a NUL in a string, while a `.ts` file may be a video.
+fn is_binary(path: &str, content: &[u8]) -> bool {
     content[..content.len().min(BINARY_PROBE_BYTES)].contains(&0)
+        && !(is_code(path) && str::from_utf8(content).is_ok())
 }
 
 fn count_lines(content: &[u8]) -> u32 {

@@ -3,7 +3,7 @@
 /// The keys and values of the section `name`, if the text has it.
 pub fn section(text: &str, name: &str) -> Option<Vec<(String, String)>> {
     let mut entries: Option<Vec<(String, String)>> = None;
-    for line in text.lines().map(str::trim_end) {
+    for line in text.split(['\n', '\r']).map(str::trim_end) {
         let content = line.trim_start();
         if content.is_empty() || content.starts_with(['#', ';']) {
             continue;

@@ -1,9 +1,9 @@
 //! The coverage of a change, and the gate on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use knockon_insight::{ChangedSource, MeasuredFile, PatchCoverage, Project};
-use knockon_model::{Change, Percent, RepoPath, Warning};
+use knockon_model::{Change, Language, Percent, RepoPath, Warning, text};
 use knockon_runner::Omitted;
 
 use super::Gate;
@@ -21,7 +21,15 @@ pub(super) fn changed_lines(
     let counted = sources.iter().filter(|source| {
         known.contains_key(&source.change.path) || !omitted.contains(&source.change.path)
     });
-    let measured = changes.iter().filter(|change| known.contains_key(&change.path));
+    // A measured file shows that its extension is that of code. A header may only declare.
+    let kinds = known.keys().filter_map(|path| path.extension());
+    let kinds: BTreeSet<_> =
+        kinds.filter(|it| !matches!(*it, "h" | "hh" | "hpp" | "hxx")).collect();
+    let measured = changes.iter().filter(|Change { path, .. }| {
+        known.contains_key(path)
+            || (Language::of(path).is_none()
+                && path.extension().is_some_and(|it| kinds.contains(it)))
+    });
     let others: Vec<_> = measured.filter_map(|it| ChangedSource::read_other(project, it)).collect();
     knockon_insight::patch_coverage(project, counted.chain(&others), known)
 }
@@ -35,6 +43,18 @@ pub(super) fn judge(lines: &mut PatchCoverage, fail_under: f64) -> Gate {
         lines.percent = Percent::of(lines.covered * 1000 / lines.total, 1000);
     }
     Gate { fail_under, passed }
+}
+
+/// Left out on purpose, or by a report of other content: the report cannot say which.
+pub(super) fn unlisted(lines: &PatchCoverage) -> Option<Warning> {
+    let (path, example) = lines.unlisted.first()?;
+    let number = text::count(lines.unlisted.iter().map(|(_, it)| it.len()).sum(), "changed line");
+    let message = format!(
+        "the coverage leaves out {number} of code, such as {path}:{}, which the percentage does not \
+         count; unless that is on purpose, run the tests again",
+        example.first()?
+    );
+    Some(Warning::new("unlisted_lines", message))
 }
 
 /// A checkout gives every file the present time, so a report from an earlier job looks stale.

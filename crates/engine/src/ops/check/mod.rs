@@ -102,6 +102,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let failing = failures.iter().any(|failure| !failure.stale)
         || gate.as_ref().is_some_and(|gate| !gate.passed);
     let mut warnings = gate::older_than_checkout(project, &lines, &known, &measured.reports);
+    warnings.extend(gate::unlisted(&lines));
     if untestable {
         warnings.push(Warning::new(
             "no_suite",

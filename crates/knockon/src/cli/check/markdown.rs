@@ -50,7 +50,8 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
     let warnings = check.warnings.iter().filter(|it| {
         matches!(&*it.code, "no_coverage" | "no_suite") || !TOLD_ELSEWHERE.contains(&&*it.code)
     });
-    section(out, ui, "Warnings", warnings.map(|it| code(&it.message)));
+    let is_far = text::is_far(check);
+    section(out, ui, "Warnings", warnings.filter(|it| !is_far(it)).map(|it| code(&it.message)));
 }
 
 fn section(out: &mut Text, ui: Ui, title: &str, items: impl Iterator<Item = String>) {

@@ -136,19 +136,28 @@ fn coverage(out: &mut Text, check: &Check, ui: Ui) {
             list(out, &lines.unmeasured, ui);
         }
         match lines.total {
-            0 => out.line(PLAIN, "No line that tests could run has changed"),
+            0 => out.line(PLAIN, nothing_counted(check)),
             1 if lines.covered == 1 => out.line(GOOD, "The changed line is tested"),
             all if all == lines.covered => out.line(GOOD, format_args!("All {total} tested")),
             _ => {}
         }
     }
-    if let Some(gate) = check.gate.as_ref().filter(|gate| !gate.passed) {
-        let percent = check.coverage.as_ref().and_then(|coverage| coverage.lines.percent);
+    let percent = check.coverage.as_ref().and_then(|coverage| coverage.lines.percent);
+    if let Some(gate) = check.gate.as_ref().filter(|gate| !gate.passed || percent.is_some()) {
         let found = percent.map_or("is not known".to_owned(), |percent| format!("is {percent}"));
-        out.add(BAD, "Gate failed:").line(
+        let (style, outcome) =
+            if gate.passed { (GOOD, "Gate passed:") } else { (BAD, "Gate failed:") };
+        out.add(style, outcome).line(
             PLAIN,
             format_args!("  coverage of the change {found}, and {}% is required", gate.fail_under),
         );
+    }
+}
+
+fn nothing_counted(check: &Check) -> &'static str {
+    match warning(check, "unlisted_lines") {
+        Some(_) => "The coverage lists none of the changed lines",
+        None => "No line that tests could run has changed",
     }
 }
 
@@ -156,7 +165,7 @@ fn coverage(out: &mut Text, check: &Check, ui: Ui) {
 pub(super) fn coverage_summary(check: &Check) -> String {
     let found = match check.coverage.as_ref().map(|it| (&it.lines, it.lines.percent)) {
         None => "Coverage is not known.".to_owned(),
-        Some((_, None)) => "No line that tests could run has changed.".to_owned(),
+        Some((_, None)) => format!("{}.", nothing_counted(check)),
         Some((lines, Some(percent))) => {
             format!(
                 "{} of {} tested ({percent}).",
@@ -253,21 +262,25 @@ pub(super) fn place(suspect: &Suspect) -> String {
     format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
 }
 
-fn doubts(out: &mut Text, check: &Check, ui: Ui) {
+/// Tells the warnings about imports in files that did not change.
+pub(super) fn is_far(check: &Check) -> impl Fn(&&Warning) -> bool {
     let changed: HashSet<_> = check.changed.iter().map(|file| &file.path).collect();
-    let is_far = |doubt: &&Warning| {
+    move |doubt| {
         doubt.code == "unresolved_import"
             && !doubt.path.as_ref().is_some_and(|path| changed.contains(path))
-    };
+    }
+}
+
+fn doubts(out: &mut Text, check: &Check, ui: Ui) {
     let doubts =
         check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
-    let (far, near): (Vec<_>, Vec<_>) = doubts.partition(is_far);
+    let (far, near): (Vec<_>, Vec<_>) = doubts.partition(is_far(check));
     let shown = ui.part(&near, 5);
     for doubt in shown {
         out.add(DOUBT, "warning:").line(PLAIN, format_args!(" {}", doubt.message));
     }
     out.more(shown.len(), near.len());
-    if !far.is_empty() && !changed.is_empty() {
+    if !far.is_empty() && !check.changed.is_empty() {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));
     }
