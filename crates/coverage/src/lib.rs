@@ -11,6 +11,7 @@ mod go;
 mod guard;
 mod json;
 mod lcov;
+mod parts;
 mod paths;
 mod records;
 mod report;

@@ -1,7 +1,7 @@
 //! What a report says, before and after its paths are matched.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::mem;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -9,11 +9,12 @@ use knockon_model::{Coverage, FileCoverage, FileId, Files, PathMatcher, Progress
 
 use crate::error::{CoverageError, Fault};
 use crate::format::Format;
+use crate::parts;
 use crate::paths::Naming;
 use crate::sections::{Lines, Sections};
 
 /// How much of a report tells its format, and how much is read at a time.
-const CHUNK_BYTES: usize = 64 << 10;
+pub const CHUNK_BYTES: usize = 64 << 10;
 
 /// The lines of each file of a report, by the path that the report gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +30,20 @@ impl Report {
     pub fn read(name: &str, reader: impl Read, progress: &Progress) -> Result<Self, CoverageError> {
         Self::parse(&mut Metered { reader, progress })
             .map_err(|fault| CoverageError { name: name.to_owned(), fault })
+    }
+
+    /// As [`read`](Self::read), on all cores where the format allows it. `open` gives the same
+    /// bytes each time.
+    pub fn read_file<R: Read + Seek>(
+        name: &str,
+        open: impl Fn() -> io::Result<R> + Sync,
+        progress: &Progress,
+    ) -> Result<Self, CoverageError> {
+        if let Some(files) = parts::read_lcov(&open, parts::LEAST_BYTES, progress) {
+            return Ok(Self { files, naming: Naming::default() });
+        }
+        let reader = open().map_err(|it| CoverageError { name: name.to_owned(), fault: it.into() });
+        Self::read(name, reader?, progress)
     }
 
     /// Matches the report's paths to `files`. `hints` are the folders that the paths may be
@@ -68,9 +83,9 @@ impl Report {
     }
 }
 
-struct Metered<'a, R> {
-    reader: R,
-    progress: &'a Progress,
+pub struct Metered<'a, R> {
+    pub reader: R,
+    pub progress: &'a Progress,
 }
 
 impl<R: Read> Read for Metered<'_, R> {

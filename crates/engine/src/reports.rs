@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use knockon_model::{RepoPath, Stamp, Suites};
@@ -90,6 +90,10 @@ impl Call<'_> {
 impl ReportFile {
     pub fn open(&self) -> Result<File> {
         File::open(&self.location).map_err(|error| self.unreadable(&error))
+    }
+
+    pub fn location(&self) -> &Path {
+        &self.location
     }
 
     pub fn unreadable(&self, error: &io::Error) -> Error {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,8 +14,9 @@ pub const MAX_LINE: u32 = 10_000_000;
 #[derive(Clone, Default, PartialEq, Eq, Hash, JsonSchema)]
 #[schemars(inline, description = "Line ranges, such as 3-5,9")]
 pub struct LineSet(
-    // Inclusive, sorted, and never touching each other.
-    #[schemars(with = "String")] Vec<(u32, u32)>,
+    // Inclusive, sorted, and never touching each other. Shared, since a report's lines are held
+    // both as parsed and as matched to files.
+    #[schemars(with = "String")] Arc<[(u32, u32)]>,
 );
 
 impl LineSet {
@@ -29,8 +31,7 @@ impl LineSet {
             }
             touches
         });
-        ranges.shrink_to_fit();
-        Self(ranges)
+        Self(ranges.into())
     }
 
     pub fn ranges(&self) -> &[(u32, u32)] {
@@ -64,7 +65,7 @@ impl LineSet {
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        Self::from_ranges(self.0.iter().chain(&other.0).copied())
+        Self::from_ranges(self.0.iter().chain(other.ranges()).copied())
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
@@ -72,10 +73,10 @@ impl LineSet {
     }
 
     pub fn difference(&self, other: &Self) -> Self {
-        let mut kept = Vec::new();
-        for &(first, last) in &self.0 {
+        let (mut kept, mut start) = (Vec::with_capacity(self.0.len()), 0);
+        for &(first, last) in self.ranges() {
             let mut next = Some(first);
-            let start = other.0.partition_point(|hole| hole.1 < first);
+            start += other.0[start..].partition_point(|hole| hole.1 < first);
             for hole in other.0[start..].iter().take_while(|hole| hole.0 <= last) {
                 if let Some(from) = next.filter(|from| *from < hole.0) {
                     kept.push((from, hole.0 - 1));
@@ -84,7 +85,7 @@ impl LineSet {
             }
             kept.extend(next.filter(|from| *from <= last).map(|from| (from, last)));
         }
-        Self(kept)
+        Self(kept.into())
     }
 }
 

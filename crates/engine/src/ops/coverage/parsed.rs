@@ -40,7 +40,8 @@ impl ParsedReports {
             parsed
         } else {
             call.progress.begin("Reading coverage", report.stamp.size);
-            Arc::new(Report::read(&report.name, report.open()?, call.progress)?)
+            let open = || std::fs::File::open(report.location());
+            Arc::new(Report::read_file(&report.name, open, call.progress)?)
         };
         if settled {
             while self.0.len() >= MOST_REPORTS
