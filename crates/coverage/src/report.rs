@@ -50,19 +50,21 @@ impl Report {
     /// relative to, best first: the report's own, and those above it.
     pub fn resolve(&self, files: &dyn Files, matcher: &PathMatcher, hints: &[&str]) -> Coverage {
         let paths: Vec<_> = self.files.iter().map(|(path, _)| path.as_str()).collect();
-        let mut matched = BTreeMap::<FileId, Vec<&FileCoverage>>::new();
+        let mut matched = Vec::<(FileId, &FileCoverage)>::new();
         let mut unmatched = BTreeMap::new();
         let found = self.naming.find_all(&paths, files, matcher, hints);
         for ((path, lines), file) in self.files.iter().zip(found) {
             if let Some(file) = file {
-                matched.entry(file).or_default().push(lines);
+                matched.push((file, lines));
             } else {
                 unmatched.insert(path.clone(), lines.clone());
             }
         }
-        let joined = matched
-            .into_iter()
-            .map(|(file, spellings)| (files.tree().path(file).clone(), Lines::union(&spellings)));
+        matched.sort_by_key(|(file, _)| *file);
+        let joined = matched.chunk_by(|a, b| a.0 == b.0).map(|spellings| {
+            let lines: Vec<_> = spellings.iter().map(|(_, lines)| *lines).collect();
+            (files.tree().path(spellings[0].0).clone(), Lines::union(&lines))
+        });
         Coverage { files: joined.collect(), unmatched }
     }
 

@@ -10,16 +10,22 @@ use crate::paths::Naming;
 /// The files of a report that is being read. Repeated sections and records merge.
 #[derive(Default)]
 pub struct Sections {
-    files: FxHashMap<String, Lines>,
+    /// Each file's first section, in its final form: most files have no other.
+    files: FxHashMap<String, FileCoverage>,
+    repeats: FxHashMap<String, Lines>,
     pub naming: Naming,
 }
 
 impl Sections {
     /// Adds one section, and leaves `lines` empty, with its memory, for the next.
     pub fn add(&mut self, path: String, lines: &mut Lines) {
-        let file = self.files.entry(path).or_default();
-        file.hit.absorb(&mut lines.hit);
-        file.missed.absorb(&mut lines.missed);
+        if self.files.contains_key(&path) {
+            let file = self.repeats.entry(path).or_default();
+            file.hit.absorb(&mut lines.hit);
+            file.missed.absorb(&mut lines.missed);
+        } else {
+            self.files.insert(path, lines.take());
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -27,9 +33,11 @@ impl Sections {
     }
 
     /// The files, sorted by path.
-    pub fn finish(self) -> Vec<(String, FileCoverage)> {
-        let mut files: Vec<_> =
-            self.files.into_iter().map(|(path, lines)| (path, lines.finish())).collect();
+    pub fn finish(mut self) -> Vec<(String, FileCoverage)> {
+        for (path, mut lines) in self.repeats {
+            self.files.entry(path).or_default().merge(lines.take());
+        }
+        let mut files: Vec<_> = self.files.into_iter().collect();
         files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         files
     }
@@ -68,12 +76,12 @@ impl Lines {
             all.hit.ranges.extend(file.covered.ranges());
             all.missed.ranges.extend(file.uncovered.ranges());
         }
-        all.finish()
+        all.take()
     }
 
-    pub fn finish(self) -> FileCoverage {
-        let covered = LineSet::from_ranges(self.hit.ranges);
-        let uncovered = LineSet::from_ranges(self.missed.ranges).difference(&covered);
+    pub fn take(&mut self) -> FileCoverage {
+        let covered = self.hit.take();
+        let uncovered = self.missed.take().difference(&covered);
         FileCoverage { covered, uncovered }
     }
 }
@@ -99,6 +107,11 @@ impl Ranges {
                 self.join_if_doubled();
             }
         }
+    }
+
+    fn take(&mut self) -> LineSet {
+        self.joined = 0;
+        LineSet::from_ranges(self.ranges.drain(..))
     }
 
     fn absorb(&mut self, other: &mut Self) {

@@ -24,6 +24,10 @@ pub struct FileCoverage {
 impl Coverage {
     /// Adds another report: a line is covered if either covers it.
     pub fn merge(&mut self, other: Self) {
+        if self.files.is_empty() && self.unmatched.is_empty() {
+            *self = other;
+            return;
+        }
         for (path, file) in other.files {
             self.files.entry(path).or_default().merge(file);
         }

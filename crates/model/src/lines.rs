@@ -22,7 +22,8 @@ pub struct LineSet(
 impl LineSet {
     /// The union of inclusive ranges, given in any order. Backward ranges are empty.
     pub fn from_ranges(ranges: impl IntoIterator<Item = (u32, u32)>) -> Self {
-        let mut ranges: Vec<_> = ranges.into_iter().filter(|(first, last)| first <= last).collect();
+        let mut ranges: Vec<_> = ranges.into_iter().collect();
+        ranges.retain(|(first, last)| first <= last);
         ranges.sort();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1.saturating_add(1);

@@ -35,5 +35,5 @@ fn line_set<'de, D: Deserializer<'de>>(deserializer: D) -> Result<LineSet, D::Er
         lines.record(line, true);
         Ok(())
     })?;
-    Ok(lines.finish().covered)
+    Ok(lines.take().covered)
 }

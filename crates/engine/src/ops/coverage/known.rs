@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use knockon_model::{Coverage, Files, LineSet, RepoPath, Suites, Warning, text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::places::Folders;
@@ -91,10 +92,12 @@ impl Known {
             );
             self.warnings.push(Warning::new("unmatched_coverage", message));
         }
-        let is_outdated = |path: &RepoPath, _: &mut _| {
+        let is_outdated = |path: &&RepoPath| {
             !files.stamp(path).is_ok_and(|stamp| stamp.modified <= report.written_stamp())
         };
-        let outdated = coverage.files.extract_if(.., is_outdated).collect();
+        let paths = coverage.files.par_iter().map(|(path, _)| path);
+        let outdated: Vec<_> = paths.filter(is_outdated).cloned().collect();
+        let outdated = outdated.iter().filter_map(|it| coverage.files.remove_entry(it)).collect();
         self.outdated.merge(Coverage { files: outdated, ..Coverage::default() });
         self.fresh.merge(coverage);
         self.report_paths.extend(report.inside.clone());
