@@ -1,5 +1,6 @@
 //! Gathers line records by file, by the rules that all formats share.
 
+use std::collections::hash_map::Entry;
 use std::mem;
 
 use knockon_model::{FileCoverage, LineSet};
@@ -19,12 +20,15 @@ pub struct Sections {
 impl Sections {
     /// Adds one section, and leaves `lines` empty, with its memory, for the next.
     pub fn add(&mut self, path: String, lines: &mut Lines) {
-        if self.files.contains_key(&path) {
-            let file = self.repeats.entry(path).or_default();
-            file.hit.absorb(&mut lines.hit);
-            file.missed.absorb(&mut lines.missed);
-        } else {
-            self.files.insert(path, lines.take());
+        match self.files.entry(path) {
+            Entry::Vacant(first) => {
+                first.insert(lines.take());
+            }
+            Entry::Occupied(known) => {
+                let file = self.repeats.entry(known.key().clone()).or_default();
+                file.hit.absorb(&mut lines.hit);
+                file.missed.absorb(&mut lines.missed);
+            }
         }
     }
 
