@@ -1,12 +1,10 @@
-//! Test reports, and the failures in them.
+//! Test reports, recorded as one run.
 
 use std::collections::hash_map::Entry;
 use std::io;
 
 use jiff::Timestamp;
-use knockon_model::{
-    Counts, FailureRecord, FailureStatus, Files, Outcome, RepoPath, Run, TestId, TestResult,
-};
+use knockon_model::{Counts, Files, Outcome, Run, TestResult};
 use knockon_repo::Git;
 use knockon_store::NewRun;
 use rustc_hash::FxHashMap;
@@ -15,25 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::ops::coverage::Known;
-use crate::registry::{Effect, Operation, Toolset};
 use crate::{Answer, Call, Error, Result};
-
-/// A list shows this much of a message.
-const MESSAGE_LETTERS: usize = 500;
-
-pub(crate) fn operations() -> Vec<Operation> {
-    vec![
-        Operation::new(
-            "import_test_report",
-            "Record JUnit XML reports as one test run. Failures open, and resolve when their test passes. Call it after running tests, then check_change.",
-            import,
-        )
-        .tool(Toolset::Failures)
-        .effect(Effect::Records),
-        Operation::new("list_failures", "Recorded test failures, open ones first, each with the place where it was raised.", list)
-            .tool(Toolset::Failures),
-    ]
-}
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -145,77 +125,4 @@ fn worst_of_each(results: Vec<TestResult>) -> Vec<TestResult> {
         }
     }
     kept
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ListInput {
-    /// Only failures with this status
-    pub status: Option<FailureStatus>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct FailureList {
-    pub total: usize,
-    pub failures: Vec<FailureSummary>,
-}
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct FailureSummary {
-    pub id: String,
-    pub status: FailureStatus,
-    pub test_name: TestId,
-    /// The deepest frame inside the project; else the test's file.
-    pub file_path: Option<RepoPath>,
-    pub line_number: Option<u32>,
-    pub error_type: String,
-    pub error_message: String,
-    /// Shared by failures with one cause.
-    pub group_id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub label: String,
-    pub count: u32,
-    pub last_seen: Timestamp,
-}
-
-impl Answer for FailureList {
-    const LISTS: &'static [&'static str] = &["failures"];
-}
-
-pub fn list(call: Call<'_>, input: ListInput) -> Result<FailureList> {
-    let all = [FailureStatus::New, FailureStatus::InProgress, FailureStatus::Resolved];
-    let statuses = input.status.as_ref().map_or(&all[..], std::slice::from_ref);
-    let records = call
-        .workspace
-        .history()?
-        .map(|store| store.failures(statuses))
-        .transpose()?
-        .unwrap_or_default();
-    Ok(FailureList {
-        total: records.len(),
-        failures: records.iter().map(FailureSummary::from).collect(),
-    })
-}
-
-impl From<&FailureRecord> for FailureSummary {
-    fn from(record: &FailureRecord) -> Self {
-        let (failure, place) = (&record.failure, record.failure.location());
-        let error_message = match failure.message.char_indices().nth(MESSAGE_LETTERS) {
-            Some((end, _)) => format!("{}…", &failure.message[..end]),
-            None => failure.message.clone(),
-        };
-        Self {
-            id: record.id.clone(),
-            status: record.status,
-            test_name: record.test.clone(),
-            file_path: place.map(|(path, _)| path).or(record.test_file.as_ref()).cloned(),
-            line_number: place.map(|(_, frame)| frame.line),
-            error_type: failure.error_type.clone(),
-            error_message,
-            group_id: knockon_failures::group_id(&record.test, failure),
-            label: record.label.clone(),
-            count: record.count,
-            last_seen: record.last_seen,
-        }
-    }
 }
