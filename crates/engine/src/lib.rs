@@ -12,6 +12,7 @@ mod paging;
 mod pulse;
 pub mod registry;
 mod reports;
+mod run_files;
 mod schema;
 mod snapshot;
 mod workspace;

@@ -11,6 +11,7 @@ mod findings;
 mod go;
 mod layout;
 mod node;
+pub mod plugin;
 mod pytest;
 mod shell;
 

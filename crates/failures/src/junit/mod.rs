@@ -118,7 +118,7 @@ fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
 }
 
 /// Adds the account of a test's further failure below that of its first, while there is room.
-fn append(failure: &mut Failure, later: &str) {
+pub(crate) fn append(failure: &mut Failure, later: &str) {
     let later = clean::stored(later, MAX_LATER_FAILURES);
     if !later.is_empty() && failure.traceback.len() <= crate::failure::MAX_TRACEBACK {
         failure.traceback.extend(["\n\n", &later]);
