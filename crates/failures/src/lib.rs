@@ -8,6 +8,7 @@ mod failure;
 mod grouping;
 mod junit;
 mod naming;
+mod results;
 mod run_file;
 mod traceback;
 
@@ -16,6 +17,7 @@ use knockon_model::{Files, PathMatcher, RepoPath};
 pub use failure::read_failure;
 pub use grouping::group_id;
 pub use junit::{ReportError, ReportFault, TestReport, read_junit};
+pub use results::read_results;
 pub use run_file::{RunFile, RunFileError, RunFileFault};
 
 /// The project that a report or a traceback speaks of.

@@ -9,6 +9,7 @@ mod command;
 mod declared;
 mod findings;
 mod go;
+mod launch;
 mod layout;
 mod node;
 pub mod plugin;
@@ -18,6 +19,7 @@ mod shell;
 use knockon_model::{Files, Suites};
 
 pub use command::{command, coverage_command, junit_command};
+pub use launch::{Launch, OutputFilter, Request, prepare};
 pub use pytest::Omitted;
 pub use shell::quote;
 

@@ -24,6 +24,10 @@ pub enum ReportFault {
     Truncated,
     #[error("is not a JUnit test report: {0}")]
     NotAReport(String),
+    #[error("is not the JSON that the runner writes: {0}")]
+    Json(String),
+    #[error("is truncated: the tests did not come to an end")]
+    Unfinished,
     #[error("has no test in it")]
     NoTests,
     #[error("is nested deeper than the limit of {MAX_DEPTH} levels")]
@@ -39,8 +43,10 @@ impl Explain for ReportError {
         match self.fault {
             ReportFault::Empty => "EMPTY_REPORT",
             ReportFault::Html | ReportFault::NotAReport(_) => "NOT_A_TEST_REPORT",
-            ReportFault::Conflict | ReportFault::Malformed { .. } => "MALFORMED_REPORT",
-            ReportFault::Truncated => "TRUNCATED_REPORT",
+            ReportFault::Conflict | ReportFault::Malformed { .. } | ReportFault::Json(_) => {
+                "MALFORMED_REPORT"
+            }
+            ReportFault::Truncated | ReportFault::Unfinished => "TRUNCATED_REPORT",
             ReportFault::NoTests => "NO_TESTS_IN_REPORT",
             ReportFault::TooDeep => "REPORT_TOO_DEEP",
             ReportFault::Unreadable(_) => "UNREADABLE_REPORT",
@@ -49,16 +55,17 @@ impl Explain for ReportError {
 
     fn help(&self) -> String {
         match self.fault {
-            ReportFault::Empty | ReportFault::Truncated => {
+            ReportFault::Empty | ReportFault::Truncated | ReportFault::Unfinished => {
                 "the runner may have been stopped, or may still be writing; let it run to its end"
             }
             ReportFault::Html | ReportFault::NotAReport(_) => {
                 "write one with `pytest --junitxml=junit.xml`, `vitest run --reporter=junit \
                  --outputFile=junit.xml` or `jest --reporters=jest-junit`"
             }
-            ReportFault::Conflict | ReportFault::Malformed { .. } | ReportFault::TooDeep => {
-                "run the tests again to write a new report"
-            }
+            ReportFault::Conflict
+            | ReportFault::Malformed { .. }
+            | ReportFault::Json(_)
+            | ReportFault::TooDeep => "run the tests again to write a new report",
             ReportFault::NoTests => "see the runner's output for why it ran no test",
             ReportFault::Unreadable(_) => "check that it is a file that you may read",
         }

@@ -37,9 +37,13 @@ pub fn read_junit(
     if document.cases.is_empty() {
         return Err(error(ReportFault::NoTests));
     }
+    Ok(TestReport { results: named_results(document, project) })
+}
+
+pub(crate) fn named_results(document: document::Document, project: &Project) -> Vec<TestResult> {
     let names = naming::name_all(&document, project);
     let is_pytest = naming::is_pytest(&document);
-    Ok(TestReport { results: results(document.cases, &names, is_pytest, project) })
+    results(document.cases, &names, is_pytest, project)
 }
 
 fn results(

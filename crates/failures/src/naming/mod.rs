@@ -14,7 +14,7 @@ use knockon_model::{Ecosystem, Language, RepoPath};
 use crate::junit::document::{Case, Class, Document};
 use crate::{Project, clean};
 use dotted::Modules;
-use packages::Packages;
+pub use packages::Packages;
 use titles::TestFiles;
 
 pub struct Name<'a> {

@@ -41,6 +41,18 @@ impl<'a> Packages<'a> {
         Some(in_file(file, &[test], Some(file.folder())))
     }
 
+    /// The files that hold a Go package's tests, sorted.
+    pub fn go_test_files(&mut self, package: &str) -> Vec<&'a RepoPath> {
+        let is_test = |name: &str| {
+            name != "TestMain" && ["Test", "Fuzz"].iter().any(|start| name.starts_with(start))
+        };
+        let functions = self.go_functions(package).unwrap_or_default().into_iter();
+        let mut files: Vec<_> = functions.filter(|it| is_test(&it.0)).map(|it| it.1).collect();
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
     fn go_functions(&mut self, package: &str) -> Option<FxHashMap<String, &'a RepoPath>> {
         let ends = package.match_indices('/').map(|(at, _)| at).take(32).chain([package.len()]);
         let mut ends = ends.collect::<Vec<_>>().into_iter().rev();

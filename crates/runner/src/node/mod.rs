@@ -2,13 +2,13 @@
 
 pub mod browser;
 mod builtin;
-mod config;
-mod evaluate;
+pub mod config;
+pub mod evaluate;
 mod jest;
-mod package;
+pub mod package;
 mod pattern;
-mod plan;
-mod script;
+pub mod plan;
+pub mod script;
 mod vitest;
 
 use std::collections::BTreeMap;
