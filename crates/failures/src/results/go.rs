@@ -74,7 +74,11 @@ pub fn read(reader: impl Read, project: &Project) -> Result<TestReport, ReportFa
 fn packages(reader: impl Read) -> Result<BTreeMap<String, Package>, ReportFault> {
     let mut packages = BTreeMap::<String, Package>::new();
     let mut builds = BTreeMap::<String, String>::new();
-    for line in BufReader::new(reader).split(b'\n') {
+    let text = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(reader);
+    for line in BufReader::new(text).split(b'\n') {
         let line = line?;
         let Ok(event) = serde_json::from_slice::<Event>(&line) else {
             // Before Go 1.24, a failed build is a plain line: `FAIL\tpackage [build failed]`.
