@@ -8,6 +8,8 @@ mod failure;
 mod grouping;
 mod junit;
 mod naming;
+pub mod principles;
+mod registered;
 mod results;
 mod run_file;
 mod traceback;
@@ -17,6 +19,7 @@ use knockon_model::{Files, PathMatcher, RepoPath};
 pub use failure::read_failure;
 pub use grouping::group_id;
 pub use junit::{ReportError, ReportFault, TestReport, read_junit};
+pub use registered::{Registered, read_registered};
 pub use results::read_results;
 pub use run_file::{RunFile, RunFileError, RunFileFault};
 

@@ -41,7 +41,7 @@ pub use outline::{Function, Outline, Span};
 pub use path::RepoPath;
 pub use percent::Percent;
 pub use progress::Progress;
-pub use record::{FailureRecord, FailureStatus, LatestResult};
+pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
 pub use redact::{is_secret_name, redact};
 pub use report_kind::ReportKind;
 pub use run::{ContentId, Counts, Manifest, Run};

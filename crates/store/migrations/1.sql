@@ -42,11 +42,33 @@ CREATE TABLE failures (
     last_seen   INTEGER NOT NULL,
     count       INTEGER NOT NULL,
     resolved_at INTEGER,
+    -- The first pass since it last failed.
+    verified_at INTEGER,
+    reopened    INTEGER NOT NULL DEFAULT 0,
+    flaky       INTEGER NOT NULL DEFAULT 0,
+    -- The run in which it last failed, and the last one before that in which it passed.
+    failed_in   INTEGER NOT NULL,
+    passed_in   INTEGER,
+    -- The current walk through the nine steps, and when it began.
+    session     TEXT NOT NULL,
+    opened_at   INTEGER NOT NULL,
     -- The error and its frames, as JSON.
     failure     TEXT NOT NULL,
     UNIQUE (test, label)
 ) STRICT;
 CREATE INDEX failures_by_status ON failures (status);
+
+-- What was found at each debugging step. Rows are only ever added.
+CREATE TABLE notes (
+    number        INTEGER PRIMARY KEY,
+    failure       TEXT NOT NULL REFERENCES failures ON DELETE CASCADE,
+    session       TEXT NOT NULL,
+    principle     INTEGER NOT NULL,
+    analysis      TEXT NOT NULL,
+    started_at    INTEGER NOT NULL,
+    completed_at  INTEGER NOT NULL
+) STRICT;
+CREATE INDEX notes_by_failure ON notes (failure);
 
 -- A hash of each line of a content that was measured.
 CREATE TABLE line_hashes (

@@ -1,9 +1,8 @@
 //! One record for each failing test, across runs.
 
-use std::collections::HashSet;
-
-use knockon_model::{FailureRecord, FailureStatus, Outcome, Run, TestId, TestResult};
-use rusqlite::{Row, Transaction, params};
+use jiff::Timestamp;
+use knockon_model::{FailureRecord, FailureStatus, TestId, Trail};
+use rusqlite::{OptionalExtension, Row, params};
 
 use crate::columns::{Json, Time, Word};
 use crate::{Store, StoreError};
@@ -17,9 +16,40 @@ impl Store {
         )?;
         Ok(query.query_map([Json(statuses)], record)?.collect::<Result<_, _>>()?)
     }
+
+    /// The first few failures whose id begins with `text`, or whose test it names.
+    pub fn failures_named(&self, text: &str) -> Result<Vec<FailureRecord>, StoreError> {
+        let mut query = self.connection.prepare(
+            "SELECT * FROM failures WHERE substr(id, 1, length(?1)) = lower(?1) OR test = ?1
+             ORDER BY id LIMIT 5",
+        )?;
+        Ok(query.query_map([text], record)?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn failure_of(
+        &self,
+        test: &TestId,
+        label: &str,
+    ) -> Result<Option<FailureRecord>, StoreError> {
+        let query = "SELECT * FROM failures WHERE test = ?1 AND label = ?2";
+        Ok(self.connection.query_row(query, [test.as_str(), label], record).optional()?)
+    }
+
+    /// Closes a failure without a pass. The test's last result stays what it was.
+    pub fn resolve(&mut self, id: &str, time: Timestamp) -> Result<(), StoreError> {
+        self.write(|transaction| {
+            transaction.execute(
+                "UPDATE failures SET status = 'resolved', resolved_at = ?2
+                 WHERE id = ?1 AND status != 'resolved'",
+                params![id, Time(time)],
+            )?;
+            Ok(())
+        })
+    }
 }
 
 fn record(row: &Row<'_>) -> rusqlite::Result<FailureRecord> {
+    let time = |column| row.get::<_, Option<Time>>(column).map(|time| time.map(|time| time.0));
     Ok(FailureRecord {
         id: row.get("id")?,
         test: TestId(row.get("test")?),
@@ -30,75 +60,14 @@ fn record(row: &Row<'_>) -> rusqlite::Result<FailureRecord> {
         last_seen: row.get::<_, Time>("last_seen")?.0,
         count: row.get("count")?,
         failure: row.get::<_, Json<_>>("failure")?.0,
+        trail: Trail {
+            session: row.get("session")?,
+            resolved_at: time("resolved_at")?,
+            verified_at: time("verified_at")?,
+            reopened: row.get("reopened")?,
+            flaky: row.get("flaky")?,
+            failed_in: row.get("failed_in")?,
+            passed_in: row.get("passed_in")?,
+        },
     })
-}
-
-/// Resolves what `run` passed, and opens what it failed.
-pub(crate) fn apply(
-    transaction: &Transaction<'_>,
-    run: &Run,
-    results: &[TestResult],
-) -> rusqlite::Result<()> {
-    resolve_passed(transaction, run, results)?;
-    let mut upsert = transaction.prepare(
-        "INSERT INTO failures (id, test, label, test_file, status, first_seen, last_seen, count, failure)
-         VALUES (?1, ?2, ?3, ?4, 'new', ?5, ?5, 1, ?6)
-         ON CONFLICT (test, label) DO UPDATE SET
-             status = iif(status = 'resolved', 'new', status), resolved_at = NULL, count = count + 1,
-             first_seen = min(first_seen, ?5), last_seen = max(last_seen, ?5), failure = ?6",
-    )?;
-    for result in results.iter().filter(|result| result.outcome == Outcome::Failed) {
-        let (id, failure) =
-            (uuid::Uuid::new_v4().to_string(), result.failure.clone().unwrap_or_default());
-        let file = result.file.as_deref();
-        upsert.execute(params![
-            id,
-            result.id.as_str(),
-            run.label,
-            file,
-            Time(run.time),
-            Json(failure)
-        ])?;
-    }
-    Ok(())
-}
-
-fn resolve_passed(
-    transaction: &Transaction<'_>,
-    run: &Run,
-    results: &[TestResult],
-) -> rusqlite::Result<()> {
-    let open: HashSet<String> = transaction
-        .prepare("SELECT test FROM failures WHERE status != 'resolved' AND label = ?1 AND last_seen <= ?2")?
-        .query_map(params![run.label, Time(run.time)], |row| row.get(0))?
-        .collect::<Result<_, _>>()?;
-    if open.is_empty() {
-        return Ok(());
-    }
-    let mut mended = HashSet::new();
-    for result in results {
-        if result.outcome == Outcome::Passed && open.contains(result.id.as_str()) {
-            mended.insert(result.id.as_str());
-        }
-        // A file that could not be collected is named by its path, and is mended once a test in it runs.
-        if let Some(file) = result
-            .file
-            .as_deref()
-            .filter(|file| *file != result.id.as_str() && open.contains(*file))
-        {
-            mended.insert(file);
-        }
-    }
-    let mut resolve = transaction.prepare(
-        "UPDATE failures SET status = 'resolved', resolved_at = ?3 WHERE test = ?1 AND label = ?2",
-    )?;
-    let mut forget = transaction.prepare(
-        "DELETE FROM latest WHERE test = ?1 AND label = ?2 AND outcome = 'failed'
-         AND run != (SELECT max(number) FROM runs)",
-    )?;
-    for test in mended {
-        resolve.execute(params![test, run.label, Time(run.time)])?;
-        forget.execute(params![test, run.label])?;
-    }
-    Ok(())
 }

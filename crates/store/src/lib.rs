@@ -7,6 +7,8 @@ mod columns;
 mod coverage;
 mod error;
 mod failures;
+mod lifecycle;
+mod notes;
 mod open;
 mod runs;
 

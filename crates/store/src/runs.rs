@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::columns::{Json, Packed, Time, Word, pack, to_json};
 use crate::coverage::PackedCoverage;
-use crate::{NewCoverage, Store, StoreError, failures};
+use crate::{NewCoverage, Store, StoreError, lifecycle};
 
 /// A run on its way into the history.
 #[derive(Clone, Copy, Debug)]
@@ -53,11 +53,11 @@ impl Store {
                 ],
             )?;
             let number = transaction.last_insert_rowid();
+            lifecycle::apply(transaction, number, new)?;
             update_latest(transaction, number, new)?;
             if let Some(coverage) = &coverage {
                 coverage.attach(transaction, number, new)?;
             }
-            failures::apply(transaction, run, new.results)?;
             Ok(run.clone())
         })
     }

@@ -67,6 +67,7 @@ fn the_line_that_raised_is_the_first_suspect_and_a_file_out_of_reach_is_none() {
         first_seen: Default::default(),
         last_seen: Default::default(),
         count: 1,
+        trail: Default::default(),
         failure: Failure { frames: vec![frame], ..Failure::default() },
     };
     with_sources(|project, sources| {

@@ -1,7 +1,7 @@
 //! The four answers about a change.
 
 mod answer;
-mod change;
+pub(crate) mod change;
 mod gate;
 mod history;
 mod measured;

@@ -5,6 +5,7 @@ use knockon_model::{FailureRecord, FailureStatus, RepoPath, TestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::evidence::shortened;
 use crate::{Answer, Call, Result};
 
 /// A list shows this much of a message.
@@ -38,6 +39,8 @@ pub struct FailureSummary {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
     pub count: u32,
+    /// It has both passed and failed on the same content.
+    pub flaky: bool,
     pub last_seen: Timestamp,
 }
 
@@ -63,10 +66,7 @@ pub fn list(call: Call<'_>, input: ListInput) -> Result<FailureList> {
 impl From<&FailureRecord> for FailureSummary {
     fn from(record: &FailureRecord) -> Self {
         let (failure, place) = (&record.failure, record.failure.location());
-        let error_message = match failure.message.char_indices().nth(MESSAGE_LETTERS) {
-            Some((end, _)) => format!("{}…", &failure.message[..end]),
-            None => failure.message.clone(),
-        };
+        let error_message = shortened(&failure.message, MESSAGE_LETTERS);
         Self {
             id: record.id.clone(),
             status: record.status,
@@ -78,6 +78,7 @@ impl From<&FailureRecord> for FailureSummary {
             group_id: knockon_failures::group_id(&record.test, failure),
             label: record.label.clone(),
             count: record.count,
+            flaky: record.trail.flaky,
             last_seen: record.last_seen,
         }
     }

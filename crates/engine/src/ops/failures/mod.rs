@@ -1,10 +1,18 @@
 //! Test reports, the failures in them, and the trail that debugging them leaves.
 
+mod changes;
+mod debug;
+pub mod evidence;
 mod import;
+mod info;
 mod list;
+mod register;
 
+pub use debug::{DebugInput, Principle, Step, debug, preview};
 pub use import::{ImportInput, Imported, import};
+pub use info::{FailureInfo, FailureInput, Resolved, info, resolve};
 pub use list::{FailureList, FailureSummary, ListInput, list};
+pub use register::{RegisterInput, Registration, register};
 
 use crate::registry::{Effect, Operation, Toolset};
 
@@ -19,5 +27,15 @@ pub(crate) fn operations() -> Vec<Operation> {
         .effect(Effect::Records),
         Operation::new("list_failures", "Recorded test failures, open ones first, each with the place where it was raised.", list)
             .tool(Toolset::Failures),
+        Operation::new("register_pytest_failure", "Record one pytest failure that no run or report recorded. It resolves when its test passes.", register)
+            .tool(Toolset::Failures)
+            .effect(Effect::Adds),
+        Operation::new("get_failure_info", "One failure: traceback, locals, source, the command that reproduces it, what changed since it passed, suspects, notes and the next debugging step.", info)
+            .tool(Toolset::Failures),
+        Operation::new("debug_with_principle", "Save your findings for one of nine debugging steps, and get the next step with its evidence. Only verified (the test has passed since) means fixed.", debug)
+            .tool(Toolset::Failures)
+            .effect(Effect::Adds),
+        Operation::new("resolve_failure", "Close a failure without a passing run. It reopens if its test fails again.", resolve)
+            .effect(Effect::Records),
     ]
 }

@@ -1,10 +1,14 @@
 //! `knockon failures`
 
+mod evidence;
 mod import;
 mod list;
+mod trail;
 
 use knockon_engine::Result;
-use knockon_engine::ops::failures::{ImportInput, ListInput, import, list};
+use knockon_engine::ops::failures::{
+    DebugInput, FailureInput, ImportInput, ListInput, debug, import, info, list, preview, resolve,
+};
 use knockon_model::FailureStatus;
 
 use super::Context;
@@ -29,6 +33,26 @@ pub enum Command {
         #[arg(long)]
         status: Option<Status>,
     },
+    /// Show one failure, with its source, what changed, and its notes
+    Show {
+        /// The failure's id, the start of its id, or its test's name
+        id: String,
+    },
+    /// Show the next of nine debugging steps, or save what you found at one
+    Debug {
+        /// The failure's id, the start of its id, or its test's name
+        id: String,
+        /// What you did and found; without it, nothing is saved
+        analysis: Option<String>,
+        /// The step, from 1 to 9 [default: the first without a note]
+        #[arg(long, value_name = "N")]
+        principle: Option<i64>,
+    },
+    /// Close a failure without a passing run
+    Resolve {
+        /// The failure's id, the start of its id, or its test's name
+        id: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -45,6 +69,21 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
         Command::Import { paths, label, coverage } => {
             let answer = context.ask(import, ImportInput { paths, label, coverage })?;
             ui.show(&answer, |out| import::render(out, &answer))
+        }
+        Command::Show { id } => {
+            let answer = context.ask(info, FailureInput { failure_id: id })?;
+            ui.show(&answer, |out| trail::render_info(out, &answer, ui))
+        }
+        Command::Debug { id, analysis, principle } => {
+            let operation = if analysis.is_some() { debug } else { preview };
+            let analysis = analysis.unwrap_or_default();
+            let input = DebugInput { failure_id: id, principle_number: principle, analysis };
+            let answer = context.ask(operation, input)?;
+            ui.show(&answer, |out| trail::render_step(out, &answer, ui))
+        }
+        Command::Resolve { id } => {
+            let answer = context.ask(resolve, FailureInput { failure_id: id })?;
+            ui.show(&answer, |out| trail::render_resolved(out, &answer))
         }
         Command::List { status } => {
             let status = status.map(|status| match status {

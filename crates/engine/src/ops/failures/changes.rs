@@ -1,0 +1,94 @@
+//! What changed between a test's passing and its failing, and which of those lines are suspect.
+
+use jiff::Timestamp;
+use knockon_insight::{ChangedSource, Suspect};
+use knockon_model::{Change, FailureRecord, Manifest, RepoPath, Status};
+use knockon_store::Store;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::ops::check::ChangedFile;
+use crate::ops::check::change::since_base;
+use crate::ops::coverage::Known;
+use crate::snapshot::Snapshot;
+use crate::{Call, Result};
+
+const MOST_SUSPECTS: usize = 5;
+
+/// The files that differ today from an earlier state. `lines` are counted against `commit`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Changes {
+    pub since: Since,
+    pub time: Option<Timestamp>,
+    pub commit: Option<String>,
+    pub files: Vec<ChangedFile>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Since {
+    LastPass,
+    /// The test has passed since, so these changes hold the fix.
+    LastFailure,
+    /// No pass is recorded, so the base of `check` stands in.
+    Base,
+}
+
+/// `None` if neither a run nor git knows an earlier state.
+pub(super) fn find(
+    call: Call<'_>,
+    store: &Store,
+    record: &FailureRecord,
+    now: &Manifest,
+) -> Result<Option<(Changes, Vec<Change>)>> {
+    let trail = &record.trail;
+    let earlier = match trail.verified_at {
+        Some(_) => Some((Since::LastFailure, trail.failed_in)),
+        None => trail.passed_in.map(|run| (Since::LastPass, run)),
+    };
+    let (since, time, commit, mut diff) = if let Some((since, number)) = earlier {
+        let (run, then) = store.run_with_manifest(number)?;
+        // The commit may be gone, as after a rebase. The files are known without it.
+        let by_git = run.commit.as_ref().and_then(|commit| since_base(call, Some(commit)).ok());
+        let by_git = by_git.map(|(_, changes)| changes).unwrap_or_default();
+        let change = |path: RepoPath| {
+            let status = match (then.get(&path), now.get(&path)) {
+                (None, _) => Status::Added,
+                (_, None) => Status::Deleted,
+                _ => Status::Modified,
+            };
+            let known = by_git.binary_search_by(|it| it.path.cmp(&path));
+            let hunks = known.map(|at| by_git[at].hunks.clone()).unwrap_or_default();
+            Change { path, status, from: None, hunks }
+        };
+        (since, Some(run.time), run.commit, then.differences(now).into_iter().map(change).collect())
+    } else {
+        let Ok((base, diff)) = since_base(call, None) else { return Ok(None) };
+        (Since::Base, None, base.commit, diff)
+    };
+    let reports = store.report_paths()?;
+    diff.retain(|it| !reports.contains(&it.path) && !knockon_insight::is_by_product(&it.path));
+    let file = |it: &Change| ChangedFile {
+        path: it.path.clone(),
+        status: it.status,
+        lines: it.lines(),
+        from: it.from.clone(),
+    };
+    Ok(Some((Changes { since, time, commit, files: diff.iter().map(file).collect() }, diff)))
+}
+
+pub(super) fn suspects(
+    call: Call<'_>,
+    snapshot: &Snapshot,
+    record: &FailureRecord,
+    diff: &[Change],
+) -> Vec<Suspect> {
+    let project = snapshot.project();
+    let sources: Vec<_> = diff.iter().filter_map(|it| ChangedSource::read(project, it)).collect();
+    // Coverage only refines the order, so a damaged report must not hide the failure.
+    let measured = Known::find(call, &[], &*snapshot.files, &snapshot.suites);
+    let coverage = measured.map(|known| known.fresh).unwrap_or_default();
+    let mut ranked = knockon_insight::suspects(project, &sources, &[record], &coverage).ranked;
+    ranked.truncate(MOST_SUSPECTS);
+    ranked
+}

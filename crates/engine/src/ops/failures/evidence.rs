@@ -1,0 +1,173 @@
+//! What someone who debugs a failure would otherwise have to fetch.
+
+use std::collections::BTreeMap;
+
+use knockon_failures::principles::Exhibit;
+use knockon_insight::Suspect;
+use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner, redact};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use super::changes::{Changes, Since};
+use crate::snapshot::Snapshot;
+use crate::{Call, Result, quote};
+
+const LINES_AROUND: u32 = 5;
+const LINE_LETTERS: usize = 160;
+
+/// A part that is not known, or was not asked for, is left out.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct FailureEvidence {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<Reproduce>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// Of the deepest frame that has any.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub locals: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
+    /// Likeliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<Suspect>,
+    /// Of every session, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+}
+
+/// A command that runs the test and records the result.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reproduce {
+    pub command: String,
+    pub cwd: RepoPath,
+}
+
+/// Today's text around the deepest frame inside the project, redacted.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Source {
+    pub path: RepoPath,
+    pub line: u32,
+    pub first_line: u32,
+    pub lines: Vec<String>,
+    /// The file was edited after the failure, so `line` may have moved.
+    pub edited_since: bool,
+}
+
+pub(crate) fn gather(call: Call<'_>, record: &FailureRecord) -> Result<FailureEvidence> {
+    gather_only(call, record, |_| true)
+}
+
+pub(super) fn gather_only(
+    call: Call<'_>,
+    record: &FailureRecord,
+    wants: impl Fn(Exhibit) -> bool,
+) -> Result<FailureEvidence> {
+    let mut evidence = FailureEvidence::default();
+    let Some(store) = call.workspace.history()? else { return Ok(evidence) };
+    let snapshot = call.whole_snapshot()?;
+    let now = call.manifest(&*snapshot.files, None);
+    if wants(Exhibit::Reproduce) {
+        evidence.reproduce = reproduce(&snapshot, record);
+    }
+    if let Some((path, frame)) = record.failure.location().filter(|_| wants(Exhibit::Source)) {
+        let (_, then) = store.run_with_manifest(record.trail.failed_in)?;
+        evidence.source =
+            source(&*snapshot.files, path, frame.line, then.get(path) != now.get(path));
+    }
+    if wants(Exhibit::Locals) {
+        let mut locals = record.failure.frames.iter().rev().map(|frame| &frame.locals);
+        evidence.locals = locals.find(|it| !it.is_empty()).cloned().unwrap_or_default();
+    }
+    if wants(Exhibit::Changes) || wants(Exhibit::Suspects) {
+        let found = super::changes::find(call, &store, record, &now)?;
+        if let Some((changes, diff)) = found {
+            if wants(Exhibit::Suspects) && changes.since != Since::LastFailure {
+                evidence.suspects = super::changes::suspects(call, &snapshot, record, &diff);
+            }
+            evidence.changes = wants(Exhibit::Changes).then_some(changes);
+        }
+    }
+    if wants(Exhibit::Notes) {
+        evidence.notes = store.notes(&record.id)?;
+        evidence.notes.reverse();
+    }
+    Ok(evidence)
+}
+
+/// pytest is given the one test, and other runners its file.
+fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
+    let (tree, path) = (snapshot.files.tree(), record.test_file.as_ref()?);
+    let file = tree.id(path)?;
+    let suite = snapshot.suites.suites.iter().find(|it| it.tests.binary_search(&file).is_ok());
+    let (mut line, cwd, is_pytest) = match suite {
+        Some(suite) => (
+            knockon_runner::command(suite, tree, Some(&[file])),
+            suite.cwd.clone(),
+            suite.runner == Runner::Pytest,
+        ),
+        None if path.extension() == Some("py") && !path.starts_with(['-', '@']) => {
+            (format!("pytest {}", quote(path)), RepoPath::root(), true)
+        }
+        None => return None,
+    };
+    if is_pytest
+        && let Some(relative) = path.relative_to(&cwd)
+        && let Some(program) = line.strip_suffix(&quote(relative))
+        && let Some(inner) = record.test.as_str().strip_prefix(path.as_str())
+    {
+        let repeated = inner.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
+        let inner = repeated.map_or(inner, |(name, _)| name);
+        line = format!("{program}{}", quote(&format!("{relative}{inner}")));
+    }
+    let label = match record.label.as_str() {
+        "" => String::new(),
+        label => format!(" {}", quote(&format!("--label={label}"))),
+    };
+    Some(Reproduce { command: format!("knockon run{label} -- {line}"), cwd })
+}
+
+fn source(files: &dyn Files, path: &RepoPath, line: u32, edited_since: bool) -> Option<Source> {
+    let text = files.text(path)?;
+    let whole = redact(&text);
+    let first_line = line.saturating_sub(LINES_AROUND).max(1);
+    let around = text
+        .lines()
+        .skip(first_line as usize - 1)
+        .take((line + LINES_AROUND + 1 - first_line) as usize);
+    let shown = |line| {
+        // A line from the middle of a long secret looks harmless alone, but is gone from the whole.
+        let alone = redact(line);
+        shortened(if whole.contains(&*alone) { &alone } else { "[redacted]" }, LINE_LETTERS)
+    };
+    let lines: Vec<_> = around.map(shown).collect();
+    (!lines.is_empty()).then(|| Source {
+        path: path.clone(),
+        line,
+        first_line,
+        lines,
+        edited_since,
+    })
+}
+
+pub(super) fn shortened(text: &str, letters: usize) -> String {
+    match text.char_indices().nth(letters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use knockon_model::MemoryFiles;
+
+    use super::*;
+
+    #[test]
+    fn source_shows_no_part_of_a_secret_that_begins_above_it() {
+        let text = format!("password = \"\"\"\n{}\"\"\"\nconnect()\n", "hunter2\n".repeat(9));
+        let files = MemoryFiles::new([("a.py", text)]);
+        let source = source(&files, &RepoPath::from_normal("a.py"), 12, false).unwrap();
+        assert!(!source.lines.concat().contains("hunter2"));
+        assert_eq!(source.lines[(source.line - source.first_line) as usize], "connect()");
+    }
+}

@@ -1,0 +1,132 @@
+//! One failure: finding it, showing it in full, and closing it by hand.
+
+use jiff::Timestamp;
+use knockon_model::{FailureRecord, Frame};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::debug::{Principle, next_principle};
+use super::evidence::{self, FailureEvidence, shortened};
+use super::list::FailureSummary;
+use crate::{Answer, Call, Door, Error, Result};
+
+/// An agent gets this many bytes of each end of a traceback, and letters of a note.
+const AGENT_TRACEBACK_END: usize = 1000;
+const AGENT_NOTE: usize = 2000;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FailureInput {
+    /// Its id, the start of its id, or its test_name
+    pub failure_id: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FailureInfo {
+    #[serde(flatten)]
+    pub summary: FailureSummary,
+    pub first_seen: Timestamp,
+    pub resolved_at: Option<Timestamp>,
+    /// How often it came back after it was resolved.
+    pub reopened: u32,
+    /// The test has passed since it last failed.
+    pub verified: bool,
+    pub session_id: String,
+    /// Null once all nine steps have a note.
+    pub next_principle: Option<Principle>,
+    pub traceback: String,
+    /// Deepest first.
+    pub frames: Vec<Frame>,
+    #[serde(flatten)]
+    pub evidence: FailureEvidence,
+}
+
+impl Answer for FailureInfo {
+    const LISTS: &'static [&'static str] =
+        &["frames", "locals", "changes.files", "suspects", "notes"];
+}
+
+pub fn info(call: Call<'_>, input: FailureInput) -> Result<FailureInfo> {
+    let record = find(call, &input.failure_id)?;
+    let mut evidence = evidence::gather(call, &record)?;
+    let (mut summary, next_principle) =
+        (FailureSummary::from(&record), next_principle(&record, &evidence.notes));
+    let FailureRecord { mut failure, trail, first_seen, .. } = record;
+    failure.frames.reverse();
+    if call.door == Door::Mcp {
+        failure.traceback = both_ends(&failure.traceback);
+        failure.frames.iter_mut().for_each(|frame| frame.locals.clear());
+        evidence
+            .notes
+            .iter_mut()
+            .for_each(|note| note.analysis = shortened(&note.analysis, AGENT_NOTE));
+    } else {
+        summary.error_message = failure.message;
+    }
+    Ok(FailureInfo {
+        summary,
+        first_seen,
+        resolved_at: trail.resolved_at,
+        reopened: trail.reopened,
+        verified: trail.verified_at.is_some(),
+        session_id: trail.session,
+        next_principle,
+        traceback: failure.traceback,
+        frames: failure.frames,
+        evidence,
+    })
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Resolved {
+    #[serde(flatten)]
+    pub summary: FailureSummary,
+    /// The test has passed since it last failed.
+    pub verified: bool,
+}
+
+impl Answer for Resolved {}
+
+pub fn resolve(call: Call<'_>, input: FailureInput) -> Result<Resolved> {
+    let id = find(call, &input.failure_id)?.id;
+    call.workspace.history_for_writing()?.resolve(&id, Timestamp::now())?;
+    let record = find(call, &id)?;
+    Ok(Resolved { summary: (&record).into(), verified: record.trail.verified_at.is_some() })
+}
+
+/// The one failure with this id, start of an id, or test.
+pub(crate) fn find(call: Call<'_>, typed: &str) -> Result<FailureRecord> {
+    let typed = typed.trim();
+    let store = call.workspace.history()?.filter(|_| !typed.is_empty());
+    let mut found = store.map(|it| it.failures_named(typed)).transpose()?.unwrap_or_default();
+    if found.len() > 1 {
+        let choice = |it: &FailureRecord| {
+            format!("{:.13} ({})", it.id, format!("{} {}", it.test, it.label).trim_end())
+        };
+        let choices: Vec<_> = found.iter().map(choice).collect();
+        return Err(Error::new(
+            "AMBIGUOUS_FAILURE",
+            format!("`{typed}` fits several failures"),
+            format!("give more of one id, such as {}", choices.join(" or ")),
+        ));
+    }
+    found.pop().ok_or_else(|| not_found(typed))
+}
+
+pub(super) fn not_found(typed: &str) -> Error {
+    Error::new(
+        "FAILURE_NOT_FOUND",
+        format!("no failure has the id `{}`", shortened(typed, 200)),
+        "`knockon failures list` and list_failures give the ids",
+    )
+}
+
+/// Python puts the error last and JavaScript first.
+fn both_ends(text: &str) -> String {
+    if text.len() <= 2 * AGENT_TRACEBACK_END {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(AGENT_TRACEBACK_END);
+    let tail = text.ceil_char_boundary(text.len() - AGENT_TRACEBACK_END);
+    format!("{}\n[… `knockon failures show` has the rest]\n{}", &text[..head], &text[tail..])
+}

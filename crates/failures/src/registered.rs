@@ -1,0 +1,113 @@
+//! A pytest failure as a person or an agent types it in.
+
+use std::collections::BTreeMap;
+
+use knockon_model::{Frame, Outcome, RepoPath, TestId, TestResult, is_secret_name};
+
+use crate::{Project, clean, read_failure};
+
+const MASK: &str = "[redacted]";
+const MAX_LOCALS: usize = 50;
+const MAX_NAME: usize = 100;
+const MAX_VALUE: usize = 500;
+/// A shorter value would match all over a traceback.
+const SHORTEST_SECRET: usize = 4;
+
+#[derive(Debug)]
+pub struct Registered<'a> {
+    /// A node id, or its end: `test_a`, `TestCart::test_a[1]`, `tests.test_cart.TestCart.test_a`.
+    pub test_name: &'a str,
+    /// The test's file or, beside a whole node id, where the error was raised.
+    pub file_path: &'a str,
+    pub line: u32,
+    pub message: &'a str,
+    pub traceback: &'a str,
+    pub locals: BTreeMap<String, String>,
+    /// Values that stood under a secret name, at any depth of the locals.
+    pub secrets: Vec<String>,
+}
+
+/// The result that a report would have given. `functions` lists a file's, as `Class.name`.
+pub fn read_registered(
+    typed: &Registered<'_>,
+    project: &Project,
+    functions: impl Fn(&RepoPath) -> Vec<String>,
+) -> TestResult {
+    let mut secrets: Vec<_> =
+        typed.secrets.iter().map(|it| it.trim().trim_matches(['\'', '"'])).collect();
+    secrets.retain(|it| it.len() >= SHORTEST_SECRET && !["None", "True", "False"].contains(it));
+    secrets.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    let wiped = |text: &str| {
+        secrets.iter().fold(clean::plain(text).into_owned(), |text, it| text.replace(it, MASK))
+    };
+
+    let mut failure = read_failure(None, &wiped(typed.message), &wiped(typed.traceback), project);
+    let path = project.find(typed.file_path);
+    if failure.location().is_none() {
+        let file = clean::stored(&clean::plain(typed.file_path), MAX_VALUE);
+        let frame = Frame { file, path: path.cloned(), line: typed.line, ..Frame::default() };
+        failure.frames.insert(0, frame);
+    }
+    let is_named = |frame: &Frame| frame.path.as_ref() == path && frame.line == typed.line;
+    let frames = &mut failure.frames;
+    let holder = frames
+        .iter()
+        .rposition(is_named)
+        .or_else(|| frames.iter().rposition(|it| it.path.is_some()));
+    let local = |(name, value): (&String, &String)| {
+        let value = if is_secret_name(name) { MASK.to_owned() } else { wiped(value) };
+        (clean::stored(&wiped(name), MAX_NAME), clean::stored(&value, MAX_VALUE))
+    };
+    frames[holder.unwrap_or(0)].locals = typed.locals.iter().take(MAX_LOCALS).map(local).collect();
+
+    let (id, file) = name(typed, project, functions);
+    TestResult {
+        id,
+        file,
+        outcome: Outcome::Failed,
+        flaky: false,
+        seconds: None,
+        failure: Some(Box::new(failure)),
+    }
+}
+
+fn name(
+    typed: &Registered<'_>,
+    project: &Project,
+    functions: impl Fn(&RepoPath) -> Vec<String>,
+) -> (TestId, Option<RepoPath>) {
+    let whole = clean::plain(typed.test_name.trim()).replace(['\n', '\t'], " ");
+    let (first, rest) = whole.split_once("::").unwrap_or((&whole, ""));
+    let is_path = first.ends_with(".py") || (first.contains(['/', '\\']) && !first.contains('['));
+    let (stated, inner) = if is_path { (first, rest) } else { (typed.file_path, whole.as_str()) };
+    // A node id starts at pytest's root folder, which `file_path` may place better.
+    let is_longer = typed.file_path.replace('\\', "/").ends_with(&format!("/{stated}"));
+    let file =
+        is_longer.then(|| project.find(typed.file_path)).flatten().or_else(|| project.find(stated));
+    let spelt = clean::plain(stated).replace('\\', "/");
+    let path = file.map_or(spelt.trim_start_matches("./"), RepoPath::as_str);
+    if inner.is_empty() {
+        return (TestId(path.to_owned()), file.cloned());
+    }
+
+    let (titles, parameters) = inner.split_at(inner.find('[').unwrap_or(inner.len()));
+    let mut dotted = titles.replace("::", ".");
+    let defined = file.map(functions).unwrap_or_default();
+    // A doctest's name is dotted in its node id too.
+    if is_path && !defined.contains(&dotted) && titles.contains('.') {
+        return (TestId(format!("{path}::{inner}")), file.cloned());
+    }
+    let module = path.trim_end_matches(".py").replace('/', ".");
+    let mut starts = [0].into_iter().chain(module.match_indices('.').map(|(at, _)| at + 1));
+    if let Some(rest) = starts.find_map(|at| dotted.strip_prefix(&module[at..])?.strip_prefix('.'))
+    {
+        dotted = rest.to_owned();
+    }
+    // A method is often given without its class.
+    let ending = format!(".{dotted}");
+    let methods: Vec<_> = defined.iter().filter(|it| it.ends_with(&ending)).collect();
+    if let ([only], false) = (methods.as_slice(), is_path || defined.contains(&dotted)) {
+        dotted.clone_from(only);
+    }
+    (TestId(format!("{path}::{}{parameters}", dotted.replace('.', "::"))), file.cloned())
+}

@@ -1,0 +1,83 @@
+//! `knockon failures show`, `debug` and `resolve`
+
+use knockon_engine::ops::failures::{FailureInfo, Principle, Resolved, Step};
+use knockon_model::FailureStatus;
+
+use super::evidence::{self, block, heading, minute};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+
+const FRAMES: usize = 8;
+
+pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
+    let failure = &answer.summary;
+    let (style, status) = match failure.status {
+        FailureStatus::New => (BAD, "new"),
+        FailureStatus::InProgress => (DOUBT, "in progress"),
+        FailureStatus::Resolved if answer.verified => (GOOD, "resolved by a pass"),
+        FailureStatus::Resolved => (DOUBT, "resolved by hand"),
+    };
+    out.add(DIM, format_args!("{:.8}  ", failure.id)).add(style, status);
+    if failure.flaky {
+        out.add(PLAIN, ", ").add(DOUBT, "flaky");
+    }
+    out.line(STRONG, format_args!("  {}", failure.test_name));
+    let (first, last) = (minute(answer.first_seen), minute(failure.last_seen));
+    match failure.count {
+        1 => out.add(DIM, format_args!("Failed once, at {last}")),
+        count => out.add(DIM, format_args!("Failed {count} times, from {first} to {last}")),
+    };
+    if !failure.label.is_empty() {
+        out.add(DIM, format_args!("; label {}", failure.label));
+    }
+    match answer.reopened {
+        0 => out.end(),
+        1 => out.line(DIM, "; came back once"),
+        times => out.line(DIM, format_args!("; came back {times} times")),
+    }
+
+    heading(out, if failure.error_type.is_empty() { "Error" } else { &failure.error_type });
+    block(out, 2, &failure.error_message);
+    let frames = ui.part(&answer.frames, FRAMES);
+    for frame in frames {
+        let (style, file) = frame.path.as_ref().map_or((DIM, &*frame.file), |path| (PLAIN, path));
+        out.add(DIM, "  at ").add(style, format_args!("{file}:{}", frame.line));
+        out.line(DIM, frame.function.as_ref().map_or(String::new(), |name| format!(" in {name}")));
+    }
+    out.more(frames.len(), answer.frames.len());
+    if !answer.traceback.is_empty() {
+        heading(out, "Traceback");
+        block(out, 2, &answer.traceback);
+    }
+    evidence::render(out, &answer.evidence, ui);
+    if let Some(next) = answer.next_principle.filter(|_| failure.status != FailureStatus::Resolved)
+    {
+        out.end();
+        out.add(STRONG, "Next:").add(PLAIN, format_args!(" step {}, {}", next.number, next.name));
+        out.line(DIM, format_args!(" (`knockon failures debug {:.8}`)", failure.id));
+    }
+}
+
+pub fn render_step(out: &mut Text, answer: &Step, ui: Ui) {
+    out.line(if answer.verified { GOOD } else { PLAIN }, &answer.message);
+    evidence::render(out, &answer.evidence, ui);
+    if let Some(Principle { number, name, guidance }) = answer.next_principle {
+        heading(out, format_args!("Step {number} of 9: {name}"));
+        for sentence in guidance.split_inclusive(". ") {
+            block(out, 2, sentence);
+        }
+        let id = &answer.failure_id;
+        out.line(
+            DIM,
+            format_args!(
+                "  knockon failures debug {id:.8} --principle {number} \"what you found\""
+            ),
+        );
+    }
+}
+
+pub fn render_resolved(out: &mut Text, answer: &Resolved) {
+    out.add(STRONG, "Resolved:").line(PLAIN, format_args!("  {}", answer.summary.test_name));
+    if !answer.verified {
+        out.line(DIM, "No passing run confirms it. It reopens if the test fails again.");
+    }
+}
