@@ -97,6 +97,32 @@ fn a_collection_error_resolves_when_its_file_collects() {
 }
 
 #[test]
+fn a_test_named_without_its_parameters_resolves_when_every_case_passes() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
+        record(&mut store, 2, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Skipped)]);
+        assert_eq!(statuses(&store), [(New, 1)]);
+        record(&mut store, 3, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Passed)]);
+        assert_eq!(statuses(&store), [(Resolved, 1)]);
+    });
+}
+
+#[test]
+fn a_result_closed_by_hand_stands_until_its_file_runs_without_it() {
+    with_file(|file| {
+        let mut store = Store::open(file).unwrap();
+        let run = record(&mut store, 1, "", None, &[("t.py::a[old]", Failed)]);
+        let id = store.failures(&[New]).unwrap().remove(0).id;
+        store.resolve(&id, run.time).unwrap();
+        assert_eq!(store.latest_results().unwrap()[0].outcome, Failed);
+        record(&mut store, 2, "", None, &[("t.py::a[new]", Passed)]);
+        assert_eq!(store.latest_results().unwrap().len(), 1);
+        assert_eq!(store.failures(&[Resolved]).unwrap()[0].trail.verified_at, None);
+    });
+}
+
+#[test]
 fn a_repeated_import_adds_nothing() {
     with_file(|file| {
         let mut store = Store::open(file).unwrap();
