@@ -10,6 +10,7 @@ use knockon_repo::Git;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
+use crate::run_files::LEFT_RUNS;
 use crate::workspace::HISTORY;
 use crate::{Call, Door, Workspace};
 
@@ -26,7 +27,7 @@ impl Workspace {
     /// read has a pulse too, so that its recovery counts as a change.
     pub fn pulse(&self) -> (Pulse, HashSet<PathBuf>) {
         let (git_folders, state) = (self.root.git_folders(), self.root.state_folder());
-        let mut folders: HashSet<_> = [self.root(), &state]
+        let mut folders: HashSet<_> = [self.root(), &state, &state.join(LEFT_RUNS)]
             .into_iter()
             .chain(git_folders.iter().copied())
             .filter(|folder| folder.is_dir())
@@ -55,7 +56,9 @@ impl Workspace {
             .map(|own| ["HEAD", "index", "FETCH_HEAD"].map(|name| stamp(&own.join(name))));
         // A reader makes an empty write-ahead log, and removes it again.
         let log = stamp(&state.join(format!("{HISTORY}-wal"))).filter(|(size, _)| *size > 0);
-        let history = digest((stamp(&state.join(HISTORY)), log));
+        let left = std::fs::read_dir(state.join(LEFT_RUNS)).into_iter().flatten().flatten();
+        let left: Vec<_> = left.map(|entry| stamp(&entry.path())).collect();
+        let history = digest((stamp(&state.join(HISTORY)), log, left));
         (Pulse { files, git: digest((head, marks)), history }, folders)
     }
 }

@@ -92,10 +92,17 @@ impl Workspace {
 
     /// The history, if anything was ever recorded.
     pub(crate) fn history(&self) -> Result<Option<Store>> {
+        self.take_in_left_runs();
         Ok(Store::open_existing(&self.root.state_folder().join(HISTORY))?)
     }
 
     pub(crate) fn history_for_writing(&self) -> Result<Store> {
+        // They are older than what is about to be written.
+        self.take_in_left_runs();
+        self.open_history()
+    }
+
+    pub(crate) fn open_history(&self) -> Result<Store> {
         let folder = self.root.create_state_folder().map_err(|error| {
             let message = format!("the history cannot be kept in .knockon: {error}");
             Error::new("HISTORY_UNUSABLE", message, "make .knockon a folder that you may write to")

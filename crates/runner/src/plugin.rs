@@ -13,7 +13,16 @@ macro_rules! sources {
     };
 }
 
-const SOURCES: &[(&str, &str)] = sources!("__init__.py");
+const SOURCES: &[(&str, &str)] = sources!(
+    "__init__.py",
+    "failure.py",
+    "hiding.py",
+    "recorder.py",
+    "redaction.py",
+    "run_file.py",
+    "session.py",
+    "values.py"
+);
 
 /// Writes the plugin's package into `dir`, over an earlier copy.
 pub fn write(dir: &Path) -> io::Result<()> {

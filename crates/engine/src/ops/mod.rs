@@ -4,3 +4,4 @@ pub mod check;
 pub mod coverage;
 pub mod failures;
 pub mod graph;
+pub mod plugin;

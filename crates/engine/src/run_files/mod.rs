@@ -1,5 +1,7 @@
 //! The files in which the pytest plugin records its runs.
 
+mod intake;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use knockon_failures::{Project, RunFile, RunFileError};
 use knockon_model::TestResult;
 
 use crate::Result;
+pub(crate) use intake::LEFT_RUNS;
 
 /// One pytest session, with all of its xdist workers.
 #[derive(Debug)]

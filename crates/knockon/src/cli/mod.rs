@@ -5,6 +5,7 @@ mod coverage;
 mod failures;
 mod graph;
 mod mcp;
+mod plugin;
 mod serve;
 
 use std::path::PathBuf;
@@ -61,6 +62,8 @@ enum Command {
     /// Record test results and look at failures
     #[command(subcommand)]
     Failures(failures::Command),
+    /// Write out the pytest plugin, for tests that run in a container
+    Plugin(plugin::Args),
     /// Serve the tools to a coding agent, over MCP on stdin and stdout
     Mcp(mcp::Args),
     /// Serve the HTTP API, and MCP at /mcp, on 127.0.0.1
@@ -102,6 +105,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,
+        Command::Plugin(args) => plugin::run(context()?, args)?,
         Command::Mcp(args) => mcp::run(discover(), args)?,
         Command::Serve(args) => serve::run(discover()?, ui, args)?,
     }

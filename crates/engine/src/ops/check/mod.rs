@@ -103,6 +103,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         || gate.as_ref().is_some_and(|gate| !gate.passed);
     let mut warnings = gate::older_than_checkout(project, &lines, &known, &measured.reports);
     warnings.extend(gate::unlisted(&lines));
+    warnings.extend(call.workspace.left_run_warnings());
     if untestable {
         warnings.push(Warning::new(
             "no_suite",

@@ -1,0 +1,25 @@
+//! `knockon plugin`
+
+use std::path::PathBuf;
+
+use knockon_engine::ops::plugin;
+use knockon_engine::{Result, quote};
+
+use super::Context;
+use crate::terminal::{PLAIN, STRONG};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The folder to write the package knockon_pytest into
+    dir: PathBuf,
+}
+
+pub fn run(context: &Context, Args { dir }: Args) -> Result<()> {
+    let written = context.ask(plugin::write, dir)?;
+    context.ui.show(&written, |text| {
+        let (path, module) = (quote(&written.path), written.module);
+        text.add(PLAIN, format_args!("Wrote {module} to {path}. Where the tests run, use:")).end();
+        text.add(STRONG, format_args!("  PYTHONPATH={path} pytest -p {module}")).end();
+        text.add(PLAIN, "It leaves each run in .knockon/runs, for the next call to take in.").end();
+    })
+}

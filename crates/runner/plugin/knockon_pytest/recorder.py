@@ -1,0 +1,75 @@
+"""pytest's reports on the phases of a test, to verdicts on the test."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .failure import describe
+from .run_file import RunFile
+
+
+class _Attempt:
+    def __init__(self) -> None:
+        self.outcome: str | None = None
+        self.seconds = 0.0
+        self.has_failed = False
+        self.is_retried = False
+
+
+class Recorder:
+    def __init__(self, file: RunFile) -> None:
+        self._file = file
+        self._attempts: dict[tuple[str, int], _Attempt] = {}
+        self._finished = 0
+
+    def test(self, report: Any) -> None:
+        """A failure is written at once, and a pass only when the teardown has passed too."""
+        key = (report.nodeid, id(getattr(report, "node", None)))
+        if report.when == "setup" or key not in self._attempts:
+            self._attempts[key] = _Attempt()
+        attempt = self._attempts[key]
+        is_subtest = type(report).__name__.lower() == "subtestreport"
+        if not is_subtest:
+            attempt.seconds += getattr(report, "duration", 0.0)
+
+        if report.outcome in ("failed", "rerun"):
+            attempt.has_failed = True
+            attempt.is_retried |= report.outcome == "rerun"
+            self._write(report, report.outcome, attempt.seconds)
+            attempt.seconds = 0.0
+        elif not is_subtest and (report.skipped or (report.passed and report.when == "call")):
+            attempt.outcome = attempt.outcome or report.outcome
+
+        # The report on a test whose worker crashed has no phase, and no teardown follows it.
+        if report.when not in ("setup", "call"):
+            del self._attempts[key]
+            self._finished += not attempt.is_retried
+            if attempt.outcome and not attempt.has_failed:
+                self._write(report, attempt.outcome, attempt.seconds)
+
+    def collector(self, report: Any) -> None:
+        if not report.passed:
+            self._write(report, report.outcome, None)
+
+    def end(self, collected: int, status: int, is_sound: bool) -> None:
+        # Passed, failed, and no tests. The others are interruptions and errors of pytest's own.
+        has_ended_well = is_sound and status in (0, 1, 5)
+        self._file.end(complete=has_ended_well and self._finished >= collected, status=status)
+
+    def _write(self, report: Any, outcome: str, seconds: float | None) -> None:
+        event = {
+            "id": report.nodeid,
+            "file": getattr(report, "knockon_file", None),
+            "outcome": outcome,
+            "seconds": None if seconds is None else round(seconds, 6),
+        }
+        try:
+            if outcome in ("failed", "rerun"):
+                event["failure"] = getattr(report, "knockon_failure", None) or _bare(report)
+        finally:
+            self._file.write({"test": event})
+
+
+def _bare(report: Any) -> dict[str, Any] | None:
+    """For a failure without an exception. With one, the secrets in its text are not known here."""
+    return describe(report, None, None) if isinstance(report.longrepr, str) else None

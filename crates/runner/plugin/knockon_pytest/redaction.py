@@ -1,0 +1,121 @@
+"""Takes secrets out before a line is written, since a run file may lie in the project for long.
+
+The names and shapes are those of knockon's own redaction, which runs again when it reads the file.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+MASK = "[redacted]"
+# A shorter value is found all over any text.
+MIN_SECRET = 4
+# A shorter value may be an ordinary word, and is wiped only where it stands alone.
+MIN_INSIDE_WORD = 8
+
+# fmt: off
+_ENDINGS = (
+    "password", "passwd", "passphrase", "secret", "token", "credential", "credentials",
+    "authorization", "cookie", "apikey", "accesskey", "secretkey", "privatekey", "signingkey",
+    "encryptionkey", "masterkey", "accountkey", "licensekey", "authkey", "subscriptionkey",
+    "secretkeybase", "connectionstring", "sessionid", "webhookurl",
+)
+# fmt: on
+_LAST_WORDS = ("pass", "pwd", "pat", "dsn", "auth")
+
+# These are compiled on the first failure, so that a passing run does not pay for them.
+_SHAPES = (
+    r"(?:(?<![\w-])|(?<=\\[nt]))(?:"
+    r"(?:gh[pousr]_|github_pat_|glpat-|xox[bpas]-|xapp-|sk-|[sr]k_live_|sk_test_|whsec_|AKIA|ASIA"
+    r"|AIza|GOCSPX-|npm_|pypi-|hf_|gsk_|dop_v1_|dckr_pat_|shpat_)(?=[a-z_-]*[A-Z0-9])[\w-]{10,}"
+    r"|(?:eyJ|ya29\.|SG\.)[\w.-]{19,})"
+    r"|-----BEGIN[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\w+/=\\\s.]*(?:-----END[A-Z ]*-----)?"
+    r"|(?<=Bearer )[\w./+=~-]{16,}"
+)
+_URL = r"(://[^\s/:@'\"]{0,19}:(?!\$?\{)|://(?=[^\s/@'\"]{20}))[^\s/'\"<>]+(?=@)"
+_KEY = r"""(?<![\w-])([\w-]+)\\?["']?\]?(?::\ \w+\ =\ |\ ?[=:]\ ?|(?<=[a-z])\ )"""
+_QUOTED = r"""[bruf]?(\\?["'])((?:\\.|[^\\\n])*?)(?:\1|$)"""
+# Without quotes, a name that ends in a bracket is code.
+_BARE = r"""()(?:Bearer |Basic )?(?![=:\[{<(]|(?:None|True|False)\b|[\w.]+[(\[])([^\s&,;'")\]}]+)"""
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    name = name.rstrip("0123456789_-. ")
+    letters = "".join(filter(str.isalnum, name)).lower()
+    _, joint, last = name.replace("-", "_").replace(".", "_").rpartition("_")
+    is_last_word = last.lower() in _LAST_WORDS or (last == "KEY" and name.isupper())
+    return letters.endswith(_ENDINGS) or name == "pwd" or (bool(joint) and is_last_word)
+
+
+class Redactor:
+    """Knows the secret values of one failure."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        forms = {form for secret in secrets for form in _forms(secret) if len(form) >= MIN_SECRET}
+        self._secrets = sorted(forms, key=lambda form: (-len(form), form))
+
+    def clean(self, text: str, limit: int) -> str:
+        """Known values go before the text is cut, which could leave half of one."""
+        for secret in self._secrets:
+            if len(secret) >= MIN_INSIDE_WORD:
+                text = text.replace(secret, MASK)
+            elif secret in text:
+                text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", MASK, text)
+        text = re.sub(_URL, rf"\1{MASK}", re.sub(_SHAPES, MASK, text))
+        if len(text) > limit:
+            head, tail = text[: limit // 2], text[-limit // 2 :]
+            text = head + "\n[…]\n" + (tail.partition("\n")[2] or tail)
+        return _without_named_values(self._without_stumps(text))
+
+    def _without_stumps(self, text: str) -> str:
+        """pytest shortens a long value to its two ends, with three dots between them."""
+        parts = text.split("...")
+        for at in range(len(parts) - 1):
+            for secret in self._secrets:
+                if length := _overlap(parts[at], secret):
+                    parts[at] = parts[at][:-length] + MASK
+                if length := _overlap(parts[at + 1][: len(secret)][::-1], secret[::-1]):
+                    parts[at + 1] = MASK + parts[at + 1][length:]
+        return "...".join(parts)
+
+
+def _forms(secret: str) -> set[str]:
+    """The ways in which a text may spell a value."""
+    secret = secret[:10_000]
+    escaped = {repr(secret)[1:-1], repr(secret.encode("utf-8", "replace"))[2:-1]}
+    lines = {line.strip() for line in secret.splitlines()[:100] if len(line) >= MIN_INSIDE_WORD}
+    return {secret, secret.removeprefix("Bearer ").removeprefix("Basic "), *escaped, *lines}
+
+
+def _overlap(text: str, secret: str) -> int:
+    """The length of the longest start of `secret` that `text` ends in, if it tells anything."""
+    start = secret[:MIN_SECRET]
+    at = text.find(start, max(len(text) - len(secret), 0))
+    while at >= 0 and not secret.startswith(text[at:]):
+        at = text.find(start, at + 1)
+    return 0 if at < 0 else len(text) - at
+
+
+def _without_named_values(text: str) -> str:
+    """Masks the values in `password=x`, `'password': 'x'` and `--password x`."""
+    quoted, bare = re.compile(_QUOTED, re.MULTILINE), re.compile(_BARE)
+    kept, copied = [], 0
+    for key in re.finditer(_KEY, text):
+        name = key[1]
+        is_pair = key[0] != name + " " or name.startswith("--")
+        if key.start() < copied or not is_pair or not is_secret_name(name):
+            continue
+        # A parser's "unexpected token: x" names no secret.
+        if name == "token" and text.endswith("expected ", 0, key.start()):
+            continue
+        value = quoted.match(text, key.end())
+        # With blanks around the sign it is source code, where a bare word is a variable.
+        if value is None and not key[0].endswith(" = "):
+            value = bare.match(text, key.end())
+        if value and value[2] not in ("", name):
+            kept += [text[copied : value.start(2)], MASK]
+            copied = value.end(2)
+    return "".join(kept) + text[copied:]
