@@ -87,7 +87,9 @@ def _forms(secret: str) -> set[str]:
     secret = secret[:10_000]
     escaped = {repr(secret)[1:-1], repr(secret.encode("utf-8", "replace"))[2:-1]}
     lines = {line.strip() for line in secret.splitlines()[:100] if len(line) >= MIN_INSIDE_WORD}
-    return {secret, secret.removeprefix("Bearer ").removeprefix("Basic "), *escaped, *lines}
+    bare = secret.removeprefix("Bearer ").removeprefix("Basic ")
+    # A long local is cut before it is cleaned, so the start of a secret counts on its own.
+    return {secret, bare, secret[:1000], *escaped, *lines}
 
 
 def _overlap(text: str, secret: str) -> int:
