@@ -58,6 +58,20 @@ def wheel(pin: str) -> Path:
     return once(f"wheel {pin}", make) / "tree"
 
 
+def sdist(pin: str) -> Path:
+    """The files of a source distribution, as a git repository."""
+
+    def make(folder: Path) -> None:
+        flags = ["--no-deps", "--no-binary", pin.partition("==")[0]]
+        output_of([*PIP, "download", *flags, "--dest", folder, pin], ROOT)
+        (folder / "tree").mkdir()
+        archive = next(folder.glob("*.tar.gz"))
+        output_of(["tar", "xf", archive, "--strip-components=1"], folder / "tree")
+        commit(folder / "tree")
+
+    return once(f"sdist {pin}", make) / "tree"
+
+
 def npm_package(pin: str, *only: str) -> Path:
     """The files of an npm package, or `only` some of them, as a git repository."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import coverage, exactness, graph
+from bench.areas import coverage, exactness, graph, run
 from bench.measure import Bench
 from bench.table import Row
 
@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "graph/scale": graph.scale,
     "coverage/summary": coverage.summary,
     "coverage/scale": coverage.scale,
+    "run/overhead": run.overhead,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
 }
