@@ -52,7 +52,7 @@ def vitest():
 
 @pytest.fixture
 def broken_shop(shop):
-    """The shop as scripts/demo leaves it before the import: with lcov.info and junit.xml."""
+    """The shop with a failing test, whose lcov.info and junit.xml are not yet imported."""
     shop.apply("break-cart.patch")
     shop.shell(f"pytest {PYTEST_REPORTS}", status=1)
     return shop

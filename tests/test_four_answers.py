@@ -85,9 +85,8 @@ def test_verdict_passes_once_the_fix_is_tested(broken_shop):
 )
 def test_printed_next_step_makes_the_results_known(shop, patch, cwd):
     shop.apply(patch)
-    [(run, record)] = re.findall(r"run `(.+)`.*, then `(.+)`", shop.run("check").stdout)
+    [run] = re.findall(r"record them with `(.+)`", shop.run("check").stdout)
     shop.shell(run, cwd=cwd, status=1)
-    shop.shell(record)
     answer = shop.json("check")
     assert answer["verdict"] == "fail"
     assert "no_results" not in [warning["code"] for warning in answer["warnings"]]

@@ -16,6 +16,8 @@ pub(crate) struct ReportFile {
     pub name: String,
     /// Its path, if it is inside the root.
     pub inside: Option<RepoPath>,
+    /// The folder that its tests ran in, where that was seen.
+    pub ran_in: Option<RepoPath>,
     pub written: Timestamp,
     pub stamp: Stamp,
     location: PathBuf,
@@ -83,7 +85,7 @@ impl Call<'_> {
         // An archive from another time zone dates a report ahead, where it would vouch for later edits.
         let written = Timestamp::from_nanosecond(stamp.modified.min(stamp.changed).into())
             .unwrap_or_default();
-        Ok(ReportFile { name, inside, written, stamp, location })
+        Ok(ReportFile { name, inside, ran_in: None, written, stamp, location })
     }
 }
 
@@ -109,6 +111,10 @@ impl ReportFile {
     pub fn hints<'a>(&'a self, suites: &'a Suites) -> Vec<&'a str> {
         let mut hints: Vec<&str> =
             self.inside.as_ref().map_or(vec![""], |path| path.folders().collect());
+        // A report below the tests' folder may be a package's, and its own folders lead there anyway.
+        if let Some(cwd) = self.ran_in.as_ref().filter(|cwd| !hints.contains(&cwd.as_str())) {
+            hints.insert(0, cwd);
+        }
         for suite in &suites.suites {
             if !hints.contains(&suite.cwd.as_str()) {
                 hints.push(&suite.cwd);

@@ -18,4 +18,4 @@ pub use checkout::Checkout;
 pub use disk::stamp;
 pub use error::RepoError;
 pub use git::{Base, Churn, Git};
-pub use root::Root;
+pub use root::{Root, resolve};

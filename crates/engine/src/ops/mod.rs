@@ -5,3 +5,4 @@ pub mod coverage;
 pub mod failures;
 pub mod graph;
 pub mod plugin;
+pub mod run;

@@ -6,6 +6,7 @@ mod failures;
 mod graph;
 mod mcp;
 mod plugin;
+mod run;
 mod serve;
 
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ struct Cli {
 enum Command {
     /// Show what a change affects, the tests to run, the untested lines and the suspects
     Check(check::Args),
+    /// Run tests, and record their outcomes and coverage
+    Run(run::Args),
     /// Ask about the import graph
     #[command(subcommand)]
     Graph(graph::Command),
@@ -102,6 +105,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
     let context = || discover().map(|workspace| &*Box::leak(Box::new(Context { workspace, ui })));
     match cli.command {
         Command::Check(args) => return check::run(context()?, args),
+        Command::Run(args) => run::run(context()?, args)?,
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,

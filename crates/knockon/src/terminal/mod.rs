@@ -45,6 +45,11 @@ impl Ui {
         &rest[..rest.len().min(self.page.limit.unwrap_or(usual))]
     }
 
+    /// Writes to stderr, where stdout belongs to another program.
+    pub fn aside(self, text: &Text) {
+        let _ = anstream::stderr().write_all(text.as_str().as_bytes());
+    }
+
     pub fn error(self, error: &Error) {
         let mut text = Text::default();
         text.add(BAD, "error:").add(PLAIN, format_args!(" {}", error.message)).end();

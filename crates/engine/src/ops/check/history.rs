@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{FailureRecord, FailureStatus, Files, LatestResult, RepoPath, Run};
+use knockon_model::{FailureRecord, FailureStatus, Files, LatestResult, Outcome, RepoPath, Run};
 
 use crate::{Call, Result};
+
+/// A result holds by the content that its run saw, so one with this number never does.
+const NO_RUN: i64 = -1;
 
 #[derive(Debug, Default)]
 pub(super) struct History {
@@ -35,7 +38,7 @@ impl History {
             return Ok(Self { reports, ..Self::default() });
         };
         reports.extend(store.report_paths()?);
-        let results = store.latest_results()?;
+        let mut results = store.latest_results()?;
         let numbers: BTreeSet<_> = results.iter().map(|result| result.run).collect();
         let mut runs = Vec::new();
         if !numbers.is_empty() {
@@ -45,6 +48,14 @@ impl History {
                 let mut since = then.differences(&now);
                 since.retain(|path| !reports.contains(path));
                 runs.push(PastRun { number, run, since });
+            }
+        }
+        let cut_short = runs.iter().filter(|past| !past.run.complete);
+        let cut_short: BTreeSet<_> = cut_short.map(|past| past.number).collect();
+        for result in &mut results {
+            // What did not run or report may be in the same file, or be an error outside any test.
+            if result.outcome != Outcome::Failed && cut_short.contains(&result.run) {
+                result.run = NO_RUN;
             }
         }
         let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;

@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::ops::coverage::{Known, how_to_measure};
+use crate::ops::run::how_to_run;
 use crate::registry::{Operation, Toolset};
 use crate::{Call, Error, Result};
 
@@ -179,18 +180,8 @@ fn missing_results(project: Project<'_>, tests: &Tests) -> Vec<Warning> {
     let waiting: FxHashSet<_> = not_run.map(|test| &test.suite).collect();
     let suites = project.suites.suites.iter().filter(|suite| waiting.contains(&suite.name));
     let next_step = |suite: &Suite| {
-        let write = knockon_runner::junit_command(suite)
-            .map_or("have the tests write junit.xml".to_owned(), |line| format!("run `{line}`"));
-        let (place, report) = if suite.cwd.is_root() {
-            (String::new(), "junit.xml".to_owned())
-        } else {
-            (format!(" in {}", suite.cwd), format!("{}/junit.xml", suite.cwd))
-        };
-        let import = format!("knockon failures import {}", crate::quote(&report));
-        Warning::new(
-            "no_results",
-            format!("results are not known; {write}{place}, then `{import}`"),
-        )
+        let command = how_to_run(project.suites, suite);
+        Warning::new("no_results", format!("results are not known; record them with `{command}`"))
     };
     suites.map(next_step).collect()
 }

@@ -83,7 +83,7 @@ impl Known {
         Ok(known)
     }
 
-    fn add_report(&mut self, report: &ReportFile, mut coverage: Coverage, files: &dyn Files) {
+    pub fn add_report(&mut self, report: &ReportFile, mut coverage: Coverage, files: &dyn Files) {
         if let Some(example) = coverage.unmatched.keys().next() {
             let paths = text::count(coverage.unmatched.len(), "path");
             let message = format!(
@@ -104,6 +104,11 @@ impl Known {
         self.reports.push(report.clone());
         let path = Some(report.name.clone());
         self.sources.push(ReportUsed { path, run: None, time: report.written });
+    }
+
+    /// Every file that was measured.
+    pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.fresh.files.keys().chain(self.outdated.files.keys())
     }
 
     /// When the newest source was written.

@@ -8,7 +8,7 @@ mod recorded;
 mod snapshots;
 
 use jiff::Timestamp;
-use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Suites};
+use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Runner, Suites};
 use knockon_repo::Checkout;
 pub(crate) use known::Known;
 pub(crate) use parsed::ParsedReports;
@@ -16,6 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use snapshots::*;
 
+use crate::ops::run::how_to_run;
 use crate::registry::{Effect, Operation, Toolset};
 use crate::{Answer, Call, Door, Error, Result};
 
@@ -197,8 +198,17 @@ pub(crate) fn how_to_measure(suites: &Suites, wanted: impl Fn(usize) -> bool) ->
     let mut candidates = suites.suites.iter().enumerate().filter(|(index, _)| wanted(*index));
     match candidates.find_map(|(_, suite)| Some((suite, knockon_runner::coverage_command(suite)?)))
     {
-        Some((suite, command)) if suite.cwd.is_root() => format!("measure it with `{command}`"),
-        Some((suite, command)) => format!("measure it with `{command}` in {}", suite.cwd),
+        Some((suite, command)) => {
+            let run = how_to_run(suites, suite);
+            match suite.runner {
+                Runner::Vitest | Runner::Jest | Runner::Node | Runner::Go => {
+                    format!("measure it with `{run}`")
+                }
+                // `run` does not ask these for coverage, but picks up what they write.
+                _ if suite.cwd.is_root() => format!("measure it with `knockon run -- {command}`"),
+                _ => format!("measure it with `knockon run -- {command}` in {}", suite.cwd),
+            }
+        }
         None => "have the tests write lcov.info".to_owned(),
     }
 }

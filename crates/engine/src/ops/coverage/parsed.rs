@@ -19,7 +19,7 @@ const MOST_BYTES: u64 = 2 << 30;
 pub(crate) struct ParsedReports(Vec<(String, Stamp, Arc<Report>)>);
 
 impl Call<'_> {
-    pub(super) fn read_coverage(
+    pub(crate) fn read_coverage(
         &self,
         report: &ReportFile,
         files: &dyn Files,

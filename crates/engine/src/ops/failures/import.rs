@@ -107,7 +107,7 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
 }
 
 /// Where several reports hold one test, a failure outweighs a pass, and a pass a skip.
-fn worst_of_each(results: Vec<TestResult>) -> Vec<TestResult> {
+pub(crate) fn worst_of_each(results: Vec<TestResult>) -> Vec<TestResult> {
     let weight = |result: &TestResult| {
         (result.outcome == Outcome::Failed, result.outcome == Outcome::Passed)
     };

@@ -9,6 +9,7 @@ mod list;
 mod register;
 
 pub use debug::{DebugInput, Principle, Step, debug, preview};
+pub(crate) use import::worst_of_each;
 pub use import::{ImportInput, Imported, import};
 pub use info::{FailureInfo, FailureInput, Resolved, info, resolve};
 pub use list::{FailureList, FailureSummary, ListInput, list};

@@ -9,7 +9,7 @@ pub fn render(out: &mut Text, answer: &FailureList, ui: Ui) {
     if answer.total == 0 {
         return out
             .add(PLAIN, "No failures are recorded")
-            .line(DIM, " (record results with `knockon failures import junit.xml`)");
+            .line(DIM, " (record results with `knockon run`)");
     }
     let shown = ui.part(&answer.failures, 20);
     for failure in shown {

@@ -1,0 +1,48 @@
+//! The shape of `run`'s answer.
+
+use knockon_model::{Counts, Warning};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Exit, Job};
+use crate::Answer;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Runs {
+    /// What knockon exits with.
+    pub status: i32,
+    pub runs: Vec<Ran>,
+}
+
+impl Answer for Runs {}
+
+/// What became of one command.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Ran {
+    pub suite: Option<String>,
+    pub command: String,
+    /// 128 + N after signal N. Null if it did not start.
+    pub status: Option<i32>,
+    /// Null if nothing was recorded.
+    pub run: Option<String>,
+    pub complete: bool,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// How many of the project's files have coverage.
+    pub measured_files: usize,
+    /// How many failures it resolved.
+    pub resolved: usize,
+    pub warnings: Vec<Warning>,
+    /// Why it could not be started or recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<Value>,
+}
+
+impl Ran {
+    /// With nothing recorded.
+    pub fn of(job: &Job, exit: Option<Exit>) -> Self {
+        let (suite, command) = (job.suite.clone(), job.line());
+        Self { suite, command, status: exit.map(Exit::status), ..Self::default() }
+    }
+}

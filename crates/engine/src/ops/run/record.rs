@@ -1,0 +1,108 @@
+//! Judges whether a run is whole, and puts it in the history.
+
+use knockon_model::{Counts, FailureStatus, RepoPath, Run, Warning, text};
+use knockon_store::{NewRun, Store};
+
+use super::gather::{Gathered, gather};
+use super::{Ended, Exit, Ran, Ready};
+use crate::{Call, Result};
+
+pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
+    let Ready { job, launch, before } = &ended.ready;
+    let before = before.as_ref().map_err(Clone::clone)?;
+    let mut found = gather(call, job, launch, before);
+    let counts = Counts::of(&found.results);
+    let mut ran = Ran::of(job, Some(ended.exit));
+    ran.warnings.extend(launch.notes.iter().map(|note| Warning::new("runner", note)));
+    ran.warnings.append(&mut found.warnings);
+    ran.warnings.append(&mut found.coverage.warnings);
+
+    let is_measured = !found.coverage.sources.is_empty();
+    let gap = gap(&ended, &found, counts);
+    if found.results.is_empty() {
+        ran.warnings.push(no_results(&found));
+        let was_cut_short = gap.is_some() && (found.has_runner || ended.stop().is_some());
+        if !is_measured && !was_cut_short {
+            return Ok(ran);
+        }
+    }
+    if let Some(gap) = &gap {
+        let message = format!("the run is incomplete, so its passes vouch for nothing: {gap}");
+        ran.warnings.push(Warning::new("incomplete", message));
+    }
+
+    let mut coverage = is_measured.then(|| found.coverage.for_history(&before.files, ended.time));
+    // After the line hashes were taken, so that an edit made meanwhile is seen too.
+    let (manifest, mut edited) = before.seen();
+    if let Some(new) = &mut coverage {
+        new.seen.contents.retain(|path, _| edited.binary_search(path).is_err());
+        ran.measured_files = new.seen.coverage.files.len();
+    }
+    edited.retain(|path| !found.reports.contains(path));
+    ran.warnings.extend(edited_meanwhile(&edited));
+
+    let run = Run {
+        id: uuid::Uuid::new_v4().to_string(),
+        time: ended.time,
+        commit: before.commit.clone(),
+        label: job.label.clone(),
+        complete: gap.is_none(),
+        assumed: false,
+        reports: found.reports.into_iter().collect(),
+        counts,
+    };
+    call.progress.begin("Recording the run", 0);
+    let mut store = call.workspace.history_for_writing()?;
+    let was_open = open_failures(&store)?;
+    store.record(NewRun {
+        run: &run,
+        manifest: &manifest,
+        results: &found.results,
+        digest: None,
+        coverage: coverage.as_ref(),
+    })?;
+    let resolved = was_open.difference(&open_failures(&store)?).count();
+    Ok(Ran { run: Some(run.id), complete: run.complete, counts, resolved, ..ran })
+}
+
+/// Why the results cannot be taken for all that the command set out to test.
+fn gap(ended: &Ended, found: &Gathered, counts: Counts) -> Option<String> {
+    let unexplained = match ended.exit {
+        Exit::Status(status) if status != 0 && counts.failed == 0 => {
+            Some(format!("the command exited with status {status}, though no test failed"))
+        }
+        _ => None,
+    };
+    let stopped = ended.stop().map(|signal| {
+        let name = signal_hook::low_level::signal_name(signal);
+        format!("it was stopped by {}", name.map_or(format!("signal {signal}"), str::to_owned))
+    });
+    stopped.or_else(|| ended.lost_output.clone()).or_else(|| found.gap.clone()).or(unexplained)
+}
+
+fn no_results(found: &Gathered) -> Warning {
+    let message = if found.has_runner {
+        "the runner reported no test; see its output above"
+    } else {
+        "the command wrote no test report; have it write JUnit XML inside the project"
+    };
+    Warning::new("no_results", message)
+}
+
+fn edited_meanwhile(edited: &[RepoPath]) -> Option<Warning> {
+    let first = edited.first()?;
+    let files = match edited.len() - 1 {
+        0 => first.to_string(),
+        more => format!("{first} and {}", text::count(more, "other file")),
+    };
+    let message = format!(
+        "{files} changed during the run, so tests that depend on it must run again; \
+         if the tests write it, add it to .gitignore"
+    );
+    Some(Warning::new("edited_during_run", message).at(first))
+}
+
+fn open_failures(store: &Store) -> Result<std::collections::HashSet<String>> {
+    let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
+    Ok(open.into_iter().map(|record| record.id).collect())
+}

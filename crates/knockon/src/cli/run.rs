@@ -1,0 +1,120 @@
+//! `knockon run`
+
+use std::ffi::OsString;
+
+use knockon_engine::ops::run::{Exit, Job, Ran, RunInput, Runs, Signals, plan, prepare, record};
+use knockon_engine::{Error, Result};
+use knockon_model::text::count;
+
+use super::{COULD_NOT, Context};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Exits with the command's status. knockon's own lines go to stderr; \
+    with --json, the command's stdout does too.")]
+pub struct Args {
+    /// Run this suite only, from its folder
+    #[arg(long, value_name = "NAME")]
+    suite: Option<String>,
+    /// The environment, such as py3.12; only a pass under the same label resolves a failure
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+    /// Record outcomes only
+    #[arg(long)]
+    no_coverage: bool,
+    /// The test command [default: each suite's usual one]
+    #[arg(trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<()> {
+    let Args { suite, label, no_coverage, command } = args;
+    let input =
+        RunInput { command, suite, label: label.unwrap_or_default(), coverage: !no_coverage };
+    let jobs = context.ask(plan, input)?;
+    let mut signals = Signals::listen()?;
+    let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
+    for job in &jobs {
+        let ready = context.ask(prepare, job.clone())?;
+        if let Some(signal) = signals.received() {
+            exit = Exit::Signal(signal);
+            break;
+        }
+        announce(context, job);
+        let (ended, recorded) = match ready.execute(&mut signals, context.ui.json) {
+            Ok(ended) => (Some(ended.exit), context.ask(record, ended)),
+            Err(error) => (None, Err(error)),
+        };
+        let mut text = Text::default();
+        runs.push(match recorded {
+            Ok(ran) => {
+                render(&mut text, &ran);
+                ran
+            }
+            Err(error) => {
+                render_error(&mut text, &error, ended.is_some());
+                Ran { error: Some(error.to_json()), ..Ran::of(job, ended) }
+            }
+        });
+        context.ui.aside(&text);
+        if exit == Exit::Status(0) {
+            exit = ended.unwrap_or(Exit::Status(COULD_NOT.into()));
+        }
+    }
+    if context.ui.json
+        && let Err(error) = context.ui.show_json(&Runs { status: exit.status(), runs })
+    {
+        context.ui.error(&error);
+    }
+    if exit != Exit::Status(0) {
+        Signals::end_like(exit);
+    }
+    Ok(())
+}
+
+fn announce(context: &Context, job: &Job) {
+    if let Some(suite) = &job.suite {
+        let mut text = Text::default();
+        text.add(STRONG, format_args!("knockon: running {suite}:"))
+            .line(PLAIN, format_args!("  {}", job.line()));
+        context.ui.aside(&text);
+    }
+}
+
+fn render(out: &mut Text, ran: &Ran) {
+    let counts = ran.counts;
+    if ran.run.is_none() {
+        out.line(DOUBT, "knockon: nothing was recorded");
+    } else {
+        out.add(STRONG, "knockon: recorded")
+            .add(PLAIN, format_args!(" {} passed, ", counts.passed));
+        let style = if counts.failed > 0 { BAD } else { PLAIN };
+        out.add(style, format_args!("{} failed", counts.failed));
+        out.add(PLAIN, format_args!(", {} skipped", counts.skipped));
+        if counts.flaky > 0 {
+            out.add(PLAIN, ", ").add(DOUBT, format_args!("{} flaky", counts.flaky));
+        }
+        if ran.measured_files > 0 {
+            out.add(PLAIN, format_args!(", coverage of {}", count(ran.measured_files, "file")));
+        }
+        if ran.resolved > 0 {
+            out.add(PLAIN, "; ")
+                .add(GOOD, format_args!("{} resolved", count(ran.resolved, "failure")));
+        }
+        out.end();
+    }
+    for warning in &ran.warnings {
+        let (style, word) =
+            if warning.code == "runner" { (DIM, "note") } else { (DOUBT, "warning") };
+        out.add(style, format_args!("  {word}:")).line(PLAIN, format_args!(" {}", warning.message));
+    }
+    if counts.failed > 0 {
+        out.line(DIM, "  next: `knockon check` names suspects, `knockon failures list` the causes");
+    }
+}
+
+fn render_error(out: &mut Text, error: &Error, has_run: bool) {
+    let loss = if has_run { "knockon did not record this run: " } else { "" };
+    out.add(BAD, "error:").line(PLAIN, format_args!(" {loss}{}", error.message));
+    out.add(STRONG, "  help:").line(PLAIN, format_args!(" {}", error.help));
+}
