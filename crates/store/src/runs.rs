@@ -125,16 +125,20 @@ fn update_latest(
          ON CONFLICT DO UPDATE SET file = ?3, outcome = ?4, run = ?5, time = max(time, ?6)
          WHERE ?4 = 'failed' OR (?6 >= time AND NOT (?4 = 'skipped' AND outcome = 'failed'))",
     )?;
-    for result in new.results {
-        let (test, file) = (result.id.as_str(), result.file.as_deref());
-        upsert.execute(params![
-            test,
-            new.run.label,
-            file,
-            Word(result.outcome),
-            number,
-            Time(new.run.time)
-        ])?;
+    upsert.raw_bind_parameter(2, &new.run.label)?;
+    upsert.raw_bind_parameter(5, number)?;
+    upsert.raw_bind_parameter(6, Time(new.run.time))?;
+    // In the table's order, each page is visited once and a new table only grows at its end.
+    let mut results: Vec<_> = new.results.iter().collect();
+    results.sort_by_key(|result| result.id.as_str());
+    // A parameter keeps its value, so neighbours bind only what they differ in.
+    for alike in results.chunk_by(|a, b| a.outcome == b.outcome && a.file == b.file) {
+        upsert.raw_bind_parameter(3, alike[0].file.as_deref())?;
+        upsert.raw_bind_parameter(4, Word(alike[0].outcome))?;
+        for result in alike {
+            upsert.raw_bind_parameter(1, result.id.as_str())?;
+            upsert.raw_execute()?;
+        }
     }
     Ok(())
 }
