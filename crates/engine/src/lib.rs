@@ -7,6 +7,7 @@ mod contents;
 mod error;
 mod included;
 mod input;
+mod markdown;
 pub mod ops;
 mod paging;
 mod pulse;

@@ -17,7 +17,7 @@ mod traceback;
 use knockon_model::{Files, PathMatcher, RepoPath};
 
 pub use failure::read_failure;
-pub use grouping::group_id;
+pub use grouping::{group_id, id_of, pattern};
 pub use junit::{ReportError, ReportFault, TestReport, read_junit};
 pub use registered::{Registered, read_registered};
 pub use results::read_results;

@@ -5,4 +5,5 @@ pub mod coverage;
 pub mod failures;
 pub mod graph;
 pub mod plugin;
+pub mod prompts;
 pub mod run;

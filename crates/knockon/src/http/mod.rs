@@ -2,6 +2,7 @@
 
 mod body;
 mod events;
+mod failures;
 mod guard;
 mod lifecycle;
 mod log;
@@ -65,6 +66,7 @@ fn router(server: &Arc<Server>) -> Router {
         .route("/api/ops/{name}", post(operations::call))
         .route("/api/openapi.json", get(openapi::serve))
         .route("/api/events", get(events::stream))
+        .merge(failures::routes())
         .route("/mcp", mcp::route(server))
         .method_not_allowed_fallback(async || Refusal::wrong_method())
         .route_layer(from_fn(body::limit))

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use knockon_engine::registry::Operation;
+use knockon_engine::registry::{self, Operation};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::events::ProjectEvent;
-use super::{body, open, operations};
+use super::{body, failures, open, operations};
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
 
@@ -25,6 +25,7 @@ fn document() -> Value {
     let mut api = Api { paths: Map::new(), types: settings.into_generator(), named: Map::new() };
     api.open_routes();
     operations::offered().for_each(|operation| api.operation(operation));
+    api.failure_routes();
     api.get("/api/openapi.json", "openapi", "This document.", json!({"type": "object"}));
     let events = json!({
         "schema": {"type": "string"},
@@ -94,8 +95,7 @@ impl Api {
     }
 
     fn operation(&mut self, operation: &Operation) {
-        let capital = |word: &str| word[..1].to_uppercase() + &word[1..];
-        let title: String = operation.name.split('_').map(capital).collect();
+        let title = title(operation);
         let output = operation.output_schema(&mut self.types);
         let output = self.name(&format!("{title}Output"), output.into());
         let input = input_schema(operation);
@@ -104,6 +104,23 @@ impl Api {
         let path = format!("/api/ops/{}", operation.name);
         let route = self.post(&path, operation.name, operation.description, input, output);
         route["requestBody"]["required"] = needs_body.into();
+    }
+
+    /// These share the schemas of the operations behind them.
+    fn failure_routes(&mut self) {
+        let found = |(path, name)| Some((path, registry::find(name)?));
+        for (path, operation) in failures::GETS.into_iter().filter_map(found) {
+            let output = reference(&format!("{}Output", title(operation)));
+            let id = format!("{}_route", operation.name);
+            let route = self.get(path, &id, operation.description, output);
+            route["parameters"] = parameters(path, operation);
+        }
+        for (path, operation) in failures::POSTS.into_iter().filter_map(found) {
+            let [input, output] =
+                ["Input", "Output"].map(|side| reference(&format!("{}{side}", title(operation))));
+            let id = format!("{}_route", operation.name);
+            self.post(path, &id, operation.description, input, output);
+        }
     }
 
     fn get(&mut self, path: &str, id: &str, summary: &str, output: Value) -> &mut Value {
@@ -149,6 +166,22 @@ impl Api {
         self.named.insert(name.into(), schema);
         reference(name)
     }
+}
+
+fn title(operation: &Operation) -> String {
+    operation.name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+}
+
+fn parameters(path: &str, operation: &Operation) -> Value {
+    let schema = Value::from(operation.input_schema());
+    let parameter = |(name, field): (&String, &Value)| {
+        if name == failures::ID && path.contains("{id}") {
+            return json!({"name": "id", "in": "path", "required": true, "schema": field});
+        }
+        let required = schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+        json!({"name": name, "in": "query", "required": required, "schema": field})
+    };
+    schema["properties"].as_object().into_iter().flatten().map(parameter).collect()
 }
 
 /// The tool's schema, saying too that null stands for an argument that is left out.

@@ -1,13 +1,17 @@
 //! The registry's tools over MCP, for clients of both protocol eras.
 
+mod prompts;
+
 use std::sync::Arc;
 
 use knockon_engine::registry::{self, Effect, Operation, Toolset};
 use knockon_engine::{Call, Door, Error, Result, Workspace};
 use knockon_model::Progress;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
+    PaginatedRequestParams, PromptMessage, Role, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -60,12 +64,24 @@ impl Server {
     pub fn with_every_tool(workspace: Arc<Workspace>) -> Self {
         Self { workspace: Ok(workspace), toolsets: Toolset::ALL.into() }
     }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let workspace = self.workspace.clone();
+        crate::workers::run(move || {
+            let (workspace, progress) = (workspace?, Progress::default());
+            work(Call { workspace: &workspace, door: Door::Mcp, progress: &progress })
+        })
+        .await
+    }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let checks = self.toolsets.contains(&Toolset::Change);
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
             .with_server_info(Implementation::new("knockon", env!("CARGO_PKG_VERSION")))
             .with_instructions(if checks {
                 format!("{INSTRUCTIONS} {PAGING}")
@@ -91,19 +107,34 @@ impl ServerHandler for Server {
         let operation = operation.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
-        let workspace = self.workspace.clone();
-        let work = crate::workers::run(move || {
-            let (workspace, progress) = (workspace?, Progress::default());
-            operation.call(
-                Call { workspace: &workspace, door: Door::Mcp, progress: &progress },
-                request.arguments.unwrap_or_default(),
-            )
-        });
+        let work =
+            self.ask(move |call| operation.call(call, request.arguments.unwrap_or_default()));
         let result = match work.await {
             Ok(answer) => CallToolResult::structured(answer),
             Err(error) => CallToolResult::structured_error(error.to_json()),
         };
         Ok(result.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list(&self.toolsets)))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<GetPromptResponse, ErrorData> {
+        let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
+            ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
+        })?;
+        let text = self.ask(move |call| offer.text(call, &request.arguments.unwrap_or_default()));
+        let text = text.await.map_err(|error| prompts::refusal(&error))?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
 }
 

@@ -1,18 +1,24 @@
 //! Test reports, the failures in them, and the trail that debugging them leaves.
 
+mod analyze;
+mod briefing;
 mod changes;
 mod debug;
 pub mod evidence;
+mod guide;
 mod import;
 mod info;
 mod list;
+mod prompt;
 mod register;
 
+pub use analyze::{Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, analyze};
 pub use debug::{DebugInput, Principle, Step, debug, preview};
 pub(crate) use import::worst_of_each;
 pub use import::{ImportInput, Imported, import};
 pub use info::{FailureInfo, FailureInput, Resolved, info, resolve};
 pub use list::{FailureList, FailureSummary, ListInput, list};
+pub use prompt::{PromptInput, PromptStyle, prompt};
 pub use register::{RegisterInput, Registration, register};
 
 use crate::registry::{Effect, Operation, Toolset};
@@ -36,6 +42,12 @@ pub(crate) fn operations() -> Vec<Operation> {
         Operation::new("debug_with_principle", "Save your findings for one of nine debugging steps, and get the next step with its evidence. Only verified (the test has passed since) means fixed.", debug)
             .tool(Toolset::Failures)
             .effect(Effect::Adds),
+        Operation::new("analyze_failures", "Open failures in groups, largest first. Start here when many tests fail.", analyze)
+            .tool(Toolset::Failures),
+        Operation::new("generate_debug_prompt", "A debugging prompt with its evidence, for either a failure or a group.", prompt)
+            .tool(Toolset::Failures),
+        Operation::new("pytest_docs_guide", "A short guide to one pytest topic.", guide::guide)
+            .tool(Toolset::Failures),
         Operation::new("resolve_failure", "Close a failure without a passing run. It reopens if its test fails again.", resolve)
             .effect(Effect::Records),
     ]

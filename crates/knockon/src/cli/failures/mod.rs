@@ -1,8 +1,10 @@
 //! `knockon failures`
 
+mod analyze;
 mod evidence;
 mod import;
 mod list;
+mod prompt;
 mod trail;
 
 use knockon_engine::Result;
@@ -27,7 +29,7 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         coverage: Vec<String>,
     },
-    /// List recorded failures, open ones first
+    /// List recorded failures by cause, open ones first
     List {
         /// Only failures with this status
         #[arg(long)]
@@ -53,6 +55,10 @@ pub enum Command {
         /// The failure's id, the start of its id, or its test's name
         id: String,
     },
+    /// Count failures by cause, error type or file
+    Analyze(analyze::Args),
+    /// Write a debugging prompt for a failure or a group
+    Prompt(prompt::Args),
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -85,6 +91,8 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
             let answer = context.ask(resolve, FailureInput { failure_id: id })?;
             ui.show(&answer, |out| trail::render_resolved(out, &answer))
         }
+        Command::Analyze(args) => analyze::run(context, args),
+        Command::Prompt(args) => prompt::run(context, args),
         Command::List { status } => {
             let status = status.map(|status| match status {
                 Status::New => FailureStatus::New,
@@ -92,7 +100,7 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
                 Status::Resolved => FailureStatus::Resolved,
             });
             let answer = context.ask(list, ListInput { status })?;
-            ui.show(&answer, |out| list::render(out, &answer, ui))
+            ui.show(&answer, |out| list::render(out, &answer, status.is_some(), ui))
         }
     }
 }
