@@ -32,7 +32,8 @@ def counts(run):
 
 
 def failing(project):
-    return {failure["test_name"] for failure in project.json("failures", "list")["failures"]}
+    failures = project.json("failures", "list")["failures"]
+    return {failure["test_name"] for failure in failures if failure["status"] != "resolved"}
 
 
 def package(project, script, **rest):

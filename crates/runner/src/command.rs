@@ -42,20 +42,6 @@ pub fn coverage_command(suite: &Suite) -> Option<String> {
     Some(with_options(suite, options))
 }
 
-/// The command that makes the whole suite write `junit.xml`. Jest needs `jest-junit` for it.
-pub fn junit_command(suite: &Suite) -> Option<String> {
-    let options = match suite.runner {
-        Runner::Pytest => "--junitxml=junit.xml",
-        Runner::Vitest => "--reporter=default --reporter=junit --outputFile.junit=junit.xml",
-        Runner::Jest => "--reporters=default --reporters=jest-junit",
-        Runner::Node => "--test-reporter=junit --test-reporter-destination=junit.xml",
-        Runner::Cargo => return cargo::junit_command(suite),
-        Runner::Go => return go::junit_command(suite),
-        Runner::Script | Runner::Browser => return None,
-    };
-    Some(with_options(suite, options))
-}
-
 fn with_options(suite: &Suite, options: &str) -> String {
     let (program, files) = split_launcher(suite);
     let program = program.iter().map(String::as_str);

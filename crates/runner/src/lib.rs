@@ -18,7 +18,7 @@ mod shell;
 
 use knockon_model::{Files, Suites};
 
-pub use command::{command, coverage_command, junit_command};
+pub use command::{command, coverage_command};
 pub use launch::{Launch, OutputFilter, Request, prepare};
 pub use pytest::Omitted;
 pub use shell::quote;

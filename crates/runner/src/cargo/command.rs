@@ -27,8 +27,3 @@ pub fn coverage_command(suite: &Suite) -> Option<String> {
     let report = ["--lcov", "--output-path", "lcov.info"];
     Some(shell::line(["cargo", "llvm-cov"].into_iter().chain(scope).chain(report)))
 }
-
-/// `cargo test` writes no JUnit, and nextest does so only when its configuration file says to.
-pub fn junit_command(_: &Suite) -> Option<String> {
-    None
-}

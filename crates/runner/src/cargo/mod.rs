@@ -10,7 +10,7 @@ use knockon_model::cargo::{Manifest, Manifests, Target, TargetKind};
 use knockon_model::{FileId, RepoPath, Runner, Suite, SuitePart, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use command::{coverage_command, junit_command, partial_command};
+pub use command::{coverage_command, partial_command};
 
 use crate::findings::{Findings, suite_wide, words};
 use crate::layout;

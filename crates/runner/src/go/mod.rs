@@ -93,11 +93,6 @@ pub fn coverage_command(suite: &Suite) -> Option<String> {
     Some(shell::line(&suite.launcher).replacen("go test", "go test -coverprofile=coverage.out", 1))
 }
 
-/// The go tool writes no JUnit itself.
-pub fn junit_command(suite: &Suite) -> Option<String> {
-    Some(shell::line(&suite.launcher).replacen("go test", "gotestsum --junitfile junit.xml --", 1))
-}
-
 impl Module {
     /// Whether `./...` passes over the file, given from the module's folder.
     fn skips(&self, path: &str) -> bool {

@@ -28,10 +28,11 @@ impl OutputFilter {
     pub fn copy(&self, stdout: impl Read, mut shown: impl Write) -> io::Result<()> {
         let mut saved = File::create(&self.events).map(BufWriter::new);
         let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
-        let mut held = Held::default();
+        let (mut held, mut has_failed) = (Held::default(), false);
         while stdout.read_until(b'\n', &mut line)? > 0 {
             saved = saved.and_then(|mut file| file.write_all(&line).map(|()| file));
             let event = serde_json::from_slice::<Value>(&line).unwrap_or_default();
+            has_failed |= event["Action"] == "fail";
             // A reader that has gone, such as `head`, is no reason to lose the results.
             let _ = match self.style {
                 _ if !event["Action"].is_string() => shown.write_all(&line),
@@ -43,6 +44,10 @@ impl OutputFilter {
             line.clear();
         }
         let _ = shown.write_all(held.0.into_values().collect::<String>().as_bytes());
+        // With `-json`, Go leaves out its last word.
+        if has_failed && self.style != Style::Events {
+            let _ = shown.write_all(b"FAIL\n");
+        }
         saved?.flush()
     }
 }
@@ -70,7 +75,14 @@ impl Held {
                 let held = self.0.entry(key).or_default();
                 // Without `-v`, the verdict stands above the test's log.
                 let is_verdict = output.trim_start().starts_with(&format!("--- FAIL: {test} ("));
-                held.insert_str(if is_verdict { 0 } else { held.len() }, output);
+                if is_verdict {
+                    let indent = "    ".repeat(test.matches('/').count());
+                    let log = std::mem::take(held);
+                    let lines = [output.trim_start()].into_iter().chain(log.split_inclusive('\n'));
+                    held.extend(lines.flat_map(|line| [&indent, line]));
+                } else {
+                    held.push_str(output);
+                }
                 String::new()
             }
             "fail" if !test.contains('/') => self.release(package, test),

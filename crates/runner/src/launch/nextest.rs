@@ -1,11 +1,13 @@
 //! cargo-nextest writes JUnit when a configuration file says so. `cargo test` writes no report.
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
-use knockon_model::ReportKind;
+use knockon_model::{RepoPath, ReportKind};
 use toml::{Table, Value};
 
+use super::recognise::name;
 use super::words::with_path;
 use super::{Launch, Request, Start, variable};
 use crate::findings::upwards;
@@ -47,6 +49,12 @@ pub fn prepare(request: &Request, start: &Start, launch: &mut Launch) -> io::Res
     if is_cargo_test {
         launch.command.splice(verb..=verb, ["nextest".into(), "run".into()]);
     }
+    if request.coverage && can_measure(request, start) {
+        let lcov = request.scratch.join("lcov.info");
+        let measured = ["llvm-cov", "nextest", "--lcov", "--output-path"].map(Into::into);
+        launch.command.splice(verb..verb + 2, measured.into_iter().chain([lcov.clone().into()]));
+        launch.coverage.push(lcov);
+    }
     launch.results.push((report, ReportKind::Junit));
     Ok(())
 }
@@ -65,17 +73,38 @@ fn obstacle(request: &Request, start: &Start) -> Option<String> {
             "nextest does not share its `{option}`; use `knockon run -- cargo nextest run`"
         ));
     }
-    let mut cargo = Command::new(&start.program);
-    cargo.args(["nextest", "--version"]).current_dir(request.cwd).stdin(Stdio::null());
-    let is_installed = cargo.output().is_ok_and(|output| output.status.success());
-    (!is_installed).then(|| {
+    (!has_subcommand(request, start, "nextest")).then(|| {
         "nextest is not installed; install it with `cargo install --locked cargo-nextest`".into()
     })
 }
 
+/// Whether cargo-llvm-cov can run these tests without first asking to install LLVM's tools.
+fn can_measure(request: &Request, start: &Start) -> bool {
+    let has_tools = || {
+        let mut rustc = Command::new("rustc");
+        let printed = rustc.args(["--print", "target-libdir"]).current_dir(request.cwd).output();
+        let folder = printed.ok().and_then(|it| String::from_utf8(it.stdout).ok());
+        let program = format!("llvm-cov{}", std::env::consts::EXE_SUFFIX);
+        folder.is_some_and(|it| Path::new(it.trim()).with_file_name("bin").join(program).is_file())
+    };
+    // It reads the other options as its own, and another toolchain has other tools.
+    let own = ["--target", "--target-dir", "--archive-file", "--config", "--color"];
+    ["test", "t", "nextest"].contains(&start.arguments.first())
+        && name(&start.program) == "cargo"
+        && !start.arguments.has(&own)
+        && (!variable("LLVM_COV").is_empty() || has_tools())
+        && has_subcommand(request, start, "llvm-cov")
+}
+
+fn has_subcommand(request: &Request, start: &Start, subcommand: &str) -> bool {
+    let mut cargo = Command::new(&start.program);
+    cargo.args([subcommand, "--version"]).current_dir(request.cwd).stdin(Stdio::null());
+    cargo.output().is_ok_and(|output| output.status.success())
+}
+
 /// Where the project's own configuration, which outranks a tool's, puts the report.
-fn own_report(request: &Request, start: &Start) -> Option<std::path::PathBuf> {
-    let text = |folder: &_, name| request.files.text(&knockon_model::RepoPath::join(folder, name)?);
+fn own_report(request: &Request, start: &Start) -> Option<PathBuf> {
+    let text = |folder: &_, name| request.files.text(&RepoPath::join(folder, name)?);
     let given = start.arguments.value(&["--manifest-path"]).and_then(|it| start.folder.join(it));
     let folder = given.unwrap_or_else(|| start.folder.clone());
     let (workspace, settings) = upwards(&folder).find_map(|folder| {
