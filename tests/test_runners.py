@@ -225,7 +225,7 @@ def with_cargo(project):
         {
             ".gitignore": "target\nCargo.lock\n",
             "Cargo.toml": '[package]\nname = "till"\nversion = "0.1.0"\nedition = "2021"\n',
-            "src/lib.rs": '#[test]\nfn adds() -> Result<(), u8> {\n    Err(1)\n}\n\n'
+            "src/lib.rs": "#[test]\nfn adds() -> Result<(), u8> {\n    Err(1)\n}\n\n"
             "#[test]\nfn keeps() {}\n",
         }
     )
