@@ -146,7 +146,8 @@ def test_jest_retries_are_flaky_and_the_users_json_stays(with_jest):
 def test_node_keeps_the_users_reporter(with_node, command):
     package(with_node, "node --test --test-reporter=dot sum.test.js")
     run, shown = record(with_node, *command.split())
-    assert re.search(r"^X\.", shown, re.MULTILINE) and "TAP" not in shown
+    assert re.search(r"^X\.", shown, re.MULTILINE)
+    assert "TAP" not in shown
     assert counts(run) == (1, 1, 1)
 
 
