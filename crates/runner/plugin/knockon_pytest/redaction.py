@@ -37,8 +37,9 @@ _SHAPES = (
 _URL = r"(://[^\s/:@'\"]{0,19}:(?!\$?\{)|://(?=[^\s/@'\"]{20}))[^\s/'\"<>]+(?=@)"
 _KEY = r"""(?<![\w-])([\w-]+)\\?["']?\]?(?::\ \w+\ =\ |\ ?[=:]\ ?|(?<=[a-z])\ )"""
 _QUOTED = r"""[bruf]?(\\?["'])((?:\\.|[^\\\n])*?)(?:\1|$)"""
-# Without quotes, a name that ends in a bracket is code.
-_BARE = r"""()(?:Bearer |Basic )?(?![=:\[{<(]|(?:None|True|False)\b|[\w.]+[(\[])([^\s&,;'")\]}]+)"""
+# Without quotes, a keyword, a type or a name before a bracket is code.
+_CODE = r"[=:\[{<(]|(?:None|True|False|str|bytes|int|bool)\b|[\w.]+[(\[]"
+_BARE = rf"""()(?:Bearer |Basic )?(?!{_CODE})([^\s&,;'")\]}}]+)"""
 
 
 @lru_cache(maxsize=4096)
