@@ -6,6 +6,8 @@ from plugged import left, plug, run_pytest, written_failures
 SECRETS = r"""
 import dataclasses, os, pytest
 
+ADMIN_PASSWORD = "zq" + "3global"
+
 @dataclasses.dataclass
 class User:
     name: str
@@ -42,7 +44,8 @@ def test_cause():
 
 def test_shapes():
     address, text = "db://me:zq" + "9url@host", "ghp_zq" + "0" * 30
-    raise ValueError(address, text, "secret=zq" + "1named", os.environ["SHOP_TOKEN"])
+    known = os.environ["SHOP_TOKEN"] + ADMIN_PASSWORD
+    raise ValueError(address, text, "secret=zq" + "1named", known)
 """
 
 

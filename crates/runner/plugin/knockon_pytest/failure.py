@@ -28,8 +28,12 @@ Stack = list[tuple[FrameType, int]]
 def describe(report: Any, error: BaseException | None, arguments: object) -> dict[str, Any]:
     stacks = [_stack(cause) for cause in islice(_with_causes(error), MAX_CAUSES)]
     # pytest prints the arguments of library frames and of causes too.
-    scopes = [frame.f_locals for stack in stacks for frame, _ in stack]
-    redactor = Redactor(find_secrets([*map(dict, scopes), arguments], dict(os.environ)))
+    frames = [frame for stack in stacks for frame, _ in stack]
+    modules = {id(frame.f_globals): frame.f_globals for frame in frames if not _is_library(frame)}
+    scopes = [dict(frame.f_locals) for frame in frames]
+    for module in modules.values():
+        scopes.append({name: it for name, it in module.copy().items() if is_secret_name(str(name))})
+    redactor = Redactor(find_secrets([*scopes, arguments], dict(os.environ)))
 
     traceback = str(report.longrepr)
     message = str(getattr(getattr(report.longrepr, "reprcrash", None), "message", ""))
