@@ -177,6 +177,7 @@ def test_command_that_writes_no_report_records_nothing_and_says_so(project):
     done = project.run("run", *writing({}))
     assert "nothing was recorded" in done.stderr
     assert "wrote no test report" in done.stderr
+    assert "pytest ran no test" in project.run("run", "--", "pytest", "--version").stderr
 
 
 @pytest.mark.parametrize("broken", ["", PASSING[:-5]])

@@ -92,7 +92,7 @@ def test_command_has_the_terminal_and_gets_ctrl_c_once(project):
     ours, theirs = os.openpty()
     login = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     command = [sys.executable, "-c", login, KNOCKON, "run", "--", sys.executable, "-c", COUNTS]
-    with started(project, *command, stdin=theirs) as process, open(ours, "r+b", 0) as terminal:
+    with started(project, *command, stdin=theirs) as process, os.fdopen(ours, "r+b", 0) as terminal:
         os.close(theirs)
         assert waiting(terminal) == b"True"
         terminal.write(b"\x03")

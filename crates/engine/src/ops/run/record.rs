@@ -1,10 +1,13 @@
 //! Judges whether a run is whole, and puts it in the history.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use knockon_model::{Counts, FailureStatus, RepoPath, Run, Warning, text};
 use knockon_store::{NewRun, Store};
 
 use super::gather::{Gathered, gather};
-use super::{Ended, Exit, Ran, Ready};
+use super::{Ended, Exit, Job, Ran, Ready};
 use crate::{Call, Result};
 
 pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
@@ -20,14 +23,15 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     let is_measured = !found.coverage.sources.is_empty();
     let gap = gap(&ended, &found, counts);
     if found.results.is_empty() {
-        ran.warnings.push(no_results(&found));
+        ran.warnings.push(no_results(job, &found));
         let was_cut_short = gap.is_some() && (found.has_runner || ended.stop().is_some());
         if !is_measured && !was_cut_short {
             return Ok(ran);
         }
     }
     if let Some(gap) = &gap {
-        let message = format!("the run is incomplete, so its passes vouch for nothing: {gap}");
+        let loss = if counts.passed > 0 { ", so `check` does not count its passes" } else { "" };
+        let message = format!("the run is incomplete{loss}: {gap}");
         ran.warnings.push(Warning::new("incomplete", message));
     }
 
@@ -80,9 +84,12 @@ fn gap(ended: &Ended, found: &Gathered, counts: Counts) -> Option<String> {
     stopped.or_else(|| ended.lost_output.clone()).or_else(|| found.gap.clone()).or(unexplained)
 }
 
-fn no_results(found: &Gathered) -> Warning {
+fn no_results(job: &Job, found: &Gathered) -> Warning {
+    let names_pytest = job.command.iter().any(|word| Path::new(word).ends_with("pytest"));
     let message = if found.has_runner {
         "the runner reported no test; see its output above"
+    } else if names_pytest {
+        "pytest ran no test, or ran out of reach; for a container, see `knockon plugin --help`"
     } else {
         "the command wrote no test report; have it write JUnit XML inside the project"
     };
@@ -102,7 +109,7 @@ fn edited_meanwhile(edited: &[RepoPath]) -> Option<Warning> {
     Some(Warning::new("edited_during_run", message).at(first))
 }
 
-fn open_failures(store: &Store) -> Result<std::collections::HashSet<String>> {
+fn open_failures(store: &Store) -> Result<HashSet<String>> {
     let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
     Ok(open.into_iter().map(|record| record.id).collect())
 }
