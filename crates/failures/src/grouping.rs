@@ -6,9 +6,11 @@ use knockon_model::{Failure, RepoPath, TestId};
 use regex::{Captures, Regex};
 
 /// Equal for failures with the same error type, deepest project frame and [`pattern`].
+/// An import of something that is missing has one cause, whichever line tries it.
 pub fn group_id(test: &TestId, failure: &Failure) -> String {
     // With no frame to go by, like words are too little to join tests of different files.
     let place = match failure.location() {
+        _ if missing_import(failure).is_some() => String::new(),
         Some((path, frame)) => format!("{path}:{}", frame.line),
         None if failure.message.trim().is_empty() => test.to_string(),
         None => file_of(test).to_owned(),
@@ -26,6 +28,9 @@ pub fn id_of(key: &str) -> String {
 pub fn pattern(test: &TestId, failure: &Failure) -> String {
     static QUOTED: LazyLock<Regex> =
         LazyLock::new(|| regex(r#"(^|[^0-9A-Za-z])b?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"#));
+    if let Some(missing) = missing_import(failure) {
+        return missing.to_owned();
+    }
     let line = failure.message.trim().lines().next().unwrap_or_default().trim_end();
     let line = without_passing_names(line);
     match failure.location() {
@@ -35,6 +40,17 @@ pub fn pattern(test: &TestId, failure: &Failure) -> String {
         Some(_) if line.starts_with("assert ") => "assert …".to_owned(),
         Some(_) => without_numbers(&QUOTED.replace_all(&line, "$1'…'")),
     }
+}
+
+/// Python's words for the module or name that is missing, without the path that follows them.
+fn missing_import(failure: &Failure) -> Option<&str> {
+    static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"^(?:No module named|cannot import name '[^'\n]+' from) '[^'\n]+'")
+    });
+    if !["ImportError", "ModuleNotFoundError"].contains(&failure.error_type.as_str()) {
+        return None;
+    }
+    MISSING.find(failure.message.trim()).map(|found| found.as_str())
 }
 
 /// An assertion in a function that tests share fails for as many reasons as it has callers.
@@ -132,6 +148,18 @@ mod tests {
         assert_ne!(one, group("a::x", &[("cart.py", 4)], "KeyError: no"));
         assert_ne!(one, group("a::x", &[("cart.py", 3)], "TypeError: no"));
         assert_ne!(one, group("a::x", &[("cart.py", 3)], "KeyError: never"));
+    }
+
+    #[test]
+    fn a_missing_import_is_one_group_wherever_it_is_tried() {
+        for error in [
+            "ModuleNotFoundError: No module named 'boto3'",
+            "ImportError: cannot import name 'boto3' from 'cloud' (/src/cloud.py)",
+        ] {
+            let one = group("a.py", &[("a.py", 1)], error);
+            assert_eq!(one, group("b.py", &[("b.py", 4)], error));
+            assert_ne!(one, group("a.py", &[("a.py", 1)], &error.replace("boto3", "yaml")));
+        }
     }
 
     #[test]
