@@ -184,6 +184,23 @@ def test_every_spelling_of_a_test_gets_the_name_that_a_report_gives(cases):
     assert cases.json("check", "tests/test_a.py")["verdict"] == "pass"
 
 
+def test_the_plugin_a_report_and_a_registration_share_one_record(project):
+    project.commit(
+        {
+            "conftest.py": "",
+            "cart.py": "def total():\n    raise ValueError('no')\n",
+            "tests/test_a.py": "from cart import total\n\ndef test_plain():\n    total()\n",
+        }
+    )
+    project.run("run", "--no-coverage", "--", "pytest", status=1)
+    [first] = failures(project)
+    record_pytest(project, 1)
+    traceback = "tests/test_a.py:4: in test_plain\n    total()\ncart.py:2: in total\n"
+    ask(project, registration(file_path="cart.py", line_number=2, traceback=traceback))
+    [last] = failures(project)
+    assert (last["id"], last["group_id"], last["count"]) == (first["id"], first["group_id"], 3)
+
+
 def test_eight_processes_register_a_hundred_failures_each(project):
     async def register(process):
         async with asyncio.timeout(TIMEOUT), client_of(project) as client:

@@ -17,7 +17,7 @@ const SHORTEST_SECRET: usize = 4;
 pub struct Registered<'a> {
     /// A node id, or its end: `test_a`, `TestCart::test_a[1]`, `tests.test_cart.TestCart.test_a`.
     pub test_name: &'a str,
-    /// The test's file or, beside a whole node id, where the error was raised.
+    /// The test's file or, if the name or the traceback gives that, where the error was raised.
     pub file_path: &'a str,
     pub line: u32,
     pub message: &'a str,
@@ -60,7 +60,9 @@ pub fn read_registered(
     };
     frames[holder.unwrap_or(0)].locals = typed.locals.iter().take(MAX_LOCALS).map(local).collect();
 
-    let (id, file) = name(typed, project, functions);
+    let file_path = file_in_traceback(typed, path, &failure.frames, &functions);
+    let file_path = file_path.map_or(typed.file_path, RepoPath::as_str);
+    let (id, file) = name(typed.test_name, file_path, project, functions);
     TestResult {
         id,
         file,
@@ -71,19 +73,41 @@ pub fn read_registered(
     }
 }
 
-fn name(
+/// Where the traceback enters a test that `given`, the file that was typed in, does not define.
+fn file_in_traceback<'a>(
     typed: &Registered<'_>,
+    given: Option<&RepoPath>,
+    frames: &'a [Frame],
+    functions: impl Fn(&RepoPath) -> Vec<String>,
+) -> Option<&'a RepoPath> {
+    let titles = typed.test_name.trim().split('[').next()?;
+    let function = titles.rsplit([':', '.']).next()?;
+    let defines =
+        |path: &&RepoPath| functions(path).iter().any(|it| it.rsplit('.').next() == Some(function));
+    // A test's own file may inherit it from the file that the traceback shows.
+    let is_test_file =
+        |path: &RepoPath| path.name().starts_with("test") || path.name().ends_with("_test.py");
+    let given = given?;
+    if is_test_file(given) || defines(&given) {
+        return None;
+    }
+    frames.iter().find_map(|frame| frame.path.as_ref()).filter(defines)
+}
+
+fn name(
+    test_name: &str,
+    file_path: &str,
     project: &Project,
     functions: impl Fn(&RepoPath) -> Vec<String>,
 ) -> (TestId, Option<RepoPath>) {
-    let whole = clean::plain(typed.test_name.trim()).replace(['\n', '\t'], " ");
+    let whole = clean::plain(test_name.trim()).replace(['\n', '\t'], " ");
     let (first, rest) = whole.split_once("::").unwrap_or((&whole, ""));
     let is_path = first.ends_with(".py") || (first.contains(['/', '\\']) && !first.contains('['));
-    let (stated, inner) = if is_path { (first, rest) } else { (typed.file_path, whole.as_str()) };
+    let (stated, inner) = if is_path { (first, rest) } else { (file_path, whole.as_str()) };
     // A node id starts at pytest's root folder, which `file_path` may place better.
-    let is_longer = typed.file_path.replace('\\', "/").ends_with(&format!("/{stated}"));
+    let is_longer = file_path.replace('\\', "/").ends_with(&format!("/{stated}"));
     let file =
-        is_longer.then(|| project.find(typed.file_path)).flatten().or_else(|| project.find(stated));
+        is_longer.then(|| project.find(file_path)).flatten().or_else(|| project.find(stated));
     let spelt = clean::plain(stated).replace('\\', "/");
     let path = file.map_or(spelt.trim_start_matches("./"), RepoPath::as_str);
     if inner.is_empty() {
