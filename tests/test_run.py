@@ -205,3 +205,16 @@ def test_what_cannot_start_is_an_error_with_a_next_step(shop):
 
 def test_project_without_a_suite_asks_for_a_command(project):
     assert project.json("run", status=2)["code"] == "NO_SUITE"
+
+
+@pytest.mark.parametrize("crash", ["raise OSError", "os.abort()"])
+def test_crash_puts_an_earlier_pass_on_the_same_content_in_doubt(project, crash):
+    conftest = f"import os\nif os.environ.get('CRASH'):\n    {crash}\n"
+    project.commit({"conftest.py": conftest, "test_a.py": "def test_a():\n    pass\n"})
+    project.append("test_a.py", "LIMIT = 99\n")
+    project.run("run", "--", "pytest")
+    project.run("run", "--", "pytest", env={"CRASH": "1"}, status=None)
+    answer = project.json("check")
+    assert (answer["verdict"], "crashed_run" in codes(answer)) == ("unknown", True)
+    project.run("run", "--", "pytest")
+    assert project.json("check")["verdict"] == "pass"

@@ -249,3 +249,18 @@ def test_nextest_stands_in_for_cargo_test_and_keeps_the_users_report(with_cargo)
     with_cargo.append("src/lib.rs", "not Rust")
     run, _ = record(with_cargo, "cargo", "nextest", "run", "-P", "ci", status=101)
     assert run["passed"] == 0
+
+
+def test_doctests_count_where_cargo_test_would_run_them(with_cargo):
+    source = "/// ```\n/// assert!(false);\n/// ```\npub fn a() {}\n#[test]\nfn keeps() {}\n"
+    with_cargo.write({"src/lib.rs": source})
+    command = ["run", "--no-coverage", "--", "cargo", "test"]
+    assert "the doctests failed" in with_cargo.run(*command, status=101).stderr
+    assert with_cargo.json("check")["verdict"] != "pass"
+    with_cargo.run(*command, "--lib")
+    with_cargo.replace("src/lib.rs", "false", "true")
+    assert "Doc-tests till" in with_cargo.run(*command).stderr
+
+    with_cargo.git("mv", "src/lib.rs", "src/main.rs")
+    with_cargo.append("src/main.rs", "fn main() {}\n")
+    with_cargo.run(*command)

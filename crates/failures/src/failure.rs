@@ -3,7 +3,7 @@
 use knockon_model::Failure;
 
 use crate::traceback::{self, Thrown};
-use crate::{Project, clean};
+use crate::{Project, clean, shown_secrets};
 
 const MAX_TYPE: usize = 200;
 const MAX_MESSAGE: usize = 2_000;
@@ -23,10 +23,12 @@ pub fn read_failure(
     let account = if traceback.trim().is_empty() { &message } else { &traceback };
     let (printed, frames) = traceback::read(account, project);
     let thrown = reconcile(error_type.trim(), message.trim(), printed, account);
+    let secrets = shown_secrets::find(account);
+    let stored = |text, limit| clean::stored(&shown_secrets::wipe(text, &secrets), limit);
     Failure {
         error_type: clean::stored(thrown.kind, MAX_TYPE),
-        message: clean::stored(thrown.message.trim(), MAX_MESSAGE),
-        traceback: clean::stored(&traceback, MAX_TRACEBACK),
+        message: stored(thrown.message.trim(), MAX_MESSAGE),
+        traceback: stored(&traceback, MAX_TRACEBACK),
         frames,
     }
 }

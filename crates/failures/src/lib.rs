@@ -12,6 +12,7 @@ pub mod principles;
 mod registered;
 mod results;
 mod run_file;
+mod shown_secrets;
 mod traceback;
 
 use knockon_model::{Files, PathMatcher, RepoPath};

@@ -86,6 +86,17 @@ impl Store {
         )?)
     }
 
+    /// The numbers of the runs that were cut short with no failing test to show for it, newest first.
+    pub fn crashed_runs(&self) -> Result<Vec<i64>, StoreError> {
+        let mut query = self.connection.prepare(
+            "SELECT number FROM runs
+             WHERE NOT json_extract(about, '$.complete') AND json_extract(about, '$.failed') = 0
+             ORDER BY number DESC",
+        )?;
+        let rows = query.query_map([], |row| row.get(0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// Every file of the project that was ever read as a report.
     pub fn report_paths(&self) -> Result<BTreeSet<RepoPath>, StoreError> {
         let mut query = self

@@ -1,5 +1,6 @@
 //! Makes a user's test command write results and coverage, and otherwise do what it did.
 
+mod doctests;
 mod go;
 mod go_output;
 mod jest;
@@ -34,6 +35,8 @@ pub struct Request<'a> {
 pub struct Launch {
     pub runner: Option<Runner>,
     pub command: Vec<OsString>,
+    /// Runs after `command`, where nextest stands in for `cargo test`.
+    pub doctests: Option<Vec<OsString>>,
     /// Added to the inherited environment.
     pub env: Vec<(OsString, OsString)>,
     /// Where results will be. With none, the caller looks for reports that the command wrote.

@@ -32,10 +32,11 @@ pub fn prepare(request: &Request, start: &Start, launch: &mut Launch) -> io::Res
             return Ok(());
         }
         launch.notes.push(
-            "`cargo nextest run` stands in for `cargo test`, which writes no report; it leaves \
-             out doctests, so run `cargo test --doc` too"
+            "`cargo nextest run` stands in for `cargo test`, which writes no report; doctests \
+             run after it and count in the status, but are not recorded"
                 .to_owned(),
         );
+        launch.doctests = super::doctests::command(request, start, verb);
         // Else one failure cancels tests that `cargo test` would have run.
         options
             .extend((!start.arguments.has(&["--no-fail-fast"])).then(|| "--no-fail-fast".into()));

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{FailureRecord, FailureStatus, Files, LatestResult, Outcome, RepoPath, Run};
+use knockon_model::{
+    FailureRecord, FailureStatus, Files, LatestResult, Manifest, Outcome, RepoPath, Run,
+};
 
 use crate::{Call, Result};
 
@@ -17,6 +19,8 @@ pub(super) struct History {
     pub runs: Vec<PastRun>,
     /// Files that were read as reports, and so are no part of any change.
     pub reports: BTreeSet<RepoPath>,
+    /// A later run that crashed keeps some passes from counting.
+    pub has_crashed: bool,
 }
 
 #[derive(Debug)]
@@ -41,17 +45,33 @@ impl History {
         let mut results = store.latest_results()?;
         let numbers: BTreeSet<_> = results.iter().map(|result| result.run).collect();
         let mut runs = Vec::new();
-        if !numbers.is_empty() {
+        let mut doubted = BTreeSet::new();
+        if let Some(oldest) = numbers.first() {
             let now = call.manifest(files, None);
+            let is_same = |a: &Manifest, b: &Manifest| {
+                a.differences(b).iter().all(|path| reports.contains(path))
+            };
+            let mut crashes = Vec::new();
+            for number in store.crashed_runs()?.into_iter().take_while(|it| it > oldest) {
+                let (_, seen) = store.run_with_manifest(number)?;
+                crashes.push((number, is_same(&seen, &now), seen));
+            }
             for &number in numbers.iter().rev() {
                 let (run, then) = store.run_with_manifest(number)?;
+                // A crash on other content, since put back, says nothing against this run.
+                if crashes.iter().any(|(crash, is_current, seen)| {
+                    *crash > number && (*is_current || is_same(seen, &then))
+                }) {
+                    doubted.insert(number);
+                }
                 let mut since = then.differences(&now);
                 since.retain(|path| !reports.contains(path));
                 runs.push(PastRun { number, run, since });
             }
         }
         let cut_short = runs.iter().filter(|past| !past.run.complete);
-        let cut_short: BTreeSet<_> = cut_short.map(|past| past.number).collect();
+        let cut_short: BTreeSet<_> =
+            cut_short.map(|past| past.number).chain(doubted.iter().copied()).collect();
         for result in &mut results {
             // What did not run or report may be in the same file, or be an error outside any test.
             if result.outcome != Outcome::Failed && cut_short.contains(&result.run) {
@@ -59,6 +79,6 @@ impl History {
             }
         }
         let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
-        Ok(Self { results, open, runs, reports })
+        Ok(Self { results, open, runs, reports, has_crashed: !doubted.is_empty() })
     }
 }

@@ -115,6 +115,10 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         let help = how_to_measure(project.suites, |suite| !selection.picks[suite].tests.is_empty());
         warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
     }
+    if history.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
+        let message = "a run crashed or was stopped, so passes from before it do not count";
+        warnings.push(Warning::new("crashed_run", message));
+    }
     warnings.extend(missing_results(project, &tests));
     warnings.extend(
         measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, &changes)),

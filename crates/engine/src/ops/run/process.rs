@@ -14,6 +14,8 @@ use crate::{Error, Result};
 const SIGNALLED: i32 = 128;
 /// SIGINT, SIGABRT, SIGKILL, SIGSEGV and SIGTERM, whose numbers are the same everywhere.
 const USUAL_DEATHS: [i32; 5] = [2, 6, 9, 11, 15];
+const NEXTEST_NO_TESTS: i32 = 4;
+const NEXTEST_FAILED: i32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -34,12 +36,39 @@ pub struct Ended {
 impl Ready {
     /// With `spare_stdout`, the command's stdout goes to stderr.
     pub fn execute(mut self, signals: &mut Signals, spare_stdout: bool) -> Result<Ended> {
-        let Self { job, launch, before } = &mut self;
+        let Self { launch, before, .. } = &mut self;
         if let Ok(before) = before {
             let asked = launch.results.iter().map(|(path, _)| path).chain(&launch.coverage);
             asked.for_each(|path| before.candidates.add(path));
         }
-        let (program, arguments) = launch.command.split_first().ok_or_else(|| {
+        let (mut exit, lost) = self.spawn(&self.launch.command, signals, spare_stdout)?;
+        if let Some(doctests) = &self.launch.doctests
+            && matches!(exit, Exit::Status(0 | NEXTEST_NO_TESTS | NEXTEST_FAILED))
+            && signals.received().is_none()
+        {
+            let (of_doctests, _) = self.spawn(doctests, signals, spare_stdout)?;
+            if exit != Exit::Status(NEXTEST_FAILED) {
+                exit = of_doctests;
+            }
+        }
+        Ok(Ended {
+            exit,
+            time: Timestamp::now(),
+            lost_output: lost.map(|error| format!("its output could not be saved: {error}")),
+            interrupted_by: signals.received(),
+            ready: self,
+        })
+    }
+
+    /// How the command ended, and any fault in saving its output.
+    fn spawn(
+        &self,
+        words: &[OsString],
+        signals: &mut Signals,
+        spare_stdout: bool,
+    ) -> Result<(Exit, Option<io::Error>)> {
+        let Self { job, launch, .. } = self;
+        let (program, arguments) = words.split_first().ok_or_else(|| {
             Error::new("INVALID_ARGUMENTS", "the command is empty", "name one after `--`")
         })?;
         let mut command = Command::new(locate(program, &job.cwd));
@@ -67,14 +96,7 @@ impl Ready {
         })?;
         let copied =
             filter.map(|it| it.join().unwrap_or_else(|_| Err(io::Error::other("a fault"))));
-        let lost = copied.and_then(io::Result::err);
-        Ok(Ended {
-            exit: Exit::of(status),
-            time: Timestamp::now(),
-            lost_output: lost.map(|error| format!("its output could not be saved: {error}")),
-            interrupted_by: signals.received(),
-            ready: self,
-        })
+        Ok((Exit::of(status), copied.and_then(io::Result::err)))
     }
 }
 

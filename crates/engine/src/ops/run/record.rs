@@ -24,8 +24,8 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     let gap = gap(&ended, &found, counts);
     if found.results.is_empty() {
         ran.warnings.push(no_results(job, &found));
-        let was_cut_short = gap.is_some() && (found.has_runner || ended.stop().is_some());
-        if !is_measured && !was_cut_short {
+        // A crash is recorded, since it puts earlier passes in doubt.
+        if !is_measured && gap.is_none() {
             return Ok(ran);
         }
     }
@@ -72,6 +72,9 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
 /// Why the results cannot be taken for all that the command set out to test.
 fn gap(ended: &Ended, found: &Gathered, counts: Counts) -> Option<String> {
     let unexplained = match ended.exit {
+        Exit::Status(101) if counts.passed > 0 && ended.ready.launch.doctests.is_some() => {
+            Some("the doctests failed".to_owned())
+        }
         Exit::Status(status) if status != 0 && counts.failed == 0 => {
             Some(format!("the command exited with status {status}, though no test failed"))
         }
