@@ -81,11 +81,10 @@ def test_results_equal_those_of_the_junit_report(project, workers):
 
     def facts(listed):
         keys = ("file_path", "line_number", "error_type", "group_id")
-        # The report has a try that was repeated, but not its error, so it may read as a pass.
+        # The report has a try that was repeated, but not its error.
         return {
-            name: [it[key] for key in keys]
+            name: [it[key] for key in (keys[:1] if name.endswith("::test_flaky") else keys)]
             for name, it in listed.items()
-            if not name.endswith("::test_flaky")
         }
 
     assert facts(recorded) == facts(failures(project))

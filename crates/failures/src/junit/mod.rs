@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::naming::{self, Name};
 use crate::{Project, clean, read_failure};
-use document::{Case, Fault};
+use document::{Case, Class, Fault};
 pub use error::{ReportError, ReportFault};
 
 const MAX_LATER_FAILURES: usize = 4_000;
@@ -43,16 +43,18 @@ pub fn read_junit(
 pub(crate) fn named_results(document: document::Document, project: &Project) -> Vec<TestResult> {
     let names = naming::name_all(&document, project);
     let is_pytest = naming::is_pytest(&document);
-    results(document.cases, &names, is_pytest, project)
+    results(document.cases, &document.classes, &names, is_pytest, project)
 }
 
 fn results(
     cases: Vec<Case>,
+    classes: &[Class],
     names: &[Name],
     is_pytest: bool,
     project: &Project,
 ) -> Vec<TestResult> {
     let mut results: Vec<TestResult> = Vec::with_capacity(cases.len());
+    let mut suites = Vec::with_capacity(cases.len());
     // For each id, its first result and the last number that a repeat of it was given.
     let mut seen: FxHashMap<&str, (Option<usize>, usize)> =
         names.iter().map(|name| (name.id.as_str(), (None, 1))).collect();
@@ -78,8 +80,7 @@ fn results(
         let (first, mut number) = seen[name.id.as_str()];
         match first {
             Some(first) if is_one_test => {
-                let is_next = first + 1 == results.len();
-                merge(&mut results[first], result, is_next);
+                merge(&mut results[first], result, suites[first] == classes[case.class].suite);
                 continue;
             }
             Some(_) => {
@@ -92,12 +93,13 @@ fn results(
         }
         seen.insert(&name.id, (first.or(Some(results.len())), number));
         results.push(result);
+        suites.push(classes[case.class].suite);
     }
     results
 }
 
 /// pytest's ids are unique, so a repeat is the same test: its teardown, or another attempt.
-fn merge(first: &mut TestResult, repeat: TestResult, is_next: bool) {
+fn merge(first: &mut TestResult, repeat: TestResult, in_one_run: bool) {
     first.seconds = first.seconds.into_iter().chain(repeat.seconds).reduce(|a, b| a + b);
     match (&mut first.failure, repeat.failure) {
         (Some(failure), Some(later)) if first.outcome == Outcome::Failed => {
@@ -107,8 +109,9 @@ fn merge(first: &mut TestResult, repeat: TestResult, is_next: bool) {
         (_, failure) if repeat.outcome == Outcome::Failed => {
             (first.outcome, first.flaky, first.failure) = (Outcome::Failed, false, failure);
         }
-        // pytest-rerunfailures writes each failed attempt as a case that says nothing.
-        _ => first.flaky |= is_next && [first.outcome, repeat.outcome] == [Outcome::Passed; 2],
+        // pytest-rerunfailures writes each failed attempt as a case that says nothing. Under xdist
+        // other cases come between them.
+        _ => first.flaky |= in_one_run && [first.outcome, repeat.outcome] == [Outcome::Passed; 2],
     }
 }
 
