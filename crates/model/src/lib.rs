@@ -44,7 +44,7 @@ pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
 pub use redact::{is_secret_name, redact};
 pub use report_kind::ReportKind;
-pub use run::{ContentId, Counts, Manifest, Run};
+pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
 pub use tree::{FileId, Tree};

@@ -24,8 +24,21 @@ pub struct Run {
     pub assumed: bool,
     /// The reports inside the project that it was read from.
     pub reports: Vec<RepoPath>,
+    /// Present if it ran one share of the tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     #[serde(flatten)]
     pub counts: Counts,
+}
+
+/// One of the runs that together make a whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    /// From 1 to `count`.
+    pub index: u32,
+    pub count: u32,
+    /// The same, on any machine, for the shards of one split of one suite on one content.
+    pub group: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -121,6 +121,7 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
         label: file.start.label.clone(),
         complete: session.complete,
         assumed: true,
+        shard: None,
         reports: Vec::new(),
         counts: Counts::of(&session.results),
     };

@@ -85,6 +85,7 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         label: input.label.unwrap_or_default(),
         complete: true,
         assumed: true,
+        shard: None,
         reports: inside,
         counts: Counts::of(&results),
     };

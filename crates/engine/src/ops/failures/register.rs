@@ -61,6 +61,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
         label: input.label.clone().unwrap_or_default(),
         complete: true,
         assumed: true,
+        shard: None,
         reports: Vec::new(),
         counts: Counts::of(&results),
     };
