@@ -22,7 +22,7 @@ pub use grouping::{group_id, id_of, pattern};
 pub use junit::{ReportError, ReportFault, TestReport, read_junit};
 pub use registered::{Registered, read_registered};
 pub use results::read_results;
-pub use run_file::{RunFile, RunFileError, RunFileFault};
+pub use run_file::{AppliedSelection, RunFile, RunFileError, RunFileFault};
 
 /// The project that a report or a traceback speaks of.
 #[derive(Clone, Copy)]

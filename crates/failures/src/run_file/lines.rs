@@ -16,7 +16,18 @@ pub struct RunFile {
     pub start: Start,
     /// Missing while pytest runs, and after it was killed.
     pub end: Option<End>,
+    /// What became of the selection file. `None` if pytest was given none, or never read it.
+    pub selection: Option<AppliedSelection>,
     pub(super) events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct AppliedSelection {
+    /// Why the tests that it lists were not left out, as a clause. `None` if they were.
+    pub ignored: Option<String>,
+    /// Of the tests that the user's own options chose, how many its lists or its shard left out.
+    pub left_out: usize,
+    pub kept: usize,
 }
 
 #[derive(Debug, Deserialize)]
@@ -86,6 +97,7 @@ pub(super) struct Call {
 enum Line {
     Start(Start),
     Test(Event),
+    Selection(AppliedSelection),
     End(End),
 }
 
@@ -128,10 +140,13 @@ impl RunFile {
             match (line, &mut run) {
                 (Ok(None), _) => has_format = true,
                 (Ok(Some(Line::Start(start))), None) => {
-                    run = Some(Self { start, end: None, events: Vec::new() });
+                    run = Some(Self { start, end: None, selection: None, events: Vec::new() });
                 }
                 (Ok(Some(Line::Test(event))), Some(run @ Self { end: None, .. })) => {
                     run.events.push(event);
+                }
+                (Ok(Some(Line::Selection(selection))), Some(run @ Self { end: None, .. })) => {
+                    run.selection = Some(selection);
                 }
                 (Ok(Some(Line::End(end))), Some(run @ Self { end: None, .. })) => {
                     run.end = Some(end)

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Project, clean, junit, naming, read_failure};
 use lines::{Account, Call, Event, Verdict};
-pub use lines::{RunFile, RunFileError, RunFileFault};
+pub use lines::{AppliedSelection, RunFile, RunFileError, RunFileFault};
 
 const MAX_LOCAL: usize = 1_000;
 

@@ -1,15 +1,19 @@
 //! The pytest plugin, which ships inside the binary, and how pytest comes to load it.
 
+mod selection;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+pub use selection::{SelectionFile, ShardRule};
 
 /// The name that `pytest -p` takes.
 pub const MODULE: &str = "knockon_pytest";
 
 macro_rules! sources {
     ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../plugin/knockon_pytest/", $name)))),*]
+        &[$(($name, include_str!(concat!("../../plugin/knockon_pytest/", $name)))),*]
     };
 }
 
