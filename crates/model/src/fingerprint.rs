@@ -22,6 +22,12 @@ impl LineHashes {
     }
 }
 
+impl FromIterator<u32> for LineHashes {
+    fn from_iter<I: IntoIterator<Item = u32>>(hashes: I) -> Self {
+        Self(hashes.into_iter().collect())
+    }
+}
+
 /// Where the lines of an old content are in a new one. The default maps each line to itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LineMap {

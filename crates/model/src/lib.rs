@@ -23,8 +23,10 @@ mod redact;
 mod report_kind;
 mod run;
 mod settings;
+mod shape;
 mod suite;
 pub mod text;
+mod traces;
 mod tree;
 
 pub use change::{Change, Hunk, Status};
@@ -46,5 +48,7 @@ pub use redact::{is_secret_name, redact};
 pub use report_kind::ReportKind;
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
+pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
+pub use traces::{Context, ContextKind, TestTrace, Traces};
 pub use tree::{FileId, Tree};

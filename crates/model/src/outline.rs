@@ -1,9 +1,11 @@
 //! The shape of a source file, as far as line numbers need it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::LineSet;
 
 /// Lines from `first` to `last`, inclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub first: u32,
     pub last: u32,
