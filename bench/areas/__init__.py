@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import coverage, exactness, failures, graph, run
+from bench.areas import coverage, exactness, failures, graph, run, selection
 from bench.measure import Bench
 from bench.table import Row
 
@@ -15,6 +15,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "coverage/summary": coverage.summary,
     "coverage/scale": coverage.scale,
     "run/overhead": run.overhead,
+    "selection/tests": selection.tests,
+    "selection/suspects": selection.suspects,
     "failures/import": failures.report,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
