@@ -33,6 +33,7 @@ pub struct Pick {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
+    Coverage,
     Imports,
     All,
 }

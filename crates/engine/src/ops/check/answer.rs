@@ -44,7 +44,7 @@ impl Answer for Check {
     ];
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct BaseUsed {
     #[serde(rename = "ref")]
     pub reference: String,

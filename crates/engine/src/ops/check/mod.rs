@@ -5,16 +5,20 @@ pub(crate) mod change;
 mod gate;
 mod history;
 mod measured;
+mod plan;
+mod survey;
 
 pub use answer::*;
 use history::History;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
 use knockon_insight::{ChangedSource, Knowledge, Project, Selection};
-use knockon_model::{Change, Coverage, FileId, RepoPath, Suite, Warning};
+use knockon_model::{Change, Coverage, RepoPath, Suite, Warning};
+pub use plan::{Plan, Planned, SuitePlan, plan};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use survey::{Glance, Survey};
 
 use crate::ops::coverage::{Known, how_to_measure};
 use crate::ops::run::how_to_run;
@@ -49,43 +53,14 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
             "give a number from 0 to 100",
         ));
     }
-    let named_base = input.base.as_deref().filter(|base| !base.is_empty());
-    let (by_git, snapshot) = std::thread::scope(|scope| {
-        let asks_git = input.paths.is_empty() || named_base.is_some();
-        let git = asks_git.then(|| scope.spawn(|| change::since_base(call, named_base)));
-        let snapshot = call.whole_snapshot();
-        (
-            git.map(|git| git.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
-            snapshot,
-        )
-    });
-    let (by_git, snapshot) = (by_git.transpose()?, snapshot?);
-
-    let measured = Known::find(call, &input.coverage, &*snapshot.files, &snapshot.suites)?;
+    let glance = Glance::take(call, &input.paths, input.base.as_deref())?;
+    let present = &glance.snapshot;
+    let measured = Known::find(call, &input.coverage, &*present.files, &present.suites)?;
     let is_measured = !measured.sources.is_empty();
-    let history = History::load(call, &*snapshot.files, measured.report_paths.clone())?;
-    let (base, changes) = match by_git.filter(|_| input.paths.is_empty()) {
-        Some((base, mut changes)) => {
-            changes.retain(|it| {
-                !history.reports.contains(&it.path) && !knockon_insight::is_by_product(&it.path)
-            });
-            (Some(base), changes)
-        }
-        None => (None, change::named(call, &*snapshot.files, &input.paths, named_base)?),
-    };
-
-    let touched = || changes.iter().flat_map(|change| change.from.iter().chain([&change.path]));
-    let snapshot =
-        call.with_ghosts(snapshot, touched().chain(history.runs.iter().flat_map(|run| &run.since)));
-    call.progress.begin("Selecting tests", 0);
-    let (project, tree) = (snapshot.project(), snapshot.files.tree());
-    let changed: Vec<FileId> = touched().filter_map(|path| tree.id(path)).collect();
-    let selection = knockon_insight::select(project, &changed);
-    let since = history
-        .runs
-        .iter()
-        .map(|run| (run.number, run.since.iter().filter_map(|path| tree.id(path)).collect()));
-    let knowledge = Knowledge::new(project, &history.results, &since.collect());
+    let survey = glance.survey(call, measured.report_paths.clone())?;
+    let Survey { changes, changed, history, .. } = &survey;
+    let project = survey.snapshot.project();
+    let (selection, knowledge) = survey.select(call)?;
     let tests = tests(project, &selection, &knowledge);
 
     let needs_lines = is_measured || !history.open.is_empty() || input.fail_under.is_some();
@@ -95,9 +70,9 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         .filter_map(|it| ChangedSource::read(project, it))
         .collect();
     let known = measured.by_file();
-    let mut lines = gate::changed_lines(project, &changes, &sources, &known);
+    let mut lines = gate::changed_lines(project, changes, &sources, &known);
     let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
-    let (failures, suspects) = failures(project, &history, &knowledge, &sources, &measured.fresh);
+    let (failures, suspects) = failures(project, history, &knowledge, &sources, &measured.fresh);
 
     let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
@@ -121,13 +96,13 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     }
     warnings.extend(missing_results(project, &tests));
     warnings.extend(
-        measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, &changes)),
+        measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, changes)),
     );
 
     Ok(Check {
         root: call.workspace.root().to_string_lossy().into_owned(),
         verdict: Verdict::of(failing, untestable, tests.selected.iter().map(|test| test.state)),
-        base,
+        base: survey.base.clone(),
         changed: changes
             .iter()
             .map(|it| ChangedFile {
@@ -137,7 +112,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
                 from: it.from.clone(),
             })
             .collect(),
-        affected: knockon_insight::affected(project, &changed),
+        affected: knockon_insight::affected(project, changed),
         tests,
         coverage: is_measured.then_some(ChangeCoverage { lines, reports: measured.sources }),
         gate,
