@@ -16,10 +16,12 @@ mod reports;
 mod run_files;
 mod schema;
 mod snapshot;
+mod traces;
 mod workspace;
 
 pub use error::{Error, Result};
 pub use knockon_runner::quote;
 pub use paging::{Answer, Page, Ranked};
 pub use pulse::Pulse;
+pub use traces::Traced;
 pub use workspace::{Call, Door, Workspace};

@@ -21,6 +21,7 @@ pub use build::{Options, build};
 pub use cache::Cache;
 pub use cycles::{Cycle, binds_at_load};
 pub use graph::{Edge, EdgeKind, Graph, Skipped, Unresolved};
+pub use python::shape as python_shape;
 pub use reach::{Reach, Step};
 
 /// The functions, statements and code lines of a source file. `None` for an unknown language,

@@ -50,5 +50,5 @@ pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
 pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
-pub use traces::{Context, ContextKind, TestTrace, Traces};
+pub use traces::{Context, ContextKind, TestTrace, TracedRun, Traces};
 pub use tree::{FileId, Tree};

@@ -1,10 +1,10 @@
 //! What each test of a run did.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LineSet, RepoPath, TestId};
+use crate::{LineSet, Manifest, RepoPath, Run, TestId, TestResult};
 
 /// What the tests of one run did. Line numbers are those of the run's manifest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +65,19 @@ pub struct TestTrace {
     pub trusted: bool,
 }
 
+/// A recorded run with traces.
+#[derive(Clone, Debug)]
+pub struct TracedRun {
+    /// The store's number for it.
+    pub number: i64,
+    pub run: Run,
+    pub manifest: Manifest,
+    pub traces: Traces,
+    pub results: Vec<TestResult>,
+    /// The tests that no later run under its label has traced.
+    pub current: BTreeSet<TestId>,
+}
+
 impl Traces {
     /// Joins the traces of processes that ran on the same content. Equal contexts are kept once,
     /// and a test that ran in several did all that any of them saw.
@@ -87,7 +100,7 @@ impl Traces {
             all.partly_collected.extend(part.partly_collected);
             all.packages = part.packages.filter(|_| index == 0 || all.packages == part.packages);
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         all.collected.retain(|id| seen.insert(id.clone()));
         all.partly_collected.sort();
         all.partly_collected.dedup();
@@ -100,6 +113,11 @@ impl Traces {
         let mut contexts = self.tests.iter().flat_map(|test| &test.contexts);
         files.all(|at| (at as usize) < self.files.len())
             && contexts.all(|at| (*at as usize) < self.contexts.len())
+    }
+
+    /// The files that were run or opened, and those of the tests. Some repeat.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.files.iter().chain(self.tests.iter().map(|test| &test.file))
     }
 
     /// The contexts that `test` lists.

@@ -103,3 +103,38 @@ CREATE TABLE last_measured (
     PRIMARY KEY (test, label)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX last_measured_by_run ON last_measured (run);
+
+-- What each test of a run did.
+CREATE TABLE traces (
+    run     INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    tests   INTEGER NOT NULL,
+    traces  BLOB NOT NULL
+) STRICT;
+
+-- The statements and functions of a Python content that was traced.
+CREATE TABLE shapes (
+    content  INTEGER PRIMARY KEY,
+    shape    BLOB NOT NULL
+) STRICT;
+
+-- Which shapes and line hashes each run's traces need.
+CREATE TABLE trace_contents (
+    run      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    content  INTEGER NOT NULL,
+    PRIMARY KEY (run, content)
+) STRICT, WITHOUT ROWID;
+
+-- The run with each test's newest trace, and the one with its newest passing trace.
+CREATE TABLE last_traced (
+    test       TEXT NOT NULL,
+    label      TEXT NOT NULL,
+    file       TEXT NOT NULL,
+    -- Of the test's file.
+    content    INTEGER NOT NULL,
+    run        INTEGER NOT NULL,
+    time       INTEGER NOT NULL,
+    passed_in  INTEGER,
+    passed_at  INTEGER NOT NULL,
+    PRIMARY KEY (test, label)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX last_traced_by_file ON last_traced (file);

@@ -8,6 +8,7 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::{Packed, Time, Word, pack, to_json};
+use crate::traces::{keep_by_content, pack_by_content};
 use crate::{NewRun, Store, StoreError};
 
 /// Coverage, and the contents that its line numbers refer to.
@@ -90,7 +91,7 @@ impl Store {
         })
     }
 
-    fn unpacked<T: serde::de::DeserializeOwned>(
+    pub(crate) fn unpacked<T: serde::de::DeserializeOwned>(
         &self,
         query: &str,
         key: impl rusqlite::ToSql,
@@ -109,12 +110,10 @@ pub(crate) struct PackedCoverage {
 
 impl PackedCoverage {
     pub fn of(new: &NewCoverage) -> rusqlite::Result<Self> {
-        let hashes =
-            new.hashes.iter().map(|(id, it)| Ok((id.0.cast_signed(), pack(&to_json(it)?)?)));
         Ok(Self {
             time: new.time,
             lines: pack(&to_json(&new.seen)?)?,
-            hashes: hashes.collect::<rusqlite::Result<_>>()?,
+            hashes: pack_by_content(&new.hashes)?,
         })
     }
 
@@ -147,11 +146,10 @@ impl PackedCoverage {
             params![run, snapshot, Time(self.time), self.lines],
         )?;
         let number = transaction.last_insert_rowid();
-        let mut keep = transaction.prepare("INSERT OR IGNORE INTO line_hashes VALUES (?1, ?2)")?;
+        keep_by_content(transaction, "line_hashes", &self.hashes)?;
         let mut need =
             transaction.prepare("INSERT OR IGNORE INTO coverage_contents VALUES (?1, ?2)")?;
-        for (content, hashes) in &self.hashes {
-            keep.execute(params![content, hashes])?;
+        for (content, _) in &self.hashes {
             need.execute(params![number, content])?;
         }
         Ok(())

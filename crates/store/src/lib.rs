@@ -4,6 +4,7 @@
 //! nothing about the project.
 
 mod columns;
+mod compact;
 mod coverage;
 mod error;
 mod failures;
@@ -11,8 +12,10 @@ mod lifecycle;
 mod notes;
 mod open;
 mod runs;
+mod traces;
 
 pub use coverage::{MeasuredRun, NewCoverage, SeenCoverage};
 pub use error::StoreError;
 pub use open::Store;
 pub use runs::NewRun;
+pub use traces::{NewTraces, TracedTest};

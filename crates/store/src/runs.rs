@@ -8,7 +8,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::columns::{Json, Packed, Time, Word, pack, to_json};
 use crate::coverage::PackedCoverage;
-use crate::{NewCoverage, Store, StoreError, lifecycle};
+use crate::traces::PackedTraces;
+use crate::{NewCoverage, NewTraces, Store, StoreError, lifecycle};
 
 /// A run on its way into the history.
 #[derive(Clone, Copy, Debug)]
@@ -20,45 +21,20 @@ pub struct NewRun<'a> {
     /// Of the reports that it was read from.
     pub digest: Option<&'a str>,
     pub coverage: Option<&'a NewCoverage>,
+    pub traces: Option<&'a NewTraces>,
 }
 
 impl Store {
     /// Records a run, and opens and resolves failures by it. If the same reports were imported
     /// before and can tell nothing new, nothing is added and the earlier run is returned.
     pub fn record(&mut self, new: NewRun<'_>) -> Result<Run, StoreError> {
-        let files = to_json(new.manifest)?;
-        let manifest_digest = format!("{:032x}", xxh3_128(files.as_bytes()));
-        let (files, results) = (pack(&files)?, pack(&to_json(&new.results)?)?);
-        let coverage = new.coverage.map(PackedCoverage::of).transpose()?;
-        let run = new.run;
+        let packed = PackedRun::of(new)?;
         self.write(|transaction| {
-            if let Some(earlier) = earlier_import(transaction, new, &manifest_digest)? {
+            if let Some(earlier) = earlier_import(transaction, new, &packed.manifest_digest)? {
                 return Ok(earlier);
             }
-            transaction.execute(
-                "INSERT INTO manifests (digest, files) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
-                params![manifest_digest, files],
-            )?;
-            transaction.execute(
-                "INSERT INTO runs (id, time, label, digest, manifest, about, results)
-                 VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7)",
-                params![
-                    run.id,
-                    Time(run.time),
-                    run.label,
-                    new.digest,
-                    manifest_digest,
-                    Json(run),
-                    results
-                ],
-            )?;
-            let number = transaction.last_insert_rowid();
-            lifecycle::apply(transaction, number, new)?;
-            update_latest(transaction, number, new)?;
-            if let Some(coverage) = &coverage {
-                coverage.attach(transaction, number, new)?;
-            }
-            Ok(run.clone())
+            packed.insert(transaction, new.results)?;
+            Ok(new.run.clone())
         })
     }
 
@@ -104,6 +80,66 @@ impl Store {
             .prepare("SELECT DISTINCT value FROM runs, json_each(about, '$.reports')")?;
         let rows = query.query_map([], |row| Ok(row.get::<_, Word<_>>(0)?.0))?;
         Ok(rows.collect::<Result<_, _>>()?)
+    }
+}
+
+/// Compressed ahead of a transaction, so that the write lock is held briefly.
+pub(crate) struct PackedRun<'a> {
+    pub new: NewRun<'a>,
+    manifest_digest: String,
+    files: Vec<u8>,
+    results: Vec<u8>,
+    coverage: Option<PackedCoverage>,
+    traces: Option<PackedTraces<'a>>,
+}
+
+impl<'a> PackedRun<'a> {
+    pub fn of(new: NewRun<'a>) -> rusqlite::Result<Self> {
+        let files = to_json(new.manifest)?;
+        Ok(Self {
+            new,
+            manifest_digest: format!("{:032x}", xxh3_128(files.as_bytes())),
+            files: pack(&files)?,
+            results: pack(&to_json(&new.results)?)?,
+            coverage: new.coverage.map(PackedCoverage::of).transpose()?,
+            traces: new.traces.map(PackedTraces::of).transpose()?,
+        })
+    }
+
+    /// `news` are those of its results that may open and resolve failures.
+    pub fn insert(
+        &self,
+        transaction: &Transaction<'_>,
+        news: &[TestResult],
+    ) -> rusqlite::Result<()> {
+        let (new, run) = (self.new, self.new.run);
+        transaction.execute(
+            "INSERT INTO manifests (digest, files) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
+            params![self.manifest_digest, self.files],
+        )?;
+        transaction.execute(
+            "INSERT INTO runs (id, time, label, digest, manifest, about, results)
+             VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7)",
+            params![
+                run.id,
+                Time(run.time),
+                run.label,
+                new.digest,
+                self.manifest_digest,
+                Json(run),
+                self.results
+            ],
+        )?;
+        let number = transaction.last_insert_rowid();
+        lifecycle::apply(transaction, number, NewRun { results: news, ..new })?;
+        update_latest(transaction, number, NewRun { results: news, ..new })?;
+        if let Some(coverage) = &self.coverage {
+            coverage.attach(transaction, number, new)?;
+        }
+        if let Some(traces) = &self.traces {
+            traces.attach(transaction, number, new)?;
+        }
+        Ok(())
     }
 }
 

@@ -41,6 +41,7 @@ fn record(
             results: &results,
             digest,
             coverage: None,
+            traces: None,
         })
         .unwrap()
 }

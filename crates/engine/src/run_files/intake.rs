@@ -132,6 +132,7 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
         results: &session.results,
         digest: Some(&format!("{digest:032x}")),
         coverage: None,
+        traces: None,
     })?;
     Ok(())
 }

@@ -3,12 +3,14 @@
 mod config;
 mod cursor;
 mod declared;
+mod frame;
 mod imports;
 mod literal;
 mod modules;
 mod outline;
 mod resolve;
 mod search_path;
+mod shape;
 mod stdlib;
 mod syntax;
 #[cfg(test)]
@@ -19,6 +21,7 @@ use std::borrow::Cow;
 pub(crate) use imports::scan;
 pub(crate) use outline::outline;
 pub(crate) use resolve::Resolver;
+pub use shape::shape;
 
 /// The values of `Import::form`. A specifier is a dotted name, which leading dots make relative.
 mod form {

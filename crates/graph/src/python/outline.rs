@@ -19,7 +19,7 @@ const DIRECTIVES: [&str; 13] = [
 
 pub(crate) fn outline(source: &str) -> Option<Outline> {
     let source = with_unix_newlines(source);
-    if source.len() > MAX_DEPTH && nests_too_deeply(&source) {
+    if nests_too_deeply(&source) {
         return None;
     }
     let parsed = parse_module(&source).ok()?;
@@ -36,7 +36,10 @@ pub(crate) fn outline(source: &str) -> Option<Outline> {
 }
 
 /// Bounds the tree's depth from above: any token since the last comma may add a level.
-fn nests_too_deeply(source: &str) -> bool {
+pub(super) fn nests_too_deeply(source: &str) -> bool {
+    if source.len() <= MAX_DEPTH {
+        return false;
+    }
     let mut lexer = lexer::lex(source, Mode::Module);
     let (mut depth, mut floor, mut outer) = (0, 0, Vec::new());
     while depth <= MAX_DEPTH {
@@ -64,7 +67,7 @@ fn nests_too_deeply(source: &str) -> bool {
     true
 }
 
-fn is_code(token: &Token, source: &str) -> bool {
+pub(super) fn is_code(token: &Token, source: &str) -> bool {
     match token.kind() {
         TokenKind::Comment => {
             let text = source[token.range()].trim_start_matches(['#', ' ', '\t']);

@@ -98,6 +98,7 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         results: &results,
         digest: Some(&digest),
         coverage: coverage.as_ref(),
+        traces: None,
     };
     let recorded = call.workspace.history_for_writing()?.record(new)?;
     Ok(Imported {

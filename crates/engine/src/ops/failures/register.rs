@@ -73,6 +73,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
         results: &results,
         digest: None,
         coverage: None,
+        traces: None,
     })?;
 
     let test = &results[0].id;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{Files, RepoPath, ReportKind, TestResult, Warning};
+use knockon_model::{Files, RepoPath, ReportKind, TestResult, Traces, Warning};
 use knockon_runner::Launch;
 
 use super::before::Before;
@@ -19,6 +19,8 @@ use crate::{Call, Error, Result, run_files};
 pub(super) struct Gathered {
     pub results: Vec<TestResult>,
     pub coverage: Known,
+    /// One for each pytest session that was traced.
+    pub traces: Vec<Traces>,
     /// The project's files that are reports, and so no part of any change.
     pub reports: BTreeSet<RepoPath>,
     /// Why results may be missing.

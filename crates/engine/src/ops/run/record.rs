@@ -58,6 +58,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     };
     call.progress.begin("Recording the run", 0);
     let mut store = call.workspace.history_for_writing()?;
+    let traces = crate::traces::for_history(&store, found.traces, &manifest, &before.files)?;
     let was_open = open_failures(&store)?;
     store.record(NewRun {
         run: &run,
@@ -65,6 +66,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
         results: &found.results,
         digest: None,
         coverage: coverage.as_ref(),
+        traces: traces.as_ref(),
     })?;
     let resolved = was_open.difference(&open_failures(&store)?).count();
     Ok(Ran { run: Some(run.id), complete: run.complete, counts, resolved, ..ran })

@@ -2,6 +2,7 @@ mod oracle;
 mod outline;
 mod resolve;
 mod scan;
+mod shape;
 
 use crate::imports::Imports;
 
