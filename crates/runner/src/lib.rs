@@ -19,7 +19,7 @@ mod shell;
 use knockon_model::{Files, Suites};
 
 pub use command::{command, coverage_command};
-pub use launch::{Launch, OutputFilter, Request, prepare};
+pub use launch::{Launch, Narrowed, OutputFilter, Request, narrow, prepare, suites_of, unit};
 pub use pytest::Omitted;
 pub use shell::quote;
 

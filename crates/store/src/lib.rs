@@ -6,6 +6,7 @@
 mod columns;
 mod compact;
 mod coverage;
+mod durations;
 mod error;
 mod failures;
 mod lifecycle;
@@ -15,6 +16,7 @@ mod runs;
 mod traces;
 
 pub use coverage::{MeasuredRun, NewCoverage, SeenCoverage};
+pub use durations::Durations;
 pub use error::StoreError;
 pub use open::Store;
 pub use runs::NewRun;

@@ -2,17 +2,34 @@
 
 use std::ffi::OsString;
 
-use knockon_engine::ops::run::{Exit, Job, Ran, RunInput, Runs, Signals, plan, prepare, record};
+use knockon_engine::ops::run::{
+    Exit, Job, Ran, RunInput, Runs, Share, Signals, plan, prepare, record,
+};
 use knockon_engine::{Error, Result};
+use knockon_model::Warning;
 use knockon_model::text::count;
 
 use super::{COULD_NOT, Context};
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
+const EMPTY: &str = "empty_selection";
+
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exits with the command's status. knockon's own lines go to stderr; \
     with --json, the command's stdout does too.")]
 pub struct Args {
+    /// Run only the tests that `knockon check` selects
+    #[arg(long)]
+    affected: bool,
+    /// Like --affected, without the tests that have passed on this content
+    #[arg(long)]
+    pending: bool,
+    /// Like --affected, for the change since this revision
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Run the Ith of N shares, split by recorded durations
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Share>,
     /// Run this suite only, from its folder
     #[arg(long, value_name = "NAME")]
     suite: Option<String>,
@@ -28,19 +45,21 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let Args { suite, label, no_coverage, command } = args;
-    let input =
-        RunInput { command, suite, label: label.unwrap_or_default(), coverage: !no_coverage };
+    let Args { affected, pending, base, shard, suite, label, no_coverage, command } = args;
+    let (label, coverage) = (label.unwrap_or_default(), !no_coverage);
+    // An empty base is what an unset variable leaves in a script.
+    let (affected, base) = (affected || base.is_some(), base.filter(|base| !base.is_empty()));
+    let input = RunInput { command, suite, label, coverage, affected, pending, base, shard };
     let jobs = context.ask(plan, input)?;
     let mut signals = Signals::listen()?;
     let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
-    for job in &jobs {
+    for job in &jobs.jobs {
         let ready = context.ask(prepare, job.clone())?;
         if let Some(signal) = signals.received() {
             exit = Exit::Signal(signal);
             break;
         }
-        announce(context, job);
+        announce(context, job, ready.has_work());
         let (ended, recorded) = match ready.execute(&mut signals, context.ui.json) {
             Ok(ended) => (Some(ended.exit), context.ask(record, ended)),
             Err(error) => (None, Err(error)),
@@ -61,8 +80,11 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             exit = ended.unwrap_or(Exit::Status(COULD_NOT.into()));
         }
     }
+    let (warnings, mut text) = (jobs.not_run(&runs), Text::default());
+    render_warnings(&mut text, &warnings);
+    context.ui.aside(&text);
     if context.ui.json
-        && let Err(error) = context.ui.show_json(&Runs { status: exit.status(), runs })
+        && let Err(error) = context.ui.show_json(&Runs { status: exit.status(), runs, warnings })
     {
         context.ui.error(&error);
     }
@@ -72,18 +94,23 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn announce(context: &Context, job: &Job) {
-    if let Some(suite) = &job.suite {
-        let mut text = Text::default();
+fn announce(context: &Context, job: &Job, has_work: bool) {
+    let mut text = Text::default();
+    for note in job.notes() {
+        text.add(STRONG, "knockon:").line(PLAIN, format_args!(" {note}"));
+    }
+    if let Some(suite) = job.suite.as_ref().filter(|_| has_work) {
         text.add(STRONG, format_args!("knockon: running {suite}:"))
             .line(PLAIN, format_args!("  {}", job.line()));
-        context.ui.aside(&text);
     }
+    context.ui.aside(&text);
 }
 
 fn render(out: &mut Text, ran: &Ran) {
     let counts = ran.counts;
-    if ran.run.is_none() {
+    if ran.warnings.iter().any(|warning| warning.code == EMPTY) {
+        out.line(GOOD, "knockon: no tests to run");
+    } else if ran.run.is_none() {
         out.line(DOUBT, "knockon: nothing was recorded");
     } else {
         out.add(STRONG, "knockon: recorded")
@@ -103,13 +130,17 @@ fn render(out: &mut Text, ran: &Ran) {
         }
         out.end();
     }
-    for warning in &ran.warnings {
+    render_warnings(out, &ran.warnings);
+    if counts.failed > 0 {
+        out.line(DIM, "  next: `knockon check` names suspects, `knockon failures list` the causes");
+    }
+}
+
+fn render_warnings(out: &mut Text, warnings: &[Warning]) {
+    for warning in warnings.iter().filter(|warning| warning.code != EMPTY) {
         let (style, word) =
             if warning.code == "runner" { (DIM, "note") } else { (DOUBT, "warning") };
         out.add(style, format_args!("  {word}:")).line(PLAIN, format_args!(" {}", warning.message));
-    }
-    if counts.failed > 0 {
-        out.line(DIM, "  next: `knockon check` names suspects, `knockon failures list` the causes");
     }
 }
 

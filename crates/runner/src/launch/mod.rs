@@ -4,6 +4,7 @@ mod doctests;
 mod go;
 mod go_output;
 mod jest;
+mod narrow;
 mod nextest;
 mod node;
 mod recognise;
@@ -17,6 +18,7 @@ use std::{env, io};
 use knockon_model::{Files, RepoPath, ReportKind, Runner, Suites};
 
 pub use go_output::OutputFilter;
+pub use narrow::{Narrowed, narrow, suites_of, unit};
 use recognise::Start;
 
 pub struct Request<'a> {

@@ -25,7 +25,7 @@ pub fn prepare(request: &Request, start: &Start, launch: &mut Launch) {
     launch.add(start, options);
 }
 
-fn settings(request: &Request, start: &Start) -> Value {
+pub fn settings(request: &Request, start: &Start) -> Value {
     let mut findings = Findings::new(request.files);
     let root = start.arguments.value(&["--root", "-r"]).and_then(|it| start.folder.join(it));
     let root = root.unwrap_or_else(|| start.folder.clone());
@@ -71,7 +71,7 @@ fn results(
     options
 }
 
-fn configured_reporters<'a>(settings: &'a Value, launch: &mut Launch) -> Vec<&'a str> {
+pub fn configured_reporters<'a>(settings: &'a Value, launch: &mut Launch) -> Vec<&'a str> {
     let entries = settings.get("reporters").map_or(&[][..], config::entries);
     let mut names: Vec<_> =
         entries.iter().filter_map(|it| it.as_str().or(it[0].as_str())).collect();

@@ -78,7 +78,7 @@ pub fn partial_command(suite: &Suite, tree: &Tree, selected: &[FileId]) -> Optio
 }
 
 /// The arguments that make the suite run just these specs, if it can be told their names.
-fn arguments(suite: &Suite, paths: &[&str]) -> Option<Vec<String>> {
+pub fn arguments(suite: &Suite, paths: &[&str]) -> Option<Vec<String>> {
     if suite.name.starts_with("playwright") {
         // It takes regular expressions, as Jest does.
         return Some(paths.iter().map(jest_pattern).collect());

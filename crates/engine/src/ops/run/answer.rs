@@ -1,6 +1,8 @@
 //! The shape of `run`'s answer.
 
-use knockon_model::{Counts, Warning};
+use std::collections::BTreeSet;
+
+use knockon_model::{Counts, RepoPath, Warning};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -13,6 +15,8 @@ pub struct Runs {
     /// What knockon exits with.
     pub status: i32,
     pub runs: Vec<Ran>,
+    /// The affected suites that did not run.
+    pub warnings: Vec<Warning>,
 }
 
 impl Answer for Runs {}
@@ -22,6 +26,8 @@ impl Answer for Runs {}
 pub struct Ran {
     pub suite: Option<String>,
     pub command: String,
+    /// What was selected, in words. Empty for a whole run.
+    pub selection: Vec<String>,
     /// 128 + N after signal N. Null if it did not start.
     pub status: Option<i32>,
     /// Null if nothing was recorded.
@@ -37,12 +43,16 @@ pub struct Ran {
     /// Why it could not be started or recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Value>,
+    /// The test files with a result.
+    #[serde(skip)]
+    pub files: BTreeSet<RepoPath>,
 }
 
 impl Ran {
     /// With nothing recorded.
     pub fn of(job: &Job, exit: Option<Exit>) -> Self {
         let (suite, command) = (job.suite.clone(), job.line());
-        Self { suite, command, status: exit.map(Exit::status), ..Self::default() }
+        let selection = job.notes().to_vec();
+        Self { suite, command, selection, status: exit.map(Exit::status), ..Self::default() }
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Gathered {
     pub gap: Option<String>,
     /// A test runner was seen, whether or not it ran a test.
     pub has_runner: bool,
+    pub has_pytest: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -98,7 +99,7 @@ impl Reader<'_> {
         for session in
             run_files::read(&folder, &Project { files, matcher: &matcher, hints: &hints })?
         {
-            all.has_runner = true;
+            (all.has_runner, all.has_pytest) = (true, true);
             all.results.extend(session.results);
             if !session.complete {
                 all.gap = Some("pytest stopped early, or failed outside any test".to_owned());

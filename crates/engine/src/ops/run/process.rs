@@ -41,7 +41,10 @@ impl Ready {
             let asked = launch.results.iter().map(|(path, _)| path).chain(&launch.coverage);
             asked.for_each(|path| before.candidates.add(path));
         }
-        let (mut exit, lost) = self.spawn(&self.launch.command, signals, spare_stdout)?;
+        let (mut exit, lost) = match self.has_work() {
+            true => self.spawn(&self.launch.command, signals, spare_stdout)?,
+            false => (Exit::Status(0), None),
+        };
         if let Some(doctests) = &self.launch.doctests
             && matches!(exit, Exit::Status(0 | NEXTEST_NO_TESTS | NEXTEST_FAILED))
             && signals.received().is_none()

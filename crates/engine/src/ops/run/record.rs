@@ -11,7 +11,7 @@ use super::{Ended, Exit, Job, Ran, Ready};
 use crate::{Call, Result};
 
 pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
-    let Ready { job, launch, before } = &ended.ready;
+    let Ready { job, launch, told, before } = &ended.ready;
     let before = before.as_ref().map_err(Clone::clone)?;
     let mut found = gather(call, job, launch, before);
     let counts = Counts::of(&found.results);
@@ -22,10 +22,22 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
 
     let is_measured = !found.coverage.sources.is_empty();
     let gap = gap(&ended, &found, counts);
+    let unheeded = told.unheeded(job, &found.results, found.has_pytest);
+    let is_narrowed = job.choice.is_some() && unheeded.is_none();
+    let shard = job.choice.as_ref().and_then(|choice| Some(choice.shard.as_ref()?.0.clone()));
+    ran.warnings.extend(unheeded);
+    ran.files = found.results.iter().filter_map(|result| result.file.clone()).collect();
     if found.results.is_empty() {
-        ran.warnings.push(no_results(job, &found));
-        // A crash is recorded, since it puts earlier passes in doubt.
-        if !is_measured && gap.is_none() {
+        let has_no_report = found.has_runner && !found.has_pytest && launch.results.is_empty();
+        let is_empty = is_narrowed && gap.is_none() && !has_no_report;
+        ran.warnings.push(match is_empty {
+            true => Warning::new("empty_selection", "no selected test was left to run"),
+            false => no_results(job, &found),
+        });
+        // A crash puts earlier passes in doubt, and a split is whole only with its empty shards.
+        let is_worth_keeping =
+            if is_empty { shard.is_some() } else { is_measured || gap.is_some() };
+        if !is_worth_keeping {
             return Ok(ran);
         }
     }
@@ -52,7 +64,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
         label: job.label.clone(),
         complete: gap.is_none(),
         assumed: false,
-        shard: None,
+        shard,
         reports: found.reports.into_iter().collect(),
         counts,
     };

@@ -1,0 +1,77 @@
+//! `node --test` runs the files that it is given, so its patterns are spelled out.
+
+use std::collections::BTreeSet;
+
+use globset::GlobBuilder;
+use knockon_model::{RepoPath, Runner};
+
+use super::{LeftOut, Narrowed, replaced};
+use crate::command::{argument, can_name};
+use crate::launch::{Request, Start};
+
+/// Node's options whose value may be the next word, apart from those that begin with `--test-`.
+const WITH_VALUE: &str = "-r --require --import --loader --experimental-loader --env-file -C \
+    --conditions --watch-path --tsconfig --disable-warning --experimental-test-isolation";
+const TEST_FLAGS: [&str; 4] =
+    ["--test-only", "--test-force-exit", "--test-update-snapshots", "--test-randomize"];
+
+pub fn narrow(request: &Request, start: &Start, left_out: &LeftOut) -> Narrowed {
+    if start.begin.is_none() || start.end < request.command.len() {
+        return Narrowed::OutOfReach("`node --test` is given its files by a script, or after `--`");
+    }
+    let (words, tree) = (&start.arguments.0, request.files.tree());
+    let is_path = |&at: &usize| {
+        !words[at].starts_with('-') && !at.checked_sub(1).is_some_and(|it| takes_value(&words[it]))
+    };
+    let named: Vec<_> = (0..words.len()).filter(is_path).collect();
+    let tests = request.suites.suites.iter().flat_map(|suite| &suite.tests);
+    let tests: Vec<_> = tests.map(|&test| tree.path(test)).collect();
+    let mut files = BTreeSet::new();
+    if named.is_empty() {
+        files.extend(tests.iter().copied().filter(|path| path.is_in(&start.folder)));
+    }
+    for &at in &named {
+        let found = matches(request, start, &words[at], &tests);
+        if found.is_empty() {
+            return Narrowed::OutOfReach("knockon cannot tell which files `node --test` is given");
+        }
+        files.extend(found);
+    }
+    files.retain(|path| !left_out.contains(*path));
+    let paths = files.iter().map(|path| {
+        let path = path.relative_to(&start.folder).filter(|it| can_name(Runner::Node, it))?;
+        Some(argument(&path))
+    });
+    match paths.collect::<Option<Vec<_>>>() {
+        None => Narrowed::OutOfReach("a selected file cannot be named to `node --test`"),
+        Some(paths) if paths.is_empty() => Narrowed::Nothing,
+        Some(paths) => replaced(request, start, &named, paths),
+    }
+}
+
+fn takes_value(word: &str) -> bool {
+    WITH_VALUE.split(' ').any(|option| option == word)
+        || (word.starts_with("--test-") && !word.contains('=') && !TEST_FLAGS.contains(&word))
+}
+
+/// The files that a path, a folder or a glob stands for.
+fn matches<'a>(
+    request: &Request<'a>,
+    start: &Start,
+    word: &str,
+    tests: &[&'a RepoPath],
+) -> Vec<&'a RepoPath> {
+    let tree = request.files.tree();
+    let Some(path) = start.folder.join(word) else { return Vec::new() };
+    if let Some(file) = tree.id(&path) {
+        return vec![tree.path(file)];
+    }
+    if path.is_root() || tree.is_folder(&path) {
+        return tests.iter().copied().filter(|test| test.is_in(&path)).collect();
+    }
+    let Ok(glob) = GlobBuilder::new(&path).literal_separator(true).build() else {
+        return Vec::new();
+    };
+    let glob = glob.compile_matcher();
+    tree.paths().iter().filter(|path| glob.is_match(path.as_str())).collect()
+}
