@@ -28,6 +28,7 @@ mod suite;
 pub mod text;
 mod traces;
 mod tree;
+mod whole;
 
 pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
@@ -52,3 +53,4 @@ pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
 pub use traces::{Context, ContextKind, TestTrace, TracedRun, Traces};
 pub use tree::{FileId, Tree};
+pub use whole::{Shards, WholeRun};

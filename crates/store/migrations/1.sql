@@ -17,9 +17,15 @@ CREATE TABLE runs (
     manifest  INTEGER NOT NULL REFERENCES manifests,
     -- The run's description, as JSON.
     about     TEXT NOT NULL,
-    results   BLOB NOT NULL
+    results   BLOB NOT NULL,
+    -- For a shard, the id of the whole run that it is part of.
+    whole     TEXT
 ) STRICT;
+CREATE INDEX runs_by_whole ON runs (whole);
 CREATE INDEX runs_by_digest ON runs (digest);
+
+-- Files that are no part of any change, besides the reports that runs name.
+CREATE TABLE report_paths (path TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- The last word on each test. It can be derived from the runs, and saves reading them all.
 CREATE TABLE latest (

@@ -8,6 +8,7 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::{Packed, Time, Word, pack, to_json};
+use crate::prune::DELETE_UNUSED_CONTENTS;
 use crate::traces::{keep_by_content, pack_by_content};
 use crate::{NewRun, Store, StoreError};
 
@@ -83,10 +84,7 @@ impl Store {
         self.write(|transaction| {
             let old = "DELETE FROM coverages WHERE snapshot IS NOT NULL AND time < ?1";
             let pruned = transaction.execute(old, [Time(time)])?;
-            transaction.execute_batch(
-                "DELETE FROM coverage_contents WHERE coverage NOT IN (SELECT number FROM coverages);
-                 DELETE FROM line_hashes WHERE content NOT IN (SELECT content FROM coverage_contents)",
-            )?;
+            transaction.execute_batch(DELETE_UNUSED_CONTENTS)?;
             Ok(pruned)
         })
     }
@@ -106,6 +104,7 @@ pub(crate) struct PackedCoverage {
     time: Timestamp,
     lines: Vec<u8>,
     hashes: Vec<(i64, Vec<u8>)>,
+    contents: Vec<ContentId>,
 }
 
 impl PackedCoverage {
@@ -114,6 +113,13 @@ impl PackedCoverage {
             time: new.time,
             lines: pack(&to_json(&new.seen)?)?,
             hashes: pack_by_content(&new.hashes)?,
+            contents: new
+                .seen
+                .contents
+                .values()
+                .copied()
+                .chain(new.hashes.iter().map(|it| it.0))
+                .collect(),
         })
     }
 
@@ -149,8 +155,8 @@ impl PackedCoverage {
         keep_by_content(transaction, "line_hashes", &self.hashes)?;
         let mut need =
             transaction.prepare("INSERT OR IGNORE INTO coverage_contents VALUES (?1, ?2)")?;
-        for (content, _) in &self.hashes {
-            need.execute(params![number, content])?;
+        for content in &self.contents {
+            need.execute([number, content.0.cast_signed()])?;
         }
         Ok(())
     }

@@ -12,8 +12,10 @@ mod failures;
 mod lifecycle;
 mod notes;
 mod open;
+mod prune;
 mod runs;
 mod traces;
+mod transfer;
 
 pub use coverage::{MeasuredRun, NewCoverage, SeenCoverage};
 pub use durations::Durations;
@@ -21,3 +23,4 @@ pub use error::StoreError;
 pub use open::Store;
 pub use runs::NewRun;
 pub use traces::{NewTraces, TracedTest};
+pub use transfer::{Export, ExportFault, ImportedRuns};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{LatestResult, Manifest, RepoPath, Run, TestId, TestResult};
+use knockon_model::{LatestResult, Manifest, RepoPath, Run, TestId, TestResult, WholeRun};
 use rusqlite::{OptionalExtension, Transaction, params};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -53,13 +53,31 @@ impl Store {
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
-    /// The run with the store's `number`, and the content that it saw.
+    /// Every run and shard, in the order they were recorded.
+    pub fn runs(&self) -> Result<Vec<Run>, StoreError> {
+        self.runs_from("SELECT about FROM runs ORDER BY number", [])
+    }
+
+    fn runs_from(&self, query: &str, key: impl rusqlite::Params) -> Result<Vec<Run>, StoreError> {
+        let mut query = self.connection.prepare_cached(query)?;
+        let rows = query.query_map(key, |row| Ok(row.get::<_, Json<_>>(0)?.0))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// The run with the store's `number`, and the content that it saw. A shard is complete only
+    /// if the whole of its split is.
     pub fn run_with_manifest(&self, number: i64) -> Result<(Run, Manifest), StoreError> {
-        Ok(self.connection.query_row(
+        let (mut run, manifest): (Run, _) = self.connection.query_row(
             "SELECT about, files FROM runs JOIN manifests ON manifests.number = manifest WHERE runs.number = ?1",
             [number],
             |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get::<_, Packed<_>>(1)?.0)),
-        )?)
+        )?;
+        if run.shard.is_some() {
+            let query = "SELECT about FROM runs WHERE whole = ?1 ORDER BY number";
+            let split = WholeRun::all(self.runs_from(query, [run.whole_id()])?);
+            run.complete &= split.iter().all(|whole| whole.run.complete);
+        }
+        Ok((run, manifest))
     }
 
     /// The numbers of the runs that were cut short with no failing test to show for it, newest first.
@@ -77,10 +95,22 @@ impl Store {
     pub fn report_paths(&self) -> Result<BTreeSet<RepoPath>, StoreError> {
         let mut query = self
             .connection
-            .prepare("SELECT DISTINCT value FROM runs, json_each(about, '$.reports')")?;
+            .prepare("SELECT value FROM runs, json_each(about, '$.reports') UNION SELECT path FROM report_paths")?;
         let rows = query.query_map([], |row| Ok(row.get::<_, Word<_>>(0)?.0))?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
+
+    pub fn add_report_path(&mut self, path: RepoPath) -> Result<(), StoreError> {
+        self.write(|transaction| Ok(keep_report_paths(transaction, &BTreeSet::from([path]))?))
+    }
+}
+
+pub(crate) fn keep_report_paths(
+    transaction: &Transaction<'_>,
+    paths: &BTreeSet<RepoPath>,
+) -> rusqlite::Result<()> {
+    let keep = "INSERT OR IGNORE INTO report_paths SELECT value FROM json_each(?1)";
+    transaction.execute(keep, [Json(paths)]).map(drop)
 }
 
 /// Compressed ahead of a transaction, so that the write lock is held briefly.
@@ -118,8 +148,8 @@ impl<'a> PackedRun<'a> {
             params![self.manifest_digest, self.files],
         )?;
         transaction.execute(
-            "INSERT INTO runs (id, time, label, digest, manifest, about, results)
-             VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7)",
+            "INSERT INTO runs (id, time, label, digest, manifest, about, results, whole)
+             VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7, ?8)",
             params![
                 run.id,
                 Time(run.time),
@@ -127,7 +157,8 @@ impl<'a> PackedRun<'a> {
                 new.digest,
                 self.manifest_digest,
                 Json(run),
-                self.results
+                self.results,
+                run.shard.as_ref().map(|_| run.whole_id())
             ],
         )?;
         let number = transaction.last_insert_rowid();

@@ -7,3 +7,4 @@ pub mod graph;
 pub mod plugin;
 pub mod prompts;
 pub mod run;
+pub mod runs;

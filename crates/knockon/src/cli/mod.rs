@@ -7,6 +7,7 @@ mod graph;
 mod mcp;
 mod plugin;
 mod run;
+mod runs;
 mod serve;
 
 use std::path::PathBuf;
@@ -56,6 +57,9 @@ enum Command {
     Check(check::Args),
     /// Run tests, and record their outcomes and coverage
     Run(run::Args),
+    /// List, export, import and prune recorded runs
+    #[command(subcommand)]
+    Runs(runs::Command),
     /// Ask about the import graph
     #[command(subcommand)]
     Graph(graph::Command),
@@ -106,6 +110,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
     match cli.command {
         Command::Check(args) => return check::run(context()?, args),
         Command::Run(args) => run::run(context()?, args)?,
+        Command::Runs(command) => runs::run(context()?, command)?,
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,

@@ -129,6 +129,6 @@ pub struct Evidence {
 impl From<&Run> for Evidence {
     fn from(run: &Run) -> Self {
         let Run { time, complete, assumed, .. } = *run;
-        Self { run: run.id.clone(), commit: run.commit.clone(), time, complete, assumed }
+        Self { run: run.whole_id(), commit: run.commit.clone(), time, complete, assumed }
     }
 }

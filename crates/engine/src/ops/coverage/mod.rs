@@ -6,6 +6,7 @@ mod parsed;
 mod places;
 mod recorded;
 mod snapshots;
+mod superseded;
 
 use jiff::Timestamp;
 use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Runner, Suites};

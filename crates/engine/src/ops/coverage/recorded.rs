@@ -6,7 +6,7 @@ use knockon_store::{MeasuredRun, NewCoverage, SeenCoverage, Store};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Known;
+use super::{Known, superseded};
 use crate::Result;
 
 type Fingerprint = (ContentId, LineHashes);
@@ -40,11 +40,18 @@ fn fingerprint(files: &dyn Files, path: &RepoPath) -> Option<Fingerprint> {
 /// measured a test that still exists.
 pub(super) fn runs(store: &Store, files: &dyn Files) -> Result<Vec<(MeasuredRun, SeenCoverage)>> {
     let mut counted = Vec::new();
+    let mut traced = crate::traces::current_tests(store, files)?;
     for run in store.measured_runs()? {
         if (counted.is_empty() || has_living_test(store, &run, files)?)
             && let Some(mut seen) = store.run_coverage(run.number)?
         {
             seen.coverage.files.retain(|path, _| files.tree().id(path).is_some());
+            let current = traced.remove(&run.number).unwrap_or_default();
+            if current.len() < store.traced_count(run.number)?
+                && let Some(traces) = store.traces(run.number)?
+            {
+                superseded::take_back(&mut seen.coverage, &traces, &current);
+            }
             counted.push((run, seen));
         }
     }

@@ -1,0 +1,113 @@
+//! `knockon runs`
+
+use std::path::PathBuf;
+
+use knockon_engine::Result;
+use knockon_engine::ops::runs::{self, PruneInput};
+use knockon_model::text::count;
+use knockon_model::{LineSet, WholeRun};
+
+use super::Context;
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
+
+const RUNS: usize = 20;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// List the recorded runs, newest first
+    List,
+    /// Write every run, with its evidence, to a file that another machine can import
+    Export {
+        /// The file to write
+        file: PathBuf,
+    },
+    /// Add the runs in exported files; shards merge into one run
+    Import {
+        /// Files written by `knockon runs export`
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<String>,
+    },
+    /// Delete the runs that no answer rests on, and old coverage snapshots
+    Prune {
+        /// Keep this many of the newest runs, needed or not
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        keep: u32,
+        /// Keep the snapshots of this many days
+        #[arg(long, value_name = "N", default_value_t = 30)]
+        snapshot_days: u16,
+    },
+}
+
+pub fn run(context: &Context, command: Command) -> Result<()> {
+    let ui = context.ui;
+    match command {
+        Command::List => {
+            let answer = context.ask(runs::list, ())?;
+            ui.show(&answer, |out| {
+                if answer.total == 0 {
+                    out.add(PLAIN, "No runs are recorded");
+                    return out.line(DIM, " (record one with `knockon run`)");
+                }
+                let shown = ui.part(&answer.runs, RUNS);
+                shown.iter().for_each(|run| render(out, run));
+                out.more(shown.len(), answer.total);
+            })
+        }
+        Command::Export { file } => {
+            let answer = context.ask(runs::export, file)?;
+            let (runs, size) = (count(answer.runs, "run"), answer.bytes.div_ceil(1024));
+            ui.show(&answer, |out| {
+                out.line(PLAIN, format_args!("Wrote {runs} to {} ({size} KB)", answer.path));
+            })
+        }
+        Command::Import { files } => {
+            let answer = context.ask(runs::import, files)?;
+            ui.show(&answer, |out| {
+                out.add(PLAIN, format_args!("Imported {}", count(answer.imported, "run")));
+                if answer.already_imported > 0 {
+                    out.add(DIM, format_args!(" ({} already here)", answer.already_imported));
+                }
+                out.end();
+                for warning in &answer.warnings {
+                    out.add(DOUBT, "warning: ").line(PLAIN, &warning.message);
+                }
+            })
+        }
+        Command::Prune { keep, snapshot_days } => {
+            let answer = context.ask(runs::prune, PruneInput { keep, snapshot_days })?;
+            let runs = count(answer.pruned, "run");
+            let snapshots = count(answer.pruned_snapshots, "snapshot");
+            ui.show(&answer, |out| {
+                let kept = count(answer.kept, "run");
+                out.line(PLAIN, format_args!("Deleted {runs} and {snapshots}; kept {kept}"));
+            })
+        }
+    }
+}
+
+fn render(out: &mut Text, WholeRun { run, shards }: &WholeRun) {
+    let (counts, commit) = (run.counts, run.commit.as_deref().unwrap_or("-"));
+    out.add(STRONG, format_args!("{:.8}", run.id));
+    out.add(DIM, format_args!("  {:.0}  {commit:7.7}  ", run.time));
+    if counts.failed > 0 {
+        out.add(BAD, format_args!("{} failed", counts.failed)).add(PLAIN, ", ");
+    }
+    let is_green = run.complete && counts.failed == 0;
+    out.add(if is_green { GOOD } else { PLAIN }, format_args!("{} passed", counts.passed));
+    if counts.skipped > 0 {
+        out.add(PLAIN, format_args!(", {} skipped", counts.skipped));
+    }
+    if !run.label.is_empty() {
+        out.add(PLAIN, format_args!("  [{}]", run.label));
+    }
+    let missing: LineSet = shards.iter().flat_map(|it| &it.missing).copied().collect();
+    if let Some(shards) = shards {
+        out.add(DIM, format_args!("  {}", count(shards.count as usize, "shard")));
+    }
+    if !missing.is_empty() {
+        out.add(DOUBT, format_args!("  incomplete: shard {missing} is missing"));
+    } else if !run.complete {
+        out.add(DOUBT, "  incomplete");
+    }
+    out.end();
+}
