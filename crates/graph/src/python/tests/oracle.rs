@@ -127,6 +127,7 @@ fn a_corpus_agrees_with_the_parser() {
 fn compare(source: &str, name: &str) -> bool {
     let unix = with_unix_newlines(source);
     let Ok(parsed) = ruff_python_parser::parse_module(&unix) else { return false };
+    super::shape::assert_covers_the_code(source, name);
     let mut oracle = Oracle {
         source: &unix,
         kind: EdgeKind::Import,

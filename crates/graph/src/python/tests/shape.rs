@@ -8,6 +8,19 @@ fn code(source: &str) -> Vec<u32> {
     shape(source).lines.into_iter().filter(|hash| *hash != 0).collect()
 }
 
+/// For any source that parses. The outline finds the lines of code by another way.
+pub(super) fn assert_covers_the_code(source: &str, name: &str) {
+    let shape = crate::python_shape(source.as_bytes()).expect(name);
+    let code = crate::python::outline(source).expect(name).code_lines;
+    assert!(shape.statements.is_sorted_by(|a, b| a.span.last <= b.span.first), "{name}");
+    let text = crate::python::with_unix_newlines(source);
+    for ((line, hash), text) in (1..).zip(&shape.lines).zip(text.lines().map(str::trim)) {
+        assert_eq!(*hash != 0, code.contains(line) || text == "\\", "{name}:{line}");
+        let is_placed = text.starts_with('#') || !shape.statements_at(line).is_empty();
+        assert!(is_placed || !code.contains(line), "{name}:{line}");
+    }
+}
+
 #[test]
 fn comments_blank_lines_and_line_ends_are_no_code() {
     let noisy = "\u{feff}# top\r\n\r\nif a:  # why\r\n    \r\n    b = '#'  \r\n# end";
