@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+
 from support import Project, by_path, selected, suite
 
 FILES = {
@@ -80,7 +81,8 @@ def test_an_export_holds_no_source_and_is_no_change(recorded):
     recorded.run("runs", "export", "out/ci.runs")
     text = gzip.decompress((recorded.root / "out/ci.runs").read_bytes()).decode()
     assert json.loads(text.splitlines()[0]) == {"format": "knockon-runs", "version": 1}
-    assert "a-word-of-the-source" not in text and "prices" not in text
+    assert "a-word-of-the-source" not in text
+    assert "prices" not in text
     answer = recorded.json("check")
     assert (answer["changed"], selected(answer)) == ([], set())
 
@@ -98,7 +100,8 @@ def test_a_damaged_file_keeps_the_sound_ones_out_too(recorded):
     (other.root / "cut").write_bytes((other.root / "sound").read_bytes()[:-5])
     for name, code in [("cut", "EXPORT_DAMAGED"), ("cart.py", "EXPORT_UNREADABLE")]:
         error = other.json("runs", "import", "sound", name, status=2)
-        assert error["code"] == code and error["error"].startswith(name)
+        assert error["code"] == code
+        assert error["error"].startswith(name)
     assert not (other.root / ".knockon/history.db").exists()
 
 

@@ -126,6 +126,14 @@ pub struct Evidence {
     pub assumed: bool,
 }
 
+impl Evidence {
+    /// The shards of one split are one entry.
+    pub(super) fn of<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<Self> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        runs.map(Self::from).filter(|it| seen.insert(it.run.clone())).collect()
+    }
+}
+
 impl From<&Run> for Evidence {
     fn from(run: &Run) -> Self {
         let Run { time, complete, assumed, .. } = *run;

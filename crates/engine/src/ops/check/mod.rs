@@ -118,7 +118,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         gate,
         failures,
         suspects,
-        evidence: history.runs.iter().map(|past| Evidence::from(&past.run)).collect(),
+        evidence: Evidence::of(history.runs.iter().map(|past| &past.run)),
         warnings,
     })
 }
