@@ -8,5 +8,6 @@ export default defineConfig(
   globalIgnores(["target/", "crates/*/tests/", "examples/**/coverage/"]),
   js.configs.recommended,
   typescript.configs.strict,
-  { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.{js,cjs,mjs}"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
 );

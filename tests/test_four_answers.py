@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import PYTEST_REPORTS, by_path, selected, suite
+from support import by_path, selected, suite
 
 VITEST_REPORTS = (
     "--coverage --coverage.reporter=lcov --coverage.reportOnFailure "
@@ -56,7 +56,7 @@ def test_text_gives_all_four_answers(broken_shop):
     broken_shop.run("failures", "import", "junit.xml")
     text = broken_shop.run("check").stdout
     assert "3 affected" in text
-    assert "pytest tests/test_api.py tests/test_cart.py" in text
+    assert "knockon run --affected --suite pytest" in text
     assert "src/shop/cart.py:25-27" in text
     assert FAILING_TEST in text
     assert "src/shop/cart.py:22" in text
@@ -70,8 +70,7 @@ def test_verdict_passes_once_the_fix_is_tested(broken_shop):
     )
     assert shop.json("check")["verdict"] != "pass"
 
-    shop.shell(f"{printed_command(shop, 'pytest')} {PYTEST_REPORTS}")
-    shop.run("failures", "import", "junit.xml")
+    shop.shell(printed_command(shop, "pytest"))
     answer = shop.json("check")
     assert (answer["verdict"], answer["failures"]) == ("pass", [])
 
@@ -120,7 +119,7 @@ def test_printed_vitest_command_runs_the_selection(shop):
 @pytest.mark.usefixtures("vitest")
 def test_typescript_reports_give_untested_lines_and_a_suspect(shop):
     shop.apply("break-shipping.patch")
-    shop.shell(f"{printed_command(shop, 'vitest')} {VITEST_REPORTS}", cwd="web", status=1)
+    shop.shell(f"npx vitest run {VITEST_REPORTS}", cwd="web", status=1)
     shop.run("failures", "import", "web/junit.xml")
     answer = shop.json("check")
     assert answer["verdict"] == "fail"

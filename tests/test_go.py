@@ -41,10 +41,11 @@ def test_the_printed_command_runs_the_packages_that_a_change_breaks(till):
     need("go")
     till.replace("money/units.go", "100", "10")
     command = suite(till.json("check"), "go")["command"]
-    assert command == "go test ./cart ./money"
     output = till.shell(command, status=1).stdout
     assert "FAIL: TestTotal" in output
     assert "FAIL: TestCents" in output
+    assert "till/name" not in output
+    assert suite(till.json("check", "money/units.go"), "go")["command"] == "go test ./cart ./money"
 
 
 def test_imports_and_embeds_equal_those_of_go_list(till):

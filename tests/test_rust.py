@@ -59,9 +59,8 @@ def workspace(project):
 )
 def test_change_selects_its_crate_and_dependents(workspace, path, tests, command):
     workspace.write({path: WORKSPACE.get(path, "") + "\n"})
-    answer = workspace.json("check")
-    assert selected(answer) == tests
-    assert suite(answer, "cargo")["command"] == command
+    assert selected(workspace.json("check")) == tests
+    assert suite(workspace.json("check", path), "cargo")["command"] == command
 
 
 def test_rust_selects_the_python_tests_that_may_run_it(workspace):

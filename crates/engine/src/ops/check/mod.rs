@@ -21,7 +21,7 @@ use serde::Deserialize;
 use survey::{Glance, Survey};
 
 use crate::ops::coverage::{Known, how_to_measure};
-use crate::ops::run::how_to_run;
+use crate::ops::run::{how_to_run, how_to_run_affected};
 use crate::registry::{Operation, Toolset};
 use crate::{Call, Error, Result};
 
@@ -61,7 +61,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let Survey { changes, changed, history, .. } = &survey;
     let project = survey.snapshot.project();
     let (selection, knowledge) = survey.select(call)?;
-    let tests = tests(project, &selection, &knowledge);
+    let mut tests = tests(project, &selection, &knowledge);
 
     let needs_lines = is_measured || !history.open.is_empty() || input.fail_under.is_some();
     let sources: Vec<_> = changes
@@ -94,7 +94,12 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         let message = "a run crashed or was stopped, so passes from before it do not count";
         warnings.push(Warning::new("crashed_run", message));
     }
-    warnings.extend(missing_results(project, &tests));
+    // `run --affected` asks git, so it would not run what named paths select.
+    let is_from_git = survey.base.is_some();
+    if is_from_git {
+        suggest_runs(&mut tests, input.base.as_deref().filter(|base| !base.is_empty()));
+    }
+    warnings.extend(missing_results(project, &tests, is_from_git));
     warnings.extend(
         measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, changes)),
     );
@@ -153,13 +158,22 @@ fn tests(project: Project<'_>, selection: &Selection, knowledge: &Knowledge<'_>)
     tests
 }
 
+/// Whoever follows these commands leaves evidence.
+fn suggest_runs(tests: &mut Tests, base: Option<&str>) {
+    for suite in tests.suites.iter_mut().filter(|suite| suite.command.is_some()) {
+        suite.command = Some(how_to_run_affected(&suite.name, base));
+    }
+}
+
 /// The next step for each suite with a selected test that has not run on this content.
-fn missing_results(project: Project<'_>, tests: &Tests) -> Vec<Warning> {
+fn missing_results(project: Project<'_>, tests: &Tests, is_from_git: bool) -> Vec<Warning> {
     let not_run = tests.selected.iter().filter(|test| test.state == TestState::NotRun);
     let waiting: FxHashSet<_> = not_run.map(|test| &test.suite).collect();
     let suites = project.suites.suites.iter().filter(|suite| waiting.contains(&suite.name));
     let next_step = |suite: &Suite| {
-        let command = how_to_run(project.suites, suite);
+        let own = tests.suites.iter().find(|it| is_from_git && it.name == suite.name);
+        let command = own.and_then(|it| it.command.clone());
+        let command = command.unwrap_or_else(|| how_to_run(project.suites, suite));
         Warning::new("no_results", format!("results are not known; record them with `{command}`"))
     };
     suites.map(next_step).collect()

@@ -87,7 +87,13 @@ pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
 
 pub(super) fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> String {
     let command = suite.command.as_deref().unwrap_or_default();
-    let folder: PathBuf = Path::new(&check.root).join(suite.cwd.as_str()).components().collect();
+    // `knockon run` finds the suite's folder from anywhere in the project.
+    let is_own = check.base.is_some();
+    if is_own && here.starts_with(&check.root) {
+        return command.to_owned();
+    }
+    let inside = if is_own { "" } else { suite.cwd.as_str() };
+    let folder: PathBuf = Path::new(&check.root).join(inside).components().collect();
     let way = match (folder.strip_prefix(here), here.strip_prefix(&folder)) {
         (Ok(down), _) if down.as_os_str().is_empty() => return command.to_owned(),
         (Ok(down), _) if down.to_string_lossy().starts_with('-') => Path::new(".").join(down),
