@@ -36,7 +36,8 @@ def test_a_changed_test_selects_only_itself(site):
     site.append("src/sum.test.ts")
     answer = site.json("check")
     assert selected(answer) == {"e2e/pay.spec.ts", "src/sum.test.ts"}
-    assert suite(answer, "browser")["command"] == "npx playwright test e2e/pay.spec.ts"
+    named = site.json("check", "e2e/pay.spec.ts")
+    assert suite(named, "browser")["command"] == "npx playwright test e2e/pay.spec.ts"
     assert suite(answer, "vitest")["total"] == 1
 
 

@@ -75,10 +75,14 @@ def test_printed_command_finds_the_fault(workspace):
 
     def run(status):
         command = suite(workspace.json("check"), "cargo")["command"]
-        return workspace.shell(command, env=env, status=status).stdout
+        done = workspace.shell(command, env=env, status=status)
+        return done.stdout + done.stderr
 
     workspace.append("app/tests/prints.rs")
-    assert "test prints ... ok" in run(0)
+    shown = run(0)
+    assert "prints" in shown
+    assert "other" not in shown
     workspace.commit()
     workspace.replace("money/src/double.rs", "* 2", "* 3")
-    assert "test prints ... FAILED" in run(101)
+    # nextest stands in for `cargo test` where it is installed, and has another status.
+    assert "test prints ... FAILED" in run(None)

@@ -8,7 +8,11 @@ use knockon_runner::{Narrowed, Request, find_suites, narrow, suites_of};
 
 const GO_TEST: &str = "package a\nfunc TestA(t *testing.T) {}\n";
 const RUST_TEST: &str = "#[test]\nfn a() {}\n";
-const FILES: [(&str, &str); 15] = [
+const FILES: &[(&str, &str)] = &[
+    ("site/package.json", "{}"),
+    ("site/playwright.config.ts", "export default {}"),
+    ("site/a.spec.ts", "import '@playwright/test'"),
+    ("site/spared.spec.ts", "import '@playwright/test'"),
     ("go.mod", "module till\n"),
     ("a_test.go", GO_TEST),
     ("cart/a_test.go", GO_TEST),
@@ -27,15 +31,15 @@ const FILES: [(&str, &str); 15] = [
 ];
 
 /// The command that leaves out the files named `spared`.
-fn narrowed(command: &str) -> String {
-    let files = MemoryFiles::new(FILES);
+fn narrowed(folder: &str, command: &str) -> String {
+    let files = MemoryFiles::new(FILES.iter().copied());
     let spared = FILES.iter().filter(|(path, _)| path.contains("spared"));
     let left_out = spared.map(|(path, _)| RepoPath::from_normal(path)).collect();
     let command: Vec<OsString> = command.split(' ').map(Into::into).collect();
     let (root, all) = (Path::new("/app"), find_suites(&files));
     let request = Request {
         command: &command,
-        cwd: root,
+        cwd: &root.join(folder),
         root,
         files: &files,
         suites: &all,
@@ -73,6 +77,8 @@ fn what_the_user_named_is_narrowed_and_never_widened() {
         ("node --test web/spared.test.js", "nothing"),
         ("node --test built/*.js", "all"),
     ] {
-        assert_eq!(narrowed(command), expected, "{command}");
+        assert_eq!(narrowed("", command), expected, "{command}");
     }
+    assert_eq!(narrowed("site", "npx playwright test"), "npx playwright test a.spec.ts");
+    assert_eq!(narrowed("cart", "go test ./..."), "go test .");
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use knockon_model::{Counts, FailureStatus, RepoPath, Run, Warning, text};
+use knockon_model::{Counts, FailureStatus, RepoPath, Run, Runner, Warning, text};
 use knockon_store::{NewRun, Store};
 
 use super::gather::{Gathered, gather};
@@ -28,15 +28,16 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     ran.warnings.extend(unheeded);
     ran.files = found.results.iter().filter_map(|result| result.file.clone()).collect();
     if found.results.is_empty() {
-        let has_no_report = found.has_runner && !found.has_pytest && launch.results.is_empty();
-        let is_empty = is_narrowed && gap.is_none() && !has_no_report;
+        // These start even if all is left out, and may then report nothing.
+        let is_script = matches!(launch.runner, Some(Runner::Jest | Runner::Vitest));
+        let may_be_idle = found.has_pytest || (is_script && !launch.results.is_empty());
+        let is_empty = is_narrowed && gap.is_none() && (may_be_idle || !ended.ready.has_work());
         ran.warnings.push(match is_empty {
             true => Warning::new("empty_selection", "no selected test was left to run"),
             false => no_results(job, &found),
         });
         // A crash puts earlier passes in doubt, and a split is whole only with its empty shards.
-        let is_worth_keeping =
-            if is_empty { shard.is_some() } else { is_measured || gap.is_some() };
+        let is_worth_keeping = shard.is_some() || (!is_empty && (is_measured || gap.is_some()));
         if !is_worth_keeping {
             return Ok(ran);
         }
