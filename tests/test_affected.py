@@ -136,7 +136,9 @@ def test_affected_suites_that_did_not_run_are_named(shop):
 
 
 def shards(project, count, *options):
-    runs = (project.run("run", *options, "--shard", f"{n + 1}/{count}", *PYTEST) for n in range(count))
+    runs = (
+        project.run("run", *options, "--shard", f"{n + 1}/{count}", *PYTEST) for n in range(count)
+    )
     return [ran(done) for done in runs]
 
 
