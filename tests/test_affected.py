@@ -151,7 +151,7 @@ def test_shards_split_a_selection_and_a_retry_runs_the_same_share(recorded):
     edit(recorded, "ant", "bee")
     recorded.commit()
     first, second = shards(recorded, 2, "--affected")
-    assert first and second
+    assert all([first, second])
     assert sorted(first + second) == ids("ant", "bee")
     assert shards(recorded, 2, "--affected") == [first, second]
 
@@ -193,7 +193,7 @@ def test_the_recipe_for_ci_works(zoo, tmp_path):
     first = ran(job("first", shard, SHARD="1"))
     job("early", merge, status=1)
     second = ran(job("second", shard, SHARD="2"))
-    assert first and second
+    assert all([first, second])
     assert sorted(first + second) == ids("ant", "dog")
     job("merge", merge)
     assert "Passed" in (tmp_path / "shared/comment.md").read_text()

@@ -9,7 +9,8 @@ from support import EXAMPLES, ROOT, need_node_modules
 # Each test says that it ran, and one name would mean something else as a glob.
 FOLDERS = {"a": "one", "data": "one", "c": "two", "d": "two/[id] (x)"}
 HEADS = {
-    "vitest": "import {{ test }} from 'vitest';\nimport fs from 'node:fs';\nimport './{name}.js';\n",
+    "vitest": "import {{ test }} from 'vitest';\nimport fs from 'node:fs';\n"
+    "import './{name}.js';\n",
     "jest": "const fs = require('node:fs');\nrequire('./{name}.js');\n",
     "node": "const {{ test }} = require('node:test');\n"
     "const fs = require('node:fs');\nrequire('./{name}.js');\n",

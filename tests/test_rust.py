@@ -75,8 +75,7 @@ def test_printed_command_finds_the_fault(workspace):
 
     def run(status):
         command = suite(workspace.json("check"), "cargo")["command"]
-        done = workspace.shell(command, env=env, status=status)
-        return done.stdout + done.stderr
+        return workspace.shell(f"{command} 2>&1", env=env, status=status).stdout
 
     workspace.append("app/tests/prints.rs")
     shown = run(0)

@@ -25,7 +25,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     let unheeded = told.unheeded(job, &found.results, found.has_pytest);
     let is_narrowed = job.choice.is_some() && unheeded.is_none();
     let shard = job.choice.as_ref().and_then(|choice| Some(choice.shard.as_ref()?.0.clone()));
-    ran.warnings.extend(unheeded);
+    ran.warnings.extend(unheeded.filter(|_| ended.stop().is_none()));
     ran.files = found.results.iter().filter_map(|result| result.file.clone()).collect();
     if found.results.is_empty() {
         // These start even if all is left out, and may then report nothing.

@@ -102,7 +102,10 @@ impl Told {
         };
         let why = match choice.runner {
             _ if self.out_of_reach.is_some() => self.out_of_reach?,
-            None | Some(Runner::Pytest) if self.variable.is_some() && !saw_pytest => {
+            Some(Runner::Pytest) if self.variable.is_some() && !saw_pytest => {
+                "pytest did not load knockon's plugin"
+            }
+            None if self.variable.is_some() && !saw_pytest => {
                 "knockon does not know this command, and reached no pytest behind it"
             }
             None if results.iter().any(|it| {
