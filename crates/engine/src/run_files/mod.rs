@@ -20,6 +20,8 @@ pub(crate) struct PytestRun {
     pub results: Vec<TestResult>,
     /// Every collected test ran, and the results explain pytest's exit status.
     pub complete: bool,
+    /// Why the plugin left out nothing that the selection file lists.
+    pub selection_ignored: Option<String>,
     pub started: Timestamp,
     /// `None` if pytest was killed.
     pub ended: Option<Timestamp>,
@@ -39,6 +41,7 @@ pub(crate) fn read(folder: &Path, project: &Project) -> Result<Vec<PytestRun>> {
             None => PytestRun {
                 results: Vec::new(),
                 complete: false,
+                selection_ignored: None,
                 started: Timestamp::now(),
                 ended: None,
             },
@@ -53,6 +56,7 @@ impl PytestRun {
         Self {
             results: file.results(project),
             complete: file.is_complete(),
+            selection_ignored: file.selection.as_ref().and_then(|it| it.ignored.clone()),
             started: time(file.start.time),
             ended: file.end.as_ref().map(|end| time(end.time)),
         }

@@ -101,6 +101,10 @@ impl Reader<'_> {
         {
             (all.has_runner, all.has_pytest) = (true, true);
             all.results.extend(session.results);
+            all.warnings.extend(session.selection_ignored.map(|why| {
+                let message = format!("the selection does not hold, so all tests ran: {why}");
+                Warning::new("selection_not_applied", message)
+            }));
             if !session.complete {
                 all.gap = Some("pytest stopped early, or failed outside any test".to_owned());
             }
