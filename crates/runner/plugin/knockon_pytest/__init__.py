@@ -6,7 +6,23 @@ Any Python that a command starts may import this file, so its syntax suits them 
 import sys
 
 
+def pytest_load_initial_conftests(early_config):
+    # type: (object) -> object
+    _attach(early_config)
+    yield
+
+
+# As `pytest.hookimpl` would mark it: tracing must start before other plugins import the project.
+vars(pytest_load_initial_conftests)["pytest_impl"] = {"hookwrapper": True, "tryfirst": True}
+
+
 def pytest_configure(config):
+    # type: (object) -> None
+    """For a plugin that a conftest.py names, which is too late for the hook above."""
+    _attach(config)
+
+
+def _attach(config):
     # type: (object) -> None
     try:
         from knockon_pytest.session import attach

@@ -24,6 +24,9 @@ def hidden() -> Iterator[None]:
     changes = {
         _INSIDE: "1",
         "KNOCKON_RUN_DIR": None,
+        "KNOCKON_ROOT": None,
+        "KNOCKON_SELECTION": None,
+        "KNOCKON_TRACE": None,
         "PYTEST_PLUGINS": _without("PYTEST_PLUGINS", ",", "knockon_pytest"),
     }
     # A folder that the user put on the path may hold more than the plugin, and stays.

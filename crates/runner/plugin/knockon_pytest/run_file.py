@@ -52,12 +52,15 @@ class RunFile:
         self.write({"end": {"time": int(time() * 1000), "complete": complete, "status": status}})
 
 
-def _folder_in_project(rootdir: Path) -> Path:
-    """`.knockon/runs` in the root that knockon will choose, as far as that shows from here."""
+def project_root(rootdir: Path) -> Path:
+    """The root that knockon will choose, as far as that shows from here."""
     above = [rootdir, *rootdir.parents]
     marks = ("knockon.toml", ".git", ".knockon")
-    root = next((it for mark in marks for it in above if (it / mark).exists()), rootdir)
-    state = root / ".knockon"
+    return next((it for mark in marks for it in above if (it / mark).exists()), rootdir)
+
+
+def _folder_in_project(rootdir: Path) -> Path:
+    state = project_root(rootdir) / ".knockon"
     for folder in (state, state / "runs"):
         if folder.is_symlink():
             raise OSError(f"{folder} is a link, not a folder")

@@ -3,60 +3,133 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Generator
+from contextlib import ExitStack, suppress
+from json import dumps, loads
 from typing import Any
 
 import pytest
 
+from . import packages
 from .failure import describe
+from .faults import Faults
 from .hiding import hidden, is_nested
 from .recorder import Recorder
-from .run_file import RunFile
+from .run_file import RunFile, project_root
+from .selection import select
+from .tracing.hooks import Tracing
 
 # With one of these options, no test runs.
-_DRY = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test")
+_DRY = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
 
 
 def attach(config: Any) -> None:
-    is_dry = any(getattr(config.option, name, False) for name in (*_DRY, "cacheshow"))
-    if not is_dry and not is_nested():
-        config.pluginmanager.register(Hooks(), "knockon-hooks")
+    """Called before the options are final, so that the first conftest.py is traced."""
+    if not is_nested() and not config.pluginmanager.has_plugin("knockon-hooks"):
+        hooks = Hooks()
+        config.pluginmanager.register(hooks, "knockon-hooks")
+        hooks.start_tracing(config)
 
 
 class Hooks:
     def __init__(self) -> None:
         self._session: Any = None
+        self._file: RunFile | None = None
         self._recorder: Recorder | None = None
         self._undo = ExitStack()
-        self._fault: Exception | None = None
+        self._faults = Faults()
         self._was_stopped = False
+        self._packages = packages.digest()
+        self._selection_file = os.environ.get("KNOCKON_SELECTION")
+        self._selection: dict[str, Any] | None = None
+        self._tracing: Tracing | None = None
+        # A fault in tracing costs the traces, and the outcomes stand.
+        self._tracing_faults = Faults()
+        self._untraced: str | None = None
+
+    def start_tracing(self, config: Any) -> None:
+        if os.environ.get("KNOCKON_TRACE") == "0":
+            return
+        with self._tracing_faults:
+            root = os.environ.get("KNOCKON_ROOT") or str(project_root(config.rootpath))
+            tracing = Tracing(root, self._tracing_faults)
+            self._untraced = tracing.start()
+            if self._untraced is None:
+                config.add_cleanup(tracing.stop)
+                config.pluginmanager.register(tracing, "knockon-tracing")
+                self._tracing = tracing
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:
         self._session = session
         config = session.config
-        with self._guard():
+        is_dry = any(getattr(config.option, name, False) for name in _DRY)
+        # xdist's controller runs no test, and its workers need the environment as it is.
+        is_controller = config.pluginmanager.has_plugin("dsession")
+        if self._tracing and (is_dry or is_controller):
+            with self._tracing_faults:
+                self._tracing.stop()
+                config.pluginmanager.unregister(self._tracing)
+            self._tracing = None
+        if is_dry:
+            return
+        with self._faults:
             if not hasattr(config, "workerinput"):
-                rootdir = str(getattr(config, "rootpath", None) or config.rootdir)
-                self._recorder = Recorder(self._undo.enter_context(RunFile(rootdir)))
-        with self._guard():
-            # xdist's controller runs no test, and its workers need the environment as it is.
-            if not config.pluginmanager.has_plugin("dsession"):
+                self._file = self._undo.enter_context(RunFile(str(config.rootpath)))
+                self._recorder = Recorder(self._file)
+        with self._faults:
+            if not is_controller:
                 self._undo.enter_context(hidden())
+
+    # Last, so that the user's own `-k` and `-m` have chosen.
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
+        if self._selection_file:
+            with self._faults:
+                self._selection = select(self._selection_file, self._packages, config, items)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
+        """The innermost wrapper: after the last fixture's teardown, and before a worker reports."""
+        selection = self._selection
+        if selection and selection["left_out"] and not selection["kept"]:
+            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+                session.exitstatus = pytest.ExitCode.OK
+        yield
+        lines: list[dict[str, Any]] = []
+        if self._tracing:
+            with self._tracing_faults:
+                lines = self._tracing.finish(session.config, self._packages)
+        if self._tracing_faults.first:
+            lines, self._untraced = [], f"tracing failed: {_cause(self._tracing_faults.first)}"
+        with self._faults:
+            if hasattr(session.config, "workeroutput"):
+                account = {"lines": lines, "selection": selection, "untraced": self._untraced}
+                session.config.workeroutput["knockon"] = dumps(account)
+            else:
+                self._write(lines + ([{"selection": selection}] if selection else []))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        with self._faults:
+            # A worker that crashed has sent nothing.
+            account = loads(getattr(node, "workeroutput", {}).pop("knockon", "{}"))
+            self._selection = account.get("selection") or self._selection
+            self._untraced = account.get("untraced") or self._untraced
+            self._write(account.get("lines", []))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
         outcome = yield
         if outcome.excinfo is None:
-            with self._guard():
+            with self._faults:
                 _annotate(outcome.get_result(), item, call)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         outcome = yield
         if outcome.excinfo is None:
-            with self._guard():
+            with self._faults:
                 report = outcome.get_result()
                 if not report.passed:
                     _annotate(report, collector, getattr(report, "call", None))
@@ -65,12 +138,12 @@ class Hooks:
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self._recorder:
-            with self._guard():
+            with self._faults:
                 self._recorder.test(report)
 
     def pytest_collectreport(self, report: Any) -> None:
         if self._recorder:
-            with self._guard():
+            with self._faults:
                 self._recorder.collector(report)
 
     def pytest_keyboard_interrupt(self) -> None:
@@ -79,25 +152,31 @@ class Hooks:
 
     def pytest_unconfigure(self) -> None:
         if self._recorder:
-            with self._guard():
-                is_sound = not self._was_stopped and self._fault is None
+            with self._faults:
+                is_sound = not self._was_stopped and self._faults.first is None
                 status = int(self._session.exitstatus)
                 self._recorder.end(self._session.testscollected, status, is_sound)
-        with self._guard():
+        with self._faults:
             self._undo.close()
-        if self._fault is not None:
-            # Only the system's errors are sure to hold none of a test's data.
-            fault = self._fault
-            cause = fault if isinstance(fault, OSError) else type(fault).__name__
-            with suppress(Exception):
-                os.write(2, f"knockon: this pytest run is not fully recorded: {cause}\n".encode())
+        if self._faults.first:
+            _say(f"this pytest run is not fully recorded: {_cause(self._faults.first)}")
+        elif self._untraced and self._recorder:
+            _say(f"only outcomes are recorded, and no lines: {self._untraced}")
 
-    @contextmanager
-    def _guard(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self._fault = self._fault or error
+    def _write(self, lines: list[dict[str, Any]]) -> None:
+        if self._file:
+            for line in lines:
+                self._file.write(line)
+
+
+def _cause(fault: Exception) -> str:
+    """Only the system's errors are sure to hold none of a test's data."""
+    return str(fault) if isinstance(fault, OSError) else type(fault).__name__
+
+
+def _say(message: str) -> None:
+    with suppress(Exception):
+        os.write(2, f"knockon: {message}\n".encode())
 
 
 def _annotate(report: Any, node: Any, call: Any) -> None:

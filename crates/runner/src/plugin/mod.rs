@@ -20,18 +20,36 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources!(
     "__init__.py",
     "failure.py",
+    "faults.py",
     "hiding.py",
+    "packages.py",
     "recorder.py",
     "redaction.py",
     "run_file.py",
+    "selection.py",
     "session.py",
+    "tracing/__init__.py",
+    "tracing/audit.py",
+    "tracing/calls.py",
+    "tracing/executable.py",
+    "tracing/frames.py",
+    "tracing/hooks.py",
+    "tracing/lazy.py",
+    "tracing/ledger.py",
+    "tracing/monitoring.py",
+    "tracing/native.py",
+    "tracing/plain.py",
+    "tracing/report.py",
+    "tracing/slot.py",
+    "tracing/sources.py",
+    "tracing/syntax.py",
     "values.py"
 );
 
 /// Writes the plugin's package into `dir`, over an earlier copy.
 pub fn write(dir: &Path) -> io::Result<()> {
     let package = dir.join(MODULE);
-    fs::create_dir_all(&package)?;
+    fs::create_dir_all(package.join("tracing"))?;
     SOURCES.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))
 }
 
@@ -63,4 +81,10 @@ pub fn environment(plugin_dir: &Path, run_dir: &Path) -> io::Result<Vec<(OsStrin
         variables.push(("PYTEST_PLUGINS".into(), names.join(",".as_ref())));
     }
     Ok(variables)
+}
+
+/// The variables that tell the plugin whose lines to trace, or to record outcomes only.
+pub fn tracing(root: &Path, is_on: bool) -> [(OsString, OsString); 2] {
+    let switch = if is_on { "1" } else { "0" };
+    [("KNOCKON_ROOT".into(), root.into()), ("KNOCKON_TRACE".into(), switch.into())]
 }

@@ -1,0 +1,130 @@
+"""Books what ran to the contexts that are open at the time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from threading import RLock
+from typing import Any, Callable, Optional
+
+from .lazy import Lazy
+from .sources import Source
+
+Batch = dict[Source, set[int]]
+# A piece of lazy code, or with `None` the import of the file.
+Scope = tuple[Source, Optional[Lazy]]
+
+# Lazy code that runs more often than this in one test stays open until the test ends.
+_MAX_OPENINGS = 100
+
+
+class Context:
+    def __init__(self, kind: str, name: str = "", source: Source | None = None) -> None:
+        self.kind = kind
+        self.name = name
+        self.source = source
+        self.guard = range(0)
+        self.lines: Batch = {}
+        self.opened: set[str] = set()
+        self.listed: set[str] = set()
+        self.uses: set[Context] = set()
+        self.subprocess = False
+        self.is_lost = False
+
+    def add(self, batch: Batch) -> None:
+        for source, lines in batch.items():
+            self.lines.setdefault(source, set()).update(lines)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        # Gives the lines that ran, in any thread, since it was last called.
+        self.take: Callable[[], Batch] = dict
+        self.everyone = Context("everyone")
+        self.shared: dict[Any, Context] = {}
+        self.ran = Context("all")
+        # The test, and the wider fixtures that are being set up or torn down for it.
+        self.owners: list[Context] = []
+        self._imports: list[Context] = []
+        self._lazy: dict[Scope, Context] = {}
+        self._openings: Counter[Scope] = Counter()
+        self._lock = RLock()
+
+    def current(self) -> list[Context]:
+        direct = self.owners[-1:] + self._imports[-1:]
+        return (direct or [self.everyone]) + list(self._lazy.values())
+
+    def flush(self) -> None:
+        batch = self.take()
+        if not batch:
+            return
+        with self._lock:
+            # Lazy code whose start was not announced gets everything until the test ends.
+            for source, lines in batch.items():
+                for lazy in source.lazy:
+                    if (source, lazy) not in self._lazy and not lines.isdisjoint(lazy.lines):
+                        self._lazy[source, lazy] = self._context_of(source, lazy)
+            for context in (*self.current(), self.ran):
+                context.add(batch)
+
+    def enter(self, owner: Context) -> None:
+        self.flush()
+        self.owners.append(owner)
+
+    def leave(self, owner: Context) -> None:
+        if owner in self.owners:
+            self.flush()
+            del self.owners[self.owners.index(owner) :]
+
+    def is_open(self, scope: Scope) -> bool:
+        return scope in self._lazy
+
+    def open(self, scope: Scope) -> None:
+        self.flush()
+        source, lazy = scope
+        if lazy:
+            self._lazy[scope] = self._context_of(source, lazy)
+        else:
+            self._imports.append(self._context_of(source, None))
+
+    def close(self, scope: Scope) -> None:
+        source, lazy = scope
+        if lazy:
+            self._openings[scope] += 1
+            if self._openings[scope] < _MAX_OPENINGS:
+                self.flush()
+                self._lazy.pop(scope, None)
+            return
+        self.flush()
+        with self._lock:
+            # Threads may end their imports in any order.
+            places = [at for at, it in enumerate(self._imports) if it.source is source]
+            if places:
+                del self._imports[places[-1]]
+
+    def settle(self) -> None:
+        """Closes what a test or a collector has left open."""
+        self.flush()
+        self._lazy.clear()
+        self._imports.clear()
+        self._openings.clear()
+
+    def lose(self) -> None:
+        """Something ran unseen."""
+        for context in self.current():
+            context.is_lost = True
+
+    def _context_of(self, source: Source, lazy: Lazy | None) -> Context:
+        kind = "import" if lazy is None else "memo" if lazy.guard else "cached"
+        key = (kind, source, lazy.guard if lazy else None)
+        if key not in self.shared:
+            self.shared[key] = Context(kind, source=source)
+            self.shared[key].guard = lazy.guard if lazy else range(0)
+        return self.shared[key]
+
+
+def drain(sets: dict[Any, set[int]]) -> dict[Any, set[int]]:
+    """Empties the sets in place, since running frames hold them and other threads add to them."""
+    taken = {key: lines.copy() for key, lines in sets.copy().items() if lines}
+    for key, lines in taken.items():
+        sets[key] -= lines
+    return taken

@@ -1,0 +1,105 @@
+"""The tracer for Python 3.12 and later. A line reports once, and again after each `take`."""
+
+from __future__ import annotations
+
+import sys
+from types import CodeType, FrameType
+from typing import Any
+
+from .frames import Frames, has_scopes
+from .ledger import Batch, Ledger, drain
+from .sources import Source, Sources
+
+# The others are set aside for debuggers, coverage tools, profilers and optimizers.
+_FREE_IDS = (4, 3)
+
+
+class Monitor:
+    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+        self._sources = sources
+        self._ledger = ledger
+        self._frames = Frames(ledger)
+        self._api: Any = vars(sys)["monitoring"]
+        self._tool: int | None = None
+        self._lines: dict[Source, set[int]] = {}
+        self._by_name: dict[str, tuple[Source, set[int]]] = {}
+        # Equal code objects may be several, and hashing one is slow.
+        self._silenced: dict[int, CodeType] = {}
+
+    def start(self) -> str | None:
+        """Says why, if it cannot."""
+        api, events = self._api, self._api.events
+        self._tool = next((it for it in _FREE_IDS if api.get_tool(it) is None), None)
+        if self._tool is None:
+            return "other tools hold every slot of sys.monitoring"
+        api.use_tool_id(self._tool, "knockon")
+        api.register_callback(self._tool, events.PY_START, self._on_start)
+        api.register_callback(self._tool, events.LINE, self._on_line)
+        api.register_callback(self._tool, events.PY_RETURN, self._on_end)
+        api.register_callback(self._tool, events.PY_UNWIND, self._on_end)
+        api.set_events(self._tool, events.PY_START | events.PY_UNWIND)
+        # An earlier session in this process has silenced the code that it saw.
+        api.restart_events()
+        return None
+
+    def stop(self) -> None:
+        api, events = self._api, self._api.events
+        if self._tool is not None and api.get_tool(self._tool) == "knockon":
+            api.set_events(self._tool, 0)
+            for event in (events.PY_START, events.LINE, events.PY_RETURN, events.PY_UNWIND):
+                api.register_callback(self._tool, event, None)
+            api.free_tool_id(self._tool)
+        self._tool = None
+
+    def check(self) -> None:
+        self._frames.open.clear()
+        if self._api.get_tool(self._tool) != "knockon" or not self._api.get_events(self._tool):
+            self._ledger.lose()
+
+    def on_exec(self, code: CodeType, caller: FrameType) -> None:
+        """Modules show by their own start."""
+
+    def on_settrace(self) -> None:
+        """The trace slot is not this tracer's concern."""
+
+    def take(self) -> Batch:
+        # `restart_events` would make Python instrument all code anew, and wake other tools too.
+        while self._silenced and self._tool is not None:
+            _, code = self._silenced.popitem()
+            events = self._api.get_local_events(self._tool, code)
+            self._api.set_local_events(self._tool, code, 0)
+            self._api.set_local_events(self._tool, code, events)
+        return drain(self._lines)
+
+    def _on_start(self, code: CodeType, _offset: int) -> Any:
+        source = self._sources.get(code.co_filename)
+        if source is None:
+            return self._api.DISABLE
+        self._by_name[code.co_filename] = (source, self._lines.setdefault(source, set()))
+        events = self._api.events
+        ends = events.PY_RETURN if has_scopes(source, code) else 0
+        self._api.set_local_events(self._tool, code, events.LINE | ends)
+        if code.co_name != "<module>":
+            return self._api.DISABLE
+        self._frames.start_module(hash(sys._getframe(1)), source)
+        return None
+
+    def _on_line(self, code: CodeType, line: int) -> Any:
+        known = self._by_name.get(code.co_filename)
+        if known is None:
+            return None
+        source, lines = known
+        if code.co_firstlineno in source.lazy_in and code.co_name != "<module>":
+            frame = hash(sys._getframe(1))
+            self._frames.before_line(frame, source, code.co_firstlineno, line)
+            # The line that ends a scope must not have been silenced within it.
+            if self._frames.open.get(frame):
+                lines.add(line)
+                return None
+        lines.add(line)
+        self._silenced[object.__hash__(code)] = code
+        return self._api.DISABLE
+
+    def _on_end(self, code: CodeType, _offset: int, _value: object) -> None:
+        if self._frames.open and code.co_filename in self._by_name:
+            self._frames.end(hash(sys._getframe(1)))

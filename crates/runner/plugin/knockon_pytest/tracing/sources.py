@@ -1,0 +1,103 @@
+"""Tells the project's files from the libraries', and reads each once."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import sys
+import warnings
+from contextlib import suppress
+
+# Bound by name now, because tests replace them in their modules.
+from io import FileIO
+from os.path import abspath, normcase, realpath
+from pathlib import Path
+
+from .lazy import Lazy, find_lazy
+
+_INSTALLED = re.compile(r".*[\\/](?:site|dist)-packages[\\/]([^\\/.]*)")
+_STANDARD = normcase(os.path.dirname(os.__file__) + os.sep)
+_PLUGIN = normcase(str(Path(__file__).parent.parent) + os.sep)
+_MANIFESTS = {"pyproject.toml", "setup.py", "setup.cfg"}
+
+
+class Source:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.text = b""
+        self.lazy: list[Lazy] = []
+        # Templates compile to code that bears their name, and other lines.
+        with suppress(OSError, SyntaxError, ValueError, RecursionError), FileIO(path) as file:
+            self.text = file.readall()
+            # Python has given its warnings about this file already.
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                self.lazy = find_lazy(ast.parse(self.text))
+        self.lazy_in: dict[int, list[Lazy]] = {}
+        for lazy in self.lazy:
+            self.lazy_in.setdefault(lazy.function, []).append(lazy)
+
+
+class Sources:
+    def __init__(self, root: str) -> None:
+        self._root = normcase(os.path.join(realpath(root), ""))
+        self._own_packages = _packages_in(root)
+        self._by_name: dict[str, Source | None] = {}
+        self.by_path: dict[str, Source] = {}
+
+    def get(self, filename: str) -> Source | None:
+        """The project's file for a code object's `co_filename`."""
+        if filename not in self._by_name:
+            path = None if filename.startswith("<") else self.locate(filename)
+            if path and path not in self.by_path:
+                self.by_path[path] = Source(path)
+            self._by_name[filename] = self.by_path[path] if path else None
+        return self._by_name[filename]
+
+    def locate(self, name: str) -> str | None:
+        """The real path, if it is in the project or in an installed copy of it."""
+        path = abspath(name)
+        installed = _INSTALLED.match(path)
+        if installed:
+            return path if installed[1] in self._own_packages else None
+        if is_standard(path) or is_plugin(path):
+            return None
+        # A link in the project may lead out of it.
+        inside = (it for it in (realpath(path), path) if self._holds(it))
+        return next(inside, None)
+
+    def loaded(self) -> list[Source]:
+        """The project's modules that have been imported."""
+        modules = [it for it in list(sys.modules.values()) if type(it) is type(sys)]
+        names = (vars(it).get("__file__") for it in modules)
+        found = (self.get(it) for it in names if isinstance(it, str) and it.endswith(".py"))
+        return [it for it in found if it]
+
+    def _holds(self, path: str) -> bool:
+        return (normcase(path) + os.sep).startswith(self._root)
+
+
+def is_standard(filename: str) -> bool:
+    is_below = normcase(filename).startswith(_STANDARD) and not _INSTALLED.match(filename)
+    return is_below or filename.startswith("<")
+
+
+def is_plugin(filename: str) -> bool:
+    return normcase(filename).startswith(_PLUGIN)
+
+
+def _packages_in(root: str) -> set[str]:
+    """The names under which the project may be installed, as tox installs it."""
+    names: set[str] = set()
+    for folder, inner, files in os.walk(root):
+        is_last = "pyvenv.cfg" in files or folder[len(root) :].count(os.sep) >= 3
+        if folder == root or _MANIFESTS.intersection(files):
+            for home in (Path(folder, it) for it in ("", "src", "lib", "python")):
+                names.update(it.parent.name for it in home.glob("*/*.py"))
+                names.update(it.stem for it in home.glob("*.py"))
+                names.update(it.parent.parent.name for it in home.glob("*/*/__init__.py"))
+        is_last |= "__init__.py" in files and folder != root
+        skipped = ("node_modules", "target", "build")
+        inner[:] = [it for it in inner if not (is_last or it.startswith(".") or it in skipped)]
+    return names
