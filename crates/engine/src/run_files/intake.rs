@@ -126,13 +126,17 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
         counts: Counts::of(&session.results),
     };
     let seen_until = i64::try_from(started.min(time).as_nanosecond()).unwrap_or_default();
-    call.workspace.open_history()?.record(NewRun {
+    let manifest = call.manifest(&checkout, Some(seen_until));
+    let mut store = call.workspace.open_history()?;
+    let traced = session.traced.into_iter().map(|(traces, _)| traces).collect();
+    let traces = crate::traces::for_history(&store, traced, &manifest, &checkout)?;
+    store.record(NewRun {
         run: &run,
-        manifest: &call.manifest(&checkout, Some(seen_until)),
+        manifest: &manifest,
         results: &session.results,
         digest: Some(&format!("{digest:032x}")),
         coverage: None,
-        traces: None,
+        traces: traces.as_ref(),
     })?;
     Ok(())
 }

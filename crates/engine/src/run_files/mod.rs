@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use knockon_failures::{Project, RunFile, RunFileError};
-use knockon_model::TestResult;
+use knockon_model::{Coverage, TestResult, Traces};
 
 use crate::Result;
 pub(crate) use intake::LEFT_RUNS;
@@ -22,6 +22,8 @@ pub(crate) struct PytestRun {
     pub complete: bool,
     /// Why the plugin left out nothing that the selection file lists.
     pub selection_ignored: Option<String>,
+    /// What each test did, and the lines that all of them ran.
+    pub traced: Option<(Traces, Coverage)>,
     pub started: Timestamp,
     /// `None` if pytest was killed.
     pub ended: Option<Timestamp>,
@@ -42,6 +44,7 @@ pub(crate) fn read(folder: &Path, project: &Project) -> Result<Vec<PytestRun>> {
                 results: Vec::new(),
                 complete: false,
                 selection_ignored: None,
+                traced: None,
                 started: Timestamp::now(),
                 ended: None,
             },
@@ -57,6 +60,7 @@ impl PytestRun {
             results: file.results(project),
             complete: file.is_complete(),
             selection_ignored: file.selection.as_ref().and_then(|it| it.ignored.clone()),
+            traced: file.traces(project),
             started: time(file.start.time),
             ended: file.end.as_ref().map(|end| time(end.time)),
         }

@@ -6,6 +6,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use knockon_model::Explain;
 use serde::Deserialize;
 
+use super::traced::{Collected, Measured, Seen, Traced};
+
 const VERSION: u32 = 1;
 /// The plugin caps every text, so its lines stay far below this.
 const MAX_LINE_BYTES: u64 = 16 << 20;
@@ -19,6 +21,8 @@ pub struct RunFile {
     /// What became of the selection file. `None` if pytest was given none, or never read it.
     pub selection: Option<AppliedSelection>,
     pub(super) events: Vec<Event>,
+    /// One for each process that ran tests.
+    pub(super) traced: Vec<Traced>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -98,6 +102,10 @@ enum Line {
     Start(Start),
     Test(Event),
     Selection(AppliedSelection),
+    Traced(Traced),
+    Context(Seen),
+    Collected(Collected),
+    Measured(Measured),
     End(End),
 }
 
@@ -140,16 +148,16 @@ impl RunFile {
             match (line, &mut run) {
                 (Ok(None), _) => has_format = true,
                 (Ok(Some(Line::Start(start))), None) => {
-                    run = Some(Self { start, end: None, selection: None, events: Vec::new() });
+                    run = Some(Self {
+                        start,
+                        end: None,
+                        selection: None,
+                        events: Vec::new(),
+                        traced: Vec::new(),
+                    });
                 }
-                (Ok(Some(Line::Test(event))), Some(run @ Self { end: None, .. })) => {
-                    run.events.push(event);
-                }
-                (Ok(Some(Line::Selection(selection))), Some(run @ Self { end: None, .. })) => {
-                    run.selection = Some(selection);
-                }
-                (Ok(Some(Line::End(end))), Some(run @ Self { end: None, .. })) => {
-                    run.end = Some(end)
+                (Ok(Some(line)), Some(run @ Self { end: None, .. })) => {
+                    run.add(line).ok_or_else(damaged)?;
                 }
                 // The writer is in the middle of this line, or was killed there.
                 (Err(_), None | Some(Self { end: None, .. })) if is_last => break,
@@ -157,6 +165,23 @@ impl RunFile {
             }
         }
         Ok(run)
+    }
+
+    /// `None` if the line cannot stand here.
+    fn add(&mut self, line: Line) -> Option<()> {
+        match line {
+            Line::Start(_) => return None,
+            Line::Test(event) => self.events.push(event),
+            Line::Selection(selection) => self.selection = Some(selection),
+            Line::Traced(traced) => self.traced.push(traced),
+            Line::Context(seen) => self.traced.last_mut()?.contexts.push(seen),
+            Line::Collected(tests) => self.traced.last_mut()?.collected.push(tests),
+            Line::Measured(lines) => self.traced.last_mut()?.measured.push(lines),
+            Line::End(end) => {
+                self.end = Some(self.traced.iter().all(Traced::is_sound).then_some(end)?)
+            }
+        }
+        Some(())
     }
 
     /// Whether every test ran, and the results explain pytest's exit status.

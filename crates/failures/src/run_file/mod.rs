@@ -1,6 +1,8 @@
 //! The pytest plugin's run file, to the results of tests.
 
 mod lines;
+mod traced;
+mod traces;
 
 use std::collections::hash_map::Entry;
 

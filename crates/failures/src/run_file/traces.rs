@@ -59,8 +59,11 @@ impl<'a> Process<'a> {
     fn traces(&self) -> Traces {
         let all = &self.traced.contexts;
         let direct: Vec<_> = all.iter().map(|seen| self.used_by(seen)).collect();
-        let mut traces =
-            Traces { files: self.files.clone(), packages: self.traced.packages, ..Traces::default() };
+        let mut traces = Traces {
+            files: self.files.clone(),
+            packages: self.traced.packages,
+            ..Traces::default()
+        };
         let mut has_lost_shared = false;
         let mut copies = Vec::new();
         for (at, seen) in all.iter().enumerate() {

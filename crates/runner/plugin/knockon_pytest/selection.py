@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -24,7 +24,7 @@ def select(path: str, packages: int, config: Any, items: list[Any]) -> dict[str,
     except (OSError, ValueError, LookupError, TypeError):
         return {"ignored": "pytest could not read it", "left_out": 0, "kept": len(items)}
 
-    @lru_cache(maxsize=None)
+    @cache
     def relative(file: str) -> str:
         real = Path(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
         return (real.relative_to(root) if real.is_relative_to(root) else real).as_posix()

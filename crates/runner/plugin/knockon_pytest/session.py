@@ -20,7 +20,14 @@ from .selection import select
 from .tracing.hooks import Tracing
 
 # With one of these options, no test runs.
-_DRY = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test", "cacheshow")
+_DRY = (
+    "collectonly",
+    "setuponly",
+    "setupplan",
+    "showfixtures",
+    "show_fixtures_per_test",
+    "cacheshow",
+)
 
 
 def attach(config: Any) -> None:

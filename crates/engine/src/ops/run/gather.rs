@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{Files, RepoPath, ReportKind, TestResult, Traces, Warning};
+use knockon_model::{Coverage, Files, RepoPath, ReportKind, TestResult, Traces, Warning};
 use knockon_runner::Launch;
 
 use super::before::Before;
@@ -21,6 +21,8 @@ pub(super) struct Gathered {
     pub coverage: Known,
     /// One for each pytest session that was traced.
     pub traces: Vec<Traces>,
+    /// The coverage that the plugin measured.
+    traced_lines: Coverage,
     /// The project's files that are reports, and so no part of any change.
     pub reports: BTreeSet<RepoPath>,
     /// Why results may be missing.
@@ -74,6 +76,11 @@ pub(super) fn gather(call: Call<'_>, job: &Job, launch: &Launch, before: &Before
         for format in reports.chunk_by(|a, b| a.0 == b.0) {
             reader.coverage(format.iter().map(|(_, path)| path.as_path()), &mut all);
         }
+        // A report follows the user's own settings, so the plugin only adds the files that it lacks.
+        let mut traced = std::mem::take(&mut all.traced_lines);
+        let reported: BTreeSet<_> = all.coverage.files().collect();
+        traced.files.retain(|path, _| !reported.contains(path));
+        all.coverage.fresh.merge(traced);
     }
     all
 }
@@ -105,6 +112,10 @@ impl Reader<'_> {
                 let message = format!("the selection does not hold, so all tests ran: {why}");
                 Warning::new("selection_not_applied", message)
             }));
+            if let Some((traces, coverage)) = session.traced {
+                all.traces.push(traces);
+                all.traced_lines.merge(coverage);
+            }
             if !session.complete {
                 all.gap = Some("pytest stopped early, or failed outside any test".to_owned());
             }

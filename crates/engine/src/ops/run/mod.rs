@@ -74,6 +74,7 @@ fn launch(call: Call<'_>, job: &Job, before: &Before) -> io::Result<(Launch, Tol
     let plugin_folder = before.folder("plugin")?;
     plugin::write(&plugin_folder)?;
     launch.env.extend(plugin::environment(&plugin_folder, &before.folder(RUN_FILES)?)?);
+    launch.env.extend(plugin::tracing(call.workspace.root(), job.coverage));
     launch.env.extend(told.variable.clone());
     Ok((launch, told))
 }

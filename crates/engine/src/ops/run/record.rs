@@ -20,7 +20,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     ran.warnings.append(&mut found.warnings);
     ran.warnings.append(&mut found.coverage.warnings);
 
-    let is_measured = !found.coverage.sources.is_empty();
+    let is_measured = !found.coverage.sources.is_empty() || found.coverage.files().next().is_some();
     let gap = gap(&ended, &found, counts);
     let unheeded = told.unheeded(job, &found.results, found.has_pytest);
     let is_narrowed = job.choice.is_some() && unheeded.is_none();

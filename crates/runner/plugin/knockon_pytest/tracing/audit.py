@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from functools import lru_cache
+from functools import cache
 from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
 
@@ -145,7 +145,7 @@ class Audit:
         return "runner" if frame else "project", through
 
 
-@lru_cache(maxsize=None)
+@cache
 def _add_hook() -> None:
     handlers = _handlers
 

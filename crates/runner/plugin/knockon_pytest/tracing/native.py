@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType
 from typing import Any
@@ -100,7 +101,11 @@ class NativeTracer:
         tracer.data, tracer.file_tracers = data, {}
         tracer.should_trace, tracer.should_trace_cache = should_trace, dispositions
         tracer.trace_arcs = False
-        if hasattr(tracer, "lock_data"):
+        # The tracer reads some of these without a check that they were set.
+        for name in ("warn", "check_include", "concur_id_func", "should_start_context"):
+            setattr(tracer, name, None)
+        tracer.switch_context = tracer.disable_plugin = None
+        with suppress(AttributeError):
             # The interpreter's own lock is enough, and this is the quickest call that does nothing.
             tracer.lock_data = tracer.unlock_data = tuple
         return tracer

@@ -90,7 +90,9 @@ class Slot:
 
     def _holds(self) -> bool:
         function = sys.gettrace()
-        return function is self._plain.function or bool(self._native and self._native.owns(function))
+        return function is self._plain.function or bool(
+            self._native and self._native.owns(function)
+        )
 
     def _install(self) -> None:
         self._is_changing = True
