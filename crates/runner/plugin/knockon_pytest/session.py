@@ -70,7 +70,7 @@ class Hooks:
     def pytest_sessionstart(self, session: Any) -> None:
         self._session = session
         config = session.config
-        is_dry = any(getattr(config.option, name, False) for name in _DRY)
+        is_dry = any(getattr(config.option, name, False) for name in (*_DRY, "cacheshow"))
         # xdist's controller runs no test, and its workers need the environment as it is.
         is_controller = config.pluginmanager.has_plugin("dsession")
         if self._tracing and (is_dry or is_controller):
@@ -99,9 +99,9 @@ class Hooks:
     def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
         """The innermost wrapper: after the last fixture's teardown, and before a worker reports."""
         selection = self._selection
-        if selection and selection["left_out"] and not selection["kept"]:
-            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-                session.exitstatus = pytest.ExitCode.OK
+        is_emptied = selection and selection["left_out"] and not selection["kept"]
+        if is_emptied and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
         yield
         lines: list[dict[str, Any]] = []
         if self._tracing:

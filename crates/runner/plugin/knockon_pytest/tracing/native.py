@@ -15,6 +15,8 @@ from .sources import Source, Sources
 
 # Begins the name of a file that coverage.py did not ask for.
 _PRIVATE = "knockon:"
+# A tracer that is freed empties the trace slot, whoever holds it by then.
+_kept: list[Any] = []
 
 
 class NativeTracer:
@@ -98,6 +100,7 @@ class NativeTracer:
 
     def _tracer(self, data: Any, dispositions: Any, should_trace: Any) -> Any:
         tracer = self._module.CTracer()
+        _kept.append(tracer)
         tracer.data, tracer.file_tracers = data, {}
         tracer.should_trace, tracer.should_trace_cache = should_trace, dispositions
         tracer.trace_arcs = False

@@ -1,4 +1,4 @@
-"""Before Python 3.12 a thread has one trace function. This takes it, shares it, or notes its loss."""
+"""Before Python 3.12 a thread has one trace function. This takes or shares it, and notes a loss."""
 
 from __future__ import annotations
 
