@@ -97,7 +97,8 @@ def test_lines_go_to_those_who_depend_on_them(project, options):
     assert 7 in ran("cached") - ran("memo")
     assert ran("db") == {10}
     assert ran("test_second") == {19, 21}
-    assert [contexts[at]["name"] for at in named["test_second"]["uses"]] == ["db"]
+    assert contexts.index(named["db"]) in named["test_second"]["uses"]
+    assert contexts.index(named["db"]) not in named["test_thread"].get("uses", [])
     assert ran("test_thread") == {13}
     assert [files[at] for at in named["test_outside"]["opened"]] == ["data.txt"]
     assert [name for name, it in named.items() if it.get("subprocess")] == ["test_outside"]
