@@ -22,6 +22,7 @@ pub use cache::Cache;
 pub use cycles::{Cycle, binds_at_load};
 pub use graph::{Edge, EdgeKind, Graph, Skipped, Unresolved};
 pub use python::shape as python_shape;
+pub use python::{Flow, Role, Statement};
 pub use reach::{Reach, Step};
 
 /// The functions, statements and code lines of a source file. `None` for an unknown language,

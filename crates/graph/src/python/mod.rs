@@ -4,6 +4,7 @@ mod config;
 mod cursor;
 mod declared;
 mod frame;
+mod flow;
 mod imports;
 mod literal;
 mod modules;
@@ -18,6 +19,7 @@ mod tests;
 
 use std::borrow::Cow;
 
+pub use flow::{Flow, Role, Statement};
 pub(crate) use imports::scan;
 pub(crate) use outline::outline;
 pub(crate) use resolve::Resolver;
