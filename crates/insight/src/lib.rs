@@ -26,7 +26,7 @@ pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
 pub use selection::{Basis, Pick, Selection, select};
 pub use source::ChangedSource;
 pub use states::{Knowledge, TestState, Verdict};
-pub use suspects::{Suspect, Suspects, suspects};
+pub use suspects::{CarriedRun, Case, Inquiry, Sighting, Suspect, Suspects, Witness, suspects};
 
 /// A project's files with their graph and suites, all of one tree.
 #[derive(Clone, Copy)]

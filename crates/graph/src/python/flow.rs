@@ -62,7 +62,8 @@ impl Flow {
 
     /// The statement that `line` is part of, or follows. Of several on one line, the first.
     pub fn at(&self, line: u32) -> Option<usize> {
-        let start = self.statements[..self.statements.partition_point(|it| it.line <= line)].last()?;
+        let start =
+            self.statements[..self.statements.partition_point(|it| it.line <= line)].last()?;
         Some(self.statements.partition_point(|it| it.line < start.line))
     }
 
@@ -104,7 +105,9 @@ impl Walk {
                 let others = it.elif_else_clauses.iter();
                 let others = others.map(|it| (it.start(), it.test.as_ref(), &it.body));
                 let mut ends = Vec::new();
-                for (start, test, body) in [(start, Some(&*it.test), &it.body)].into_iter().chain(others) {
+                for (start, test, body) in
+                    [(start, Some(&*it.test), &it.body)].into_iter().chain(others)
+                {
                     let header = test.map(|test| self.add(start, Role::Branch, [test]));
                     self.block(body);
                     ends.append(&mut self.place.open);
@@ -168,9 +171,11 @@ impl Walk {
         match statement {
             Stmt::AugAssign(_) => own.reads.extend(own.writes.clone()),
             // A call whose result is dropped is there for what it alters.
-            Stmt::Expr(it) => own.writes.extend(it.value.as_call_expr().and_then(|call| {
-                name_of(&call.func.as_attribute_expr()?.value)
-            })),
+            Stmt::Expr(it) => own.writes.extend(
+                it.value
+                    .as_call_expr()
+                    .and_then(|call| name_of(&call.func.as_attribute_expr()?.value)),
+            ),
 
             Stmt::Return(_) | Stmt::Raise(_) => self.place.open.clear(),
             Stmt::Break(_) | Stmt::Continue(_) => {
@@ -300,7 +305,8 @@ mod tests {
     fn control_passes_through_loops_and_branches() {
         let flow = Flow::of(SOURCE).unwrap();
         let lines = |it: &Statement| it.next.iter().map(|at| flow.statements[*at].line).collect();
-        let found: Vec<(u32, Vec<u32>)> = flow.statements.iter().map(|it| (it.line, lines(it))).collect();
+        let found: Vec<(u32, Vec<u32>)> =
+            flow.statements.iter().map(|it| (it.line, lines(it))).collect();
         assert_eq!(
             format!("{found:?}"),
             "[(1, []), (3, [4, 11]), (4, [5, 6]), (5, [3]), (6, [7, 8]), (7, [12]), (8, [3]), (11, []), (12, [])]"

@@ -3,8 +3,8 @@
 mod config;
 mod cursor;
 mod declared;
-mod frame;
 mod flow;
+mod frame;
 mod imports;
 mod literal;
 mod modules;

@@ -1,4 +1,6 @@
-use knockon_insight::{ChangedSource, MeasuredFile, Project, Stale, patch_coverage, suspects};
+use knockon_insight::{
+    Case, ChangedSource, Inquiry, MeasuredFile, Project, Stale, patch_coverage, suspects,
+};
 use knockon_model::{
     Change, Coverage, Failure, FailureRecord, FailureStatus, FileCoverage, Frame, Hunk, Status,
     TestId,
@@ -71,7 +73,14 @@ fn the_line_that_raised_is_the_first_suspect_and_a_file_out_of_reach_is_none() {
         failure: Failure { frames: vec![frame], ..Failure::default() },
     };
     with_sources(|project, sources| {
-        let ranked = suspects(project, sources, &[&record], &Coverage::default()).ranked;
+        let read = sources.iter().filter_map(|it| ChangedSource::read(project, it.change));
+        let inquiry = Inquiry {
+            changes: &[read.collect()],
+            cases: &[Case { record: &record, changes: 0, witness: None }],
+            passing: &[],
+            coverage: &Coverage::default(),
+        };
+        let ranked = suspects(project, inquiry).ranked;
         let first = &ranked[0];
         assert_eq!(
             (first.path.as_str(), first.line, first.function.as_deref()),

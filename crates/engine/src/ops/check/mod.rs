@@ -63,7 +63,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let (selection, knowledge) = survey.select(call)?;
     let mut tests = tests(project, &selection, &knowledge);
 
-    let needs_lines = is_measured || !history.open.is_empty() || input.fail_under.is_some();
+    let needs_lines = is_measured || input.fail_under.is_some();
     let sources: Vec<_> = changes
         .par_iter()
         .filter(|_| needs_lines)
@@ -72,7 +72,8 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let known = measured.by_file();
     let mut lines = gate::changed_lines(project, changes, &sources, &known);
     let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
-    let (failures, suspects) = failures(project, history, &knowledge, &sources, &measured.fresh);
+    let (failures, suspects) =
+        failures(call, project, history, &knowledge, changes, &measured.fresh)?;
 
     let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
@@ -181,25 +182,26 @@ fn missing_results(project: Project<'_>, tests: &Tests, is_from_git: bool) -> Ve
 
 /// The open failures whose tests still exist, with those that hold for today's content first.
 fn failures(
+    call: Call<'_>,
     project: Project<'_>,
     history: &History,
     knowledge: &Knowledge<'_>,
-    sources: &[ChangedSource<'_>],
+    changes: &[Change],
     coverage: &Coverage,
-) -> (Vec<OpenFailure>, Vec<Suspect>) {
+) -> Result<(Vec<OpenFailure>, Vec<Suspect>)> {
     let mut open: Vec<_> = history
         .open
         .iter()
         .filter(|it| !knowledge.is_gone(&it.test, &it.label, it.test_file.as_ref()))
         .collect();
     open.sort_by_key(|record| !knowledge.is_failing(&record.test, &record.label));
-    let suspects = knockon_insight::suspects(project, sources, &open, coverage);
+    let suspects = super::failures::suspects::rank(call, project, &open, changes, coverage)?;
     let failures = open.into_iter().zip(suspects.by_failure).map(|(record, suspect)| OpenFailure {
         summary: record.into(),
         stale: !knowledge.is_failing(&record.test, &record.label),
         suspect,
     });
-    (failures.collect(), suspects.ranked)
+    Ok((failures.collect(), suspects.ranked))
 }
 
 /// What the graph and the suites could not make out, with the changed files' share first.

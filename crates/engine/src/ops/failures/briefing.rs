@@ -36,7 +36,7 @@ pub(super) fn write(
     }
     let suspects =
         evidence.suspects.iter().map(|it| format!("{}:{}  {}", it.path, it.line, it.why));
-    page.add("Suspect lines, likeliest first", &lines(suspects), 500);
+    page.add("Suspect lines, likeliest first", &lines(suspects), 700);
     if is_brief {
         return page.0;
     }

@@ -1,8 +1,12 @@
 //! What changed between a test's passing and its failing, and which of those lines are suspect.
 
+use std::cell::LazyCell;
+
 use jiff::Timestamp;
-use knockon_insight::{ChangedSource, Suspect};
-use knockon_model::{Change, FailureRecord, Manifest, RepoPath, Status};
+use knockon_insight::Suspect;
+use knockon_model::{
+    Change, ContentId, FailureRecord, Files, LineHashes, LineMap, Manifest, RepoPath, Run, Status,
+};
 use knockon_store::Store;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +19,7 @@ use crate::{Call, Result};
 
 const MOST_SUSPECTS: usize = 5;
 
-/// The files that differ today from an earlier state. `lines` are counted against `commit`.
+/// The files that differ today from an earlier state.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Changes {
     pub since: Since,
@@ -38,6 +42,7 @@ pub enum Since {
 pub(super) fn find(
     call: Call<'_>,
     store: &Store,
+    files: &dyn Files,
     record: &FailureRecord,
     now: &Manifest,
 ) -> Result<Option<(Changes, Vec<Change>)>> {
@@ -46,28 +51,13 @@ pub(super) fn find(
         Some(_) => Some((Since::LastFailure, trail.failed_in)),
         None => trail.passed_in.map(|run| (Since::LastPass, run)),
     };
-    let (since, time, commit, mut diff) = if let Some((since, number)) = earlier {
-        let (run, then) = store.run_with_manifest(number)?;
-        // The commit may be gone, as after a rebase. The files are known without it.
-        let by_git = run.commit.as_ref().and_then(|commit| since_base(call, Some(commit)).ok());
-        let by_git = by_git.map(|(_, changes)| changes).unwrap_or_default();
-        let change = |path: RepoPath| {
-            let status = match (then.get(&path), now.get(&path)) {
-                (None, _) => Status::Added,
-                (_, None) => Status::Deleted,
-                _ => Status::Modified,
-            };
-            let known = by_git.binary_search_by(|it| it.path.cmp(&path));
-            let hunks = known.map(|at| by_git[at].hunks.clone()).unwrap_or_default();
-            Change { path, status, from: None, hunks }
-        };
-        (since, Some(run.time), run.commit, then.differences(now).into_iter().map(change).collect())
+    let (since, time, commit, diff) = if let Some((since, number)) = earlier {
+        let (run, diff) = since_run(call, store, files, number, now)?;
+        (since, Some(run.time), run.commit, diff)
     } else {
         let Ok((base, diff)) = since_base(call, None) else { return Ok(None) };
-        (Since::Base, None, base.commit, diff)
+        (Since::Base, None, base.commit, without_output(store, diff)?)
     };
-    let reports = store.report_paths()?;
-    diff.retain(|it| !reports.contains(&it.path) && !knockon_insight::is_by_product(&it.path));
     let file = |it: &Change| ChangedFile {
         path: it.path.clone(),
         status: it.status,
@@ -77,18 +67,69 @@ pub(super) fn find(
     Ok(Some((Changes { since, time, commit, files: diff.iter().map(file).collect() }, diff)))
 }
 
+/// What differs today from the content that the run `number` saw.
+pub(super) fn since_run(
+    call: Call<'_>,
+    store: &Store,
+    files: &dyn Files,
+    number: i64,
+    now: &Manifest,
+) -> Result<(Run, Vec<Change>)> {
+    let (run, then) = store.run_with_manifest(number)?;
+    // The commit may be gone, as after a rebase. The files are known without it.
+    let by_git = LazyCell::new(|| {
+        let found = run.commit.as_ref().and_then(|commit| since_base(call, Some(commit)).ok());
+        found.map(|(_, changes)| changes).unwrap_or_default()
+    });
+    let change = |path: RepoPath| {
+        let status = match (then.get(&path), now.get(&path)) {
+            (None, _) => Status::Added,
+            (_, None) => Status::Deleted,
+            _ => Status::Modified,
+        };
+        // Hashes know the very content that the run saw, which the commit may not hold.
+        let hunks = match then.get(&path).and_then(|it| line_map(store, files, &path, it)) {
+            Some(map) => map.hunks().to_vec(),
+            None => {
+                let known = by_git.binary_search_by(|it| it.path.cmp(&path));
+                known.map(|at| by_git[at].hunks.clone()).unwrap_or_default()
+            }
+        };
+        Change { path, status, from: None, hunks }
+    };
+    let diff = then.differences(now).into_iter().map(change).collect();
+    Ok((run.clone(), without_output(store, diff)?))
+}
+
+/// From an earlier content of a file to today's. `None` if either cannot be read.
+pub(super) fn line_map(
+    store: &Store,
+    files: &dyn Files,
+    path: &RepoPath,
+    then: ContentId,
+) -> Option<LineMap> {
+    let (old, mut bytes) = (store.line_hashes(then).ok()??, Vec::new());
+    files.read(path, &mut bytes).ok()?;
+    Some(LineMap::between(&old, &LineHashes::of(&bytes)))
+}
+
+fn without_output(store: &Store, mut diff: Vec<Change>) -> Result<Vec<Change>> {
+    let reports = store.report_paths()?;
+    diff.retain(|it| !reports.contains(&it.path) && !knockon_insight::is_by_product(&it.path));
+    Ok(diff)
+}
+
 pub(super) fn suspects(
     call: Call<'_>,
     snapshot: &Snapshot,
     record: &FailureRecord,
     diff: &[Change],
-) -> Vec<Suspect> {
-    let project = snapshot.project();
-    let sources: Vec<_> = diff.iter().filter_map(|it| ChangedSource::read(project, it)).collect();
+) -> Result<Vec<Suspect>> {
     // Coverage only refines the order, so a damaged report must not hide the failure.
     let measured = Known::find(call, &[], &*snapshot.files, &snapshot.suites);
     let coverage = measured.map(|known| known.fresh).unwrap_or_default();
-    let mut ranked = knockon_insight::suspects(project, &sources, &[record], &coverage).ranked;
+    let mut ranked =
+        super::suspects::rank(call, snapshot.project(), &[record], diff, &coverage)?.ranked;
     ranked.truncate(MOST_SUSPECTS);
-    ranked
+    Ok(ranked)
 }

@@ -79,13 +79,13 @@ pub(super) fn gather_only(
         evidence.locals = locals.find(|it| !it.is_empty()).cloned().unwrap_or_default();
     }
     if wants(Exhibit::Changes) || wants(Exhibit::Suspects) {
-        let found = super::changes::find(call, &store, record, &now)?;
-        if let Some((changes, diff)) = found {
-            if wants(Exhibit::Suspects) && changes.since != Since::LastFailure {
-                evidence.suspects = super::changes::suspects(call, &snapshot, record, &diff);
-            }
-            evidence.changes = wants(Exhibit::Changes).then_some(changes);
+        let (changes, diff) =
+            super::changes::find(call, &store, &*snapshot.files, record, &now)?.unzip();
+        if wants(Exhibit::Suspects) && record.trail.verified_at.is_none() {
+            let diff = diff.unwrap_or_default();
+            evidence.suspects = super::changes::suspects(call, &snapshot, record, &diff)?;
         }
+        evidence.changes = changes.filter(|_| wants(Exhibit::Changes));
     }
     if wants(Exhibit::Notes) {
         evidence.notes = store.notes(&record.id)?;

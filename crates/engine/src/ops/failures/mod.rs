@@ -11,6 +11,7 @@ mod info;
 mod list;
 mod prompt;
 mod register;
+pub(crate) mod suspects;
 
 pub use analyze::{Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, analyze};
 pub use debug::{DebugInput, Principle, Step, debug, preview};

@@ -1,0 +1,171 @@
+//! The course of one failing test, and where it parts from that of its last pass.
+
+use knockon_graph::Role;
+use knockon_model::{FailureRecord, RepoPath};
+use rustc_hash::FxHashMap;
+
+use super::program::{Node, Nodes, Program, Sources};
+use super::signs::Sign;
+use super::witness::{Sighting, Witness, has_counterpart};
+
+/// The statements that a test ran, now and before the change.
+#[derive(Debug)]
+pub(super) struct Paths<'a> {
+    program: &'a Program,
+    pub ran: Nodes,
+    before: Option<(Sighting<'a>, Nodes)>,
+}
+
+impl<'a> Paths<'a> {
+    pub fn of(program: &'a Program, witness: Witness<'a>) -> Self {
+        let nodes = |sighting: Sighting<'a>| {
+            sighting
+                .lines()
+                .flat_map(|it| program.nodes_at(it.path, it.with_successors()))
+                .collect()
+        };
+        let before = witness.before.filter(|it| it.is_whole());
+        Self { program, ran: nodes(witness.now), before: before.map(|it| (it, nodes(it))) }
+    }
+
+    pub fn differ(&self) -> bool {
+        let Some((_, before)) = &self.before else { return false };
+        self.ran.symmetric_difference(before).any(|node| self.ran_before(*node).is_some())
+    }
+
+    /// `None` if that is not known, as for a line that was added.
+    fn ran_before(&self, node: Node) -> Option<bool> {
+        let (sighting, nodes) = self.before.as_ref()?;
+        let map = sighting.run.map(self.program.path(node))?;
+        has_counterpart(map, self.program.statement(node).line).then(|| nodes.contains(&node))
+    }
+
+    fn is_gained(&self, node: Node) -> bool {
+        self.ran.contains(&node) && self.ran_before(node) == Some(false)
+    }
+
+    fn is_lost(&self, node: Node) -> bool {
+        !self.ran.contains(&node) && self.ran_before(node) == Some(true)
+    }
+
+    fn is_common(&self, node: Node) -> bool {
+        self.ran.contains(&node) && !self.is_gained(node)
+    }
+
+    /// It leads somewhere that it did not.
+    pub fn turns(&self, node: Node) -> bool {
+        self.is_common(node) && self.program.next(node).any(|next| self.is_gained(next))
+    }
+
+    /// It chooses, and no longer leads somewhere that it did. In a failing test that may only
+    /// mean that the test stopped sooner.
+    pub fn skips(&self, node: Node) -> bool {
+        matches!(self.program.statement(node).role, Role::Branch | Role::For)
+            && self.is_common(node)
+            && self.program.next(node).any(|next| self.is_lost(next))
+    }
+
+    /// It is a condition that has only ever come out one way, the same before and after.
+    fn is_steady(&self, node: Node) -> bool {
+        let statement = self.program.statement(node);
+        let is_untaken = |next: Node| {
+            // A body on its header's line cannot be told from the header.
+            self.program.statement(next).line != statement.line
+                && !self.ran.contains(&next)
+                && self.ran_before(next) == Some(false)
+        };
+        statement.role == Role::Branch
+            && self.ran_before(node) == Some(true)
+            && self.program.next(node).any(is_untaken)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Course<'a> {
+    pub paths: Paths<'a>,
+    witness: Witness<'a>,
+    /// The traceback's statements in the project, deepest last.
+    frames: Vec<Node>,
+    /// Where it parts from its last pass, by function.
+    partings: FxHashMap<Option<Node>, Vec<Node>>,
+    feeds_parting: FxHashMap<Node, u32>,
+    feeds_error: FxHashMap<Node, u32>,
+}
+
+impl<'a> Course<'a> {
+    pub fn of(
+        program: &'a Program,
+        record: &FailureRecord,
+        witness: Witness<'a>,
+        defined: &[Node],
+    ) -> Self {
+        let paths = Paths::of(program, witness);
+        let frames = record.failure.frames.iter().filter_map(|frame| {
+            let path = frame.path.as_ref()?;
+            let line = witness.now.run.map(path).map_or(Some(frame.line), |it| it.line(frame.line));
+            program.node_at(path, line?)
+        });
+        let frames: Vec<_> = frames.collect();
+        let parts = |node: &Node| paths.turns(*node) || paths.skips(*node);
+        let mut parted: Vec<_> = paths.ran.iter().copied().filter(parts).collect();
+        parted.sort_unstable();
+        let mut partings: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &node in &parted {
+            partings.entry(program.function(node)).or_default().push(node);
+        }
+        if parted.iter().any(|node| paths.turns(*node)) {
+            parted.retain(|node| paths.turns(*node));
+        }
+        let sources = Sources::new(program, &paths.ran, defined);
+        let (feeds_parting, feeds_error) =
+            (sources.feeding(parted), sources.feeding(frames.last().copied()));
+        Self { paths, witness, frames, partings, feeds_parting, feeds_error }
+    }
+
+    /// Whether its last pass ran lines since deleted from before `gap`. `None` with no such pass.
+    pub fn ran_deleted(&self, path: &RepoPath, gap: u32) -> Option<bool> {
+        let mut lines = self.witness.before?.lines();
+        Some(lines.any(|it| it.path == path && it.was_deleted_at(gap)))
+    }
+
+    /// What speaks for and against `node`, each with a strength up to 1.
+    pub fn signs(&self, node: Node) -> Vec<(Sign, f64)> {
+        let (paths, program) = (&self.paths, self.paths.program);
+        let partings = self.partings.get(&program.function(node)).into_iter().flatten();
+        let others = || partings.clone().copied().filter(|other| *other != node);
+        let is_after =
+            |other| program.can_precede(other, node) && !program.can_precede(node, other);
+        let is_raised = self.frames.last() == Some(&node);
+        let is_on_traceback = self.frames.contains(&node);
+        let (turns, skips) = (paths.turns(node), paths.skips(node));
+        let is_branch = program.statement(node).role == Role::Branch;
+        let is_same = !turns && !skips;
+        let facts = [
+            (Sign::Raised, is_raised),
+            (Sign::OnTraceback, is_on_traceback && !is_raised),
+            (
+                Sign::BeforeTraceback,
+                !is_on_traceback && self.frames.iter().any(|it| program.can_precede(node, *it)),
+            ),
+            (Sign::Turns, turns),
+            (Sign::Skips, skips && !turns),
+            (Sign::Steady, is_same && !is_raised && paths.is_steady(node)),
+            (
+                Sign::SameWays,
+                is_same
+                    && is_branch
+                    && !paths.is_steady(node)
+                    && paths.ran_before(node) == Some(true),
+            ),
+            (Sign::NewlyRun, paths.is_gained(node)),
+            (Sign::AfterParting, others().any(is_after)),
+            (Sign::BeforeParting, others().any(|it| program.can_precede(node, it))),
+        ];
+        let near = |steps: &FxHashMap<Node, u32>| steps.get(&node).map(|it| 1.0 / f64::from(*it));
+        let facts = facts.into_iter().filter(|(_, holds)| *holds).map(|(sign, _)| (sign, 1.0));
+        facts
+            .chain(near(&self.feeds_parting).map(|it| (Sign::FeedsParting, it)))
+            .chain(near(&self.feeds_error).map(|it| (Sign::FeedsError, it)))
+            .collect()
+    }
+}

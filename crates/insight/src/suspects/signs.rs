@@ -1,0 +1,64 @@
+//! What a failing test's course can say about a line, and how much that counts.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Sign {
+    Raised,
+    OnTraceback,
+    /// It runs before a frame of the traceback, in that frame's function.
+    BeforeTraceback,
+    Turns,
+    Skips,
+    /// A condition that comes out the one way that it always did.
+    Steady,
+    /// A condition that may come out both ways, as it did.
+    SameWays,
+    /// The last pass never got here, so something earlier made the difference.
+    NewlyRun,
+    AfterParting,
+    BeforeParting,
+    FeedsParting,
+    FeedsError,
+    /// The test is not seen to use it, but it ran at import or for a cache.
+    OnlyLoaded,
+    Unchanged,
+}
+
+impl Sign {
+    /// The logarithm of how much likelier the sign makes a line, roughly.
+    pub fn weight(self) -> f64 {
+        match self {
+            Self::Raised => 2.0,
+            Self::OnTraceback => 0.5,
+            Self::BeforeTraceback => 0.5,
+            Self::Turns => 3.0,
+            Self::Skips => 2.0,
+            Self::Steady => -3.0,
+            Self::SameWays => -0.5,
+            Self::NewlyRun => -4.0,
+            Self::AfterParting => -1.0,
+            Self::BeforeParting => 0.0,
+            Self::FeedsParting => 1.0,
+            Self::FeedsError => 1.0,
+            Self::OnlyLoaded => -4.0,
+            Self::Unchanged => -2.0,
+        }
+    }
+
+    /// `None` for a sign that is not worth telling.
+    pub fn words(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Raised => "the error was raised here",
+            Self::OnTraceback => "the traceback passes through this line",
+            Self::BeforeTraceback => "the traceback passes through this function",
+            Self::Turns => "from here the test takes another path than when it passed",
+            Self::Skips => "the test now skips code that this line led to",
+            Self::Steady => "this condition comes out as it did when the test passed",
+            Self::NewlyRun => "the test did not get here when it passed",
+            Self::FeedsParting => {
+                "its value can reach the place where the test now takes another path"
+            }
+            Self::FeedsError => "its value can reach the line that failed",
+            _ => return None,
+        })
+    }
+}

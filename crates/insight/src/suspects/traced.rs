@@ -1,0 +1,243 @@
+//! Ranking for failures whose tests were traced.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use knockon_model::Span;
+use rustc_hash::FxHashMap;
+
+use super::candidates::{Candidate, Edit};
+use super::course::Course;
+use super::program::{Node, Nodes, Program};
+use super::signs::Sign;
+use super::spectrum::{self, Spectrum};
+use super::witness::Witness;
+use super::{Case, Ranking, Scored};
+use crate::Project;
+
+/// Spreads the usual sums of weights over the scores from 0 to 1.
+const SPREAD: f64 = 3.0;
+
+/// Adds to `candidates` what a test ran, if no change can be blamed for its failure.
+pub(super) fn rank(
+    project: Project<'_>,
+    candidates: &mut Vec<Candidate>,
+    cases: &[&Case<'_>],
+    passing: &[Witness<'_>],
+) -> Ranking {
+    let witnesses: Vec<_> = cases.iter().filter_map(|case| case.witness).collect();
+    if witnesses.is_empty() {
+        return Ranking::default();
+    }
+    let ran = witnesses.iter().flat_map(|it| it.now.lines()).map(|it| it.path);
+    let program = Program::read(project, ran.chain(candidates.iter().map(|it| &it.path)).collect());
+    let mut places: Vec<_> = candidates.iter().map(|it| Place::of(&program, it)).collect();
+    let defined =
+        places.iter().filter_map(|it| it.node).filter(|it| program.function(*it).is_none());
+    let defined: Vec<_> = defined.collect();
+    let loaded = loaded(&program, &witnesses);
+
+    let mut unchanged = BTreeMap::new();
+    let mut findings = Vec::new();
+    for (case, witness) in cases.iter().zip(witnesses) {
+        let course = Course::of(&program, case.record, witness, &defined);
+        let own = candidates
+            .iter()
+            .zip(&places)
+            .enumerate()
+            .filter(|(_, it)| it.0.is_among(case.changes));
+        let found = own.filter_map(|(at, (candidate, place))| {
+            Some(Finding::new(
+                at,
+                link(candidate, place, &course, witness, &loaded)?,
+                place,
+                &course,
+            ))
+        });
+        let mut found: Vec<_> = found.collect();
+        // A new test is itself a change, but is mostly written to show a fault elsewhere.
+        let is_in_test = |it: &Finding| candidates[it.candidate].path == witness.now.test.file;
+        if found.iter().all(|it| it.link == Link::Loaded || is_in_test(it)) {
+            let is_product = |node: &Node| *program.path(*node) != witness.now.test.file;
+            for node in course.paths.ran.iter().copied().filter(is_product).collect::<BTreeSet<_>>()
+            {
+                let Some(candidate) = as_candidate(project, &program, node) else { continue };
+                let at = *unchanged.entry(node).or_insert_with(|| {
+                    candidates.push(candidate);
+                    places.push(Place { node: Some(node), proxies: vec![node] });
+                    candidates.len() - 1
+                });
+                let mut finding = Finding::new(at, Link::Ran, &places[at], &course);
+                finding.signs.push((Sign::Unchanged, 1.0));
+                found.push(finding);
+            }
+        }
+        findings.push(found);
+    }
+    name_functions(project, candidates);
+    Tally::of(&program, &places, &findings, passing).ranking(&findings, candidates)
+}
+
+/// Where a candidate is in the program. One in a data file is nowhere.
+struct Place {
+    node: Option<Node>,
+    proxies: Vec<Node>,
+}
+
+impl Place {
+    fn of(program: &Program, candidate: &Candidate) -> Self {
+        let node = program.node_at(&candidate.path, candidate.line);
+        Self { node, proxies: node.map(|node| program.proxies(node)).unwrap_or_default() }
+    }
+}
+
+/// How a failing test depends on a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Link {
+    Ran,
+    /// It ran a statement that uses what the candidate defines.
+    Used,
+    Opened,
+    Loaded,
+}
+
+fn link(
+    candidate: &Candidate,
+    place: &Place,
+    course: &Course<'_>,
+    witness: Witness<'_>,
+    loaded: &Nodes,
+) -> Option<Link> {
+    let ran = |node: &Node| course.paths.ran.contains(node);
+    let is_loaded = place.node.is_some_and(|node| loaded.contains(&node));
+    match candidate.gap().and_then(|gap| course.ran_deleted(&candidate.path, gap)) {
+        Some(true) => Some(Link::Ran),
+        Some(false) if place.node.is_some() => is_loaded.then_some(Link::Loaded),
+        _ if place.node.as_ref().is_some_and(ran) => Some(Link::Ran),
+        _ if place.proxies.iter().any(ran) => Some(Link::Used),
+        _ if place.node.is_none() && witness.now.opened(&candidate.path) => Some(Link::Opened),
+        _ => is_loaded.then_some(Link::Loaded),
+    }
+}
+
+/// The statements that ran for no test in particular.
+fn loaded(program: &Program, witnesses: &[Witness<'_>]) -> Nodes {
+    let runs: FxHashMap<_, _> =
+        witnesses.iter().map(|it| (std::ptr::from_ref(it.now.run), it.now.run)).collect();
+    let lines = runs.into_values().flat_map(|run| run.shared_lines());
+    lines.flat_map(|it| program.nodes_at(it.path, it.with_successors())).collect()
+}
+
+fn as_candidate(project: Project<'_>, program: &Program, node: Node) -> Option<Candidate> {
+    let (path, line) = (program.path(node), program.statement(node).line);
+    Some(Candidate {
+        path: path.clone(),
+        file: project.tree().id(path)?,
+        line,
+        statement: Span { first: line, last: line },
+        function: None,
+        edit: Edit::None,
+        among: Vec::new(),
+    })
+}
+
+fn name_functions(project: Project<'_>, candidates: &mut [Candidate]) {
+    let mut outlines = FxHashMap::default();
+    for it in candidates.iter_mut().filter(|it| it.edit == Edit::None) {
+        let read = || knockon_graph::outline(&it.path, &project.files.text(&it.path)?);
+        let outline = outlines.entry(it.file).or_insert_with(read);
+        it.function = outline.as_ref().and_then(|outline| outline.function_at(it.line)).cloned();
+    }
+}
+
+/// What one failure says about one candidate.
+#[derive(Clone, Debug)]
+struct Finding {
+    candidate: usize,
+    link: Link,
+    signs: Vec<(Sign, f64)>,
+}
+
+impl Finding {
+    fn new(candidate: usize, link: Link, place: &Place, course: &Course<'_>) -> Self {
+        let mut signs = place.node.map(|node| course.signs(node)).unwrap_or_default();
+        signs.extend((link == Link::Loaded).then_some((Sign::OnlyLoaded, 1.0)));
+        Self { candidate, link, signs }
+    }
+
+    /// What `all` say of one candidate, on average.
+    fn joined(all: &[&Self]) -> Option<Self> {
+        let closest = all.iter().min_by_key(|it| it.link)?;
+        let mut signs = BTreeMap::new();
+        for (sign, strength) in all.iter().flat_map(|it| &it.signs) {
+            *signs.entry(*sign).or_default() += strength / all.len() as f64;
+        }
+        Some(Self { signs: signs.into_iter().collect(), ..**closest })
+    }
+}
+
+struct Tally {
+    spectra: Vec<Spectrum>,
+    failing: u32,
+    disturbed: u32,
+}
+
+impl Tally {
+    fn of(
+        program: &Program,
+        places: &[Place],
+        findings: &[Vec<Finding>],
+        passing: &[Witness<'_>],
+    ) -> Self {
+        let mut spectra = vec![Spectrum::default(); places.len()];
+        findings.iter().flatten().for_each(|it| spectra[it.candidate].failing += 1);
+        let mut watchers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (at, place) in places.iter().enumerate() {
+            place.proxies.iter().for_each(|node| watchers.entry(*node).or_default().push(at));
+        }
+        let disturbed = spectrum::count_passing(program, &watchers, passing, &mut spectra);
+        Self { spectra, failing: findings.len() as u32, disturbed }
+    }
+
+    fn ranking(&self, findings: &[Vec<Finding>], candidates: &[Candidate]) -> Ranking {
+        let mut by_candidate = vec![Vec::new(); self.spectra.len()];
+        findings.iter().flatten().for_each(|it| by_candidate[it.candidate].push(it));
+        let joined: Vec<_> = by_candidate.iter().map(|all| Finding::joined(all)).collect();
+        // A failure is blamed on what it depends on, as all the failures together rank that.
+        let likeliest = |found: &Vec<Finding>| {
+            let weighed = found.iter().filter_map(|own| {
+                Some((self.weight(own) + self.weight(joined[own.candidate].as_ref()?), own))
+            });
+            weighed.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| self.scored(own))
+        };
+        Ranking {
+            overall: joined.iter().flatten().map(|it| self.scored(it)).collect(),
+            by_case: findings.iter().map(likeliest).collect(),
+        }
+    }
+
+    fn weight(&self, finding: &Finding) -> f64 {
+        let signs: f64 =
+            finding.signs.iter().map(|(sign, strength)| sign.weight() * strength).sum();
+        signs + self.spectra[finding.candidate].weight(self.failing, self.disturbed)
+    }
+
+    fn scored(&self, finding: &Finding) -> Scored {
+        let tests = self.spectra[finding.candidate].words(self.failing);
+        let link = match finding.link {
+            Link::Ran => format!("{tests} ran it"),
+            Link::Used => format!("{tests} used what it defines"),
+            Link::Opened => "a failing test opens this file".to_owned(),
+            Link::Loaded => "it ran before the failing test, at import or for a cache".to_owned(),
+        };
+        let told = finding
+            .signs
+            .iter()
+            .filter_map(|(sign, strength)| Some(((sign.weight() * strength).abs(), sign.words()?)));
+        let why = match told.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, words)) => format!("{link}; {words}"),
+            None => link,
+        };
+        let score = 1.0 / (1.0 + (-self.weight(finding) / SPREAD).exp());
+        Scored { candidate: finding.candidate, score, why }
+    }
+}
