@@ -15,6 +15,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "coverage/summary": coverage.summary,
     "coverage/scale": coverage.scale,
     "run/overhead": run.overhead,
+    "run/tracing": run.tracing,
     "selection/tests": selection.tests,
     "selection/suspects": selection.suspects,
     "failures/import": failures.report,

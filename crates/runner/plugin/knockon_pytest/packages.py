@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 def digest() -> int:
     """Goes by the names of metadata folders, which hold the versions, and opens none."""
-    names = set()
+    names: set[str] = set()
     for folder in filter(None, sys.path):
         # An `.egg-info` elsewhere is left by building the project, and a fresh clone has none.
         is_site = folder.endswith("-packages")

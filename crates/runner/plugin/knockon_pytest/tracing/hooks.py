@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Hashable
 from typing import Any
 
 import pytest
@@ -141,7 +141,7 @@ class Tracing:
 
     def _known(self, definitions: Any) -> list[Context]:
         shared = self._ledger.shared
-        return [shared[it] for it in definitions if type(it).__hash__ and it in shared]
+        return [shared[it] for it in definitions if isinstance(it, Hashable) and it in shared]
 
     def _add_docstring(self, test: Context, item: Any) -> None:
         """A doctest's examples run under a made-up file name."""
