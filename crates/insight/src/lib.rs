@@ -4,6 +4,7 @@
 //! Values in, values out. This crate knows nothing of git, the history or any door.
 
 mod by_name;
+mod choice;
 mod exclusion;
 mod ignored;
 mod impact;
@@ -13,6 +14,7 @@ mod selection;
 mod source;
 mod states;
 mod suspects;
+mod traced;
 mod trail;
 mod unread;
 mod widening;
@@ -20,6 +22,7 @@ mod widening;
 use knockon_graph::Graph;
 use knockon_model::{Files, Suites, Tree};
 
+pub use choice::{Choice, Choices, Chosen, ChosenFile, Grounds, choose};
 pub use impact::{Affected, affected};
 pub use kind::is_by_product;
 pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
@@ -27,6 +30,7 @@ pub use selection::{Basis, Pick, Selection, select};
 pub use source::ChangedSource;
 pub use states::{Knowledge, TestState, Verdict};
 pub use suspects::{CarriedRun, Case, Inquiry, Sighting, Suspect, Suspects, Witness, suspects};
+pub use traced::{Delta, Difference, Edits, Findings, Recorded, Version};
 
 /// A project's files with their graph and suites, all of one tree.
 #[derive(Clone, Copy)]

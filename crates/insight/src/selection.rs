@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::kind::{is_named_as_test, is_tool_setting};
-use crate::trail::Trail;
+use crate::trail::{Causes, Trail};
 use crate::widening::Loaded;
 use crate::{Project, exclusion};
 
@@ -39,9 +39,18 @@ pub enum Basis {
 }
 
 pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
+    follow(project, changed, Causes::default()).0
+}
+
+/// `causes` explains those of `changed` that only behave as if they had changed.
+pub(crate) fn follow<'a>(
+    project: Project<'a>,
+    changed: &[FileId],
+    causes: Causes,
+) -> (Selection, Trail<'a>) {
     let (tree, suites) = (project.tree(), &project.suites.suites);
     let loaded = Loaded::new(project);
-    let trail = Trail::follow(project, &loaded, changed);
+    let trail = Trail::follow(project, &loaded, changed, causes);
     let mut whole: Vec<Option<String>> = vec![None; suites.len()];
     let (mut notes, mut matters) = (Vec::new(), false);
 
@@ -82,7 +91,8 @@ pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
         }
         if let Some(widening) = loaded.widening(file).filter(|widening| !widening.suites.is_empty())
         {
-            let reason = format!("{path} {}", widening.why);
+            let cause = trail.cause(file).map(|it| format!("{it}, and ")).unwrap_or_default();
+            let reason = format!("{path} {cause}{}", widening.why);
             for index in widening.suites {
                 whole[index].get_or_insert_with(|| reason.clone());
             }
@@ -95,11 +105,11 @@ pub fn select(project: Project<'_>, changed: &[FileId]) -> Selection {
         .zip(whole)
         .map(|(suite, whole)| pick(suite, whole, unseen.as_deref(), &trail, !changed.is_empty()))
         .collect();
-    Selection { picks, notes, matters }
+    (Selection { picks, notes, matters }, trail)
 }
 
 /// Whether the file is a test and no part of the product, which a module with doctests is.
-fn is_only_a_test(project: Project<'_>, file: FileId) -> bool {
+pub(crate) fn is_only_a_test(project: Project<'_>, file: FileId) -> bool {
     let (tree, suites) = (project.tree(), project.suites);
     let is_run = || suites.suites.iter().any(|suite| suite.tests.binary_search(&file).is_ok());
     (suites.is_test_code(file) && is_run())

@@ -1,11 +1,11 @@
 //! What recorded results still say about the files as they are now.
 
-use knockon_model::{FileId, Language, LatestResult, Outcome, RepoPath, TestId};
+use knockon_model::{FileId, Language, LatestResult, Outcome, RepoPath, Suite, TestId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Project, select};
+use crate::{Findings, Project, select};
 
 const SKIPS: [&str; 6] = ["skip", "todo", "runIf", "xit(", "xtest", "xdescribe"];
 
@@ -49,36 +49,45 @@ pub struct Knowledge<'a> {
     /// Each test file's results, with whether they still hold.
     by_file: FxHashMap<Option<&'a RepoPath>, Vec<(&'a LatestResult, bool)>>,
     failing: FxHashSet<(&'a TestId, &'a str)>,
+    /// For each run, the test files that later changes reach by imports, and if any matters.
+    overturned: FxHashMap<i64, (FxHashMap<FileId, String>, bool)>,
 }
 
 impl<'a> Knowledge<'a> {
     /// `since` holds, for each run, the files that differ from what it saw. A result holds unless
-    /// those would select its test.
+    /// those would select its test: by its trace in `findings`, else by imports.
     pub fn new(
         project: Project<'a>,
         results: &'a [LatestResult],
         since: &FxHashMap<i64, Vec<FileId>>,
+        findings: &Findings<'_>,
     ) -> Self {
         let in_suites: FxHashSet<FileId> =
             project.suites.suites.iter().flat_map(|suite| &suite.tests).copied().collect();
         let overturned = |changed: &[FileId]| {
             let selection = select(project, changed);
-            let tests = selection.picks.iter().flat_map(|pick| &pick.tests).map(|(test, _)| *test);
-            (tests.collect::<FxHashSet<_>>(), selection.matters)
+            let tests = selection.picks.into_iter().flat_map(|pick| pick.tests);
+            (tests.collect::<FxHashMap<_, _>>(), selection.matters)
         };
         let overturned: FxHashMap<_, _> =
             since.iter().map(|(run, changed)| (*run, overturned(changed))).collect();
 
-        let mut knowledge =
-            Self { project, by_file: FxHashMap::default(), failing: FxHashSet::default() };
+        let mut knowledge = Self {
+            project,
+            by_file: FxHashMap::default(),
+            failing: FxHashSet::default(),
+            overturned,
+        };
         for result in results {
             let file = result.file.as_ref().and_then(|path| project.tree().id(path));
-            let holds = overturned.get(&result.run).is_some_and(|(tests, anything)| {
-                match file.filter(|file| in_suites.contains(file)) {
-                    Some(file) => !tests.contains(&file),
-                    None => !anything,
-                }
-            });
+            let by_imports =
+                knowledge.overturned.get(&result.run).is_some_and(|(tests, anything)| {
+                    match file.filter(|file| in_suites.contains(file)) {
+                        Some(file) => !tests.contains_key(&file),
+                        None => !anything,
+                    }
+                });
+            let holds = findings.holds(result).unwrap_or(by_imports);
             if holds && result.outcome == Outcome::Failed {
                 knowledge.failing.insert((&result.test, &result.label));
             }
@@ -95,7 +104,7 @@ impl<'a> Knowledge<'a> {
     /// A file has passed only if none of its tests is unaccounted for, as after `pytest -k`.
     pub fn state(&self, file: FileId) -> TestState {
         let path = self.project.tree().path(file);
-        let results = self.by_file.get(&Some(path)).map_or(&[][..], Vec::as_slice);
+        let results = self.results(file);
         let current = || results.iter().filter(|(_, holds)| *holds).map(|(result, _)| *result);
         let any = |outcome| current().any(|result| result.outcome == outcome);
         if any(Outcome::Failed) {
@@ -125,6 +134,52 @@ impl<'a> Knowledge<'a> {
         } else {
             TestState::Skipped
         }
+    }
+
+    /// The state of each of the file's tests that has a result for today's content.
+    pub(crate) fn test_states(&self, file: FileId) -> FxHashMap<&'a TestId, TestState> {
+        let mut results = self.results(file).to_vec();
+        // Among a test's results under several labels, the last one stands.
+        results.sort_by_key(|(it, holds)| {
+            (it.outcome == Outcome::Failed, *holds, it.outcome == Outcome::Passed)
+        });
+        let state = |(result, holds): (&'a LatestResult, bool)| match (result.outcome, holds) {
+            (Outcome::Failed, true) => Some((&result.test, TestState::Failed)),
+            (Outcome::Failed, false) => Some((&result.test, TestState::NotRun)),
+            (Outcome::Passed, true) => Some((&result.test, TestState::Passed)),
+            (Outcome::Skipped, true) => Some((&result.test, TestState::Skipped)),
+            (_, false) => None,
+        };
+        results.into_iter().filter_map(state).collect()
+    }
+
+    pub(crate) fn failed_last_time(&self, file: FileId) -> impl Iterator<Item = &'a TestId> {
+        let results = self.results(file).iter().map(|(result, _)| *result);
+        results
+            .filter(|it| it.outcome == Outcome::Failed)
+            .filter(|it| !self.is_gone(&it.test, &it.label, it.file.as_ref()))
+            .map(|it| &it.test)
+    }
+
+    /// The runs that the suite's results come from, newest first.
+    pub(crate) fn runs_of(&self, suite: &Suite) -> Vec<i64> {
+        let results = suite.tests.iter().flat_map(|&file| self.results(file));
+        let runs: std::collections::BTreeSet<_> = results.map(|(it, _)| it.run).collect();
+        runs.into_iter().rev().collect()
+    }
+
+    /// How imports lead from the file to something that changed after it last ran. A file that
+    /// never did is measured against `suite_runs`.
+    pub(crate) fn outdated(&self, file: FileId, suite_runs: &[i64]) -> Option<&str> {
+        let own = self.results(file).iter().map(|(it, _)| it.run);
+        let own: Vec<_> = own.filter(|run| self.overturned.contains_key(run)).collect();
+        let runs = if own.is_empty() { suite_runs } else { &own };
+        let reason = runs.iter().find_map(|run| self.overturned.get(run)?.0.get(&file))?;
+        (self.state(file) == TestState::NotRun).then_some(reason)
+    }
+
+    fn results(&self, file: FileId) -> &[(&'a LatestResult, bool)] {
+        self.by_file.get(&Some(self.project.tree().path(file))).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a test that once failed has since been deleted or renamed.

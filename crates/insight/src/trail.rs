@@ -12,18 +12,27 @@ use crate::kind::Kind;
 use crate::unread::Importers;
 use crate::widening::Loaded;
 
+/// Why files that did not change may behave otherwise. Each finishes "FILE …".
+pub(crate) type Causes = FxHashMap<FileId, String>;
+
 /// Beyond the graph's edges it follows doubts: an import that does not resolve, a file that was
 /// not read, and the ways in [`crate::by_name`].
 pub(crate) struct Trail<'a> {
     pub project: Project<'a>,
     reach: Reach,
+    causes: Causes,
     readers: FxHashMap<FileId, Vec<FileId>>,
     /// The verb for each step, from a file to its user, that is no import of any kind.
     verbs: FxHashMap<(FileId, FileId), &'static str>,
 }
 
 impl<'a> Trail<'a> {
-    pub fn follow(project: Project<'a>, loaded: &Loaded<'_>, changed: &[FileId]) -> Self {
+    pub fn follow(
+        project: Project<'a>,
+        loaded: &Loaded<'_>,
+        changed: &[FileId],
+        causes: Causes,
+    ) -> Self {
         let (tree, graph) = (project.tree(), project.graph);
         let readers = readers(project, loaded, changed);
         let mut by_name: FxHashMap<&str, Vec<FileId>> = FxHashMap::default();
@@ -67,7 +76,11 @@ impl<'a> Trail<'a> {
             }
             graph.dependents(file).iter().map(|edge| edge.file).chain(doubts)
         });
-        Self { project, reach, readers, verbs }
+        Self { project, reach, causes, readers, verbs }
+    }
+
+    pub fn cause(&self, file: FileId) -> Option<&str> {
+        self.causes.get(&file).map(String::as_str)
     }
 
     /// Finishes "FILE …", if the change reaches it.
@@ -80,11 +93,13 @@ impl<'a> Trail<'a> {
             Ok(_) => "imports",
             Err(_) => self.verbs.get(&(step.via, file)).unwrap_or(&"may import"),
         };
-        Some(match step.distance {
-            0 => "changed".to_owned(),
+        let cause = self.cause(step.origin);
+        let way = match step.distance {
+            0 => return Some(cause.unwrap_or("changed").to_owned()),
             1 => format!("{verb} {origin}"),
             _ => format!("{verb} {via}, which depends on {origin}"),
-        })
+        };
+        Some(cause.map(|cause| format!("{way}, which {cause}")).unwrap_or(way))
     }
 
     pub fn is_idle_document(&self, file: FileId) -> bool {

@@ -37,7 +37,8 @@ fn a_file_has_passed_only_if_all_of_it_ran_on_these_files() {
             let results: Vec<_> = outcomes.iter().map(result).collect();
             let id = |path| project.tree().id(path).unwrap();
             let since = [(1, edited.map(id).into_iter().collect())].into_iter().collect();
-            let state = Knowledge::new(project, &results, &since).state(id(file));
+            let state =
+                Knowledge::new(project, &results, &since, &Default::default()).state(id(file));
             assert_eq!(state, expected, "{file} after {outcomes:?} and an edit to {edited:?}");
         }
     });

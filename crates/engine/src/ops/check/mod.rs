@@ -2,6 +2,7 @@
 
 mod answer;
 pub(crate) mod change;
+mod deltas;
 mod gate;
 mod history;
 mod measured;
@@ -11,7 +12,7 @@ mod survey;
 pub use answer::*;
 use history::History;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
-use knockon_insight::{ChangedSource, Knowledge, Project, Selection};
+use knockon_insight::{ChangedSource, Choices, Chosen, Knowledge, Project};
 use knockon_model::{Change, Coverage, RepoPath, Suite, Warning};
 pub use plan::{Plan, Planned, SuitePlan, plan};
 use rayon::prelude::*;
@@ -61,7 +62,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let Survey { changes, changed, history, .. } = &survey;
     let project = survey.snapshot.project();
     let (selection, knowledge) = survey.select(call)?;
-    let mut tests = tests(project, &selection, &knowledge);
+    let mut tests = tests(project, &selection);
 
     let needs_lines = is_measured || input.fail_under.is_some();
     let sources: Vec<_> = changes
@@ -88,7 +89,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         ));
     }
     if !is_measured && selection.matters {
-        let help = how_to_measure(project.suites, |suite| !selection.picks[suite].tests.is_empty());
+        let help = how_to_measure(project.suites, |suite| selection.suites[suite].selected > 0);
         warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
     }
     if history.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
@@ -129,11 +130,11 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     })
 }
 
-fn tests(project: Project<'_>, selection: &Selection, knowledge: &Knowledge<'_>) -> Tests {
+fn tests(project: Project<'_>, selection: &Choices) -> Tests {
     let tree = project.tree();
     let mut tests = Tests { suites: Vec::new(), selected: Vec::new() };
-    for (suite, pick) in project.suites.suites.iter().zip(&selection.picks) {
-        let files: Vec<_> = pick.tests.iter().map(|(file, _)| *file).collect();
+    for (suite, pick) in project.suites.suites.iter().zip(&selection.suites) {
+        let files: Vec<_> = pick.files.iter().map(|it| it.file).collect();
         let some = (pick.basis != Basis::All).then_some(files.as_slice());
         tests.suites.push(SuiteSelection {
             name: suite.name.clone(),
@@ -141,16 +142,24 @@ fn tests(project: Project<'_>, selection: &Selection, knowledge: &Knowledge<'_>)
             cwd: suite.cwd.clone(),
             basis: pick.basis,
             reason: pick.reason.clone(),
-            selected: files.len(),
-            total: suite.tests.len(),
+            selected: pick.selected,
+            total: pick.total,
             command: (!files.is_empty()).then(|| knockon_runner::command(suite, tree, some)),
         });
-        tests.selected.par_extend(pick.tests.par_iter().map(|(file, reason)| SelectedTest {
-            id: tree.path(*file).to_string(),
+        let entry = |id: String, chosen: &Chosen| SelectedTest {
+            id,
             suite: suite.name.clone(),
-            state: knowledge.state(*file),
-            reason: reason.clone(),
-        }));
+            state: chosen.state,
+            reason: chosen.reason.clone(),
+        };
+        for file in &pick.files {
+            let single =
+                file.tests.iter().filter_map(|(id, it)| Some(entry(id.to_string(), it.as_ref()?)));
+            match &file.whole {
+                Some(whole) => tests.selected.push(entry(tree.path(file.file).to_string(), whole)),
+                None => tests.selected.extend(single),
+            }
+        }
     }
     // What needs attention comes first, where a cut list keeps it.
     tests

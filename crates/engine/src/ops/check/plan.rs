@@ -46,7 +46,7 @@ pub struct Planned {
 /// Selects as `check` does.
 pub fn plan(call: Call<'_>, base: Option<&str>) -> Result<Plan> {
     let survey = Glance::take(call, &[], base)?.survey(call, BTreeSet::new())?;
-    let (selection, knowledge) = survey.select(call)?;
+    let (selection, _) = survey.select(call)?;
     let project = survey.snapshot.project();
     let path = |file| project.tree().path(file).clone();
     let with_results: BTreeSet<_> = survey
@@ -55,24 +55,35 @@ pub fn plan(call: Call<'_>, base: Option<&str>) -> Result<Plan> {
         .iter()
         .filter_map(|it| project.tree().id(it.file.as_ref()?))
         .collect();
-    let suites = project.suites.suites.iter().zip(selection.picks).map(|(suite, pick)| {
-        let is_spared = |file| pick.tests.binary_search_by_key(&file, |(it, _)| *it).is_err();
-        let planned = |file| Planned { file: path(file), test: None, state: knowledge.state(file) };
+    let suites = project.suites.suites.iter().zip(selection.suites).map(|(suite, choice)| {
+        let is_spared = |file| choice.files.binary_search_by_key(&file, |it| it.file).is_err();
+        let spared_files =
+            suite.tests.iter().copied().filter(|&it| is_spared(it)).map(path).collect();
+        let (mut selected, mut spared_tests) = (Vec::new(), Vec::new());
+        for chosen in choice.files {
+            let file = chosen.file;
+            let planned = |test, state| Planned { file: path(file), test, state };
+            // Test by test where they differ, so that those that have passed can be left out.
+            if let Some(whole) = chosen.whole.as_ref().filter(|_| !chosen.is_mixed()) {
+                selected.push(planned(None, whole.state));
+                continue;
+            }
+            for (test, chosen) in chosen.tests {
+                match chosen {
+                    Some(chosen) => selected.push(planned(Some(test), chosen.state)),
+                    None => spared_tests.push(test),
+                }
+            }
+        }
         SuitePlan {
             name: suite.name.clone(),
             has_results: suite.tests.iter().any(|file| with_results.contains(file)),
-            selected: pick.tests.iter().map(|(file, _)| planned(*file)).collect(),
-            spared_files: suite
-                .tests
-                .iter()
-                .copied()
-                .filter(|&it| is_spared(it))
-                .map(path)
-                .collect(),
-            spared_tests: Vec::new(),
-            packages: None,
-            basis: pick.basis,
-            reason: pick.reason,
+            selected,
+            spared_files,
+            spared_tests,
+            packages: choice.packages,
+            basis: choice.basis,
+            reason: choice.reason,
         }
     });
     let suites = suites.collect();

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use knockon_insight::{Knowledge, Selection};
+use knockon_insight::{Choices, Findings, Grounds, Knowledge};
 use knockon_model::{Change, FileId, RepoPath};
 
 use super::history::History;
-use super::{BaseUsed, change};
+use super::{BaseUsed, change, deltas};
 use crate::snapshot::Snapshot;
+use crate::traces::Traced;
 use crate::{Call, Result};
 
 pub(super) struct Survey {
@@ -19,6 +20,9 @@ pub(super) struct Survey {
     pub changes: Vec<Change>,
     pub changed: Vec<FileId>,
     pub history: History,
+    pub traced: Traced,
+    /// For each traced run, the files that differ from what it saw.
+    pub since_traced: Vec<Vec<RepoPath>>,
 }
 
 /// The files and git's word on them, before the history is read.
@@ -58,24 +62,48 @@ impl<'a> Glance<'a> {
             }
             None => (None, change::named(call, &*snapshot.files, paths, base)?),
         };
+        let traced = call.traces(&*snapshot.files)?;
+        let now = (!traced.runs.is_empty()).then(|| call.manifest(&*snapshot.files, None));
+        let since = |run: &knockon_model::TracedRun| {
+            let paths = now.iter().flat_map(|now| run.manifest.differences(now));
+            paths.filter(|path| !history.reports.contains(path)).collect()
+        };
+        let since_traced: Vec<Vec<_>> = traced.runs.iter().map(since).collect();
         let touched = || changes.iter().flat_map(|change| change.from.iter().chain([&change.path]));
         let since_runs = history.runs.iter().flat_map(|run| &run.since);
-        let snapshot = call.with_ghosts(snapshot, touched().chain(since_runs));
+        let snapshot = call.with_ghosts(
+            snapshot,
+            touched().chain(since_runs).chain(since_traced.iter().flatten()),
+        );
         let changed = touched().filter_map(|path| snapshot.files.tree().id(path)).collect();
-        Ok(Survey { snapshot, base, changes, changed, history })
+        Ok(Survey { snapshot, base, changes, changed, history, traced, since_traced })
     }
 }
 
 impl Survey {
     /// The tests that must run, and what is known of their results.
-    pub fn select(&self, call: Call<'_>) -> Result<(Selection, Knowledge<'_>)> {
+    pub fn select(&self, call: Call<'_>) -> Result<(Choices, Knowledge<'_>)> {
         call.progress.begin("Selecting tests", 0);
         let (project, tree) = (self.snapshot.project(), self.snapshot.files.tree());
         let since =
             self.history.runs.iter().map(|run| {
                 (run.number, run.since.iter().filter_map(|path| tree.id(path)).collect())
             });
-        let knowledge = Knowledge::new(project, &self.history.results, &since.collect());
-        Ok((knockon_insight::select(project, &self.changed), knowledge))
+        let (change, runs) = deltas::of(call, self)?;
+        // Named paths ask what those alone would select.
+        let catches_up = self.base.is_some();
+        let findings = Findings::new(project, &runs, &change, catches_up);
+        let knowledge = Knowledge::new(project, &self.history.results, &since.collect(), &findings);
+        let has_changes = !self.changed.is_empty();
+        let grounds = Grounds {
+            project,
+            knowledge: &knowledge,
+            findings: &findings,
+            catches_up,
+            has_changes,
+        };
+        let choices =
+            knockon_insight::choose(&grounds, knockon_insight::select(project, &self.changed));
+        Ok((choices, knowledge))
     }
 }

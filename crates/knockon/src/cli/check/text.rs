@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use knockon_engine::ops::check::{
-    Check, FilePatch, OpenFailure, SuiteSelection, Suspect, TestState, Verdict,
+    Basis, Check, FilePatch, OpenFailure, SuiteSelection, Suspect, TestState, Verdict,
 };
 use knockon_engine::quote;
 use knockon_model::text::count;
@@ -19,8 +19,10 @@ pub(super) const TOLD_ELSEWHERE: &[&str] =
 /// `here` is the user's folder, from which the commands must run.
 pub fn render(out: &mut Text, check: &Check, ui: Ui, here: &Path) {
     change(out, check);
-    if !check.changed.is_empty() {
+    if !check.changed.is_empty() || !check.tests.selected.is_empty() {
         tests(out, check, here);
+    }
+    if !check.changed.is_empty() {
         coverage(out, check, ui);
     }
     failures(out, check, ui);
@@ -77,7 +79,8 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
 pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
     let mut own = check.tests.selected.iter().filter(|test| test.suite == suite.name);
     let verb = if own.all(|test| test.state == TestState::Passed) { "Passed" } else { "Run" };
-    let total = count(suite.total, "test file");
+    let total =
+        count(suite.total, if suite.basis == Basis::Coverage { "test" } else { "test file" });
     if suite.selected == suite.total && suite.total > 1 {
         format!("{verb} all {total}:")
     } else {

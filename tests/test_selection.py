@@ -1,0 +1,291 @@
+"""Single tests are selected by their traces, and none that would fail is missed."""
+
+import shutil
+
+import pytest
+from tracing import assert_safe, record
+
+from support import selected, suite
+
+CART = '''\
+import functools
+import json
+from pathlib import Path
+
+RATE = 2
+
+
+def doubled(function):
+    return lambda: function() * 2
+
+
+def total(prices, fee=0):
+    """Adds up."""
+    if not prices:
+        return 0
+    return sum(prices) + fee
+
+
+def capped(price):
+    if price > 9:
+        price -= 1
+        price //= 2
+    return price
+
+
+def taxed(price):
+    return price * RATE
+
+
+@doubled
+def bonus():
+    return 3
+
+
+def look_up():
+    return 7
+
+
+@functools.cache
+def limit():
+    return look_up()
+
+
+def stock():
+    return json.loads(Path(__file__).with_name("stock.json").read_text())
+
+
+def make_default():
+    return "EUR"
+
+
+CURRENCY = make_default()
+
+
+class Base:
+    size = 1
+
+    def name(self):
+        return "base"
+
+
+class Child(Base):
+    kind = "child"
+'''
+TESTS = """\
+import subprocess
+import sys
+
+from shop import cart
+
+
+def test_total(): assert cart.total([1, 2]) == 3
+def test_empty(): assert cart.total([]) == 0
+def test_help(): assert cart.total.__doc__ == "Adds up."
+def test_low(): assert cart.capped(4) == 4
+def test_high(): assert cart.capped(11) == 5
+def test_taxed(): assert cart.taxed(2) == 4
+def test_bonus(): assert cart.bonus() == 6
+def test_limit(): assert cart.limit() == 7
+def test_limit_again(): assert cart.limit() == 7
+def test_stock(): assert cart.stock() == 5
+def test_currency(): assert cart.CURRENCY == "EUR"
+def test_size(): assert cart.Child.size == 1
+def test_name(): assert cart.Child().name() == "base"
+def test_shared(shared): assert shared == 8
+def test_shared_again(shared): assert shared == 8
+"""
+FILES = {
+    "pytest.ini": "[pytest]\npythonpath = . site\n",
+    ".gitignore": "site/\n",
+    "shop/__init__.py": "",
+    "shop/cart.py": CART,
+    "shop/stock.json": "5",
+    "shop/words.py": "def greet():\n    return 'hi'\n",
+    "tests/conftest.py": (
+        "import pytest\n\n\n@pytest.fixture(scope='session')\ndef shared():\n    return 8\n"
+    ),
+    "tests/test_cart.py": TESTS,
+    "tests/test_words.py": (
+        "from shop.words import greet\n\n\ndef test_greet():\n    assert greet() == 'hi'\n"
+    ),
+}
+GREET = "tests/test_words.py::test_greet"
+AUTOUSE = "import pytest\n@pytest.fixture(autouse=True)\ndef broken(): raise OSError\n"
+
+
+def in_cart(*names):
+    return {f"tests/test_cart.py::test_{name}" for name in names}
+
+
+@pytest.fixture
+def traced(project):
+    project.commit(FILES)
+    record(project)
+    return project
+
+
+def break_total(project):
+    project.replace("shop/cart.py", "sum(prices) + fee", "sum(prices) + fee + 1")
+
+
+def test_an_edited_statement_selects_the_tests_that_ran_it(traced):
+    break_total(traced)
+    answer = assert_safe(traced)
+    assert answer["tests"]["selected"] == [
+        {
+            "id": "tests/test_cart.py::test_total",
+            "suite": "pytest",
+            "state": "not_run",
+            "reason": "runs total() in shop/cart.py",
+        }
+    ]
+    found = suite(answer, "pytest")
+    assert (found["basis"], found["selected"], found["total"]) == ("coverage", 1, 16)
+    assert "Run 1 of 16 tests:" in traced.run("check").stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "tests"),
+    [
+        ("shop/cart.py", "    if not prices", "    fee += 1\n    if not prices", "total empty"),
+        ("shop/cart.py", "    if not prices:\n        return 0\n", "    fee = 1\n", "total empty"),
+        ("shop/cart.py", "        price //= 2", "    price //= 2", "low high"),
+        ("shop/cart.py", "        return 0", "        yield 0", "total empty"),
+        ("shop/stock.json", "5", "6", "stock"),
+        ("tests/conftest.py", "return 8", "return 9", "shared shared_again"),
+    ],
+    ids=["added", "deleted", "dedented", "generator", "data file", "fixture"],
+)
+def test_an_edit_selects_just_its_users(traced, path, old, new, tests):
+    traced.replace(path, old, new)
+    assert selected(assert_safe(traced)) == in_cart(*tests.split())
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        pytest.param("RATE = 2", "RATE = 3", id="constant"),
+        pytest.param("fee=0", "fee=1", id="default argument"),
+        pytest.param("@doubled\n", "", id="decorator"),
+        pytest.param("size = 1", "size = 2", id="class attribute"),
+        pytest.param("return 7", "return 8", id="beneath a cached function"),
+        pytest.param('return "EUR"', 'return "USD"', id="run at import"),
+        pytest.param('"child"\n', '"child"\n\n    def name(self):\n        pass\n', id="override"),
+        pytest.param("Adds up.", "Sums.", id="docstring"),
+        pytest.param("return 3", "return 3 +", id="syntax error"),
+    ],
+)
+def test_what_a_module_defines_selects_all_that_reach_it(traced, old, new):
+    traced.replace("shop/cart.py", old, new)
+    assert_safe(traced, spares=GREET)
+
+
+def test_an_autouse_fixture_added_to_conftest_selects_everything(traced):
+    traced.append("tests/conftest.py", AUTOUSE)
+    assert suite(assert_safe(traced), "pytest")["basis"] == "all"
+
+
+def test_a_deleted_file_selects_its_importers(traced):
+    (traced.root / "shop/words.py").unlink()
+    assert selected(assert_safe(traced)) == {"tests/test_words.py"}
+
+
+def test_comments_blank_lines_and_line_ends_select_nothing(traced):
+    text = "# Prices.\n\n" + CART.replace("return 0", "return 0  # Nothing to pay.\n")
+    traced.write({"shop/cart.py": text.replace("\n", "\r\n")})
+    assert selected(traced.json("check")) == set()
+
+
+def test_a_renamed_test_is_selected_and_its_old_name_forgotten(traced):
+    traced.replace("tests/test_words.py", "test_greet", "test_hello")
+    assert selected(traced.json("check")) == {"tests/test_words.py"}
+    record(traced, "tests/test_words.py")
+    traced.commit()
+    assert selected(traced.json("check")) == set()
+    traced.replace("shop/words.py", "'hi'", "'ho'")
+    assert selected(assert_safe(traced)) == {"tests/test_words.py::test_hello"}
+
+
+def test_commits_since_the_evidence_still_select(traced):
+    break_total(traced)
+    traced.commit()
+    traced.commit({"shop/cart.py": "# Moves every line.\n\n" + traced.read("shop/cart.py")})
+    traced.commit({"tests/test_new.py": "def test_new():\n    assert False\n"})
+    answer = assert_safe(traced)
+    assert answer["changed"] == []
+    assert selected(answer) == in_cart("total") | {"tests/test_new.py"}
+
+
+def test_a_dedent_is_noticed_without_the_old_text(traced):
+    traced.replace("shop/cart.py", "        price //= 2", "    price //= 2")
+    traced.commit()
+    assert selected(assert_safe(traced)) == in_cart("low", "high")
+
+
+def test_a_rebase_selects_what_it_brought_in(traced):
+    traced.git("switch", "--create", "work")
+    traced.replace("shop/cart.py", "price * RATE", "RATE * price")
+    traced.commit()
+    record(traced)
+    traced.git("switch", "main")
+    break_total(traced)
+    traced.commit({"shop/cart.py": "# Moves every line.\n\n" + traced.read("shop/cart.py")})
+    traced.git("rebase", "main", "work")
+    states = {test["id"]: test["state"] for test in assert_safe(traced)["tests"]["selected"]}
+    assert states == {
+        "tests/test_cart.py::test_total": "not_run",
+        "tests/test_cart.py::test_taxed": "passed",
+    }
+
+
+def test_a_failure_is_selected_until_it_passes(traced):
+    break_total(traced)
+    traced.commit()
+    record(traced, status=1)
+    traced.replace("shop/cart.py", "price * RATE", "RATE * price")
+    failed = traced.json("check")["tests"]["selected"][0]
+    assert (failed["state"], failed["reason"]) == ("failed", "failed last time")
+    traced.replace("shop/cart.py", "fee + 1", "fee")
+    record(traced, "-k", "total or taxed")
+    assert traced.json("check")["verdict"] == "pass"
+
+
+def test_a_test_that_starts_a_process_is_selected_by_any_code(traced):
+    script = "from shop import cart; assert cart.total([1]) == 1"
+    test = f"def test_far(): subprocess.run([sys.executable, '-c', {script!r}], check=True)\n"
+    traced.commit({"tests/test_cart.py": TESTS + test})
+    record(traced)
+    break_total(traced)
+    assert selected(assert_safe(traced)) == in_cart("total", "far")
+
+
+def test_a_test_without_a_trace_falls_back_to_imports_and_says_so(project):
+    project.commit(FILES)
+    record(project, "-k", "not test_total")
+    break_total(project)
+    answer = assert_safe(project)
+    assert selected(answer) == in_cart("total")
+    assert "selection_by_imports" in {warning["code"] for warning in answer["warnings"]}
+
+
+def install(project, version):
+    shutil.rmtree(project.root / "site", ignore_errors=True)
+    metadata = f"Metadata-Version: 2.1\nName: outside\nVersion: {version}\n"
+    project.write(
+        {
+            "site/outside.py": f"VERSION = {version}\n",
+            f"site/outside-{version}.dist-info/METADATA": metadata,
+        }
+    )
+
+
+def test_a_dependency_version_selects_everything(project):
+    test = "import outside\ndef test_version(): assert outside.VERSION == 1\n"
+    project.commit(FILES | {"requirements.txt": "outside==1\n", "tests/test_outside.py": test})
+    install(project, 1)
+    record(project)
+    install(project, 2)
+    project.run("run", "--affected", "--", "pytest", status=1)
+    project.write({"requirements.txt": "outside==2\n"})
+    assert suite(assert_safe(project), "pytest")["basis"] == "all"
