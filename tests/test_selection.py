@@ -153,9 +153,8 @@ def test_an_edited_statement_selects_the_tests_that_ran_it(traced):
         ("shop/cart.py", "        price //= 2", "    price //= 2", "low high"),
         ("shop/cart.py", "        return 0", "        yield 0", "total empty"),
         ("shop/stock.json", "5", "6", "stock"),
-        ("tests/conftest.py", "return 8", "return 9", "shared shared_again"),
     ],
-    ids=["added", "deleted", "dedented", "generator", "data file", "fixture"],
+    ids=["added", "deleted", "dedented", "generator", "data file"],
 )
 def test_an_edit_selects_just_its_users(traced, path, old, new, tests):
     traced.replace(path, old, new)
@@ -179,6 +178,11 @@ def test_an_edit_selects_just_its_users(traced, path, old, new, tests):
 def test_what_a_module_defines_selects_all_that_reach_it(traced, old, new):
     traced.replace("shop/cart.py", old, new)
     assert_safe(traced, spares=GREET)
+
+
+def test_a_shared_fixture_selects_its_later_users_too(traced):
+    traced.replace("tests/conftest.py", "return 8", "return 9")
+    assert selected(assert_safe(traced)) >= in_cart("shared", "shared_again")
 
 
 def test_an_autouse_fixture_added_to_conftest_selects_everything(traced):
@@ -214,7 +218,8 @@ def test_commits_since_the_evidence_still_select(traced):
     traced.commit({"tests/test_new.py": "def test_new():\n    assert False\n"})
     answer = assert_safe(traced)
     assert answer["changed"] == []
-    assert selected(answer) == in_cart("total") | {"tests/test_new.py"}
+    # Without the old text, a statement after a block may have been moved out of it.
+    assert selected(answer) == in_cart("total", "empty") | {"tests/test_new.py"}
 
 
 def test_a_dedent_is_noticed_without_the_old_text(traced):
@@ -235,6 +240,7 @@ def test_a_rebase_selects_what_it_brought_in(traced):
     states = {test["id"]: test["state"] for test in assert_safe(traced)["tests"]["selected"]}
     assert states == {
         "tests/test_cart.py::test_total": "not_run",
+        "tests/test_cart.py::test_empty": "not_run",
         "tests/test_cart.py::test_taxed": "passed",
     }
 
