@@ -74,7 +74,7 @@ pub(super) fn rank(
         findings.push(found);
     }
     name_functions(project, candidates);
-    Tally::of(&program, &places, &findings, passing).ranking(&findings, candidates)
+    Tally::of(&program, &places, &findings, passing).ranking(&findings)
 }
 
 /// Where a candidate is in the program. One in a data file is nowhere.
@@ -198,7 +198,7 @@ impl Tally {
         Self { spectra, failing: findings.len() as u32, disturbed }
     }
 
-    fn ranking(&self, findings: &[Vec<Finding>], candidates: &[Candidate]) -> Ranking {
+    fn ranking(&self, findings: &[Vec<Finding>]) -> Ranking {
         let mut by_candidate = vec![Vec::new(); self.spectra.len()];
         findings.iter().flatten().for_each(|it| by_candidate[it.candidate].push(it));
         let joined: Vec<_> = by_candidate.iter().map(|all| Finding::joined(all)).collect();

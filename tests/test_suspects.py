@@ -1,0 +1,134 @@
+"""Suspects come from what real pytest runs did, before and after a change."""
+
+import json
+
+import pytest
+
+PRICES = """\
+RATE = 2
+UNIT = "kg"
+
+
+def weigh(items):
+    total = 0
+    for item in items:
+        total += item
+    return total
+
+
+def price(items, member):
+    weight = weigh(items)
+    if not items:
+        return 0
+    cost = weight * RATE
+    if member:
+        cost -= 1
+    return cost
+
+
+def label():
+    return UNIT
+"""
+TESTS = """\
+from prices import label, price, weigh
+
+def test_weigh():
+    assert weigh([1, 2]) == 3
+
+def test_guest():
+    assert price([5], False) == 10
+
+def test_member():
+    assert price([5], True) == 9
+
+def test_label():
+    assert label() == "kg"
+"""
+REFACTORINGS = [
+    ("total += item", "total = total + item"),
+    ("if not items:", "if len(items) == 0:"),
+    ("return UNIT", "return str(UNIT)"),
+    ('"kg"', '"KG".lower()'),
+]
+
+
+@pytest.fixture
+def passing(project):
+    project.commit({"prices.py": PRICES, "test_prices.py": TESTS, ".gitignore": "__pycache__\n"})
+    run(project, 0)
+    return project
+
+
+def run(project, status=1):
+    project.run("run", "--", "pytest", status=status, env={"PYTHONDONTWRITEBYTECODE": "1"})
+
+
+def suspects(project, *edits):
+    for old, new in edits:
+        project.replace("prices.py", old, new)
+    run(project)
+    return project.json("check")["suspects"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "why"),
+    [
+        ("cost -= 1", "cost -= 2", 18, "the failing test and no passing test ran it"),
+        ("if member:", "if not member:", 17, "another path than when it passed"),
+        ("RATE = 2", "RATE = 3", 1, "used what it defines"),
+        ("weight * RATE", "weight * rate", 16, "the error was raised here"),
+    ],
+)
+def test_a_fault_ranks_above_harmless_edits(passing, old, new, line, why):
+    first, *others = suspects(passing, (old, new), *REFACTORINGS)
+    assert (first["path"], first["line"]) == ("prices.py", line)
+    assert why in first["why"]
+    assert others and all(it["score"] < first["score"] for it in others)
+    assert "label" not in {it["function"] for it in others}
+
+
+def test_deleted_lines_are_suspects(passing):
+    first = suspects(passing, ("    if member:\n        cost -= 1\n", ""), *REFACTORINGS)[0]
+    assert (first["line"], first["function"]) == (17, "price")
+    assert first["why"].startswith("lines were deleted here")
+
+
+def test_a_fault_that_is_committed_on_main_is_still_found(passing):
+    passing.replace("prices.py", "cost -= 1", "cost -= 2")
+    passing.commit()
+    assert [it["line"] for it in suspects(passing)] == [18]
+
+
+def test_an_edit_that_the_test_has_passed_with_is_no_suspect(passing):
+    passing.replace("prices.py", "weight * RATE", "RATE * weight")
+    run(passing, 0)
+    assert [it["line"] for it in suspects(passing, ("cost -= 1", "cost -= 2"))] == [18]
+
+
+def test_each_failure_gets_its_own_suspect(passing):
+    suspects(passing, ("cost -= 1", "cost -= 2"), ("return UNIT", "return UNIT * 2"))
+    found = {it["test_name"]: it["suspect"]["line"] for it in passing.json("check")["failures"]}
+    assert found == {"test_prices.py::test_member": 18, "test_prices.py::test_label": 23}
+
+
+def test_with_no_change_what_the_failing_test_ran_is_ranked(project):
+    project.commit({"prices.py": PRICES.replace("-= 1", "-= 2"), "test_prices.py": TESTS})
+    first = suspects(project)[0]
+    assert (first["line"], first["function"]) == (18, "price")
+    assert first["why"].startswith("not changed, but")
+
+
+def test_a_data_file_that_the_test_opens_is_a_suspect(project):
+    test = "def test_rate():\n    assert open('rates.csv').read().split()[1] == '2'\n"
+    project.commit({"rates.csv": "rate\n2\n", "other.csv": "1\n", "test_rate.py": test})
+    run(project, 0)
+    project.write({"rates.csv": "rate\n3\n", "other.csv": "2\n"})
+    assert [(it["path"], it["line"]) for it in suspects(project)] == [("rates.csv", 2)]
+
+
+def test_a_failure_its_prompt_and_its_fourth_step_name_the_suspect(passing):
+    why = suspects(passing, ("cost -= 1", "cost -= 2"), *REFACTORINGS)[0]["why"]
+    test = "test_prices.py::test_member"
+    assert passing.json("failures", "show", test)["suspects"][0]["why"] == why
+    assert f"prices.py:18  {why}" in passing.json("failures", "prompt", test)["prompt"]
+    assert why in json.dumps(passing.json("failures", "debug", test, "--principle", "4"))
