@@ -33,7 +33,8 @@ def python_tool(*pins: str) -> Path:
         output_of([sys.executable, "-m", "venv", "--without-pip", folder], ROOT)
         output_of([*PIP, "--python", folder / "bin" / "python", "install", *pins], ROOT)
 
-    return once(f"pip {' '.join(pins)}", make) / "bin"
+    python = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    return once(f"pip {' '.join(pins)} for {python}", make) / "bin"
 
 
 def node_tool(*pins: str) -> Path:

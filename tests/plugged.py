@@ -27,6 +27,13 @@ def left(project):
     return sorted((project.root / ".knockon/runs").glob("*"))
 
 
+def written(project, kind):
+    """The lines of one kind in the one run file."""
+    [file] = left(project)
+    lines = map(json.loads, file.read_bytes().splitlines())
+    return [line[kind] for line in lines if kind in line]
+
+
 def written_failures(project):
     """The failures in the one run file, before knockon has seen it."""
     [file] = left(project)

@@ -97,3 +97,14 @@ def test_a_damaged_file_is_set_aside_and_reported(failed):
 def test_a_folder_that_cannot_be_written_is_an_error(project):
     project.write({"file": ""})
     assert project.json("plugin", "file", status=2)["code"] == "PLUGIN_UNWRITABLE"
+
+
+def test_a_left_run_gives_coverage_unless_it_wrote_a_report(project):
+    plug(project, {"cart.py": "def total():\n    return 1\n", "test_cart.py": "import cart\n"})
+    project.append("test_cart.py", "def test_it(): pass\n")
+    run_pytest(project)
+    summary = project.run("coverage", "summary").stdout
+    assert "50" in summary
+    project.write({".coveragerc": "[report]\nexclude_also = return 1\n"})
+    run_pytest(project, "--cov=cart", "--cov-report=lcov")
+    assert "100" in project.run("coverage", "summary").stdout

@@ -1,11 +1,10 @@
 """What the plugin traces, with each tracer that this Python offers."""
 
-import json
 from pathlib import Path
 
 import pytest
 
-from plugged import PYTHON, left, plug, run_pytest
+from plugged import PYTHON, plug, run_pytest, written
 
 SHOP = {
     "shop.py": """\
@@ -40,8 +39,15 @@ def unused():
 
 def excused():  # pragma: no cover
     return 6
+
+def documented():
+    '''
+    >>> work()
+    4
+    '''
 """,
     "data.txt": "1",
+    "cases/a.txt": "",
     "test_shop.py": """\
 import pathlib, subprocess, sys, threading
 import pytest
@@ -63,17 +69,12 @@ def test_thread():
     thread.join()
 
 def test_outside():
+    assert len(list(pathlib.Path("cases").iterdir())) == 1
     assert pathlib.Path("data.txt").read_text() == "1"
     subprocess.run([sys.executable, "-c", ""], check=True)
 """,
 }
 WITHOUT_C_TRACER = "import sys\nsys.modules['coverage.tracer'] = None\n"
-
-
-def written(project, kind):
-    [file] = left(project)
-    lines = map(json.loads, file.read_bytes().splitlines())
-    return [line[kind] for line in lines if kind in line]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def written(project, kind):
 def test_lines_go_to_those_who_depend_on_them(project, options):
     plug(project, SHOP)
     (Path(project.env["PYTHONPATH"]) / "no_c_tracer.py").write_text(WITHOUT_C_TRACER)
-    run_pytest(project, *options)
+    run_pytest(project, "--doctest-modules", *options)
     [traced], contexts = written(project, "traced"), written(project, "context")
     files = [Path(it).name for it in traced["files"]]
     named = {it.get("name", it["kind"]).split("::")[-1]: it for it in contexts}
@@ -100,6 +101,8 @@ def test_lines_go_to_those_who_depend_on_them(project, options):
     assert contexts.index(named["db"]) in named["test_second"]["uses"]
     assert contexts.index(named["db"]) not in named["test_thread"].get("uses", [])
     assert ran("test_thread") == {13}
+    assert ran("shop.documented") == {13, 34, 35, 36, 37}
+    assert [Path(it).name for it in named["test_outside"]["listed"]] == ["cases"]
     assert [files[at] for at in named["test_outside"]["opened"]] == ["data.txt"]
     assert [name for name, it in named.items() if it.get("subprocess")] == ["test_outside"]
     assert not any(it.get("lost") for it in contexts)

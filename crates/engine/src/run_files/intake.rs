@@ -13,6 +13,7 @@ use knockon_store::NewRun;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{PytestRun, list};
+use crate::ops::coverage::Known;
 use crate::{Call, Door, Result, Workspace};
 
 pub(crate) const LEFT_RUNS: &str = "runs";
@@ -128,14 +129,24 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
     let seen_until = i64::try_from(started.min(time).as_nanosecond()).unwrap_or_default();
     let manifest = call.manifest(&checkout, Some(seen_until));
     let mut store = call.workspace.open_history()?;
-    let traced = session.traced.into_iter().map(|(traces, _)| traces).collect();
+    let (mut traced, mut measured) = (Vec::new(), Known::default());
+    if let Some((traces, lines)) = session.traced {
+        traced.push(traces);
+        measured.fresh = lines;
+    }
+    // Dated from the start, so that a report which the same pytest wrote is newer, and is used.
+    let is_measured = !measured.fresh.files.is_empty();
+    let mut coverage = is_measured.then(|| measured.for_history(&checkout, started.min(time)));
+    if let Some(new) = &mut coverage {
+        new.seen.contents.retain(|path, content| manifest.get(path) == Some(*content));
+    }
     let traces = crate::traces::for_history(&store, traced, &manifest, &checkout)?;
     store.record(NewRun {
         run: &run,
         manifest: &manifest,
         results: &session.results,
         digest: Some(&format!("{digest:032x}")),
-        coverage: None,
+        coverage: coverage.as_ref(),
         traces: traces.as_ref(),
     })?;
     Ok(())

@@ -14,5 +14,8 @@ class Faults:
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
         if isinstance(error, Exception):
-            self.first = self.first or error
+            self.keep(error)
         return isinstance(error, Exception)
+
+    def keep(self, error: Exception) -> None:
+        self.first = self.first or error

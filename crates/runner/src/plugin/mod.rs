@@ -38,6 +38,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "tracing/ledger.py",
     "tracing/monitoring.py",
     "tracing/native.py",
+    "tracing/paths.py",
     "tracing/plain.py",
     "tracing/report.py",
     "tracing/slot.py",

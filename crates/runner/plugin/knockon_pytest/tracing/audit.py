@@ -10,7 +10,8 @@ from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
 
 from .ledger import Context, Ledger
-from .sources import Sources, is_plugin, is_standard
+from .paths import is_plugin, is_standard
+from .sources import Sources
 
 _STARTS = (
     "subprocess.Popen",
@@ -62,8 +63,8 @@ class Audit:
         def guarded(args: Any) -> None:
             try:
                 handler(args, sys._getframe(1).f_back or sys._getframe(1))
-            except Exception:
-                self._ledger.lose()
+            except Exception as error:
+                self._ledger.absorb(error)
 
         return guarded
 

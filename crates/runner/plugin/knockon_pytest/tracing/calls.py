@@ -43,7 +43,7 @@ class Calls:
 
     def reset(self) -> None:
         self._watched.clear()
-        self._first_lines.update(line for _, line in self._in_test)
+        self._first_lines.update(line for _, line in list(self._in_test))
         self._in_test.clear()
 
     def start_module(self, source: Source, code: CodeType, caller: FrameType) -> None:
@@ -63,6 +63,8 @@ class Calls:
                     self._start(frame)
             except RecursionError:
                 self.has_overflowed = True
+            except Exception as error:
+                self._ledger.absorb(error)
 
         return on_call
 

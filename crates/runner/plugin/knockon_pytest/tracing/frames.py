@@ -23,20 +23,29 @@ class Frames:
         self.open: dict[int, list[Scope]] = {}
 
     def start_module(self, frame: int, source: Source) -> None:
-        self._ledger.open((source, None))
-        self.open[frame] = [(source, None)]
+        try:
+            self._ledger.open((source, None))
+            self.open[frame] = [(source, None)]
+        except Exception as error:
+            self._ledger.absorb(error)
 
     def before_line(self, frame: int, source: Source, function: int, line: int) -> None:
-        for lazy in source.lazy_in.get(function, ()):
-            scope = (source, lazy)
-            if line in lazy.lines:
-                if not self._ledger.is_open(scope):
-                    self._ledger.open(scope)
-                    self.open.setdefault(frame, []).append(scope)
-            elif scope in self.open.get(frame, ()):
-                self.open[frame].remove(scope)
-                self._ledger.close(scope)
+        try:
+            for lazy in source.lazy_in.get(function, ()):
+                scope = (source, lazy)
+                if line in lazy.lines:
+                    if not self._ledger.is_open(scope):
+                        self._ledger.open(scope)
+                        self.open.setdefault(frame, []).append(scope)
+                elif scope in self.open.get(frame, ()):
+                    self.open[frame].remove(scope)
+                    self._ledger.close(scope)
+        except Exception as error:
+            self._ledger.absorb(error)
 
     def end(self, frame: int) -> None:
-        for scope in self.open.pop(frame, ()):
-            self._ledger.close(scope)
+        try:
+            for scope in self.open.pop(frame, ()):
+                self._ledger.close(scope)
+        except Exception as error:
+            self._ledger.absorb(error)

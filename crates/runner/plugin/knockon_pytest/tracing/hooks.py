@@ -23,7 +23,7 @@ _Wrapper = Generator[None, Any, None]
 class Tracing:
     def __init__(self, root: str, faults: Faults) -> None:
         self._faults = faults
-        self._sources = Sources(root)
+        self._sources = Sources(root, faults)
         self._ledger = Ledger()
         kind = Monitor if hasattr(sys, "monitoring") else Slot
         self._tracer: Monitor | Slot = kind(self._sources, self._ledger)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from threading import RLock
 from typing import Any, Callable, Optional
 
 from .lazy import Lazy
+from .paths import is_from_test
 from .sources import Source
 
 Batch = dict[Source, set[int]]
@@ -47,7 +49,10 @@ class Ledger:
         self._imports: list[Context] = []
         self._lazy: dict[Scope, Context] = {}
         self._openings: Counter[Scope] = Counter()
-        self._lock = RLock()
+        self._renew_lock()
+        # The thread that holds the lock does not live on in a forked child.
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._renew_lock)
 
     def current(self) -> list[Context]:
         direct = self.owners[-1:] + self._imports[-1:]
@@ -112,6 +117,15 @@ class Ledger:
         """Something ran unseen."""
         for context in self.current():
             context.is_lost = True
+
+    def absorb(self, error: Exception) -> None:
+        """For an error in a callback, which would otherwise be raised in the test's code."""
+        self.lose()
+        if is_from_test(error):
+            raise error
+
+    def _renew_lock(self) -> None:
+        self._lock = RLock()
 
     def _context_of(self, source: Source, lazy: Lazy | None) -> Context:
         kind = "import" if lazy is None else "memo" if lazy.guard else "cached"

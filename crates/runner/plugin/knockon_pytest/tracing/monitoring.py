@@ -72,16 +72,19 @@ class Monitor:
         return drain(self._lines)
 
     def _on_start(self, code: CodeType, _offset: int) -> Any:
-        source = self._sources.get(code.co_filename)
-        if source is None:
-            return self._api.DISABLE
-        self._by_name[code.co_filename] = (source, self._lines.setdefault(source, set()))
-        events = self._api.events
-        ends = events.PY_RETURN if has_scopes(source, code) else 0
-        self._api.set_local_events(self._tool, code, events.LINE | ends)
-        if code.co_name != "<module>":
-            return self._api.DISABLE
-        self._frames.start_module(hash(sys._getframe(1)), source)
+        try:
+            source = self._sources.get(code.co_filename)
+            if source is None:
+                return self._api.DISABLE
+            self._by_name[code.co_filename] = (source, self._lines.setdefault(source, set()))
+            events = self._api.events
+            ends = events.PY_RETURN if has_scopes(source, code) else 0
+            self._api.set_local_events(self._tool, code, events.LINE | ends)
+            if code.co_name != "<module>":
+                return self._api.DISABLE
+            self._frames.start_module(hash(sys._getframe(1)), source)
+        except Exception as error:
+            self._ledger.absorb(error)
         return None
 
     def _on_line(self, code: CodeType, line: int) -> Any:

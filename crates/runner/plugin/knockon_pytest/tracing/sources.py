@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-import ast
 import os
-import re
 import sys
 import warnings
-from contextlib import suppress
 
 # Bound by name now, because tests replace them in their modules.
+from ast import parse
+from contextlib import suppress
 from io import FileIO
-from os.path import abspath, normcase, realpath
 from pathlib import Path
 
+from ..faults import Faults
 from .lazy import Lazy, find_lazy
+from .paths import (
+    INSTALLED,
+    SEPARATOR,
+    abspath,
+    is_from_test,
+    is_plugin,
+    is_standard,
+    normcase,
+    realpath,
+)
 
-_INSTALLED = re.compile(r".*[\\/](?:site|dist)-packages[\\/]([^\\/.]*)")
-_STANDARD = normcase(os.path.dirname(os.__file__) + os.sep)
-_PLUGIN = normcase(str(Path(__file__).parent.parent) + os.sep)
 _MANIFESTS = {"pyproject.toml", "setup.py", "setup.cfg"}
 
 
@@ -33,14 +39,15 @@ class Source:
             # Python has given its warnings about this file already.
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                self.lazy = find_lazy(ast.parse(self.text))
+                self.lazy = find_lazy(parse(self.text))
         self.lazy_in: dict[int, list[Lazy]] = {}
         for lazy in self.lazy:
             self.lazy_in.setdefault(lazy.function, []).append(lazy)
 
 
 class Sources:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, faults: Faults) -> None:
+        self._faults = faults
         self._root = normcase(os.path.join(realpath(root), ""))
         self._own_packages = _packages_in(root)
         self._by_name: dict[str, Source | None] = {}
@@ -49,16 +56,24 @@ class Sources:
     def get(self, filename: str) -> Source | None:
         """The project's file for a code object's `co_filename`."""
         if filename not in self._by_name:
-            path = None if filename.startswith("<") else self.locate(filename)
-            if path and path not in self.by_path:
-                self.by_path[path] = Source(path)
-            self._by_name[filename] = self.by_path[path] if path else None
+            try:
+                self._by_name[filename] = self._read(filename)
+            except Exception as error:
+                if isinstance(error, RecursionError) or is_from_test(error):
+                    raise
+                # Tracers ask only once, so no trace of this run would hold the file.
+                self._faults.keep(error)
+                self._by_name[filename] = None
         return self._by_name[filename]
 
     def locate(self, name: str) -> str | None:
         """The real path, if it is in the project or in an installed copy of it."""
-        path = abspath(name)
-        installed = _INSTALLED.match(path)
+        try:
+            path: str = abspath(name)
+        except FileNotFoundError:
+            # A test has removed the working folder.
+            return None
+        installed = INSTALLED.match(path)
         if installed:
             return path if installed[1] in self._own_packages else None
         if is_standard(path) or is_plugin(path):
@@ -74,17 +89,14 @@ class Sources:
         found = (self.get(it) for it in names if isinstance(it, str) and it.endswith(".py"))
         return [it for it in found if it]
 
+    def _read(self, filename: str) -> Source | None:
+        path = None if filename.startswith("<") else self.locate(filename)
+        if path and path not in self.by_path:
+            self.by_path.setdefault(path, Source(path))
+        return self.by_path[path] if path else None
+
     def _holds(self, path: str) -> bool:
-        return (normcase(path) + os.sep).startswith(self._root)
-
-
-def is_standard(filename: str) -> bool:
-    is_below = normcase(filename).startswith(_STANDARD) and not _INSTALLED.match(filename)
-    return is_below or filename.startswith("<")
-
-
-def is_plugin(filename: str) -> bool:
-    return normcase(filename).startswith(_PLUGIN)
+        return bool((normcase(path) + SEPARATOR).startswith(self._root))
 
 
 def _packages_in(root: str) -> set[str]:
