@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from types import CodeType, FrameType
-from typing import Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from .frames import SUSPENDS
 from .ledger import Ledger, Scope
@@ -45,6 +45,11 @@ class Calls:
         self._watched.clear()
         self._first_lines.update(line for _, line in list(self._in_test))
         self._in_test.clear()
+
+    def listen(self, tracer: Any, *, is_wanted: bool) -> None:
+        """Spares pytest's own calls. Lazy code that runs unheard only gets more than it ran."""
+        if tracer.should_start_context in (None, self.on_call):
+            tracer.should_start_context = self.on_call if is_wanted or self._watched else None
 
     def start_module(self, source: Source, code: CodeType, caller: FrameType) -> None:
         self._ledger.open((source, None))

@@ -102,9 +102,20 @@ class Tracing:
             if outcome.excinfo is None:
                 self._report.add_test(test, path_of(item))
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        with self._faults:
+            self._tracer.expect_project(is_next=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self) -> None:
+        with self._faults:
+            self._tracer.expect_project(is_next=False)
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_teardown(self, item: Any) -> _Wrapper:
         with self._faults:
+            self._tracer.expect_project(is_next=True)
             # By now this also holds the fixtures that the test asked for as it ran.
             used = getattr(getattr(item, "_request", None), "_fixture_defs", {})
             for test in self._ledger.owners[:1]:
@@ -113,6 +124,8 @@ class Tracing:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> _Wrapper:
+        with self._faults:
+            self._tracer.expect_project(is_next=True)
         if request.scope == "function":
             yield
             return

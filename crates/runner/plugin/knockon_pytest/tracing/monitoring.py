@@ -62,6 +62,9 @@ class Monitor:
     def on_settrace(self) -> None:
         """The trace slot is not this tracer's concern."""
 
+    def expect_project(self, *, is_next: bool) -> None:
+        """pytest's own code costs this tracer nothing."""
+
     def take(self) -> Batch:
         # `restart_events` would make Python instrument all code anew, and wake other tools too.
         while self._silenced and self._tool is not None:

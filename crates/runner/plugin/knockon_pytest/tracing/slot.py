@@ -65,6 +65,7 @@ class Slot:
             self._ledger.lose()
             if sys.gettrace() is None:
                 self._install()
+        self.expect_project(is_next=False)
 
     def on_exec(self, code: CodeType, caller: FrameType) -> None:
         if not self._native or code.co_name != "<module>":
@@ -75,6 +76,13 @@ class Slot:
         source = self._sources.get(code.co_filename)
         if source and self._native.owns(sys.gettrace()):
             self._native.calls.start_module(source, code, caller)
+            self.expect_project(is_next=True)
+
+    def expect_project(self, *, is_next: bool) -> None:
+        """Whether the project's code or pytest's own is about to run in this thread."""
+        function = sys.gettrace()
+        if self._native and self._native.owns(function):
+            self._native.calls.listen(function, is_wanted=is_next)
 
     def on_settrace(self) -> None:
         """Called before the change, so this sees a borrower who gives the slot back."""
