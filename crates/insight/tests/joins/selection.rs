@@ -12,7 +12,7 @@ fn check(listing: &str, cases: &[(&str, &str)]) {
                 picks.iter().zip(&project.suites.suites).flat_map(|(pick, suite)| {
                     match pick.basis {
                         Basis::All => vec![suite.name.as_str()],
-                        Basis::Imports => {
+                        Basis::Imports | Basis::Coverage => {
                             pick.tests.iter().map(|(it, _)| tree.path(*it).name()).collect()
                         }
                     }
