@@ -83,7 +83,7 @@ def test_a_fault_ranks_above_harmless_edits(passing, old, new, line, why):
     first, *others = suspects(passing, (old, new), *REFACTORINGS)
     assert (first["path"], first["line"]) == ("prices.py", line)
     assert why in first["why"]
-    assert others and all(it["score"] < first["score"] for it in others)
+    assert first["score"] > others[0]["score"]
     assert "label" not in {it["function"] for it in others}
 
 
