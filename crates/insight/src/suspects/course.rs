@@ -88,6 +88,8 @@ pub(super) struct Course<'a> {
     frames: Vec<Node>,
     /// Where it parts from its last pass, by function.
     partings: FxHashMap<Option<Node>, Vec<Node>>,
+    /// It failed in its own last statement, so what it no longer runs was not merely cut off.
+    ran_to_end: bool,
     feeds_parting: FxHashMap<Node, u32>,
     feeds_error: FxHashMap<Node, u32>,
 }
@@ -106,6 +108,10 @@ impl<'a> Course<'a> {
             program.node_at(path, line?)
         });
         let frames: Vec<_> = frames.collect();
+        let is_own = |node: &Node| *program.path(*node) == witness.now.test.file;
+        let ran_before = paths.before.iter().flat_map(|(_, nodes)| nodes);
+        let ran_to_end = frames.last().is_some_and(is_own)
+            && !ran_before.copied().filter(is_own).any(|node| paths.is_lost(node));
         let parts = |node: &Node| paths.turns(*node) || paths.skips(*node);
         let mut parted: Vec<_> = paths.ran.iter().copied().filter(parts).collect();
         parted.sort_unstable();
@@ -119,7 +125,7 @@ impl<'a> Course<'a> {
         let sources = Sources::new(program, &paths.ran, defined);
         let (feeds_parting, feeds_error) =
             (sources.feeding(parted), sources.feeding(frames.last().copied()));
-        Self { paths, witness, frames, partings, feeds_parting, feeds_error }
+        Self { paths, witness, frames, partings, ran_to_end, feeds_parting, feeds_error }
     }
 
     /// Whether its last pass ran lines since deleted from before `gap`. `None` with no such pass.
@@ -148,7 +154,8 @@ impl<'a> Course<'a> {
                 !is_on_traceback && self.frames.iter().any(|it| program.can_precede(node, *it)),
             ),
             (Sign::Turns, turns),
-            (Sign::Skips, skips && !turns),
+            (Sign::Skips, skips && !turns && self.ran_to_end),
+            (Sign::MaySkip, skips && !turns && !self.ran_to_end),
             (Sign::Steady, is_same && !is_raised && paths.is_steady(node)),
             (
                 Sign::SameWays,

@@ -8,6 +8,8 @@ pub(super) enum Sign {
     BeforeTraceback,
     Turns,
     Skips,
+    /// As `Skips`, in a test that stopped early.
+    MaySkip,
     /// A condition that comes out the one way that it always did.
     Steady,
     /// A condition that may come out both ways, as it did.
@@ -32,6 +34,7 @@ impl Sign {
             Self::BeforeTraceback => 0.5,
             Self::Turns => 3.0,
             Self::Skips => 2.0,
+            Self::MaySkip => 0.5,
             Self::Steady => -3.0,
             Self::SameWays => -0.5,
             Self::NewlyRun => -4.0,
