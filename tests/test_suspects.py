@@ -118,6 +118,25 @@ def test_with_no_change_what_the_failing_test_ran_is_ranked(project):
     assert first["why"].startswith("not changed, but")
 
 
+def test_a_change_that_only_runs_at_import_is_blamed_before_unchanged_lines(project):
+    code = "def build():
+    return 2
+
+RATE = build()
+
+def rate():
+    return RATE
+"
+    test = "from prices import rate
+
+def test_rate():
+    assert rate() == 2
+"
+    project.commit({"prices.py": code, "test_rate.py": test})
+    run(project, 0)
+    assert [it["line"] for it in suspects(project, ("return 2", "return 3"))] == [2]
+
+
 def test_a_data_file_that_the_test_opens_is_a_suspect(project):
     test = "def test_rate():\n    assert open('rates.csv').read().split()[1] == '2'\n"
     project.commit({"rates.csv": "rate\n2\n", "other.csv": "1\n", "test_rate.py": test})

@@ -138,13 +138,12 @@ impl<'a> Course<'a> {
     pub fn signs(&self, node: Node) -> Vec<(Sign, f64)> {
         let (paths, program) = (&self.paths, self.paths.program);
         let partings = self.partings.get(&program.function(node)).into_iter().flatten();
-        let others = || partings.clone().copied().filter(|other| *other != node);
+        let mut others = partings.copied().filter(|other| *other != node);
         let is_after =
             |other| program.can_precede(other, node) && !program.can_precede(node, other);
         let is_raised = self.frames.last() == Some(&node);
         let is_on_traceback = self.frames.contains(&node);
         let (turns, skips) = (paths.turns(node), paths.skips(node));
-        let is_branch = program.statement(node).role == Role::Branch;
         let is_same = !turns && !skips;
         let facts = [
             (Sign::Raised, is_raised),
@@ -157,16 +156,8 @@ impl<'a> Course<'a> {
             (Sign::Skips, skips && !turns && self.ran_to_end),
             (Sign::MaySkip, skips && !turns && !self.ran_to_end),
             (Sign::Steady, is_same && !is_raised && paths.is_steady(node)),
-            (
-                Sign::SameWays,
-                is_same
-                    && is_branch
-                    && !paths.is_steady(node)
-                    && paths.ran_before(node) == Some(true),
-            ),
             (Sign::NewlyRun, paths.is_gained(node)),
-            (Sign::AfterParting, others().any(is_after)),
-            (Sign::BeforeParting, others().any(|it| program.can_precede(node, it))),
+            (Sign::AfterParting, others.any(is_after)),
         ];
         let near = |steps: &FxHashMap<Node, u32>| steps.get(&node).map(|it| 1.0 / f64::from(*it));
         let facts = facts.into_iter().filter(|(_, holds)| *holds).map(|(sign, _)| (sign, 1.0));

@@ -12,12 +12,9 @@ pub(super) enum Sign {
     MaySkip,
     /// A condition that comes out the one way that it always did.
     Steady,
-    /// A condition that may come out both ways, as it did.
-    SameWays,
     /// The last pass never got here, so something earlier made the difference.
     NewlyRun,
     AfterParting,
-    BeforeParting,
     FeedsParting,
     FeedsError,
     /// The test is not seen to use it, but it ran at import or for a cache.
@@ -30,19 +27,17 @@ impl Sign {
     pub fn weight(self) -> f64 {
         match self {
             Self::Raised => 2.0,
-            Self::OnTraceback => 0.5,
-            Self::BeforeTraceback => 0.5,
-            Self::Turns => 3.0,
+            Self::OnTraceback => 0.25,
+            Self::BeforeTraceback => 0.75,
+            Self::Turns => 4.0,
             Self::Skips => 2.0,
             Self::MaySkip => 0.5,
             Self::Steady => -3.0,
-            Self::SameWays => -0.5,
             Self::NewlyRun => -4.0,
-            Self::AfterParting => -1.0,
-            Self::BeforeParting => 0.0,
-            Self::FeedsParting => 1.0,
+            Self::AfterParting => -2.0,
+            Self::FeedsParting => 0.25,
             Self::FeedsError => 1.0,
-            Self::OnlyLoaded => -4.0,
+            Self::OnlyLoaded => -1.0,
             Self::Unchanged => -2.0,
         }
     }

@@ -19,14 +19,12 @@ pub(super) struct Spectrum {
 }
 
 /// Counts the passing tests. `watchers` has the candidates that each statement stands for.
-/// Returns how many tests were disturbed.
 pub(super) fn count_passing(
     program: &Program,
     watchers: &FxHashMap<Node, Vec<usize>>,
     passing: &[Witness<'_>],
     spectra: &mut [Spectrum],
-) -> u32 {
-    let mut all_disturbed = 0;
+) {
     for witness in passing {
         // A pass says nothing of a line that was edited after it.
         let nodes = witness.now.lines().flat_map(|it| program.nodes_at(it.path, it.unedited()));
@@ -36,7 +34,6 @@ pub(super) fn count_passing(
         }
         let paths = Paths::of(program, *witness);
         let is_disturbed = paths.differ();
-        all_disturbed += u32::from(is_disturbed);
         let mut ran: FxHashMap<usize, bool> = FxHashMap::default();
         for node in nodes {
             let parts = is_disturbed && (paths.turns(node) || paths.skips(node));
@@ -48,19 +45,19 @@ pub(super) fn count_passing(
             spectra[at].parted_here += u32::from(parts);
         }
     }
-    all_disturbed
 }
 
 impl Spectrum {
     /// The logarithm of Ochiai's measure, with its two factors weighed apart: how many of the
     /// failures the line can explain, and how many of the tests that ran it fail.
-    pub fn weight(self, all_failing: u32, all_disturbed: u32) -> f64 {
+    pub fn weight(self, all_failing: u32) -> f64 {
         let [failing, undisturbed, disturbed] =
             [self.failing.max(1), self.undisturbed, self.disturbed].map(f64::from);
         let explained = failing / f64::from(all_failing);
         let telling = (failing + disturbed) / (failing + disturbed + undisturbed);
-        let reached = (disturbed + 1.0) / f64::from(all_disturbed + 1);
-        4.0 * explained.ln() + telling.ln() + reached.ln()
+        let parted = f64::from(self.parted_here) / (disturbed + 1.0);
+        // Tests that fail together mostly fail for one reason, so each clean pass counts again.
+        4.0 * explained.ln() + telling.ln() - undisturbed.ln_1p() + parted
     }
 
     pub fn words(self, all_failing: u32) -> String {

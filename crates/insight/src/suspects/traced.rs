@@ -15,7 +15,7 @@ use super::{Case, Ranking, Scored};
 use crate::Project;
 
 /// Spreads the usual sums of weights over the scores from 0 to 1.
-const SPREAD: f64 = 3.0;
+const SPREAD: f64 = 5.0;
 
 /// Adds to `candidates` what a test ran, if no change can be blamed for its failure.
 pub(super) fn rank(
@@ -56,7 +56,8 @@ pub(super) fn rank(
         let mut found: Vec<_> = found.collect();
         // A new test is itself a change, but is mostly written to show a fault elsewhere.
         let is_in_test = |it: &Finding| candidates[it.candidate].path == witness.now.test.file;
-        if found.iter().all(|it| it.link == Link::Loaded || is_in_test(it)) {
+        let is_remote = |it: &Finding| it.link == Link::Loaded && witness.before.is_none();
+        if found.iter().all(|it| is_remote(it) || is_in_test(it)) {
             let is_product = |node: &Node| *program.path(*node) != witness.now.test.file;
             for node in course.paths.ran.iter().copied().filter(is_product).collect::<BTreeSet<_>>()
             {
@@ -178,7 +179,6 @@ impl Finding {
 struct Tally {
     spectra: Vec<Spectrum>,
     failing: u32,
-    disturbed: u32,
 }
 
 impl Tally {
@@ -189,13 +189,22 @@ impl Tally {
         passing: &[Witness<'_>],
     ) -> Self {
         let mut spectra = vec![Spectrum::default(); places.len()];
-        findings.iter().flatten().for_each(|it| spectra[it.candidate].failing += 1);
+        findings
+            .iter()
+            .flatten()
+            .filter(|it| it.link != Link::Loaded)
+            .for_each(|it| spectra[it.candidate].failing += 1);
         let mut watchers: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (at, place) in places.iter().enumerate() {
             place.proxies.iter().for_each(|node| watchers.entry(*node).or_default().push(at));
         }
-        let disturbed = spectrum::count_passing(program, &watchers, passing, &mut spectra);
-        Self { spectra, failing: findings.len() as u32, disturbed }
+        spectrum::count_passing(program, &watchers, passing, &mut spectra);
+        // What only ran at import can explain every failure, and every pass speaks against it.
+        for spectrum in spectra.iter_mut().filter(|it| it.failing == 0) {
+            let (failing, undisturbed) = (findings.len() as u32, passing.len() as u32);
+            *spectrum = Spectrum { failing, undisturbed, ..Spectrum::default() };
+        }
+        Self { spectra, failing: findings.len() as u32 }
     }
 
     fn ranking(&self, findings: &[Vec<Finding>]) -> Ranking {
@@ -218,7 +227,7 @@ impl Tally {
     fn weight(&self, finding: &Finding) -> f64 {
         let signs: f64 =
             finding.signs.iter().map(|(sign, strength)| sign.weight() * strength).sum();
-        signs + self.spectra[finding.candidate].weight(self.failing, self.disturbed)
+        signs + self.spectra[finding.candidate].weight(self.failing)
     }
 
     fn scored(&self, finding: &Finding) -> Scored {
