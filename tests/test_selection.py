@@ -173,6 +173,10 @@ def test_an_edit_selects_just_its_users(traced, path, old, new, tests):
         pytest.param('"child"\n', '"child"\n\n    def name(self):\n        pass\n', id="override"),
         pytest.param("Adds up.", "Sums.", id="docstring"),
         pytest.param("return 3", "return 3 +", id="syntax error"),
+        pytest.param("return 0", "break", id="break outside a loop"),
+        pytest.param("return 0", "return await fee", id="await outside async"),
+        pytest.param("return 0", "nonlocal missing", id="nonlocal without a binding"),
+        pytest.param("return 0", "return dict(a=1, a=2)", id="repeated keyword"),
     ],
 )
 def test_what_a_module_defines_selects_all_that_reach_it(traced, old, new):

@@ -15,6 +15,9 @@ pub struct Shape {
     pub statements: Vec<StatementShape>,
     /// Named functions and methods, in the order they start, outer before inner.
     pub functions: Vec<FunctionShape>,
+    /// A hash of what a compiler may refuse or warn of, such as `break` outside a loop or newer
+    /// syntax; 0 if there is nothing.
+    pub objections: u64,
 }
 
 /// A simple statement, or the header of one clause of a compound statement.

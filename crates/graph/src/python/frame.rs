@@ -9,19 +9,24 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Alias, Comprehension, ExceptHandler, Expr, Pattern, Stmt, StmtFunctionDef};
 use xxhash_rust::xxh3::Xxh3Default;
 
-const MAX_DEPTH: u32 = 200;
+pub(super) const MAX_DEPTH: u32 = 200;
 
 /// `None` if an expression nests too deeply to follow.
 pub(super) fn hash(function: &StmtFunctionDef) -> Option<u64> {
-    let mut frame = Frame::default();
-    function.parameters.iter().for_each(|it| frame.bind(it.name()));
-    frame.visit_body(&function.body);
+    let frame = Frame::of(function);
     let mut hasher = Xxh3Default::new();
     for (fact, name) in frame.facts {
         hasher.update(&[fact as u8]);
         hasher.update(name.as_bytes());
     }
     (!frame.is_too_deep).then(|| hasher.digest())
+}
+
+/// The names that a `nonlocal` in a function inside it can mean.
+pub(super) fn locals(function: &StmtFunctionDef) -> BTreeSet<&str> {
+    let facts = Frame::of(function).facts;
+    let bound = facts.iter().filter(|(fact, _)| *fact == Fact::Binds).map(|(_, name)| *name);
+    bound.filter(|name| !facts.contains(&(Fact::Global, name))).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +46,13 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    fn of(function: &'a StmtFunctionDef) -> Self {
+        let mut frame = Self::default();
+        function.parameters.iter().for_each(|it| frame.bind(it.name()));
+        frame.visit_body(&function.body);
+        frame
+    }
+
     fn bind(&mut self, name: &'a str) {
         self.facts.insert((Fact::Binds, name));
     }

@@ -8,6 +8,7 @@ mod frame;
 mod imports;
 mod literal;
 mod modules;
+mod objections;
 mod outline;
 mod resolve;
 mod search_path;

@@ -3,12 +3,12 @@
 use knockon_model::{FunctionShape, Shape, Span, StatementKind, StatementShape};
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{ExceptHandler, Expr, Stmt, StmtFunctionDef};
-use ruff_python_parser::parse_module;
+use ruff_python_parser::{Mode, ParseOptions, parse};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::outline::{is_code, nests_too_deeply};
-use super::{frame, with_unix_newlines};
+use super::{frame, objections, with_unix_newlines};
 
 /// `None` for a file that does not parse. Also for one that is not UTF-8, where decoding could
 /// make two contents look alike.
@@ -18,7 +18,8 @@ pub fn shape(bytes: &[u8]) -> Option<Shape> {
     if nests_too_deeply(&source) {
         return None;
     }
-    let parsed = parse_module(&source).ok()?;
+    let options = ParseOptions::from(Mode::Module).with_target_version(objections::OLDEST);
+    let parsed = parse(&source, options).ok()?.try_into_module()?;
     let mut walk = Walk {
         source: &source,
         newlines: memchr::memchr_iter(b'\n', source.as_bytes()).collect(),
@@ -26,7 +27,7 @@ pub fn shape(bytes: &[u8]) -> Option<Shape> {
         shape: Shape::default(),
     };
     walk.block(parsed.suite(), "")?;
-    Some(Shape { lines: walk.hashes(), ..walk.shape })
+    Some(Shape { lines: walk.hashes(), objections: objections::hash(&source, &parsed), ..walk.shape })
 }
 
 struct Walk<'a> {

@@ -31,6 +31,7 @@ pub(super) struct Pair {
 impl Edits {
     /// `None` if the edit may change what importing the file does or defines.
     pub fn between(old: Version<'_>, new: Version<'_>) -> Option<Self> {
+        (old.shape.objections == new.shape.objections).then_some(())?;
         let (old, new) = (Scopes::of(old), Scopes::of(new));
         let mut edits = Self::default();
         edits.compare(&old, &new, (MODULE, MODULE), 0)?;

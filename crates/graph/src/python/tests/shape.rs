@@ -89,3 +89,40 @@ fn what_cannot_be_read_faithfully_has_no_shape() {
         assert_eq!(crate::python_shape(source), None);
     }
 }
+
+#[test]
+fn what_a_compiler_may_refuse_is_an_objection() {
+    let objections = |line: &str| shape(&format!("def f(a):\n    {line}\n")).objections;
+    for line in [
+        "while a:\n        if a: break",
+        "def g():\n        nonlocal a",
+        "async def g(): return [await x async for x in a]",
+        "global b; b = [x for x in a]",
+        r"return r'\d', '\\d\n', f'{a}\t', a is None",
+    ] {
+        assert_eq!(objections(line), 0, "{line}");
+    }
+    for line in [
+        "break",
+        "for x in a: pass\n    else: continue",
+        "while a:\n        def g(): break",
+        "await a",
+        "async with a: pass",
+        "async def g(): return lambda: await a",
+        "(x for x in await a)",
+        "[(yield) for x in a]",
+        "nonlocal b",
+        "global a",
+        "print(b); global b",
+        "g(b=1, b=2)",
+        "from b import *",
+        "from __future__ import annotations",
+        "f'{a['b']}'",
+        "match a:\n        case 1: pass",
+        r"'\d'",
+        "a is 1",
+        "assert (a, 'why')",
+    ] {
+        assert_ne!(objections(line), 0, "{line}");
+    }
+}
