@@ -1,5 +1,6 @@
 """Single tests are selected by their traces, and none that would fail is missed."""
 
+import re
 import shutil
 
 import pytest
@@ -186,7 +187,71 @@ def test_what_a_module_defines_selects_all_that_reach_it(traced, old, new):
 
 def test_a_shared_fixture_selects_its_later_users_too(traced):
     traced.replace("tests/conftest.py", "return 8", "return 9")
-    assert selected(assert_safe(traced)) >= in_cart("shared", "shared_again")
+    assert selected(assert_safe(traced)) == in_cart("shared", "shared_again")
+
+
+def test_a_failed_tear_down_brings_a_user_of_its_fixture(project):
+    conftest = FILES["tests/conftest.py"].replace("return 8", "yield 8\n    raise OSError")
+    project.commit(FILES | {"tests/conftest.py": conftest})
+    record(project, status=1)
+    assert selected(assert_safe(project)) == in_cart("shared_again") | {GREET}
+    project.run("run", "--affected", "--pending", status=1)
+    assert project.json("check")["verdict"] == "fail"
+
+
+def test_a_changed_module_gives_its_import_as_the_reason(traced):
+    traced.append("shop/words.py", "LOUD = True\n")
+    [test] = traced.json("check")["tests"]["selected"]
+    assert test["reason"] == "imports shop/words.py"
+
+
+def test_a_committed_test_that_a_filter_left_out_is_still_selected(traced):
+    traced.append("tests/test_words.py", "def test_new(): assert False\n")
+    traced.commit()
+    record(traced, "-k", "greet")
+    assert selected(assert_safe(traced)) == {"tests/test_words.py::test_new"}
+
+
+def test_one_parameter_named_alone_does_not_pass_its_file(traced):
+    test = "import pytest\n@pytest.mark.parametrize('x', [1, 0])\ndef test_x(x): assert x\n"
+    traced.write({"tests/test_words.py": test})
+    record(traced, "tests/test_words.py::test_x[1]")
+    assert_safe(traced)
+    traced.run("run", "--affected", "--pending", status=1)
+
+
+def test_an_expected_failure_does_not_hold_back_the_verdict(project):
+    test = "import pytest\n@pytest.mark.xfail\ndef test_wish(): assert cart.total([1]) == 9\n"
+    project.commit(FILES | {"tests/test_cart.py": TESTS + test})
+    record(project)
+    project.replace("shop/cart.py", "sum(prices) + fee", "fee + sum(prices)")
+    record(project, "-k", "total or wish")
+    answer = project.json("check")
+    assert (selected(answer), answer["verdict"]) == (in_cart("total", "wish"), "pass")
+
+
+def test_a_doctest_that_only_a_command_line_collects_holds_back_the_verdict(project):
+    module = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'
+    project.commit(FILES | {"shop/one.py": module})
+    record(project, "--doctest-modules")
+    project.replace("shop/one.py", "return 1", "return 2 - 1")
+    answer = project.json("check")
+    assert answer["verdict"] == "unknown"
+    assert "tests_outside_suites" in {warning["code"] for warning in answer["warnings"]}
+    project.run("run", "--affected", "--", "pytest", "--doctest-modules")
+    assert project.json("check")["verdict"] == "pass"
+
+
+def test_affected_runs_single_tests_and_pending_those_that_are_left(traced):
+    def ran(*options):
+        done = traced.run("run", "--affected", *options)
+        return set(re.findall(r"^(\S+) PASSED", done.stdout, re.MULTILINE))
+
+    traced.replace("shop/cart.py", "price > 9", "9 < price")
+    assert ran("--", "pytest", "-v", "-k", "low or total") == in_cart("low")
+    assert ran("--pending", "--", "pytest", "-v") == in_cart("high")
+    assert ran("--", "pytest", "-v") == in_cart("low", "high")
+    assert traced.json("check")["verdict"] == "pass"
 
 
 def test_an_autouse_fixture_added_to_conftest_selects_everything(traced):
@@ -299,3 +364,14 @@ def test_a_dependency_version_selects_everything(project):
     project.run("run", "--affected", "--", "pytest", status=1)
     project.write({"requirements.txt": "outside==2\n"})
     assert suite(assert_safe(project), "pytest")["basis"] == "all"
+
+
+def test_a_partial_run_with_new_packages_does_not_vouch_for_the_other_tests(project):
+    test = "import outside\ndef test_version(): assert outside.VERSION == 1\n"
+    project.commit(FILES | {"tests/test_outside.py": test})
+    install(project, 1)
+    record(project)
+    install(project, 2)
+    record(project, "tests/test_words.py")
+    assert_safe(project, spares=GREET)
+    project.run("run", "--affected", "--pending", "--", "pytest", status=1)

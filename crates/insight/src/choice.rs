@@ -16,6 +16,26 @@ pub struct Choices {
     pub notes: Vec<Warning>,
     /// Whether anything changed that a test could notice.
     pub matters: bool,
+    /// Whether the change touches tests that are in no suite and have not run since.
+    has_strays: bool,
+}
+
+impl Choices {
+    /// The states that the verdict rests on. As within a file, single tests that were skipped or
+    /// failed as expected do not hold back those that passed.
+    pub fn states(&self) -> Vec<TestState> {
+        let mut states = Vec::from_iter(self.has_strays.then_some(TestState::NotRun));
+        for choice in &self.suites {
+            let singles = choice.files.iter().filter(|file| file.whole.is_none());
+            let singles = singles.flat_map(ChosenFile::chosen).map(|it| it.state);
+            let wholes = choice.files.iter().filter_map(|file| Some(file.whole.as_ref()?.state));
+            let (wholes, singles): (Vec<_>, Vec<_>) = (wholes.collect(), singles.collect());
+            let has_pass = wholes.iter().chain(&singles).any(|it| *it == TestState::Passed);
+            states.extend(wholes);
+            states.extend(singles.into_iter().filter(|it| *it != TestState::Skipped || !has_pass));
+        }
+        states
+    }
 }
 
 /// What is selected in one suite.
@@ -72,7 +92,16 @@ pub fn choose(grounds: &Grounds<'_>, by_imports: Selection) -> Choices {
         notes.retain(|note| note.code != "selection_widened");
     }
     notes.extend(fallbacks);
-    Choices { suites, notes, matters }
+    let strays = &grounds.findings.strays;
+    notes.extend(strays.first().map(|first| {
+        let message = format!(
+            "the change touches {} in no suite, such as {first}; \
+            repeat the command that ran them, or add its options to pytest's configuration",
+            text::count(strays.len(), "recorded test"),
+        );
+        Warning::new("tests_outside_suites", message)
+    }));
+    Choices { suites, notes, matters, has_strays: !strays.is_empty() }
 }
 
 impl Grounds<'_> {
@@ -154,11 +183,15 @@ impl Grounds<'_> {
         let whole = traced.reason.clone().or_else(|| self.always(file));
         let whole = whole.or_else(|| by_imports.clone().filter(|_| is_blind));
         let whole = whole.or_else(|| cannot_be_named.then(|| FAILED.to_owned()));
-        if cannot_be_named || (!traced.is_listed && whole.is_some()) {
-            return self.whole_file(file, whole);
-        }
-        if !traced.is_listed && by_imports.is_some() {
-            return self.whole_file(file, by_imports);
+        if cannot_be_named || (!traced.is_listed && (whole.is_some() || by_imports.is_some())) {
+            let mut chosen = self.whole_file(file, whole.or(by_imports))?;
+            let is_partial = traced.has_named_parameters && !traced.is_listed;
+            if let Some(whole) = chosen.whole.as_mut().filter(|it| it.state == TestState::Passed)
+                && is_partial
+            {
+                whole.state = TestState::NotRun;
+            }
+            return Some(chosen);
         }
 
         let states = self.knowledge.test_states(file);

@@ -168,13 +168,12 @@ impl<'a> Knowledge<'a> {
         runs.into_iter().rev().collect()
     }
 
-    /// How imports lead from the file to something that changed after it last ran. A file that
-    /// never did is measured against `suite_runs`.
+    /// How imports lead from the file to something that changed after it last ran. One that never
+    /// did, or only in part, is measured against `suite_runs` too.
     pub(crate) fn outdated(&self, file: FileId, suite_runs: &[i64]) -> Option<&str> {
         let own = self.results(file).iter().map(|(it, _)| it.run);
-        let own: Vec<_> = own.filter(|run| self.overturned.contains_key(run)).collect();
-        let runs = if own.is_empty() { suite_runs } else { &own };
-        let reason = runs.iter().find_map(|run| self.overturned.get(run)?.0.get(&file))?;
+        let mut runs = own.chain(suite_runs.iter().copied());
+        let reason = runs.find_map(|run| self.overturned.get(&run)?.0.get(&file))?;
         (self.state(file) == TestState::NotRun).then_some(reason)
     }
 

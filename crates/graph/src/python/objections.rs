@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{CmpOp, Comprehension, Expr, ModModule, PythonVersion, Stmt, StringFlags};
+use ruff_python_ast::{CmpOp, Comprehension, Expr, ModModule, PythonVersion, Stmt};
 use ruff_python_parser::Parsed;
 use ruff_python_parser::semantic_errors::{
     LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
@@ -95,7 +95,9 @@ impl<'a> Visitor<'a> for Walk<'a> {
                 };
                 self.within(scope, |walk| walk.visit_body(&it.body));
             }
-            Stmt::ClassDef(it) => self.within(Kind::Class.scope(), |walk| walk.visit_body(&it.body)),
+            Stmt::ClassDef(it) => {
+                self.within(Kind::Class.scope(), |walk| walk.visit_body(&it.body))
+            }
             Stmt::For(it) => {
                 self.visit_expr(&it.target);
                 self.visit_loop(&it.iter, &it.body, &it.orelse);

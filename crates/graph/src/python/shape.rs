@@ -27,7 +27,11 @@ pub fn shape(bytes: &[u8]) -> Option<Shape> {
         shape: Shape::default(),
     };
     walk.block(parsed.suite(), "")?;
-    Some(Shape { lines: walk.hashes(), objections: objections::hash(&source, &parsed), ..walk.shape })
+    Some(Shape {
+        lines: walk.hashes(),
+        objections: objections::hash(&source, &parsed),
+        ..walk.shape
+    })
 }
 
 struct Walk<'a> {

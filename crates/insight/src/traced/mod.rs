@@ -2,11 +2,14 @@
 
 mod delta;
 mod edits;
+mod teardown;
 mod touch;
+
+use std::collections::BTreeSet;
 
 pub use delta::{Delta, Difference};
 pub use edits::{Edits, Version};
-use knockon_model::{FileId, LatestResult, RepoPath, TestId, TestTrace, Traces};
+use knockon_model::{FileId, LatestResult, Outcome, RepoPath, TestId, TestTrace, Traces};
 use rustc_hash::{FxHashMap, FxHashSet};
 use touch::Touch;
 
@@ -30,6 +33,9 @@ pub struct Findings<'a> {
     pub(crate) files: FxHashMap<FileId, TracedFile<'a>>,
     /// For each trace that can be trusted, its run and whether it still holds.
     holds: FxHashMap<(&'a TestId, &'a str), (i64, bool)>,
+    /// Tests in no suite that the change touches, and that have not run since. Options such as
+    /// `--doctest-modules` on a command line collect them.
+    pub(crate) strays: BTreeSet<&'a TestId>,
 }
 
 #[derive(Default)]
@@ -38,6 +44,8 @@ pub(crate) struct TracedFile<'a> {
     pub tests: FxHashMap<&'a TestId, Finding>,
     /// Whether `tests` are all that the file has today.
     pub is_listed: bool,
+    /// Whether a run on today's content named single parameters, and so may have left others out.
+    pub has_named_parameters: bool,
     /// Why it must run whole.
     pub reason: Option<String>,
     /// Why its suite must.
@@ -61,6 +69,7 @@ impl<'a> Findings<'a> {
     pub fn new(
         project: Project<'_>,
         runs: &[Recorded<'a>],
+        results: &[LatestResult],
         change: &Delta,
         catches_up: bool,
     ) -> Self {
@@ -68,6 +77,12 @@ impl<'a> Findings<'a> {
         let mut findings = Self::default();
         // The newest whole collection of each file under each label, and its run's packages.
         let mut collections = FxHashMap::<_, (FxHashSet<_>, _)>::default();
+        // The packages of each suite's newest run under each label.
+        let mut installed = FxHashMap::default();
+        let suites = &project.suites.suites;
+        let suite_of = |file| suites.iter().position(|it| it.tests.binary_search(&file).is_ok());
+        let failed = results.iter().filter(|it| it.outcome == Outcome::Failed);
+        let failed: FxHashSet<_> = failed.map(|it| (it.run, &it.test)).collect();
         for (position, run) in runs.iter().enumerate() {
             let since = Touch::of(project, run, None, &sighted);
             let changed = Touch::of(project, run, Some(change), &sighted);
@@ -75,6 +90,7 @@ impl<'a> Findings<'a> {
             for (file, tests) in collected(project, run.traces) {
                 let traced = findings.files.entry(file).or_default();
                 traced.packages.get_or_insert((position, run.traces.packages));
+                installed.entry((suite_of(file), run.label)).or_insert(run.traces.packages);
                 if collections.contains_key(&(file, run.label)) {
                     continue;
                 }
@@ -82,8 +98,11 @@ impl<'a> Findings<'a> {
                 if !run.traces.partly_collected.contains(project.tree().path(file)) {
                     traced.is_listed |= !stale.contains_key(&file);
                     collections.insert((file, run.label), (tests, run.traces.packages));
+                } else if !stale.contains_key(&file) {
+                    traced.has_named_parameters |= tests.iter().any(|it| it.as_str().contains('['));
                 }
             }
+            let mut companions = teardown::companions(run, &failed);
             for test in &run.current {
                 let Some(file) = project.tree().id(&test.file) else { continue };
                 let collection = collections.get(&(file, run.label));
@@ -98,9 +117,20 @@ impl<'a> Findings<'a> {
                 let (stale, hit) = (stale.get(&file), hit.get(&file));
                 let by_whole = |it: Option<&Whole<'_>>| it.map(|it| it.reason.to_owned());
                 let overturned = since.test(run, test).or_else(|| by_whole(stale));
+                let suite = suite_of(file);
+                let newest = installed.get(&(suite, run.label));
+                let is_outdated = newest.is_some_and(|it| *it != run.traces.packages);
                 let overturned = overturned.map(|why| late(&why)).or_else(|| {
-                    has_other_packages.then(|| "last ran with other packages installed".to_owned())
+                    (has_other_packages || is_outdated)
+                        .then(|| "last ran with other packages installed".to_owned())
                 });
+                let overturned = overturned.or_else(|| companions.remove(&test.id));
+                let is_stray = suite.is_none()
+                    && !project.tree().is_ghost(file)
+                    && !project.files.settings().excludes(&test.file);
+                if is_stray && overturned.is_some() && changed.test(run, test).is_some() {
+                    findings.strays.insert(&test.id);
+                }
                 if test.trusted {
                     let holds = overturned.is_none();
                     findings.holds.insert((&test.id, run.label), (run.number, holds));

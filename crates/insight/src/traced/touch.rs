@@ -49,7 +49,7 @@ impl Touch {
         causes.retain(|file, _| !seeds.contains(file));
         seeds.extend(causes.keys());
         let mut known: FxHashSet<_> = seeds.iter().copied().collect();
-        let mut followed = None;
+        let (mut followed, mut reached) = (None, Causes::default());
         // A module whose import is touched may define other things, and so touch further imports.
         loop {
             let contexts: Vec<_> = traces.contexts.iter().map(|it| marks.why(run, it)).collect();
@@ -65,7 +65,8 @@ impl Touch {
                 match owner {
                     Some(owner) if known.insert(owner) => {
                         seeds.push(owner);
-                        causes.insert(owner, format!("{why} {when}"));
+                        let cause = reached.remove(&owner);
+                        causes.insert(owner, cause.unwrap_or_else(|| format!("{why} {when}")));
                     }
                     Some(_) => {}
                     None => everyone = Some(format!("code that all the tests share {why}")),
@@ -81,6 +82,7 @@ impl Touch {
                     continue;
                 };
                 marks.unsettled.entry(at).or_insert(format!("{}, which {how}", tree.path(file)));
+                reached.entry(file).or_insert(how);
             }
             followed = Some(files);
         }

@@ -79,6 +79,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
         || gate.as_ref().is_some_and(|gate| !gate.passed);
+    let verdict = Verdict::of(failing, untestable, selection.states().into_iter());
     let mut warnings = gate::older_than_checkout(project, &lines, &known, &measured.reports);
     warnings.extend(gate::unlisted(&lines));
     warnings.extend(call.workspace.left_run_warnings());
@@ -108,7 +109,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
 
     Ok(Check {
         root: call.workspace.root().to_string_lossy().into_owned(),
-        verdict: Verdict::of(failing, untestable, tests.selected.iter().map(|test| test.state)),
+        verdict,
         base: survey.base.clone(),
         changed: changes
             .iter()

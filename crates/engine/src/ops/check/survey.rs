@@ -92,7 +92,7 @@ impl Survey {
         let (change, runs) = deltas::of(call, self)?;
         // Named paths ask what those alone would select.
         let catches_up = self.base.is_some();
-        let findings = Findings::new(project, &runs, &change, catches_up);
+        let findings = Findings::new(project, &runs, &self.history.results, &change, catches_up);
         let knowledge = Knowledge::new(project, &self.history.results, &since.collect(), &findings);
         let has_changes = !self.changed.is_empty();
         let grounds = Grounds {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 from collections.abc import Generator, Hashable
@@ -144,8 +145,10 @@ class Tracing:
             ledger.leave(fixture)
             if "request" in fixturedef.argnames:
                 fixture.uses.update(self._known(request._fixture_defs.values()))
-            # The last finalizer to be added is the first to run.
-            fixturedef.addfinalizer(enter)
+            # The test that ends the scope answers for a tear-down, though it may not be a user.
+            if "request" in fixturedef.argnames or inspect.isgeneratorfunction(fixturedef.func):
+                # The last finalizer to be added is the first to run.
+                fixturedef.addfinalizer(enter)
 
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
         with self._faults:
