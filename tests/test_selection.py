@@ -190,6 +190,19 @@ def test_a_shared_fixture_selects_its_later_users_too(traced):
     assert selected(assert_safe(traced)) == in_cart("shared", "shared_again")
 
 
+def test_a_fixture_that_is_asked_for_by_name_counts_for_later_users(project):
+    conftest = FILES["tests/conftest.py"] + (
+        "@pytest.fixture(scope='session')\ndef middle(shared): return shared\n"
+        "@pytest.fixture(scope='session')\n"
+        "def outer(request): return request.getfixturevalue('middle')\n"
+    )
+    tests = "def test_a(middle, outer): assert outer == 8\ndef test_b(outer): assert outer == 8\n"
+    project.commit(FILES | {"tests/conftest.py": conftest, "tests/test_outer.py": tests})
+    record(project)
+    project.replace("tests/conftest.py", "return 8", "return 9")
+    assert_safe(project, spares="tests/test_cart.py::test_total")
+
+
 def test_a_failed_tear_down_brings_a_user_of_its_fixture(project):
     conftest = FILES["tests/conftest.py"].replace("return 8", "yield 8\n    raise OSError")
     project.commit(FILES | {"tests/conftest.py": conftest})

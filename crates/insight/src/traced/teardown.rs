@@ -3,12 +3,12 @@
 //! pytest reports an error in a shared fixture's tear-down on whichever test ends its scope. That
 //! test need not use the fixture, and then passes when it runs alone.
 
-use knockon_model::{ContextKind, TestId};
+use knockon_model::{Context, ContextKind, TestId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Recorded;
 
-/// For each fixture that a failed test was the last to touch, the user before it, with the reason.
+/// For each of the project's fixtures that ended in a failed test, the user before it, and why.
 /// `failed` has the run of each test whose newest result is a failure.
 pub(super) fn companions<'a>(
     run: &Recorded<'a>,
@@ -19,9 +19,8 @@ pub(super) fn companions<'a>(
     let (tests, mut previous) = (&run.traces.tests, FxHashMap::default());
     for (at, test) in tests.iter().enumerate() {
         for context in &test.contexts {
-            let ContextKind::Fixture(name) = &run.traces.contexts[*context as usize].kind else {
-                continue;
-            };
+            let Context { kind, lines, .. } = &run.traces.contexts[*context as usize];
+            let (ContextKind::Fixture(name), false) = (kind, lines.is_empty()) else { continue };
             let Some(user) = previous.insert(context, &test.id) else { continue };
             let is_last = || tests.get(at + 1).is_none_or(|next| !next.contexts.contains(context));
             if has_failed(&test.id) && !has_failed(user) && is_last() {

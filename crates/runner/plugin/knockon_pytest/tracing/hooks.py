@@ -139,12 +139,12 @@ class Tracing:
                     owner.uses.add(fixture)
                 ledger.enter(fixture)
 
+        with self._faults:
+            self._watch(request, fixture)
         enter()
         yield
         with self._faults:
             ledger.leave(fixture)
-            if "request" in fixturedef.argnames:
-                fixture.uses.update(self._known(request._fixture_defs.values()))
             # The test that ends the scope answers for a tear-down, though it may not be a user.
             if "request" in fixturedef.argnames or inspect.isgeneratorfunction(fixturedef.func):
                 # The last finalizer to be added is the first to run.
@@ -154,6 +154,20 @@ class Tracing:
         with self._faults:
             for fixture in self._known([fixturedef]):
                 self._ledger.leave(fixture)
+
+    def _watch(self, request: Any, fixture: Context) -> None:
+        """Notes the fixtures that it asks for. pytest's own list has all of the test's."""
+        ask = request.getfixturevalue
+
+        def getfixturevalue(argname: str) -> Any:
+            __tracebackhide__ = True
+            try:
+                return ask(argname)
+            finally:
+                with self._faults:
+                    fixture.uses.update(self._known([request._fixture_defs.get(argname)]))
+
+        request.getfixturevalue = getfixturevalue
 
     def _known(self, definitions: Any) -> list[Context]:
         shared = self._ledger.shared
