@@ -156,6 +156,7 @@ def test_a_run_left_by_the_plugin_is_evidence_too(project, tmp_path):
     project.commit(FILES)
     project.run("plugin", tmp_path / "plugin")
     project.shell("pytest -p knockon_pytest", env={"PYTHONPATH": str(tmp_path / "plugin")})
+    assert uncovered(project) == ""
     project.replace("cart.py", "len(prices)", "len(prices) + 1")
     assert selected(answers(project)) == {COUNT}
 
