@@ -119,19 +119,8 @@ def test_with_no_change_what_the_failing_test_ran_is_ranked(project):
 
 
 def test_a_change_that_only_runs_at_import_is_blamed_before_unchanged_lines(project):
-    code = "def build():
-    return 2
-
-RATE = build()
-
-def rate():
-    return RATE
-"
-    test = "from prices import rate
-
-def test_rate():
-    assert rate() == 2
-"
+    code = "def build():\n    return 2\n\nRATE = build()\n\ndef rate():\n    return RATE\n"
+    test = "from prices import rate\n\ndef test_rate():\n    assert rate() == 2\n"
     project.commit({"prices.py": code, "test_rate.py": test})
     run(project, 0)
     assert [it["line"] for it in suspects(project, ("return 2", "return 3"))] == [2]
