@@ -90,7 +90,27 @@ def test_a_fault_ranks_above_harmless_edits(passing, old, new, line, why):
 def test_deleted_lines_are_suspects(passing):
     first = suspects(passing, ("    if member:\n        cost -= 1\n", ""), *REFACTORINGS)[0]
     assert (first["line"], first["function"]) == (17, "price")
-    assert first["why"].startswith("lines were deleted here")
+    assert first["why"] == "lines were deleted here, and the failing test used to run that code"
+
+
+def test_code_that_is_commented_out_is_a_suspect_and_an_edited_comment_is_not(passing):
+    passing.replace("prices.py", 'UNIT = "kg"\n\n', 'UNIT = "kg"\n# Metric.\n')
+    edit = ("if member:\n        cost -= 1", "# if member:\n    #     cost -= 1")
+    [only] = suspects(passing, edit)
+    assert (only["line"], only["function"]) == (17, "price")
+    assert only["why"].startswith("code was commented out")
+
+
+@pytest.mark.parametrize(
+    ("deleted", "line"), [("import os\n", 1), ("        3,\n", 8)], ids=["import", "item"]
+)
+def test_a_deleted_import_or_item_is_a_suspect_and_a_deleted_comment_is_not(project, deleted, line):
+    code = "import os\n\nA = 1\n# Sizes.\ndef sizes():\n    found = (\n"
+    code += "        1,\n        2,\n        3,\n    )\n    return len(found) * len(os.sep)\n"
+    test = "from prices import sizes\n\ndef test_sizes():\n    assert sizes() == 3\n"
+    project.commit({"prices.py": code, "test_sizes.py": test})
+    run(project, 0)
+    assert [it["line"] for it in suspects(project, (deleted, ""), ("# Sizes.\n", ""))] == [line]
 
 
 def test_a_fault_that_is_committed_on_main_is_still_found(passing):

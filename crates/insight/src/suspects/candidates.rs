@@ -18,6 +18,8 @@ pub(super) struct Candidate {
     pub statement: Span,
     pub function: Option<Function>,
     pub edit: Edit,
+    /// Today's line is not blank or a comment.
+    pub is_code: bool,
     /// The lists of changes that hold it, by index.
     pub among: Vec<usize>,
 }
@@ -29,6 +31,8 @@ pub(super) enum Edit {
     Deleted {
         gap: u32,
     },
+    /// Comments or blank lines took the place of other lines. Only a trace tells if those were code.
+    Blanked,
     None,
 }
 
@@ -45,6 +49,7 @@ impl Candidate {
         let what = match self.edit {
             Edit::Written => "changed, and",
             Edit::Deleted { .. } => "lines were deleted here, and",
+            Edit::Blanked => "code was commented out or removed here, and",
             Edit::None => "not changed, but",
         };
         Suspect {
@@ -81,6 +86,13 @@ fn in_file(project: Project<'_>, source: &ChangedSource<'_>) -> Vec<Candidate> {
         let line = if is_at_end { before } else { gap };
         (line, Span { first: line, last: line }, Edit::Deleted { gap })
     });
+    let blanked = source.change.hunks.iter().filter_map(|hunk| {
+        let line = hunk.new_start;
+        let is_blanked = hunk.old_len > 0
+            && hunk.new_len > 0
+            && !source.code.touches(line, line + hunk.new_len - 1);
+        is_blanked.then_some((line, Span { first: line, last: line }, Edit::Blanked))
+    });
     let candidate = |(line, statement, edit)| Candidate {
         path: path.clone(),
         file,
@@ -88,7 +100,8 @@ fn in_file(project: Project<'_>, source: &ChangedSource<'_>) -> Vec<Candidate> {
         statement,
         function: function(line).cloned(),
         edit,
+        is_code: source.outline.as_ref().is_none_or(|it| it.code_lines.contains(line)),
         among: Vec::new(),
     };
-    written.chain(gaps).map(candidate).collect()
+    written.chain(gaps).chain(blanked).map(candidate).collect()
 }

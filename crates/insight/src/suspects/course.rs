@@ -130,8 +130,14 @@ impl<'a> Course<'a> {
 
     /// Whether its last pass ran lines since deleted from before `gap`. `None` with no such pass.
     pub fn ran_deleted(&self, path: &RepoPath, gap: u32) -> Option<bool> {
-        let mut lines = self.witness.before?.lines();
+        let mut lines = self.witness.before.filter(|it| it.run.map(path).is_some())?.lines();
         Some(lines.any(|it| it.path == path && it.was_deleted_at(gap)))
+    }
+
+    /// Whether such lines ran at import or for a cache, in the run of its last pass.
+    pub fn loaded_deleted(&self, path: &RepoPath, gap: u32) -> bool {
+        let mut lines = self.witness.before.into_iter().flat_map(|it| it.run.shared_lines());
+        lines.any(|it| it.path == path && it.was_deleted_at(gap))
     }
 
     /// What speaks for and against `node`, each with a strength up to 1.

@@ -60,12 +60,16 @@ impl Spectrum {
         4.0 * explained.ln() + telling.ln() - undisturbed.ln_1p() + parted
     }
 
-    pub fn words(self, all_failing: u32) -> String {
-        let failing = match (self.failing, all_failing) {
+    pub fn failing_words(self, all_failing: u32) -> String {
+        match (self.failing, all_failing) {
             (_, 1) => "the failing test".to_owned(),
             (some, all) if some == all => format!("all {all} failing tests"),
             (some, all) => format!("{some} of {all} failing tests"),
-        };
+        }
+    }
+
+    pub fn words(self, all_failing: u32) -> String {
+        let failing = self.failing_words(all_failing);
         match self.undisturbed + self.disturbed {
             0 => format!("{failing} and no passing test"),
             1 => format!("{failing} and 1 passing test"),

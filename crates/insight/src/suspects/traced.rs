@@ -64,7 +64,12 @@ pub(super) fn rank(
                 let Some(candidate) = as_candidate(project, &program, node) else { continue };
                 let at = *unchanged.entry(node).or_insert_with(|| {
                     candidates.push(candidate);
-                    places.push(Place { node: Some(node), proxies: vec![node] });
+                    places.push(Place {
+                        node: Some(node),
+                        proxies: vec![node],
+                        gap: None,
+                        is_part: false,
+                    });
                     candidates.len() - 1
                 });
                 let mut finding = Finding::new(at, Link::Ran, &places[at], &course);
@@ -82,18 +87,30 @@ pub(super) fn rank(
 struct Place {
     node: Option<Node>,
     proxies: Vec<Node>,
+    /// The line before which code may be gone.
+    gap: Option<u32>,
+    /// The gap is inside a statement. Python reports no line for some parts, such as constants.
+    is_part: bool,
 }
 
 impl Place {
     fn of(program: &Program, candidate: &Candidate) -> Self {
         let node = program.node_at(&candidate.path, candidate.line);
-        Self { node, proxies: node.map(|node| program.proxies(node)).unwrap_or_default() }
+        let gap = candidate.gap().or((candidate.edit == Edit::Blanked).then_some(candidate.line));
+        let is_part = candidate.is_code
+            && node.zip(gap).is_some_and(|(node, gap)| {
+                candidate.line == gap && program.statement(node).line < gap
+            });
+        let proxies = node.map(|node| program.proxies(node)).unwrap_or_default();
+        Self { node, proxies, gap, is_part }
     }
 }
 
 /// How a failing test depends on a candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Link {
+    /// Its last pass ran lines that are gone.
+    Lost,
     Ran,
     /// It ran a statement that uses what the candidate defines.
     Used,
@@ -110,9 +127,13 @@ fn link(
 ) -> Option<Link> {
     let ran = |node: &Node| course.paths.ran.contains(node);
     let is_loaded = place.node.is_some_and(|node| loaded.contains(&node));
-    match candidate.gap().and_then(|gap| course.ran_deleted(&candidate.path, gap)) {
-        Some(true) => Some(Link::Ran),
-        Some(false) if place.node.is_some() => is_loaded.then_some(Link::Loaded),
+    let was_loaded = || place.gap.is_some_and(|gap| course.loaded_deleted(&candidate.path, gap));
+    match place.gap.and_then(|gap| course.ran_deleted(&candidate.path, gap)) {
+        Some(true) => Some(Link::Lost),
+        Some(false) if was_loaded() => Some(Link::Loaded),
+        // Nothing shows that more than a comment changed.
+        _ if candidate.edit == Edit::Blanked => None,
+        Some(false) if place.node.is_some() && !place.is_part => None,
         _ if place.node.as_ref().is_some_and(ran) => Some(Link::Ran),
         _ if place.proxies.iter().any(ran) => Some(Link::Used),
         _ if place.node.is_none() && witness.now.opened(&candidate.path) => Some(Link::Opened),
@@ -137,6 +158,7 @@ fn as_candidate(project: Project<'_>, program: &Program, node: Node) -> Option<C
         statement: Span { first: line, last: line },
         function: None,
         edit: Edit::None,
+        is_code: true,
         among: Vec::new(),
     })
 }
@@ -231,8 +253,10 @@ impl Tally {
     }
 
     fn scored(&self, finding: &Finding) -> Scored {
-        let tests = self.spectra[finding.candidate].words(self.failing);
+        let spectrum = self.spectra[finding.candidate];
+        let tests = spectrum.words(self.failing);
         let link = match finding.link {
+            Link::Lost => format!("{} used to run that code", spectrum.failing_words(self.failing)),
             Link::Ran => format!("{tests} ran it"),
             Link::Used => format!("{tests} used what it defines"),
             Link::Opened => "a failing test opens this file".to_owned(),
@@ -241,6 +265,8 @@ impl Tally {
         let told = finding
             .signs
             .iter()
+            // The signs are those of the line that stands there now.
+            .filter(|_| finding.link != Link::Lost)
             .filter_map(|(sign, strength)| Some(((sign.weight() * strength).abs(), sign.words()?)));
         let why = match told.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, words)) => format!("{link}; {words}"),

@@ -4,7 +4,7 @@ use knockon_graph::Reach;
 use knockon_model::{Coverage, FailureRecord, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::Candidate;
+use super::candidates::{Candidate, Edit};
 use super::{Case, Ranking, Scored};
 use crate::Project;
 use crate::states::bare_name;
@@ -26,7 +26,8 @@ pub(super) fn rank(
         let mut best: Option<(usize, f64, Clue)> = None;
         for (at, candidate) in candidates.iter().enumerate() {
             let clue = clue(candidate, record, reach.as_ref(), &words);
-            let Some(clue) = clue.filter(|_| candidate.is_among(case.changes)) else { continue };
+            let counts = candidate.is_among(case.changes) && candidate.edit != Edit::Blanked;
+            let Some(clue) = clue.filter(|_| counts) else { continue };
             let (score, total) = (clue.score() * weights[at], &mut totals[at]);
             total.0 += score;
             if total.1.is_none_or(|(known, _)| score > known) {

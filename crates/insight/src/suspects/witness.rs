@@ -109,11 +109,12 @@ impl Ran<'_> {
         lines
     }
 
-    /// Whether any was deleted from just before today's line `gap`.
+    /// Whether any was deleted from just before today's line `gap`, or replaced from there on.
     pub fn was_deleted_at(self, gap: u32) -> bool {
         let hunks = self.map.hunks();
         hunks.get(hunks.partition_point(|hunk| hunk.new_start < gap)).is_some_and(|hunk| {
-            (hunk.new_start, hunk.new_len) == (gap, 0)
+            hunk.new_start == gap
+                && hunk.old_len > 0
                 && self.lines.touches(hunk.old_start, hunk.old_start + hunk.old_len - 1)
         })
     }
