@@ -124,7 +124,7 @@ def test_no_coverage_is_not_known_and_the_hint_gets_it(shop):
     text = shop.run("check").stdout
     assert "not known" in text.lower()
     assert "%" not in text
-    hint = re.search(r"knockon run -- pytest [^`\n]*--cov-report=[^`\s]+", text)
+    hint = re.search(r"(?<=measure it with `)knockon run[^`]*", text)
     assert hint, text
     shop.shell(hint[0], status=1)
     assert shop.json("check")["coverage"]["total"] == 5

@@ -22,30 +22,13 @@ pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> Strin
     partial.unwrap_or_else(|| shell::line(&suite.launcher))
 }
 
-/// The command that makes the whole suite write LCOV.
+/// The command that makes a suite write LCOV, where its usual one may measure nothing under `run`.
 pub fn coverage_command(suite: &Suite) -> Option<String> {
-    let options = match suite.runner {
-        Runner::Pytest => "--cov --cov-report=lcov:lcov.info",
-        Runner::Vitest => "--coverage --coverage.reporter=lcov --coverage.reportOnFailure",
-        Runner::Jest => "--coverage --coverageReporters=lcov",
-        Runner::Node => {
-            "--experimental-test-coverage --test-reporter=lcov \
-             --test-reporter-destination=lcov.info"
-        }
-        Runner::Cargo => return cargo::coverage_command(suite),
-        Runner::Go => return go::coverage_command(suite),
-        Runner::Browser => return None,
-        Runner::Script => {
-            return Some(format!("npx c8 --reporter=lcov {}", shell::line(&suite.launcher)));
-        }
-    };
-    Some(with_options(suite, options))
-}
-
-fn with_options(suite: &Suite, options: &str) -> String {
-    let (program, files) = split_launcher(suite);
-    let program = program.iter().map(String::as_str);
-    shell::line(program.chain(options.split(' ')).chain(files.iter().map(String::as_str)))
+    match suite.runner {
+        Runner::Cargo => cargo::coverage_command(suite),
+        Runner::Script => Some(format!("npx c8 --reporter=lcov {}", shell::line(&suite.launcher))),
+        _ => None,
+    }
 }
 
 /// The launcher's program with its options, and the files that it names: Node has no

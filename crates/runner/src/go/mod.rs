@@ -89,10 +89,6 @@ pub fn partial_command(suite: &Suite, tree: &Tree, selected: &[FileId]) -> Optio
     (!packages.is_empty() && line.len() <= MAX_LENGTH).then_some(line)
 }
 
-pub fn coverage_command(suite: &Suite) -> Option<String> {
-    Some(shell::line(&suite.launcher).replacen("go test", "go test -coverprofile=coverage.out", 1))
-}
-
 impl Module {
     /// Whether `./...` passes over the file, given from the module's folder.
     fn skips(&self, path: &str) -> bool {

@@ -196,19 +196,15 @@ fn clip(call: Call<'_>, lines: &mut LineSet) -> bool {
 
 /// The next step for someone with no coverage, for the first suite that `wanted` accepts by index.
 pub(crate) fn how_to_measure(suites: &Suites, wanted: impl Fn(usize) -> bool) -> String {
-    let mut candidates = suites.suites.iter().enumerate().filter(|(index, _)| wanted(*index));
-    match candidates.find_map(|(_, suite)| Some((suite, knockon_runner::coverage_command(suite)?)))
-    {
-        Some((suite, command)) => {
-            let run = how_to_run(suites, suite);
-            match suite.runner {
-                Runner::Vitest | Runner::Jest | Runner::Node | Runner::Go => {
-                    format!("measure it with `{run}`")
-                }
-                // `run` does not ask these for coverage, but picks up what they write.
-                _ if suite.cwd.is_root() => format!("measure it with `knockon run -- {command}`"),
-                _ => format!("measure it with `knockon run -- {command}` in {}", suite.cwd),
-            }
+    let mut candidates = suites.suites.iter().enumerate();
+    let found = candidates.find(|(index, suite)| wanted(*index) && suite.runner != Runner::Browser);
+    match found.map(|(_, suite)| (suite, knockon_runner::coverage_command(suite))) {
+        Some((suite, None)) => format!("measure it with `{}`", how_to_run(suites, suite)),
+        Some((suite, Some(command))) if suite.cwd.is_root() => {
+            format!("measure it with `knockon run -- {command}`")
+        }
+        Some((suite, Some(command))) => {
+            format!("measure it with `knockon run -- {command}` in {}", suite.cwd)
         }
         None => "have the tests write lcov.info".to_owned(),
     }
