@@ -193,9 +193,7 @@ impl<'a> Knowledge<'a> {
 }
 
 fn is_defined(test: &TestId, text: &str) -> bool {
-    let name = bare_name(test);
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    text.match_indices(name).any(|(at, _)| !text[at + name.len()..].starts_with(is_word))
+    knockon_model::text::holds_name(text, bare_name(test))
 }
 
 /// The test's own name, without file, groups, parameters or a repeat's number.

@@ -12,3 +12,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// Whether `name` stands in `text` other than as the start of a longer identifier.
+pub fn holds_name(text: &str, name: &str) -> bool {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(name).any(|(at, _)| !text[at + name.len()..].starts_with(is_word))
+}

@@ -75,8 +75,7 @@ fn has_living_test(store: &Store, run: &MeasuredRun, files: &dyn Files) -> Resul
 fn names(source: &str, test: &TestId) -> bool {
     let id = test.as_str().split('[').next().unwrap_or_default();
     let name = id.rsplit("::").next().and_then(|it| it.rsplit(" > ").next()).unwrap_or(id);
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    source.match_indices(name).any(|(at, _)| !source[at + name.len()..].starts_with(is_word))
+    knockon_model::text::holds_name(source, name)
 }
 
 /// Adds a run's coverage to `known`, on today's lines. `today` saves reading a file once per run.
