@@ -1,0 +1,11 @@
+//! Finds the MCP servers on a machine, confirms them, and writes the report.
+//!
+//! It knows nothing of the project's graph, the history or any door. A [`Launch`] or an
+//! [`Endpoint`] holds credentials and cannot be serialized; only a [`Report`], which is redacted,
+//! leaves this crate.
+
+mod report;
+mod target;
+
+pub use report::*;
+pub use target::{Endpoint, Launch, Target};
