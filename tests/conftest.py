@@ -16,6 +16,8 @@ from support import (  # noqa: E402
     scrubbed_environment,
 )
 
+pytest_plugins = ["isolation"]
+
 SHOP = EXAMPLES / "shop"
 
 
