@@ -4,6 +4,7 @@
 //! [`Endpoint`] holds credentials and cannot be serialized; only a [`Report`], which is redacted,
 //! leaves this crate.
 
+pub mod machine;
 mod report;
 mod target;
 
