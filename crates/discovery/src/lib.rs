@@ -5,6 +5,7 @@
 //! leaves this crate.
 
 pub mod machine;
+pub mod probe;
 mod report;
 mod target;
 

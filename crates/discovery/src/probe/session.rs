@@ -1,0 +1,92 @@
+//! One conversation with a server, over any transport and in either era.
+
+use serde_json::{Value, json};
+
+use super::failure::Failure;
+use super::http::Http;
+use super::rpc::Answer;
+use super::sse::Sse;
+use super::stdio::Stdio;
+use crate::Transport;
+
+pub struct Session {
+    wire: Wire,
+    last_id: u64,
+    pub era: Era,
+}
+
+pub enum Wire {
+    Stdio(Box<Stdio>),
+    Http(Http),
+    Sse(Sse),
+}
+
+/// With the protocol version, which a legacy session has only after `initialize`.
+pub enum Era {
+    Modern(String),
+    Legacy(Option<String>),
+}
+
+impl Session {
+    pub fn new(wire: Wire) -> Self {
+        Self { wire, last_id: 0, era: Era::Legacy(None) }
+    }
+
+    pub async fn request(&mut self, method: &str, mut params: Value) -> Answer {
+        if let Era::Modern(version) = &self.era {
+            params["_meta"] = json!({
+                "io.modelcontextprotocol/protocolVersion": version,
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientInfo": client_info(),
+            });
+        }
+        self.last_id += 1;
+        let request =
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
+        match &mut self.wire {
+            Wire::Stdio(stdio) => stdio.request(&request).await,
+            Wire::Http(http) => http.request(&request, &self.era).await,
+            Wire::Sse(sse) => sse.request(&request).await,
+        }
+    }
+
+    pub async fn notify(&mut self, method: &str) -> Result<(), Failure> {
+        let message = json!({"jsonrpc": "2.0", "method": method});
+        match &mut self.wire {
+            Wire::Stdio(stdio) => {
+                stdio.send(&message).await;
+                Ok(())
+            }
+            Wire::Http(http) => http.post(&message, &self.era).await.map(drop),
+            Wire::Sse(sse) => sse.send(&message).await,
+        }
+    }
+
+    pub fn transport(&self) -> Transport {
+        match self.wire {
+            Wire::Stdio(_) => Transport::Stdio,
+            Wire::Http(_) => Transport::Http,
+            Wire::Sse(_) => Transport::Sse,
+        }
+    }
+
+    /// What a child wrote on stderr, as the end of an error's sentence.
+    pub fn stderr(&self) -> String {
+        match &self.wire {
+            Wire::Stdio(stdio) => stdio.stderr.remark(),
+            Wire::Http(_) | Wire::Sse(_) => String::new(),
+        }
+    }
+
+    pub async fn close(self) {
+        match self.wire {
+            Wire::Stdio(stdio) => stdio.close().await,
+            Wire::Http(http) => http.close(&self.era).await,
+            Wire::Sse(_) => {}
+        }
+    }
+}
+
+pub fn client_info() -> Value {
+    json!({"name": "knockon", "version": env!("CARGO_PKG_VERSION")})
+}
