@@ -1,9 +1,22 @@
 //! What runs on this machine: processes, listening sockets and containers.
 
+mod command;
+mod containers;
+mod engine;
+mod matching;
+mod processes;
+mod role;
+mod secrets;
+mod sign;
+mod sockets;
+mod streams;
+mod table;
+
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::thread;
 
-use crate::{Evidence, Launch, Problem, Target};
+use crate::{Evidence, Problem, Target};
 
 /// One thing that runs. With no evidence, it is a server only if it matches a declaration.
 #[derive(Clone, Default)]
@@ -42,17 +55,50 @@ pub struct Sightings {
 }
 
 /// Blocks, and may be called on any thread.
-pub fn look(_processes: bool, _network: bool, _containers: bool) -> Sightings {
-    Sightings::default()
+pub fn look(processes: bool, network: bool, containers: bool) -> Sightings {
+    // The engines are asked on a thread of their own, where no other runtime is current.
+    let asking = containers.then(|| thread::spawn(engine::ask_all));
+    let mut found = Sightings::default();
+
+    let table = if processes || network { table::read() } else { table::Table::new() };
+    found.sightings = processes::sightings(&table, std::process::id(), streams::are_two_way);
+    if processes {
+        found.processes = table.len();
+    } else {
+        found.sightings.iter_mut().for_each(|sighting| sighting.evidence.clear());
+    }
+    if network {
+        match sockets::read() {
+            Ok(listening) => {
+                found.sockets = listening.len();
+                sockets::attach(&mut found.sightings, &listening);
+            }
+            Err(message) => found.problems.push(Problem { path: None, message }),
+        }
+    }
+    if !processes {
+        found.sightings.retain(|sighting| !sighting.sockets.is_empty());
+    }
+    if let Some(asking) = asking {
+        let (listed, problems) =
+            asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        found.containers = listed.len();
+        found.problems.extend(problems);
+        containers::attach(&mut found.sightings, &listed, &table);
+    }
+
+    let has_ipv6 = (network || containers) && sockets::has_ipv6_loopback();
+    for sighting in &mut found.sightings {
+        if let Some(endpoint) = sockets::endpoint(&sighting.sockets, has_ipv6) {
+            sighting.target = Some(Target::Endpoint(endpoint));
+        }
+        sighting.secrets =
+            sighting.command_lines.iter().flat_map(|line| secrets::in_line(line)).collect();
+    }
+    found
 }
 
-impl Sighting {
-    pub fn runs(&self, launch: &Launch) -> bool {
-        let declared = (&launch.command, launch.args.as_slice());
-        self.command_lines.iter().any(|line| line.split_first() == Some(declared))
-    }
-
-    pub fn serves(&self, url: &str) -> bool {
-        matches!(&self.target, Some(Target::Endpoint(seen)) if seen.url == url)
-    }
+#[cfg(test)]
+fn words(line: &str) -> Vec<String> {
+    shlex::split(line).unwrap()
 }

@@ -1,0 +1,215 @@
+//! Joins each launcher with what it started, and weighs whether that is a server.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::command::{Command, Kind, program, untitled};
+use super::role::{self, Role};
+use super::table::{self, Process, Table};
+use super::{Sighting, sign};
+use crate::{Evidence, Launch, Target};
+
+struct Member<'a> {
+    pid: u32,
+    process: &'a Process,
+    command: Command,
+    role: Role,
+}
+
+struct Family<'a> {
+    table: &'a Table,
+    members: BTreeMap<u32, Member<'a>>,
+    children: BTreeMap<u32, Vec<u32>>,
+}
+
+/// A sighting for each program that runs, but for the scan, which is `own`, and its launchers.
+pub fn sightings(
+    table: &Table,
+    own: u32,
+    are_two_way: impl Fn(u32, u32) -> Option<bool>,
+) -> Vec<Sighting> {
+    let family = Family::new(table);
+    let mut taken = family.scan_and_launchers(own);
+    let mut found = Vec::new();
+    // Pids wrap around, so only the depth puts a launcher before its child.
+    let mut in_order: Vec<&Member> = family.members.values().collect();
+    in_order.sort_by_cached_key(|member| family.ancestors(member.pid).count());
+
+    for first in in_order {
+        if !taken.insert(first.pid) {
+            continue;
+        }
+        let (mut chain, mut server) = (vec![first], first);
+        while let Some(next) = family.started_by(server).filter(|next| taken.insert(next.pid)) {
+            chain.push(next);
+            server = next;
+        }
+        let workers = family.children(server).filter(|c| c.process.line == server.process.line);
+        let workers = workers.map(|worker| worker.pid).filter(|&pid| taken.insert(pid));
+
+        let command_lines: Vec<_> = chain.iter().map(|m| untitled(&m.process.line)).collect();
+        let launch = command_lines[0].split_first().map(|(command, args)| Launch {
+            command: command.clone(),
+            args: args.to_vec(),
+            ..Launch::default()
+        });
+        found.push(Sighting {
+            name: chain.iter().find(|m| m.role == Role::Server).unwrap_or(&server).name(),
+            target: launch.map(Target::Launch),
+            command_lines,
+            cwd: server.process.cwd.clone(),
+            pid: Some(server.pid),
+            pids: chain.iter().map(|member| member.pid).chain(workers).collect(),
+            evidence: family.evidence(&chain, &are_two_way),
+            ..Sighting::default()
+        });
+    }
+    found
+}
+
+impl Member<'_> {
+    fn name(&self) -> String {
+        match (self.command.kind, self.process.line.first()) {
+            (Kind::Inline, Some(interpreter)) => program(interpreter),
+            _ => role::name(&self.command),
+        }
+    }
+}
+
+impl<'a> Family<'a> {
+    fn new(table: &'a Table) -> Self {
+        let mut family = Self { table, members: BTreeMap::new(), children: BTreeMap::new() };
+        for (&pid, process) in table {
+            let Some(command) = Command::parse(&process.line) else { continue };
+            family.members.insert(pid, Member { pid, process, role: role::of(&command), command });
+            if let Some(parent) = process.parent {
+                family.children.entry(parent).or_default().push(pid);
+            }
+        }
+        family
+    }
+
+    fn children(&self, of: &Member) -> impl Iterator<Item = &Member<'a>> {
+        self.children.get(&of.pid).into_iter().flatten().filter_map(|pid| self.members.get(pid))
+    }
+
+    fn ancestors(&self, pid: u32) -> impl Iterator<Item = &Member<'a>> {
+        table::ancestors(self.table, pid).filter_map(|pid| self.members.get(&pid))
+    }
+
+    fn scan_and_launchers(&self, own: u32) -> BTreeSet<u32> {
+        if self.members.get(&own).is_some_and(|member| member.role == Role::Server) {
+            return BTreeSet::new();
+        }
+        let launchers = self.ancestors(own).take_while(|member| member.command.launches);
+        launchers.map(|member| member.pid).chain([own]).collect()
+    }
+
+    /// The one child that does the work of `parent`.
+    fn started_by(&self, parent: &Member) -> Option<&Member<'a>> {
+        let mut working = self.children(parent).filter(|child| child.role != Role::Bystander);
+        let child = working.next().filter(|_| working.next().is_none())?;
+        // The likes of a script from npm that picks the binary for this system.
+        let is_shim = child.process.line != parent.process.line
+            && child.command.args == parent.command.args
+            && child.name() == parent.name();
+        (parent.command.launches || is_shim).then_some(child)
+    }
+
+    fn evidence(
+        &self,
+        chain: &[&Member],
+        are_two_way: impl Fn(u32, u32) -> Option<bool>,
+    ) -> Vec<Evidence> {
+        let (first, server) = (chain[0], chain[chain.len() - 1]);
+        let starts_several = server.command.launches
+            && self.children(server).filter(|child| child.role != Role::Bystander).count() > 1;
+        if starts_several || !matches!(server.role, Role::Server | Role::McpMode | Role::Unknown) {
+            return Vec::new();
+        }
+        let with = |role| chain.iter().find(|member| member.role == role);
+        let parent = self.ancestors(first.pid).next();
+        let client = parent.and_then(|parent| match parent.role {
+            Role::Client(client) => Some((client, parent.pid)),
+            _ => None,
+        });
+        if client.is_none() && with(Role::Server).or(with(Role::McpMode)).is_none() {
+            return Vec::new();
+        }
+        let two_way = parent.and_then(|parent| are_two_way(first.pid, parent.pid));
+
+        let mut evidence = Vec::new();
+        if let Some(named) = with(Role::Server) {
+            evidence.push(sign::COMMAND_LINE.seen(format!("a process runs {}", named.name())));
+        } else if let Some(named) = with(Role::McpMode).filter(|_| two_way != Some(false)) {
+            evidence.push(sign::COMMAND_LINE.seen(format!("{} runs in MCP mode", named.name())));
+        }
+        // A client has many other children, so with no sight of the streams it takes more.
+        let is_fetched =
+            chain.iter().any(|m| matches!(m.command.kind, Kind::Package | Kind::Image));
+        if let Some((client, pid)) = client
+            && (two_way.unwrap_or(is_fetched) || !evidence.is_empty())
+        {
+            evidence.push(sign::PARENT_PROCESS.seen(format!("started by {client} (pid {pid})")));
+        }
+        if two_way == Some(true) {
+            evidence.push(sign::STDIO_PIPES.seen("its input and output are pipes or sockets"));
+        }
+        evidence
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::words;
+    use super::*;
+
+    /// The sightings with evidence, given `(pid, parent, line)`. The scan is pid 99.
+    fn servers(rows: &[(u32, u32, &str)], two_way: Option<bool>) -> Vec<String> {
+        let process = |parent, line| Process { parent: Some(parent), line: words(line), cwd: None };
+        let table = rows.iter().map(|&(pid, parent, line)| (pid, process(parent, line))).collect();
+        let found = sightings(&table, 99, |_, _| two_way);
+        let describe = |s: &Sighting| {
+            let kinds: Vec<_> = s.evidence.iter().map(|evidence| evidence.kind).collect();
+            format!("{} {:?} {}", s.name, s.pids, kinds.join(" "))
+        };
+        found.iter().filter(|s| !s.evidence.is_empty()).map(describe).collect()
+    }
+
+    #[test]
+    fn a_launcher_and_its_children_are_one_though_pids_wrapped() {
+        let rows = [
+            (1, 0, "claude"),
+            (9, 1, "'npm exec @a/notes-mcp@2'"),
+            (3, 9, "sh -c notes"),
+            (2, 3, "node /n/.bin/notes"),
+            (4, 2, "node /n/.bin/notes"),
+        ];
+        let all = "@a/notes-mcp [9, 3, 2, 4] command_line parent_process stdio_pipes";
+        assert_eq!(servers(&rows, Some(true)), [all]);
+    }
+
+    #[test]
+    fn a_script_that_starts_two_servers_is_neither() {
+        let rows = [(1, 0, "sh all-mcp.sh"), (2, 1, "mcp-a"), (3, 1, "mcp-b")];
+        assert_eq!(servers(&rows, None), ["mcp-a [2] command_line", "mcp-b [3] command_line"]);
+    }
+
+    #[test]
+    fn a_clients_child_needs_streams_or_else_a_package() {
+        let rows = [(1, 0, "Code.exe"), (2, 1, "updater.exe"), (3, 1, "cmd /c npx notes")];
+        assert_eq!(servers(&rows, None), ["notes [3] parent_process"]);
+        assert!(servers(&rows, Some(false)).is_empty());
+    }
+
+    #[test]
+    fn the_scan_is_a_server_only_when_it_serves() {
+        assert!(servers(&[(1, 0, "sh find-mcp.sh"), (99, 1, "knockon scan")], None).is_empty());
+        assert_eq!(servers(&[(99, 1, "knockon mcp")], None), ["knockon [99] command_line"]);
+    }
+
+    #[test]
+    fn parents_in_a_loop_end() {
+        let rows = [(1, 2, "npx mcp-a"), (2, 1, "npx mcp-a")];
+        assert_eq!(servers(&rows, None), ["mcp-a [1, 2] command_line"]);
+    }
+}
