@@ -155,12 +155,17 @@ impl Command {
     }
 }
 
-/// npm replaces its arguments with a title, which holds them all in one.
+/// npm, and Electron on Linux, replace their arguments with a title that holds them all in one.
 pub fn untitled(line: &[String]) -> Vec<String> {
     match line {
         [title, rest @ ..] if title.starts_with("npm ") && rest.iter().all(String::is_empty) => {
             title.split_whitespace().map(str::to_owned).collect()
         }
+        [title] if let Some(at) = title.find(" --") => [&title[..at]]
+            .into_iter()
+            .chain(title[at..].split_whitespace())
+            .map(Into::into)
+            .collect(),
         _ => line.to_vec(),
     }
 }

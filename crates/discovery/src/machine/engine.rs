@@ -136,7 +136,10 @@ fn address(value: &str) -> Option<Address> {
 
 async fn ask(address: &Address) -> Result<Vec<Listed>, Failure> {
     // reqwest wants a provider even for plain HTTP. This fails only when there is one already.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and no TLS is spoken here")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, and no TLS is spoken here"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = Client::builder().no_proxy().redirect(redirect::Policy::none());
     let builder = builder.tls_certs_only([]).timeout(TIME_LIMIT);

@@ -25,7 +25,7 @@ struct Family<'a> {
 pub fn sightings(
     table: &Table,
     own: u32,
-    are_two_way: impl Fn(u32, u32) -> Option<bool>,
+    are_two_way: impl Fn(u32, u32, u32) -> Option<bool>,
 ) -> Vec<Sighting> {
     let family = Family::new(table);
     let mut taken = family.scan_and_launchers(own);
@@ -118,7 +118,7 @@ impl<'a> Family<'a> {
     fn evidence(
         &self,
         chain: &[&Member],
-        are_two_way: impl Fn(u32, u32) -> Option<bool>,
+        are_two_way: impl Fn(u32, u32, u32) -> Option<bool>,
     ) -> Vec<Evidence> {
         let (first, server) = (chain[0], chain[chain.len() - 1]);
         let starts_several = server.command.launches
@@ -135,7 +135,7 @@ impl<'a> Family<'a> {
         if client.is_none() && with(Role::Server).or(with(Role::McpMode)).is_none() {
             return Vec::new();
         }
-        let two_way = parent.and_then(|parent| are_two_way(first.pid, parent.pid));
+        let two_way = parent.and_then(|parent| are_two_way(parent.pid, first.pid, server.pid));
 
         let mut evidence = Vec::new();
         if let Some(named) = with(Role::Server) {
@@ -167,7 +167,7 @@ mod tests {
     fn servers(rows: &[(u32, u32, &str)], two_way: Option<bool>) -> Vec<String> {
         let process = |parent, line| Process { parent: Some(parent), line: words(line), cwd: None };
         let table = rows.iter().map(|&(pid, parent, line)| (pid, process(parent, line))).collect();
-        let found = sightings(&table, 99, |_, _| two_way);
+        let found = sightings(&table, 99, |_, _, _| two_way);
         let describe = |s: &Sighting| {
             let kinds: Vec<_> = s.evidence.iter().map(|evidence| evidence.kind).collect();
             format!("{} {:?} {}", s.name, s.pids, kinds.join(" "))

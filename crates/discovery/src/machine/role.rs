@@ -143,6 +143,7 @@ mod tests {
             ("gopls mcp", Role::McpMode),
             ("claude mcp list", Role::Client("Claude")),
             ("'/A/Code Helper (Plugin)' --type=utility", Role::Client("VS Code")),
+            ("'/usr/share/code/code --type=utility --data=/a/mcp'", Role::Client("VS Code")),
             ("node /n/@anthropic-ai/claude-code/cli.js", Role::Client("Claude")),
             ("npx @modelcontextprotocol/inspector", Role::Client("an MCP client")),
             ("typescript-language-server --stdio", Role::LanguageServer),

@@ -1,8 +1,9 @@
 //! Whether a process talks with its parent over its standard input and output.
 
-/// `None` where the system does not tell, as for the process of another user.
+/// `parent` started `pid`, which is `server` or its launcher. `None` where the system does not
+/// tell, as for the process of another user.
 #[cfg(target_os = "linux")]
-pub fn are_two_way(pid: u32, parent: u32) -> Option<bool> {
+pub fn are_two_way(parent: u32, pid: u32, server: u32) -> Option<bool> {
     use std::fs::{read_dir, read_link};
 
     let stream = |pid: u32, fd: u8| {
@@ -22,15 +23,17 @@ pub fn are_two_way(pid: u32, parent: u32) -> Option<bool> {
                     links.any(|link| link.as_os_str() == stream)
                 })
     };
-    Some(leads_to_parent(&input) && leads_to_parent(&output))
+    // An agent's shell has both streams, but gives the command that it runs no input.
+    let reads = stream(server, 0).is_none_or(|input| !input.starts_with('/'));
+    Some(reads && leads_to_parent(&input) && leads_to_parent(&output))
 }
 
 /// macOS tells what kind each stream is, but not where it leads.
 #[cfg(target_os = "macos")]
 #[allow(unsafe_code)]
-pub fn are_two_way(pid: u32, _parent: u32) -> Option<bool> {
+pub fn are_two_way(_parent: u32, _pid: u32, server: u32) -> Option<bool> {
     let mut files = [libc::proc_fdinfo { proc_fd: -1, proc_fdtype: 0 }; 64];
-    let (pid, size) = (i32::try_from(pid).ok()?, i32::try_from(size_of_val(&files)).ok()?);
+    let (pid, size) = (i32::try_from(server).ok()?, i32::try_from(size_of_val(&files)).ok()?);
     // SAFETY: the call writes at most `size` bytes to `files`, for which any bytes are valid.
     let written = unsafe {
         libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, files.as_mut_ptr().cast(), size)
@@ -41,6 +44,6 @@ pub fn are_two_way(pid: u32, _parent: u32) -> Option<bool> {
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub fn are_two_way(_pid: u32, _parent: u32) -> Option<bool> {
+pub fn are_two_way(_parent: u32, _pid: u32, _server: u32) -> Option<bool> {
     None
 }

@@ -18,6 +18,7 @@ pub fn read() -> Table {
     let wanted = ProcessRefreshKind::nothing()
         .without_tasks()
         .with_cmd(UpdateKind::Always)
+        .with_exe(UpdateKind::Always)
         .with_cwd(UpdateKind::Always);
     // Otherwise sysinfo keeps a file open for each process.
     sysinfo::set_open_files_limit(0);
@@ -33,6 +34,11 @@ pub fn read() -> Table {
                 process.cmd().iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
             if line.is_empty() {
                 line.push(process.name().to_string_lossy().into_owned());
+            }
+            // Electron starts the parts of an application by this name.
+            if let (Some(rest), Some(exe)) = (line[0].strip_prefix("/proc/self/exe"), process.exe())
+            {
+                line[0] = format!("{}{rest}", exe.display());
             }
             let parent = process.parent().map(|parent| parent.as_u32());
             let cwd = process.cwd().map(Path::to_path_buf);
