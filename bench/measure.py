@@ -29,6 +29,8 @@ class Command:
     plausible: range
     # Called before each run, outside the timing.
     prepare: Callable[[], object] = lambda: None
+    # A program that the command runs inside, also outside the timing.
+    within: Sequence[str | Path] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def run_once(command: Command) -> Cost:
     command.prepare()
     with tempfile.NamedTemporaryFile() as file:
         launcher: list[str | Path] = [sys.executable, "-IS", HERE / "launch.py", file.name]
-        done = completed([*launcher, *command.words], command.folder)
+        done = completed([*command.within, *launcher, *command.words], command.folder)
         status, seconds, cpu_seconds, peak_bytes = map(float, done.stdout.split())
         if status != 0:
             raise BenchError(f"{command.name} ended with status {status:.0f}\n{done.stderr}")

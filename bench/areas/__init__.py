@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import coverage, exactness, failures, graph, run, selection
+from bench.areas import coverage, exactness, failures, graph, run, scan, selection
 from bench.measure import Bench
 from bench.table import Row
 
@@ -19,6 +19,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "selection/tests": selection.tests,
     "selection/suspects": selection.suspects,
     "failures/import": failures.report,
+    "scan/hanging": scan.hanging,
+    "scan/interrogate": scan.interrogate,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
 }
