@@ -4,6 +4,8 @@
 //! [`Endpoint`] holds credentials and cannot be serialized; only a [`Report`], which is redacted,
 //! leaves this crate.
 
+pub mod clients;
+pub mod config;
 pub mod machine;
 pub mod probe;
 mod report;

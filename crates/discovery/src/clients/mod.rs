@@ -1,0 +1,144 @@
+//! The MCP clients as data: where each keeps its servers, and how it spells them.
+
+mod places;
+mod table;
+
+use std::path::PathBuf;
+
+pub use self::places::{Base, Os, Place, Places};
+pub use self::table::{CLIENTS, CUSTOM};
+
+#[derive(Debug)]
+pub struct Client {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// Of each scope, the first that applies to a system is the one to write.
+    pub files: &'static [File],
+    /// The client is installed if one of these exists.
+    pub markers: &'static [Place],
+    pub spelling: Spelling,
+    pub switch: Switch,
+    pub rosters: &'static [Roster],
+    pub variables: &'static [Syntax],
+    /// A URL with no type means legacy SSE.
+    pub untyped_is_sse: bool,
+}
+
+/// A file that declares servers. Its extension gives its [`Format`].
+#[derive(Debug)]
+pub struct File {
+    pub place: Place,
+    /// Where the servers may sit in it. The first is the one to write.
+    pub keys: &'static [Key],
+    /// The client ignores the file once this exists.
+    pub superseded_by: Option<Place>,
+}
+
+/// The keys that lead from the top of a file to a value.
+pub type Key = &'static [&'static str];
+
+/// In a [`Key`], stands for the absolute path of a project.
+pub const PROJECT: &str = "<project>";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// With comments and trailing commas.
+    Json,
+    Toml,
+    Yaml,
+}
+
+/// How the client itself writes an entry. Reading accepts every spelling in every file.
+#[derive(Clone, Copy, Debug)]
+pub struct Spelling {
+    /// The servers are a list of entries with a `name`, and no map.
+    pub listed: bool,
+    /// The `type` of a local server, where the client wants one.
+    pub stdio_type: Option<&'static str>,
+    pub command: &'static str,
+    /// `None` where the command is a list that holds the arguments.
+    pub args: Option<&'static str>,
+    pub env: &'static str,
+    /// The `type` of a Streamable HTTP server, where the client wants one.
+    pub http_type: Option<&'static str>,
+    /// `None` where the file holds local servers only.
+    pub url: Option<&'static str>,
+    pub headers: Key,
+}
+
+/// The field with which an entry turns itself off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// `disabled: true`
+    Disabled,
+    /// `enabled: false`
+    Enabled,
+    /// None is documented. Either field is then taken at its word.
+    Unknown,
+    /// The client starts the server whatever the entry says.
+    Ignored,
+}
+
+/// Names, kept apart from the entries, that turn servers off.
+#[derive(Debug)]
+pub struct Roster {
+    pub place: Place,
+    pub key: Key,
+    pub rule: Rule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rule {
+    /// A list of the servers that are off.
+    Off,
+    /// The same, for the servers of a project's file only.
+    OffInProjectFile,
+    /// A list of the only servers that are on.
+    Only,
+    /// `{"<lower-case name>": {"enabled": false}}`
+    Enablement,
+}
+
+/// A way to refer to a value that is not in the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    /// `${X}` and `${X:-default}`
+    Braced,
+    /// `$X`, and `%X%` on Windows
+    Bare,
+    /// `${env:X}`
+    Env,
+    /// `${userHome}`, `${workspaceFolder}`, `${input:id}` and the like
+    Editor,
+    /// `${{ secrets.X }}`
+    Secrets,
+    /// `{env:X}` and `{file:path}`
+    OpenCode,
+}
+
+impl Client {
+    pub fn by_id(id: &str) -> Option<&'static Client> {
+        CLIENTS.iter().find(|client| client.id == id)
+    }
+
+    pub fn is_installed(&self, places: &Places) -> bool {
+        self.markers.iter().any(|marker| !places.existing(marker).is_empty())
+    }
+
+    /// The file, which need not exist, and the key that a new entry of `scope` belongs in.
+    pub fn file_to_write(&self, scope: crate::Scope, places: &Places) -> Option<(PathBuf, Key)> {
+        let mut files = self.files.iter().filter(|file| file.place.scope() == scope);
+        files.find_map(|file| Some((places.path(&file.place)?, *file.keys.first()?)))
+    }
+}
+
+impl Format {
+    pub fn of(path: &std::path::Path) -> Option<Format> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "json" | "jsonc" => Some(Format::Json),
+            "toml" => Some(Format::Toml),
+            "yaml" | "yml" => Some(Format::Yaml),
+            _ => None,
+        }
+    }
+}

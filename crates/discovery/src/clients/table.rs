@@ -1,0 +1,320 @@
+//! One row for each client. docs/clients.md says the same for people.
+
+use super::Base::{App, Code, Home, LocalApp, Machine, Project, Variable, Xdg};
+use super::Os::{Linux, MacOs, Windows};
+use super::Syntax::{Bare, Braced, Editor, Env, OpenCode, Secrets};
+use super::{Base, Client, File, Key, PROJECT, Place, Roster, Rule, Spelling, Switch};
+
+#[rustfmt::skip]
+pub static CLIENTS: [Client; 20] = [
+    Client {
+        id: "claude-desktop", name: "Claude Desktop",
+        files: &[
+            usual(at(App, "Claude/claude_desktop_config.json")),
+            usual(at(LocalApp, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json").on(&[Windows])),
+        ],
+        markers: &[at(App, "Claude"), at(LocalApp, "Packages/Claude_*").on(&[Windows])],
+        spelling: Spelling { url: None, ..USUAL },
+        ..PLAIN
+    },
+    Client {
+        id: "claude-code", name: "Claude Code",
+        files: &[
+            file(CLAUDE_JSON, &[SERVERS, &["projects", PROJECT, "mcpServers"]]),
+            // Copilot CLI and VS Code read this one too. It counts once.
+            file(at(Project, ".mcp.json"), &[SERVERS, TOP]),
+            usual(at(Machine, "etc/claude-code/managed-mcp.json").on(&[Linux])),
+            usual(at(Machine, "Library/Application Support/ClaudeCode/managed-mcp.json").on(&[MacOs])),
+            usual(at(Machine, "Program Files/ClaudeCode/managed-mcp.json").on(&[Windows])),
+        ],
+        markers: &[CLAUDE_JSON, at(CLAUDE, "")],
+        spelling: TYPED,
+        rosters: &[
+            roster(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpServers"], Rule::Off),
+            roster(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpjsonServers"], Rule::OffInProjectFile),
+            roster(at(CLAUDE, "settings.json"), REJECTED, Rule::OffInProjectFile),
+            roster(at(Project, ".claude/settings.json"), REJECTED, Rule::OffInProjectFile),
+            roster(at(Project, ".claude/settings.local.json"), REJECTED, Rule::OffInProjectFile),
+        ],
+        variables: &[Braced],
+        ..PLAIN
+    },
+    Client {
+        id: "cursor", name: "Cursor",
+        files: &[usual(at(Home, ".cursor/mcp.json")), usual(at(Project, ".cursor/mcp.json"))],
+        markers: &[at(Home, ".cursor")],
+        variables: &[Env, Editor],
+        ..PLAIN
+    },
+    Client {
+        id: "vscode", name: "VS Code",
+        files: &[
+            file(at(Code, "mcp.json"), &[&["servers"]]),
+            file(at(Code, "profiles/*/mcp.json"), &[&["servers"]]),
+            file(at(Code, "settings.json"), IN_SETTINGS),
+            file(at(Project, ".vscode/mcp.json"), &[&["servers"]]),
+            file(at(Project, ".vscode/settings.json"), IN_SETTINGS),
+        ],
+        markers: &[at(Code, "")],
+        spelling: TYPED,
+        variables: &[Env, Editor],
+        ..PLAIN
+    },
+    Client {
+        id: "windsurf", name: "Windsurf",
+        files: &[usual(at(Home, ".codeium/windsurf/mcp_config.json"))],
+        markers: &[at(Home, ".codeium/windsurf")],
+        spelling: Spelling { url: Some("serverUrl"), ..USUAL },
+        switch: Switch::Disabled,
+        variables: &[Env],
+        ..PLAIN
+    },
+    Client {
+        id: "zed", name: "Zed",
+        files: &[
+            file(at(App, "zed/settings.json").on(&[Linux]), ZED),
+            file(at(Home, ".config/zed/settings.json").on(&[MacOs]), ZED),
+            file(at(App, "Zed/settings.json").on(&[Windows]), ZED),
+            file(at(Project, ".zed/settings.json"), ZED),
+        ],
+        markers: &[at(App, "zed"), at(Home, ".config/zed"), at(App, "Zed")],
+        switch: Switch::Enabled,
+        ..PLAIN
+    },
+    Client {
+        id: "cline", name: "Cline",
+        files: &[
+            usual(at(Code, "globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json")),
+            usual(at(Home, ".cline/data/settings/cline_mcp_settings.json")),
+        ],
+        markers: &[at(Code, "globalStorage/saoudrizwan.claude-dev"), at(Home, ".cline")],
+        spelling: Spelling { http_type: Some("streamableHttp"), ..USUAL },
+        switch: Switch::Disabled,
+        variables: &[Env],
+        untyped_is_sse: true,
+        ..PLAIN
+    },
+    Client {
+        id: "roo-code", name: "Roo Code",
+        files: &[
+            usual(at(Code, "globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json")),
+            usual(at(Project, ".roo/mcp.json")),
+        ],
+        markers: &[at(Code, "globalStorage/rooveterinaryinc.roo-cline")],
+        spelling: Spelling { http_type: Some("streamable-http"), ..USUAL },
+        switch: Switch::Disabled,
+        variables: &[Env],
+        ..PLAIN
+    },
+    Client {
+        id: "continue", name: "Continue",
+        files: &[
+            usual(at(Home, ".continue/config.yaml")),
+            usual(at(Project, ".continue/mcpServers/*.yaml")),
+            usual(at(Project, ".continue/mcpServers/*.yml")),
+            usual(at(Project, ".continue/mcpServers/*.json")),
+        ],
+        markers: &[at(Home, ".continue")],
+        spelling: Spelling { listed: true, http_type: Some("streamable-http"), headers: &["requestOptions", "headers"], ..USUAL },
+        variables: &[Secrets],
+        ..PLAIN
+    },
+    Client {
+        id: "codex", name: "Codex CLI",
+        files: &[
+            file(at(CODEX, "config.toml"), &[&["mcp_servers"]]),
+            file(at(Project, ".codex/config.toml"), &[&["mcp_servers"]]),
+            file(at(Machine, "etc/codex/config.toml").on(&[Linux, MacOs]), &[&["mcp_servers"]]),
+        ],
+        markers: &[at(CODEX, "")],
+        spelling: Spelling { headers: &["http_headers"], ..USUAL },
+        switch: Switch::Enabled,
+        ..PLAIN
+    },
+    Client {
+        id: "gemini-cli", name: "Gemini CLI",
+        files: &[usual(GEMINI_USER), usual(GEMINI_PROJECT)],
+        // The folder is no sign, since Antigravity has it too.
+        markers: &[GEMINI_USER],
+        spelling: Spelling { http_type: Some("http"), ..USUAL },
+        rosters: &[
+            roster(GEMINI_USER, &["mcp", "excluded"], Rule::Off),
+            roster(GEMINI_USER, &["mcp", "allowed"], Rule::Only),
+            roster(GEMINI_PROJECT, &["mcp", "excluded"], Rule::Off),
+            roster(GEMINI_PROJECT, &["mcp", "allowed"], Rule::Only),
+            roster(at(GEMINI, ".gemini/mcp-server-enablement.json"), TOP, Rule::Enablement),
+        ],
+        variables: &[Braced, Bare],
+        ..PLAIN
+    },
+    Client {
+        id: "antigravity", name: "Google Antigravity",
+        files: &[
+            usual(at(Home, ".gemini/config/mcp_config.json")),
+            File {
+                superseded_by: Some(at(Home, ".gemini/config/.migrated")),
+                ..usual(at(Home, ".gemini/antigravity/mcp_config.json"))
+            },
+            usual(at(Project, ".agents/mcp_config.json")),
+        ],
+        markers: &[at(Home, ".gemini/config"), at(Home, ".gemini/antigravity")],
+        spelling: Spelling { url: Some("serverUrl"), ..USUAL },
+        switch: Switch::Disabled,
+        ..PLAIN
+    },
+    Client {
+        id: "kiro", name: "Kiro",
+        files: &[usual(at(Home, ".kiro/settings/mcp.json")), usual(at(Project, ".kiro/settings/mcp.json"))],
+        markers: &[at(Home, ".kiro")],
+        switch: Switch::Disabled,
+        variables: &[Braced],
+        ..PLAIN
+    },
+    Client {
+        id: "amazon-q", name: "Amazon Q",
+        files: &[
+            usual(at(Home, ".aws/amazonq/mcp.json")),
+            usual(at(Home, ".aws/amazonq/default.json")),
+            usual(at(Home, ".aws/amazonq/agents/default.json")),
+            usual(at(Home, ".aws/amazonq/cli-agents/*.json")),
+            usual(at(Project, ".amazonq/mcp.json")),
+            usual(at(Project, ".amazonq/default.json")),
+            usual(at(Project, ".amazonq/cli-agents/*.json")),
+        ],
+        markers: &[at(Home, ".aws/amazonq")],
+        spelling: Spelling { http_type: Some("http"), ..USUAL },
+        switch: Switch::Disabled,
+        variables: &[Env],
+        ..PLAIN
+    },
+    Client {
+        id: "goose", name: "Goose",
+        files: &[
+            file(at(Xdg, "goose/config.yaml").on(&[Linux, MacOs]), &[&["extensions"]]),
+            file(at(Home, ".config/goose/config.yaml").on(&[Linux, MacOs]), &[&["extensions"]]),
+            file(at(App, "Block/goose/config/config.yaml").on(&[Windows]), &[&["extensions"]]),
+        ],
+        markers: &[at(Xdg, "goose"), at(App, "Block/goose")],
+        spelling: Spelling { command: "cmd", env: "envs", http_type: Some("streamable_http"), url: Some("uri"), ..TYPED },
+        switch: Switch::Enabled,
+        variables: &[Braced],
+        ..PLAIN
+    },
+    Client {
+        id: "opencode", name: "OpenCode",
+        files: &[
+            file(at(Xdg, "opencode/opencode.json"), OPENCODE),
+            file(at(Xdg, "opencode/opencode.jsonc"), OPENCODE),
+            file(at(Home, ".config/opencode/opencode.json"), OPENCODE),
+            file(at(Home, ".config/opencode/opencode.jsonc"), OPENCODE),
+            file(at(Variable("OPENCODE_CONFIG", None), ""), OPENCODE),
+            file(at(Project, "opencode.json"), OPENCODE),
+            file(at(Project, "opencode.jsonc"), OPENCODE),
+            file(at(Machine, "etc/opencode/opencode.json").on(&[Linux]), OPENCODE),
+        ],
+        markers: &[at(Xdg, "opencode")],
+        spelling: Spelling { stdio_type: Some("local"), args: None, env: "environment", http_type: Some("remote"), ..USUAL },
+        switch: Switch::Enabled,
+        variables: &[OpenCode],
+        ..PLAIN
+    },
+    Client {
+        id: "copilot-cli", name: "GitHub Copilot CLI",
+        files: &[usual(at(COPILOT, "mcp-config.json")), file(at(Project, ".github/mcp.json"), &[SERVERS, TOP])],
+        markers: &[at(COPILOT, "")],
+        spelling: Spelling { stdio_type: Some("local"), ..TYPED },
+        switch: Switch::Ignored,
+        rosters: &[roster(at(COPILOT, "settings.json"), &["disabledMcpServers"], Rule::Off)],
+        variables: &[Braced],
+        ..PLAIN
+    },
+    Client {
+        id: "lm-studio", name: "LM Studio",
+        files: &[usual(at(Home, ".lmstudio/mcp.json")), usual(at(Home, ".cache/lm-studio/mcp.json"))],
+        markers: &[at(Home, ".lmstudio"), at(Home, ".cache/lm-studio")],
+        ..PLAIN
+    },
+    Client {
+        id: "junie", name: "JetBrains Junie",
+        files: &[usual(at(Home, ".junie/mcp/mcp.json")), usual(at(Project, ".junie/mcp/mcp.json"))],
+        markers: &[at(Home, ".junie")],
+        ..PLAIN
+    },
+    Client {
+        id: "amp", name: "Amp",
+        files: &[
+            file(at(Home, ".config/amp/settings.json"), AMP),
+            file(at(Home, ".config/amp/settings.jsonc"), AMP),
+            file(at(Project, ".amp/settings.json"), AMP),
+            file(at(Project, ".amp/settings.jsonc"), AMP),
+        ],
+        markers: &[at(Home, ".config/amp")],
+        switch: Switch::Disabled,
+        variables: &[Braced],
+        ..PLAIN
+    },
+];
+
+/// Stands for whichever client a file named with `--config` belongs to.
+pub static CUSTOM: Client = Client {
+    id: "custom",
+    name: "Custom",
+    variables: &[Braced, Env, Editor, Secrets, OpenCode],
+    ..PLAIN
+};
+
+const PLAIN: Client = Client {
+    id: "",
+    name: "",
+    files: &[],
+    markers: &[],
+    spelling: USUAL,
+    switch: Switch::Unknown,
+    rosters: &[],
+    variables: &[],
+    untyped_is_sse: false,
+};
+
+const USUAL: Spelling = Spelling {
+    listed: false,
+    stdio_type: None,
+    command: "command",
+    args: Some("args"),
+    env: "env",
+    http_type: None,
+    url: Some("url"),
+    headers: &["headers"],
+};
+const TYPED: Spelling = Spelling { stdio_type: Some("stdio"), http_type: Some("http"), ..USUAL };
+
+const TOP: Key = &[];
+const SERVERS: Key = &["mcpServers"];
+const REJECTED: Key = &["disabledMcpjsonServers"];
+const IN_SETTINGS: &[Key] = &[&["mcp", "servers"], &["mcp.servers"]];
+const ZED: &[Key] = &[&["context_servers"]];
+const OPENCODE: &[Key] = &[&["mcp"], &["mcp", "servers"]];
+const AMP: &[Key] = &[&["amp.mcpServers"]];
+
+const CLAUDE: Base = Variable("CLAUDE_CONFIG_DIR", Some(".claude"));
+const CLAUDE_JSON: Place = at(Variable("CLAUDE_CONFIG_DIR", Some("")), ".claude.json");
+const CODEX: Base = Variable("CODEX_HOME", Some(".codex"));
+const COPILOT: Base = Variable("COPILOT_HOME", Some(".copilot"));
+const GEMINI: Base = Variable("GEMINI_CLI_HOME", Some(""));
+const GEMINI_USER: Place = at(GEMINI, ".gemini/settings.json");
+const GEMINI_PROJECT: Place = at(Project, ".gemini/settings.json");
+
+const fn at(base: Base, path: &'static str) -> Place {
+    Place::new(base, path)
+}
+
+const fn usual(place: Place) -> File {
+    file(place, &[SERVERS])
+}
+
+const fn file(place: Place, keys: &'static [Key]) -> File {
+    File { place, keys, superseded_by: None }
+}
+
+const fn roster(place: Place, key: Key, rule: Rule) -> Roster {
+    Roster { place, key, rule }
+}

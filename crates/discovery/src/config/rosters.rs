@@ -1,0 +1,58 @@
+//! The lists, kept apart from the entries, with which some clients turn servers off.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::document::Documents;
+use super::{Origin, entry, fence, sections};
+use crate::Scope;
+use crate::clients::Rule;
+
+/// By client and project.
+#[derive(Default)]
+pub struct Rosters(HashMap<(&'static str, Option<PathBuf>), Lists>);
+
+type Lists = Vec<(Rule, HashSet<String>)>;
+
+impl Rosters {
+    pub fn turn_off(&mut self, name: &str, origin: Origin, documents: &mut Documents) -> bool {
+        let key = (origin.client.id, origin.project().map(Path::to_owned));
+        let lists = self.0.entry(key).or_insert_with(|| load(origin, documents));
+        lists.iter().any(|(rule, names)| match rule {
+            Rule::Off => names.contains(name),
+            Rule::OffInProjectFile => origin.scope == Scope::Project && names.contains(name),
+            Rule::Only => !names.is_empty() && !names.contains(name),
+            Rule::Enablement => names.contains(&name.trim().to_lowercase()),
+        })
+    }
+}
+
+fn load(origin: Origin, documents: &mut Documents) -> Lists {
+    let mut lists = Vec::new();
+    for roster in origin.client.rosters {
+        for path in origin.places.existing(&roster.place) {
+            let fence = fence(origin.places, roster.place.scope());
+            let Some(document) = documents.get(&path, fence) else { continue };
+            for (kept_for, value) in sections(&document, roster.key) {
+                // Paths compare by their parts, so either slash will do on Windows.
+                if kept_for.is_none() || kept_for == origin.project() {
+                    lists.push((roster.rule, names(value, roster.rule)));
+                }
+            }
+        }
+    }
+    lists
+}
+
+fn names(value: &Value, rule: Rule) -> HashSet<String> {
+    if rule != Rule::Enablement {
+        return entry::list(value).into_iter().collect();
+    }
+    let states = value.as_object().into_iter().flatten();
+    states
+        .filter(|(_, state)| state["enabled"] == false)
+        .map(|(name, _)| name.to_lowercase())
+        .collect()
+}
