@@ -5,15 +5,20 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::{panic, thread};
 
+use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseErrorKind;
 use serde_json::Value;
+use toml::de::{DeTable, DeValue};
 
 use crate::Problem;
 use crate::clients::Format;
 
 /// `~/.claude.json` grows with each project ever opened.
 const MAX_CONFIG_KIB: u64 = 32 * 1024;
+const MAX_DEPTH: usize = 128;
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Documents {
@@ -26,8 +31,8 @@ impl Documents {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
-        let parsed =
-            text(path, fence, MAX_CONFIG_KIB).and_then(|text| parse(&text, Format::of(path)));
+        let parsed = text(path, fence, MAX_CONFIG_KIB)
+            .and_then(|text| parse_on_own_stack(&text, Format::of(path)));
         let document = parsed.map_err(|message| self.complain(path, message)).ok().map(Rc::new);
         self.parsed.insert(path.to_owned(), document.clone());
         document
@@ -74,6 +79,17 @@ pub fn text(path: &Path, fence: Option<&Path>, max_kib: u64) -> Result<String, S
     Ok(knockon_model::text::decode(&bytes).into_owned())
 }
 
+/// The parsers recurse, and their own limits allow more than a usual thread's stack holds.
+fn parse_on_own_stack(text: &str, format: Option<Format>) -> Result<Value, String> {
+    thread::scope(|scope| {
+        let parser = thread::Builder::new().stack_size(STACK_BYTES);
+        match parser.spawn_scoped(scope, || parse(text, format)) {
+            Ok(parser) => parser.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            Err(error) => Err(format!("no thread could be started to read it: {error}")),
+        }
+    })
+}
+
 fn parse(text: &str, format: Option<Format>) -> Result<Value, String> {
     let value = match format {
         Some(Format::Json) => json(text)?,
@@ -87,16 +103,24 @@ fn parse(text: &str, format: Option<Format>) -> Result<Value, String> {
         })?,
     };
     match value {
+        _ if deeper_than(MAX_DEPTH, &value) => Err(too_deep()),
         Value::Object(_) | Value::Null => Ok(value),
         _ => Err("it holds no keys at its top, so it is not a client's configuration".to_owned()),
     }
 }
 
 fn json(text: &str) -> Result<Value, String> {
-    jsonc_parser::parse_to_serde_value(text, &Default::default()).map_err(|error| {
+    // A forgotten comma or quote stops the client too, so it is worth an error.
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
         let what = match error.kind() {
             ParseErrorKind::MultipleRootJsonValues => "a second JSON value starts",
-            ParseErrorKind::NestingDepthExceeded => "its JSON is nested too deeply",
+            ParseErrorKind::NestingDepthExceeded => return too_deep(),
             _ => "it is not valid JSON",
         };
         invalid(what, Some((error.line_display() as u64, error.column_display() as u64)))
@@ -104,12 +128,17 @@ fn json(text: &str) -> Result<Value, String> {
 }
 
 fn toml(text: &str) -> Result<Value, String> {
+    // The parser limits brackets and dotted keys apart. Together they reach thousands of levels.
+    let table = DeTable::parse(text).map(|table| DeValue::Table(table.into_inner()));
+    if table.is_ok_and(|table| toml_deeper_than(MAX_DEPTH, &table)) {
+        return Err(too_deep());
+    }
     toml::from_str(text).map_err(|error| {
         let position = error.span().and_then(|span| text.get(..span.start)).map(|before| {
             let line = before.rsplit('\n').next().unwrap_or_default();
             (before.matches('\n').count() as u64 + 1, line.chars().count() as u64 + 1)
         });
-        invalid("it is not valid TOML", position)
+        invalid("it is not valid TOML, or is too deep,", position)
     })
 }
 
@@ -120,6 +149,28 @@ fn yaml(text: &str) -> Result<Value, String> {
         let position = error.location().map(|at| (at.line(), at.column()));
         invalid("it is not valid YAML, or is too deep or too long,", position)
     })
+}
+
+fn deeper_than(levels: usize, value: &Value) -> bool {
+    let deeper = |inner: &Value| deeper_than(levels - 1, inner);
+    match value {
+        Value::Object(map) => levels == 0 || map.values().any(deeper),
+        Value::Array(list) => levels == 0 || list.iter().any(deeper),
+        _ => false,
+    }
+}
+
+fn toml_deeper_than(levels: usize, value: &DeValue) -> bool {
+    let deeper = |inner: &toml::Spanned<DeValue>| toml_deeper_than(levels - 1, inner.get_ref());
+    match value {
+        DeValue::Table(table) => levels == 0 || table.values().any(deeper),
+        DeValue::Array(list) => levels == 0 || list.iter().any(deeper),
+        _ => false,
+    }
+}
+
+fn too_deep() -> String {
+    format!("it is nested over {MAX_DEPTH} levels deep; flatten it to have it read")
 }
 
 fn invalid(what: &str, position: Option<(u64, u64)>) -> String {

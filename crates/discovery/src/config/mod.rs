@@ -109,9 +109,14 @@ impl Reader {
             return self.documents.complain(origin.path, message);
         }
         for (origin, name, entry) in found {
+            let listed_off = self.rosters.turn_off(&name, origin, &mut self.documents);
             let disabled = entry.switched_off && origin.client.switch != Switch::Ignored
-                || self.rosters.turn_off(&name, origin, &mut self.documents);
-            let (target, secrets) = resolve::resolve(&entry, origin);
+                || listed_off == Some(true);
+            let (mut target, secrets) = resolve::resolve(&entry, origin);
+            if listed_off.is_none() {
+                target =
+                    Err("a file that may turn it off could not be read; correct that file".into());
+            }
             let declared = Declared {
                 client: origin.client.id.to_owned(),
                 name,

@@ -14,18 +14,29 @@ use crate::clients::Rule;
 #[derive(Default)]
 pub struct Rosters(HashMap<(&'static str, Option<PathBuf>), Lists>);
 
-type Lists = Vec<(Rule, HashSet<String>)>;
+/// `None` for a list whose file could not be read.
+type Lists = Vec<(Rule, Option<HashSet<String>>)>;
 
 impl Rosters {
-    pub fn turn_off(&mut self, name: &str, origin: Origin, documents: &mut Documents) -> bool {
+    /// `None` if only a list that could not be read might turn the server off.
+    pub fn turn_off(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        documents: &mut Documents,
+    ) -> Option<bool> {
         let key = (origin.client.id, origin.project().map(Path::to_owned));
         let lists = self.0.entry(key).or_insert_with(|| load(origin, documents));
-        lists.iter().any(|(rule, names)| match rule {
-            Rule::Off => names.contains(name),
-            Rule::OffInProjectFile => origin.scope == Scope::Project && names.contains(name),
+        let mut lists = lists
+            .iter()
+            .filter(|(rule, _)| *rule != Rule::OffInProjectFile || origin.scope == Scope::Project);
+        let mut read = lists.clone().filter_map(|(rule, names)| Some((rule, names.as_ref()?)));
+        let off = read.any(|(rule, names)| match rule {
+            Rule::Off | Rule::OffInProjectFile => names.contains(name),
             Rule::Only => !names.is_empty() && !names.contains(name),
             Rule::Enablement => names.contains(&name.trim().to_lowercase()),
-        })
+        });
+        (off || lists.all(|(_, names)| names.is_some())).then_some(off)
     }
 }
 
@@ -34,11 +45,14 @@ fn load(origin: Origin, documents: &mut Documents) -> Lists {
     for roster in origin.client.rosters {
         for path in origin.places.existing(&roster.place) {
             let fence = fence(origin.places, roster.place.scope());
-            let Some(document) = documents.get(&path, fence) else { continue };
+            let Some(document) = documents.get(&path, fence) else {
+                lists.push((roster.rule, None));
+                continue;
+            };
             for (kept_for, value) in sections(&document, roster.key) {
                 // Paths compare by their parts, so either slash will do on Windows.
                 if kept_for.is_none() || kept_for == origin.project() {
-                    lists.push((roster.rule, names(value, roster.rule)));
+                    lists.push((roster.rule, Some(names(value, roster.rule))));
                 }
             }
         }
