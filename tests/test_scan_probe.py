@@ -97,6 +97,7 @@ def test_caps_shorten_the_lists_but_not_the_context_cost(project):
     [
         (["cat"], "0.3", "no answer within"),
         (["sleep", "600"], "0.3", "no answer within"),
+        (["sh", "-c", "echo Welcome; exec sleep 600"], "0.3", "within 0.3s (--timeout"),
         (["sh", "-c", "yes >&2"], "0.3", "no answer within"),
         (["yes", "x" * 200], "90", "over 8 MiB"),
         (["cat", "/dev/zero"], "90", "over 8 MiB"),
@@ -117,13 +118,20 @@ def test_what_is_no_server_costs_one_error(project, command, limit, error):
     [
         ("endless", "90", "after 1000 pages"),
         ("circular", "90", "repeated a cursor"),
-        ("mute-lists", "0.3", "no answer within"),
+        ("mute-lists", "0.3", "no answer within 0.3s (--interrogation-timeout"),
     ],
 )
 def test_lists_that_never_end_cost_one_error(project, kind, limit, error):
     server = probe(project, piped(kind), "--interrogate", "--interrogation-timeout", limit)
     assert (server["confirmed"], server["interrogation_successful"]) == (True, False)
     assert error in the_error(server)
+
+
+def test_what_was_read_before_a_crash_is_kept(project):
+    server = probe(project, piped("crashing"), "--interrogate")
+    assert (counts(server), server["interrogation_successful"]) == ([5, 0, 0, 0], False)
+    assert the_error(server).startswith("resources/list: exited")
+    assert the_error(server).endswith("Error: no database")
 
 
 def test_servers_are_probed_at_once(project):

@@ -33,5 +33,7 @@ for line in sys.stdin:
             time.sleep(600)
         if kind == "single":
             continue
+    if kind == "crashing" and message.get("method") == "resources/list":
+        sys.exit("Error: no database")
     if reply := answer(kind, message):
         print(json.dumps(reply), end="\r\n", flush=True)

@@ -26,6 +26,8 @@ const INHERITED: &str = "APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PA
 pub struct Child {
     process: Box<dyn ChildWrapper>,
     descendants: Descendants,
+    /// Its descendants were noted after it ended.
+    is_stopped: bool,
 }
 
 impl Child {
@@ -38,7 +40,7 @@ impl Child {
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
-        let mut child = Self { process: command.spawn()?, descendants };
+        let mut child = Self { process: command.spawn()?, descendants, is_stopped: false };
         let process = &mut child.process;
         match (process.stdin().take(), process.stdout().take(), process.stderr().take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => Ok((child, stdin, stdout, stderr)),
@@ -52,8 +54,14 @@ impl Child {
     }
 
     pub async fn stop(mut self, stdin: ChildStdin) {
-        self.descendants.note(self.process.id());
+        self.descendants.note_with_others(self.process.id()).await;
         drop(stdin);
+        self.end().await;
+        self.descendants.note_with_others(self.process.id()).await;
+        self.is_stopped = true;
+    }
+
+    async fn end(&mut self) {
         if self.exit().await.is_some() {
             return;
         }
@@ -68,7 +76,9 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.descendants.note(self.process.id());
+        if !self.is_stopped {
+            self.descendants.note(self.process.id());
+        }
         let _ = self.process.start_kill();
         self.descendants.kill();
     }

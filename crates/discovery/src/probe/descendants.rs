@@ -5,9 +5,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use tokio::process::Command;
 
 const MARK: &str = "KNOCKON_PROBE";
@@ -17,6 +18,14 @@ pub struct Descendants {
     mark: OsString,
     /// With their start times, since an id can be given out again.
     known: HashSet<(Pid, u64)>,
+}
+
+/// A process that started after knockon did.
+struct Younger {
+    pid: Pid,
+    parent: Option<Pid>,
+    started: u64,
+    mark: Option<OsString>,
 }
 
 impl Descendants {
@@ -30,28 +39,35 @@ impl Descendants {
 
     /// `child` is `None` once it has exited, which leaves only the mark to go by.
     pub fn note(&mut self, child: Option<u32>) {
+        self.note_since(Instant::now(), child);
+    }
+
+    /// Lets other probes ask too before the table is read, so that one reading serves them all.
+    pub async fn note_with_others(&mut self, child: Option<u32>) {
+        let asked = Instant::now();
+        tokio::task::yield_now().await;
+        self.note_since(asked, child);
+    }
+
+    fn note_since(&mut self, asked: Instant, child: Option<u32>) {
+        static LATEST: Mutex<Option<(Instant, Vec<Younger>)>> = Mutex::new(None);
         if cfg!(windows) {
             return;
         }
-        let mut table = System::new();
-        table.refresh_processes_specifics(ProcessesToUpdate::All, true, bare());
-        let own = table.process(Pid::from_u32(std::process::id()));
-        let began = own.map_or(0, sysinfo::Process::start_time);
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(read, _)| *read <= asked);
+        let (_, table) = latest.get_or_insert_with(|| (Instant::now(), younger_processes()));
+
         let mut children: HashMap<_, Vec<_>> = HashMap::new();
-        let mut younger = Vec::new();
-        for (pid, process) in table.processes().iter().filter(|(_, it)| it.start_time() >= began) {
-            children.entry(process.parent()).or_default().push(*pid);
-            younger.push(*pid);
+        for process in table.iter() {
+            children.entry(process.parent).or_default().push(process);
         }
-        let environ = bare().with_environ(UpdateKind::Always);
-        table.refresh_processes_specifics(ProcessesToUpdate::Some(&younger), false, environ);
-        let is_marked =
-            |pid: &Pid| table.process(*pid).is_some_and(|it| it.environ().contains(&self.mark));
-        let mut found: Vec<_> =
-            younger.into_iter().filter(is_marked).chain(child.map(Pid::from_u32)).collect();
-        while let Some(pid) = found.pop() {
-            found.extend(children.remove(&Some(pid)).unwrap_or_default());
-            self.known.extend(table.process(pid).map(|process| (pid, process.start_time())));
+        let is_own =
+            |it: &&Younger| Some(it.pid.as_u32()) == child || it.mark.as_ref() == Some(&self.mark);
+        let mut found: Vec<_> = table.iter().filter(is_own).collect();
+        while let Some(process) = found.pop() {
+            found.extend(children.remove(&Some(process.pid)).unwrap_or_default());
+            self.known.insert((process.pid, process.started));
         }
     }
 
@@ -64,6 +80,28 @@ impl Descendants {
             }
         }
     }
+}
+
+/// No older process can be a descendant, so the environment of none is read.
+fn younger_processes() -> Vec<Younger> {
+    let mut table = System::new();
+    table.refresh_processes_specifics(ProcessesToUpdate::All, true, bare());
+    let own = table.process(Pid::from_u32(std::process::id()));
+    let began = own.map_or(0, Process::start_time);
+    let younger = table.processes().values().filter(|process| process.start_time() >= began);
+    let pids: Vec<_> = younger.map(Process::pid).collect();
+    let environ = bare().with_environ(UpdateKind::Always);
+    table.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), false, environ);
+
+    let start = format!("{MARK}=");
+    let is_mark = |it: &&OsString| it.as_encoded_bytes().starts_with(start.as_bytes());
+    let describe = |process: &Process| Younger {
+        pid: process.pid(),
+        parent: process.parent(),
+        started: process.start_time(),
+        mark: process.environ().iter().find(is_mark).cloned(),
+    };
+    pids.into_iter().filter_map(|pid| table.process(pid)).map(describe).collect()
 }
 
 fn bare() -> ProcessRefreshKind {

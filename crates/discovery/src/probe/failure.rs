@@ -15,8 +15,8 @@ pub enum Failure {
     Unreachable(String),
     #[error("needs a login")]
     Login { names_metadata: bool },
-    #[error("gave no answer within {limit:?}{stderr}")]
-    Silent { limit: Duration, stderr: String },
+    #[error("gave no answer within {}s ({flag} allows more){stderr}", seconds(*limit))]
+    Silent { limit: Duration, flag: &'static str, stderr: String },
     #[error("{0}")]
     Ended(String),
     #[error("sent over {} MiB without finishing an answer", MAX_ANSWER_BYTES >> 20)]
@@ -32,6 +32,10 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn no_handshake(limit: Duration, stderr: String) -> Self {
+        Self::Silent { limit, flag: "--timeout", stderr }
+    }
+
     pub fn is_final(&self) -> bool {
         matches!(self, Self::Unreachable(_) | Self::Login { .. })
     }
@@ -61,9 +65,20 @@ pub fn quote(text: &str) -> String {
     format!("{}…", &head[..head.rfind(char::is_whitespace).unwrap_or(0)])
 }
 
+/// A limit that is what was left of another has digits down to the nanosecond.
+fn seconds(limit: Duration) -> f64 {
+    limit.as_millis().div_ceil(10) as f64 / 100.0
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn silence_names_a_round_limit_and_its_flag() {
+        let failure = Failure::no_handshake(Duration::from_nanos(4_999_987_123), String::new());
+        assert_eq!(failure.to_string(), "gave no answer within 5s (--timeout allows more)");
+    }
 
     #[test]
     fn a_long_text_is_cut_between_words() {

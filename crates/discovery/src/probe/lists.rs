@@ -51,7 +51,8 @@ pub async fn read(
         let mut pages = Pages::default();
         let left = wanted.timeout.saturating_sub(started.elapsed());
         let outcome = timeout(left, pages.read(session, list, cap)).await.unwrap_or_else(|_| {
-            Err(Failure::Silent { limit: wanted.timeout, stderr: session.stderr() })
+            let flag = "--interrogation-timeout";
+            Err(Failure::Silent { limit: wanted.timeout, flag, stderr: session.stderr() })
         });
         let unnamed = list.store(&pages.kept, description);
         if pages.truncated {

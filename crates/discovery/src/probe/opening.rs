@@ -43,7 +43,7 @@ impl<'a> Opening<'a> {
         let limit = self.limit;
         let Ok(outcome) = timeout(limit, self.race()).await else {
             let stderr = self.first.as_ref().or(self.second.as_ref()).map(Session::stderr);
-            return Err(Failure::Silent { limit, stderr: stderr.unwrap_or_default() });
+            return Err(Failure::no_handshake(limit, stderr.unwrap_or_default()));
         };
         let (session, description) = match outcome? {
             (Winner::First, description) => (&mut self.first, description),
@@ -69,7 +69,7 @@ impl<'a> Opening<'a> {
             let mut second = pin!(legacy(self.target, &mut self.second, patience));
             let early = tokio::select! {
                 attempt = &mut first => attempt,
-                () = sleep(patience) => Err(Failure::Silent { limit: patience, stderr: String::new() }),
+                () = sleep(patience) => Err(Failure::no_handshake(patience, String::new())),
             };
             let (attempt, is_first) = match early {
                 Err(Failure::Silent { .. }) => tokio::select! {
@@ -123,7 +123,7 @@ async fn legacy(target: &Target, slot: &mut Option<Session>, patience: Duration)
     let session = slot.insert(connect(target)?);
     let Target::Endpoint(endpoint) = target else { return initialize(session).await };
     let attempt = if endpoint.sse {
-        let silent = Failure::Silent { limit: patience, stderr: String::new() };
+        let silent = Failure::no_handshake(patience, String::new());
         timeout(patience, initialize(session)).await.unwrap_or(Err(silent))
     } else {
         initialize(session).await
