@@ -6,10 +6,14 @@
 
 pub mod clients;
 pub mod config;
+mod formats;
 pub mod machine;
 pub mod probe;
 mod report;
+mod scan;
 mod target;
 
+pub use formats::{Offer, csv, html, json};
 pub use report::*;
+pub use scan::{Active, Options, ScanError, Source, given_command, given_url, scan};
 pub use target::{Endpoint, Launch, Target};

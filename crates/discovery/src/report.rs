@@ -167,6 +167,8 @@ pub struct Problem {
 pub struct Stats {
     pub mode: &'static str,
     pub sources: Vec<&'static str>,
+    /// The folder in which a project's files were looked for, if there was one.
+    pub project: Option<String>,
     pub config_files: usize,
     pub processes: usize,
     pub sockets: usize,

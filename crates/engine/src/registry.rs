@@ -23,6 +23,7 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         ops::graph::operations,
         ops::coverage::operations,
         ops::failures::operations,
+        ops::scan::operations,
     ]
     .iter()
     .flat_map(|area| area())
@@ -47,6 +48,8 @@ pub struct Operation {
     pub effect: Effect,
     /// It starts a program or writes outside the root, so no server may offer it.
     pub command_line_only: bool,
+    /// Otherwise it also answers on a [`Workspace::without_project`](crate::Workspace).
+    pub needs_project: bool,
     lists: &'static [&'static str],
     input: fn() -> Object,
     output: fn(&mut SchemaGenerator) -> Object,
@@ -122,6 +125,7 @@ impl Operation {
             toolset: None,
             effect: Effect::Reads,
             command_line_only: false,
+            needs_project: true,
             lists: O::LISTS,
             input: flat::<I>,
             output: output::<O>,
@@ -135,6 +139,10 @@ impl Operation {
 
     pub(crate) fn effect(self, effect: Effect) -> Self {
         Self { effect, ..self }
+    }
+
+    pub(crate) fn project_optional(self) -> Self {
+        Self { needs_project: false, ..self }
     }
 
     pub fn command_line_only(self) -> Self {

@@ -55,6 +55,11 @@ impl Workspace {
         Ok(Self::new(Root::discover(named, &cwd)?))
     }
 
+    /// For the operations that need no project. Its root is the top of the file system.
+    pub fn without_project() -> Result<Self> {
+        Self::discover(Some(Path::new(std::path::MAIN_SEPARATOR_STR)))
+    }
+
     fn new(root: Root) -> Self {
         Self {
             root,

@@ -8,3 +8,4 @@ pub mod plugin;
 pub mod prompts;
 pub mod run;
 pub mod runs;
+pub mod scan;

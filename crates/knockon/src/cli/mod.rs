@@ -8,6 +8,7 @@ mod mcp;
 mod plugin;
 mod run;
 mod runs;
+mod scan;
 mod serve;
 
 use std::path::PathBuf;
@@ -69,6 +70,8 @@ enum Command {
     /// Record test results and look at failures
     #[command(subcommand)]
     Failures(failures::Command),
+    /// Find the MCP servers on this machine, and test them if asked
+    Scan(Box<scan::Args>),
     /// Write out the pytest plugin, for tests that run in a container
     Plugin(plugin::Args),
     /// Serve the tools to a coding agent, over MCP on stdin and stdout
@@ -114,6 +117,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,
+        Command::Scan(args) => scan::run(cli.root.as_deref(), ui, &args)?,
         Command::Plugin(args) => plugin::run(context()?, args)?,
         Command::Mcp(args) => mcp::run(discover(), args)?,
         Command::Serve(args) => serve::run(discover()?, ui, args)?,

@@ -67,9 +67,13 @@ impl Server {
 
     async fn ask<T: Send + 'static>(
         &self,
+        needs_project: bool,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let workspace = self.workspace.clone();
+        let workspace = match &self.workspace {
+            Err(_) if !needs_project => Workspace::without_project().map(Arc::new),
+            workspace => workspace.clone(),
+        };
         crate::workers::run(move || {
             let (workspace, progress) = (workspace?, Progress::default());
             work(Call { workspace: &workspace, door: Door::Mcp, progress: &progress })
@@ -108,7 +112,7 @@ impl ServerHandler for Server {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
         let work =
-            self.ask(move |call| operation.call(call, request.arguments.unwrap_or_default()));
+            self.ask(operation.needs_project, move |call| operation.call(call, request.arguments.unwrap_or_default()));
         let result = match work.await {
             Ok(answer) => CallToolResult::structured(answer),
             Err(error) => CallToolResult::structured_error(error.to_json()),
@@ -132,7 +136,7 @@ impl ServerHandler for Server {
         let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
         })?;
-        let text = self.ask(move |call| offer.text(call, &request.arguments.unwrap_or_default()));
+        let text = self.ask(true, move |call| offer.text(call, &request.arguments.unwrap_or_default()));
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }

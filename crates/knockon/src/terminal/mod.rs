@@ -39,6 +39,12 @@ impl Ui {
         }))
     }
 
+    /// Prints a page or a table whose writer has already made its text harmless.
+    pub fn show_document(self, document: &[u8]) -> Result<()> {
+        let mut out = io::stdout().lock();
+        finish(out.write_all(document).and_then(|()| out.flush()))
+    }
+
     /// The part of a list to print, when `usual` items are shown unless the user asks otherwise.
     pub fn part<T>(self, items: &[T], usual: usize) -> &[T] {
         let rest = items.get(self.page.offset..).unwrap_or_default();

@@ -1,0 +1,153 @@
+//! Makes one entry of a server that was seen in several ways. Names never decide.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use super::active::is_local;
+use super::candidate::{Candidate, Origin, Route, settings};
+use crate::config::Declaration;
+use crate::machine::Sighting;
+use crate::{Evidence, Launch, Target};
+
+const DECLARED: f64 = 0.9;
+const GIVEN: f64 = 0.5;
+
+pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) -> Vec<Candidate> {
+    let mut entries = Entries::default();
+    for Declaration { declared, written, target, .. } in declared {
+        let origin = Origin::Declared { scope: declared.scope, disabled: declared.disabled };
+        let entry = entries.add(&declared.name, &written, Route { origin, target });
+        let description = format!("declared for {} in {}", declared.client, declared.path);
+        let kind = "config_declared";
+        entry.add_evidence([Evidence { kind, description, confidence: DECLARED }]);
+        entry.server.declared.push(declared);
+    }
+    for target in given {
+        let route = Route { origin: Origin::Given, target: Ok(target.clone()) };
+        let description = "named on the command line".to_owned();
+        let evidence = Evidence { kind: "given", description, confidence: GIVEN };
+        entries.add(&name_of(target), target, route).add_evidence([evidence]);
+    }
+    let known = entries.all.len();
+    for sighting in seen {
+        let mut matched = false;
+        for entry in &mut entries.all[..known] {
+            if entry.targets().any(|target| is_instance(sighting, target)) {
+                add_sighting(entry, sighting);
+                matched = true;
+            }
+        }
+        if !matched && !sighting.evidence.is_empty() {
+            add_sighting(entries.add_undeclared(sighting), sighting);
+        }
+    }
+    entries.all
+}
+
+#[derive(Default)]
+struct Entries {
+    all: Vec<Candidate>,
+    by_address: BTreeMap<Address, Vec<usize>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Address {
+    /// With the files that its relative words name: `node index.js` differs from folder to folder.
+    Command(Vec<String>, Vec<PathBuf>),
+    Url { url: String, sse: bool },
+}
+
+impl Entries {
+    fn add(&mut self, name: &str, shown: &Target, route: Route) -> &mut Candidate {
+        let target = route.target.as_ref().unwrap_or(shown);
+        let mut address = Address::of(target);
+        // A URL that the user gives says nothing of its transport.
+        if let (Origin::Given, Address::Url { url, .. }) = (route.origin, &address) {
+            let as_sse = Address::Url { url: url.clone(), sse: true };
+            if self.by_address.contains_key(&as_sse) {
+                address = as_sse;
+            }
+        }
+        let alike = self.by_address.entry(address).or_default();
+        let fits = |index: &usize| self.all[*index].targets().all(|it| agree(it, target));
+        let index = alike.iter().copied().find(fits).unwrap_or(self.all.len());
+        if index == self.all.len() {
+            alike.push(index);
+            self.all.push(Candidate::new(name.to_owned(), Some(shown)));
+        }
+        self.all[index].routes.push(route);
+        &mut self.all[index]
+    }
+
+    fn add_undeclared(&mut self, sighting: &Sighting) -> &mut Candidate {
+        let Some(target) = &sighting.target else {
+            return self.all.push_mut(Candidate::new(sighting.name.clone(), None));
+        };
+        let origin = if sighting.container.is_some() { Origin::Container } else { Origin::Seen };
+        self.add(&sighting.name, target, Route { origin, target: Ok(target.clone()) })
+    }
+}
+
+impl Address {
+    fn of(target: &Target) -> Self {
+        match target {
+            Target::Launch(launch) => {
+                let words: Vec<_> = [&launch.command].into_iter().chain(&launch.args).collect();
+                let files = words.iter().filter_map(|word| relative_file(word, launch)).collect();
+                Self::Command(words.into_iter().cloned().collect(), files)
+            }
+            Target::Endpoint(it) => Self::Url { url: plain_url(&it.url), sse: it.sse },
+        }
+    }
+}
+
+/// A bare word is more often a package or a subcommand than the folder of the same name.
+fn relative_file(word: &str, launch: &Launch) -> Option<PathBuf> {
+    if word == "." || !word.contains(['.', '/', '\\']) || Path::new(word).has_root() {
+        return None;
+    }
+    launch.cwd.as_deref().unwrap_or(Path::new(".")).join(word).canonicalize().ok()
+}
+
+fn plain_url(written: &str) -> String {
+    let Ok(mut url) = Url::parse(written) else { return written.to_owned() };
+    if is_local(written) && matches!(url.host_str(), Some("127.0.0.1" | "[::1]" | "0.0.0.0")) {
+        let _ = url.set_host(Some("localhost"));
+    }
+    let path = url.path().trim_end_matches('/').to_owned();
+    url.set_path(&path);
+    url.set_fragment(None);
+    url.into()
+}
+
+/// One program with two values for a variable is two servers, such as two accounts or databases.
+fn agree(one: &Target, other: &Target) -> bool {
+    settings(one).iter().all(|(name, value)| {
+        settings(other).iter().all(|it| !it.0.eq_ignore_ascii_case(name) || it.1 == value)
+    })
+}
+
+fn is_instance(sighting: &Sighting, target: &Target) -> bool {
+    match target {
+        Target::Launch(launch) => sighting.runs(launch),
+        Target::Endpoint(endpoint) => sighting.serves(&endpoint.url),
+    }
+}
+
+fn add_sighting(entry: &mut Candidate, sighting: &Sighting) {
+    entry.server.pid = entry.server.pid.or(sighting.pid);
+    entry.add_evidence(sighting.evidence.iter().cloned());
+}
+
+fn name_of(target: &Target) -> String {
+    match target {
+        Target::Launch(launch) => {
+            launch.command.rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
+        }
+        Target::Endpoint(endpoint) => Url::parse(&endpoint.url)
+            .map(|url| url[url::Position::BeforeHost..url::Position::AfterPort].to_owned())
+            .unwrap_or_default(),
+    }
+}
