@@ -34,7 +34,8 @@ impl Server {
 
     /// Nothing but an open port speaks for it.
     pub fn is_bare_socket(&self) -> bool {
-        !self.needs_login && self.evidence.iter().all(|it| it.kind == "listening_socket")
+        let is_port = |kind| matches!(kind, "listening_socket" | "published_port");
+        !self.needs_login && self.evidence.iter().all(|it| is_port(it.kind))
     }
 
     /// Its URL or its command line.
@@ -92,8 +93,10 @@ impl Server {
             let optional = tool.optional_parameters.iter().map(|name| (name, false));
             offer("tool", &tool.name, parameters(required.chain(optional)), &tool.description)
         });
-        let resources =
-            it.resources.iter().map(|it| offer("resource", &it.name, it.uri.clone(), &it.description));
+        let resources = it
+            .resources
+            .iter()
+            .map(|it| offer("resource", &it.name, it.uri.clone(), &it.description));
         let templates = (it.resource_templates.iter())
             .map(|it| offer("template", &it.name, it.uri_template.clone(), &it.description));
         let prompts = it.prompts.iter().map(|prompt| {

@@ -20,7 +20,10 @@ pub struct Route {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Given,
-    Declared { scope: Scope, disabled: bool },
+    Declared {
+        scope: Scope,
+        disabled: bool,
+    },
     /// A process, or a socket of this machine.
     Seen,
     /// A container, whose engine may be on another machine.

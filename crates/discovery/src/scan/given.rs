@@ -14,7 +14,8 @@ pub fn given_url(url: &str, headers: &[String]) -> Result<Target, &'static str> 
         return Err("a --url is not an http or https URL, such as http://localhost:3000/mcp");
     }
     let header = |line: &String| {
-        let (name, value) = line.split_once(':').map(|(name, value)| (name.trim(), value.trim()))?;
+        let (name, value) =
+            line.split_once(':').map(|(name, value)| (name.trim(), value.trim()))?;
         let valid = HeaderName::try_from(name).is_ok() && HeaderValue::try_from(value).is_ok();
         valid.then(|| (name.to_owned(), value.to_owned()))
     };

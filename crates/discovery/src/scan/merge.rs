@@ -56,7 +56,10 @@ struct Entries {
 enum Address {
     /// With the files that its relative words name: `node index.js` differs from folder to folder.
     Command(Vec<String>, Vec<PathBuf>),
-    Url { url: String, sse: bool },
+    Url {
+        url: String,
+        sse: bool,
+    },
 }
 
 impl Entries {

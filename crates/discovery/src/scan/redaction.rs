@@ -32,7 +32,8 @@ impl Redactor {
     }
 
     fn server(&self, server: &mut Server) {
-        let Server { name, command, args, url, not_probed, evidence, declared, errors, .. } = server;
+        let Server { name, command, args, url, not_probed, evidence, declared, errors, .. } =
+            server;
         for at in (1..args.len()).rev() {
             if is_secret_value(&args[at - 1], &args[at]) {
                 MASK.clone_into(&mut args[at]);

@@ -23,8 +23,12 @@ pub fn until_interrupted(work: impl Future<Output = ()>) -> Result<(), ScanError
 async fn interruption() -> io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
 
-    let kinds =
-        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
+    let kinds = [
+        SignalKind::interrupt(),
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+        SignalKind::quit(),
+    ];
     let mut signals = kinds.into_iter().map(signal).collect::<io::Result<Vec<_>>>()?;
     futures_util::future::select_all(signals.iter_mut().map(|it| Box::pin(it.recv()))).await;
     Ok(())

@@ -7,7 +7,7 @@ use std::path::Path;
 use knockon_discovery::ScanError;
 pub use knockon_discovery::probe::{Interrogation, ProbeOptions};
 pub use knockon_discovery::{
-    Active, Options, Report, Server, Source, csv, given_command, given_url, html,
+    Active, Options, Report, Server, Source, csv, given_command, given_url, html, json,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -111,8 +111,9 @@ impl ServerHandler for Server {
         let operation = operation.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
-        let work =
-            self.ask(operation.needs_project, move |call| operation.call(call, request.arguments.unwrap_or_default()));
+        let work = self.ask(operation.needs_project, move |call| {
+            operation.call(call, request.arguments.unwrap_or_default())
+        });
         let result = match work.await {
             Ok(answer) => CallToolResult::structured(answer),
             Err(error) => CallToolResult::structured_error(error.to_json()),
@@ -136,7 +137,8 @@ impl ServerHandler for Server {
         let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
         })?;
-        let text = self.ask(true, move |call| offer.text(call, &request.arguments.unwrap_or_default()));
+        let text =
+            self.ask(true, move |call| offer.text(call, &request.arguments.unwrap_or_default()));
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }

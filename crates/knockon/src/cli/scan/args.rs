@@ -164,11 +164,16 @@ impl Args {
             || self.command.len() > 1 && !self.env.is_empty()
         {
             let message = "--header and --env would give one server's credentials to several";
-            return Err(invalid(message, "scan each on its own, or declare them in a --config file"));
+            return Err(invalid(
+                message,
+                "scan each on its own, or declare them in a --config file",
+            ));
         }
         let urls = self.url.iter().map(|url| given_url(url, &self.header));
         let commands = self.command.iter().map(|line| given_command(line, &self.env));
-        let given = urls.chain(commands).map(|it| it.map_err(|why| invalid(why, "correct it")));
+        let given = urls
+            .chain(commands)
+            .map(|it| it.map_err(|why| invalid(why, "`knockon scan --help` shows its form")));
         let timeout = self.timeout.unwrap_or(TIMEOUT);
         let interrogation = self.interrogate.then(|| Interrogation {
             tools: !self.no_tools,
@@ -190,8 +195,9 @@ pub fn invalid(message: impl Into<String>, help: &str) -> Error {
 }
 
 fn source() -> impl TypedValueParser<Value = Source> {
-    PossibleValuesParser::new(Source::ALL.map(Source::name))
-        .try_map(|name| Source::ALL.into_iter().find(|it| it.name() == name).ok_or("no such source"))
+    PossibleValuesParser::new(Source::ALL.map(Source::name)).try_map(|name| {
+        Source::ALL.into_iter().find(|it| it.name() == name).ok_or("no such source")
+    })
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {

@@ -57,7 +57,7 @@ fn render(report: &Report, format: Format, ui: Ui) -> io::Result<Vec<u8>> {
         Format::Json => {
             let mut value = serde_json::to_value(report)?;
             ui.page.cut(&mut value, Report::LISTS);
-            format!("{value}\n").into()
+            scan::json(&value).into()
         }
         Format::Text => {
             let mut text = Text::default();
