@@ -27,7 +27,7 @@ def pytest_runtest_setup(item):
     if not item.get_closest_marker("isolated"):
         return
     if not is_isolated():
-        lacking("it scans the machine: run it with `scripts/isolated pytest`, on Linux")
+        lacking("it scans the machine: run it with scripts/test, on Linux")
     if "PYTEST_XDIST_WORKER" in os.environ:
         lacking("it would see the servers of other tests: run it without xdist")
 

@@ -237,7 +237,7 @@ def test_it_needs_no_project(project):
     [server] = report["servers"]
     assert (server["confirmed"], report["stats"]["project"]) == (True, None)
     assert [it["scope"] for it in server["declared"]] == ["user"]
-    answer = answer_of(call_tool(Project(home, project.env), {}))
+    answer = answer_of(call_tool(Project(home, project.env), {"sources": ["config"]}))
     assert (names(answer), answer["stats"]["project"]) == (["notes"], None)
     assert not (home / ".knockon").exists()
 

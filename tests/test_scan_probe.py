@@ -187,5 +187,5 @@ def test_no_descendant_outlives_a_signal(project, number, script):
     scan = subprocess.Popen([KNOCKON, "scan", *flags], cwd=project.root, env=project.env)
     wait_until((project.root / "started").exists)
     scan.send_signal(number)
-    assert scan.wait(TIMEOUT) in (-number, 128 + number)
+    assert scan.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 2)
     wait_until(lambda: living_processes() <= before)

@@ -87,7 +87,13 @@ def test_knockon_on_stdio(project):
     check_knockon(probe(project, [KNOCKON, "mcp"], "--interrogate"))
 
 
-def test_knockon_serve_is_found_by_its_socket(project, server):
+def test_knockon_serve_needs_a_login(project, server):
+    [found] = scan(project, "--mode", "both", "--sources", "process,network")
+    assert (found["needs_login"], found["confirmed"]) == (True, False)
+
+
+def test_knockon_serve_is_found_by_its_socket(project, serve):
+    server = serve("--port", "0", "--no-auth")
     found = found_running(project)
     check_knockon(found)
     assert (found["url"], found["pid"]) == (

@@ -73,7 +73,8 @@ def test_every_format_has_servers_offers_errors_and_statistics(project, form):
     for part in ["alpha", "scripted", "2026-07-28", "tool4", "x://a", "range", "who", "tokens"]:
         assert part in shown
     assert ".mcp.json" in shown
-    assert shown.count("no-such-program") >= 2
+    assert "no-such-program" in shown
+    assert "could not be started: no such program" in shown
     assert re.search("collide|collision", shown)
     assert re.search(r"Probed 3 and confirmed 2 in \d+ ms|active_ms", shown)
 

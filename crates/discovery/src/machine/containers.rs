@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use super::command::{Command, Kind, is_among, program, value_of};
+use super::command::{Command, Kind, is_among, value_of};
 use super::engine::Listed;
 use super::matching::is_container_of;
 use super::role::{self, Role, mentions_mcp};
@@ -74,9 +74,10 @@ fn started(seen: &Sighting, container: &Container, inside: &[String]) -> bool {
 /// On Linux a container's processes are in the host's table, below a monitor that is given its id.
 fn is_within(seen: &Sighting, listed: &Listed, table: &Table) -> bool {
     let is_monitor = |pid| {
-        let Some((command, args)) = table[&pid].line.split_first() else { return false };
-        let name = program(command);
-        (name == "conmon" || name.starts_with("containerd-shim")) && args.contains(&listed.id)
+        let Some(command) = Command::parse(&table[&pid].line) else { return false };
+        let name = role::name(&command);
+        (name == "conmon" || name.starts_with("containerd-shim"))
+            && command.args.contains(&listed.id)
     };
     seen.pid.is_some_and(|pid| ancestors(table, pid).any(is_monitor))
 }

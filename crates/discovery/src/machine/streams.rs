@@ -14,18 +14,18 @@ pub fn are_two_way(parent: u32, pid: u32, server: u32) -> Option<bool> {
     if stream(parent, 0).as_ref() == Some(&input) || stream(parent, 1).as_ref() == Some(&output) {
         return Some(false);
     }
-    let leads_to_parent = |stream: &str| {
+    let leads_to = |holder: u32, stream: &str| {
         // The two ends of a socket pair, which is what Node gives a child, share no number.
         stream.starts_with("socket:")
             || stream.starts_with("pipe:")
-                && read_dir(format!("/proc/{parent}/fd")).is_ok_and(|held| {
+                && read_dir(format!("/proc/{holder}/fd")).is_ok_and(|held| {
                     let mut links = held.flatten().filter_map(|fd| read_link(fd.path()).ok());
                     links.any(|link| link.as_os_str() == stream)
                 })
     };
-    // An agent's shell has both streams, but gives the command that it runs no input.
-    let reads = stream(server, 0).is_none_or(|input| !input.starts_with('/'));
-    Some(reads && leads_to_parent(&input) && leads_to_parent(&output))
+    // An agent's shell has both streams, but what it runs reads nothing, or a stage of a pipeline.
+    let reads = stream(server, 0).is_none_or(|own| own == input || leads_to(pid, &own));
+    Some(reads && leads_to(parent, &input) && leads_to(parent, &output))
 }
 
 /// macOS tells what kind each stream is, but not where it leads.
