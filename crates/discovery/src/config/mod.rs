@@ -14,9 +14,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub(crate) use self::command_line::assignment;
 use self::document::Documents;
 use self::entry::Entry;
+use self::resolve::Resolved;
 use self::rosters::Rosters;
+pub(crate) use self::secrets::is_address;
 use crate::clients::{CLIENTS, CUSTOM, Client, Key, PROJECT, Places, Switch};
 use crate::{Declared, Problem, Scope, Target};
 
@@ -39,6 +42,8 @@ pub struct Declaration {
     pub target: Result<Target, String>,
     /// The values that must show in no report.
     pub secrets: Vec<String>,
+    /// It is the user's own, but takes a program, folder or variables from whatever project is open.
+    pub draws_on_project: bool,
 }
 
 /// Where an entry is written.
@@ -112,7 +117,8 @@ impl Reader {
             let listed_off = self.rosters.turn_off(&name, origin, &mut self.documents);
             let disabled = entry.switched_off && origin.client.switch != Switch::Ignored
                 || listed_off == Some(true);
-            let (mut target, secrets) = resolve::resolve(&entry, origin);
+            let Resolved { mut target, secrets, draws_on_project } =
+                resolve::resolve(&entry, origin);
             if listed_off.is_none() {
                 target =
                     Err("a file that may turn it off could not be read; correct that file".into());
@@ -129,6 +135,7 @@ impl Reader {
                 written: entry.target,
                 target,
                 secrets,
+                draws_on_project,
             });
         }
     }

@@ -10,8 +10,14 @@ use super::variables::Expander;
 use super::{Origin, env_file};
 use crate::{Endpoint, Launch, Scope, Target};
 
-/// The target, or what it lacks, and its secrets either way.
-pub fn resolve(entry: &Entry, origin: Origin) -> (Result<Target, String>, Vec<String>) {
+pub struct Resolved {
+    /// Or what it lacks.
+    pub target: Result<Target, String>,
+    pub secrets: Vec<String>,
+    pub draws_on_project: bool,
+}
+
+pub fn resolve(entry: &Entry, origin: Origin) -> Resolved {
     let mut expander = Expander::new(origin);
     expander.missing = entry.fault.map(str::to_owned);
     for key in ["oauth", "auth", "settings", "apiKey", "bearer_token"] {
@@ -25,7 +31,14 @@ pub fn resolve(entry: &Entry, origin: Origin) -> (Result<Target, String>, Vec<St
             Target::Endpoint(endpoint(written, entry.fields, origin, &mut expander))
         }
     };
-    (expander.missing.map_or(Ok(target), Err), expander.secrets.into_vec())
+    // An entry that the user keeps for one project, or names, was written with it in mind.
+    let is_for_any_project =
+        matches!(origin.scope, Scope::User | Scope::Machine) && origin.kept_for.is_none();
+    Resolved {
+        target: expander.missing.map_or(Ok(target), Err),
+        secrets: expander.secrets.into_vec(),
+        draws_on_project: expander.uses_project && is_for_any_project,
+    }
 }
 
 fn launch<'a>(
@@ -38,6 +51,8 @@ fn launch<'a>(
     let mut env = BTreeMap::new();
     if let Some(path) = entry::text(&fields["envFile"]) {
         let path = expander.expand(&path);
+        expander.uses_project |=
+            origin.project().is_some() && expander.path(&path, None).is_relative();
         let path = expander.path(&path, origin.project().or(base));
         env.extend(env_file::parse(&expander.file(&path).unwrap_or_default()));
     }

@@ -59,7 +59,7 @@ impl Secrets {
 }
 
 /// A path that exists, or a URL with no room for a secret.
-fn is_address(value: &str) -> bool {
+pub fn is_address(value: &str) -> bool {
     let bare = |url: Url| {
         url.has_host()
             && url.username().is_empty()

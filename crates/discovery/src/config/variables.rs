@@ -23,6 +23,8 @@ pub struct Expander<'a> {
     pub missing: Option<String>,
     /// A value came from the user's variables or from a file.
     pub borrowed: bool,
+    /// The project's folder, or a file in it, went into the entry.
+    pub uses_project: bool,
 }
 
 impl<'a> Expander<'a> {
@@ -34,6 +36,7 @@ impl<'a> Expander<'a> {
             secrets: Secrets::default(),
             missing: None,
             borrowed: false,
+            uses_project: false,
         }
     }
 
@@ -104,6 +107,7 @@ impl<'a> Expander<'a> {
         if self.knows(Syntax::Editor) {
             let shown = |path: &Path| path.display().to_string();
             let project = self.origin.project();
+            self.uses_project |= matches!(body, "workspaceFolder" | "workspaceRoot");
             let value = match body {
                 "userHome" => Some(Some(shown(&self.origin.places.home))),
                 "/" | "pathSeparator" => {

@@ -38,6 +38,11 @@ impl Server {
         !self.needs_login && self.evidence.iter().all(|it| is_port(it.kind))
     }
 
+    /// A cap left tools out of its list, though not out of their cost.
+    pub fn has_unlisted_tools(&self) -> bool {
+        self.description.truncated.iter().any(|list| list == "tools")
+    }
+
     /// Its URL or its command line.
     pub fn address(&self) -> String {
         let quoted = |word: &String| {
@@ -70,7 +75,8 @@ impl Server {
         let counts = counts.collect::<Vec<_>>().join(", ");
         let mut parts = vec![if counts.is_empty() { "nothing listed".to_owned() } else { counts }];
         if let Some(cost) = it.context_cost.filter(|_| !it.tools.is_empty()) {
-            parts.push(format!("the tools cost about {} tokens of context", cost.tokens));
+            let which = if self.has_unlisted_tools() { "all its" } else { "the" };
+            parts.push(format!("{which} tools cost about {} tokens of context", cost.tokens));
         }
         if !it.truncated.is_empty() {
             parts.push(format!("cut short by a cap: {}", it.truncated.join(", ")));

@@ -10,11 +10,13 @@ use url::{Host, Url};
 use super::Active;
 use super::candidate::{Candidate, Origin, Route, settings};
 use crate::probe::{ProbeOptions, Probed, probe};
-use crate::{Endpoint, Scope, Target};
+use crate::{Endpoint, Launch, Scope, Target};
 
 /// Each takes a few file descriptors, of which macOS allows 256.
 const AT_ONCE: usize = 32;
 const USUAL_PATHS: [&str; 3] = ["/mcp", "/sse", "/"];
+/// Programs that only pass their standard streams on to a URL.
+const BRIDGES: [&str; 3] = ["mcp-remote", "mcp-proxy", "supergateway"];
 
 pub async fn probe_all(all: &mut [Candidate], active: &Active, trust: bool, progress: &Progress) {
     progress.begin("Probing servers", all.len() as u64);
@@ -38,11 +40,21 @@ pub async fn probe_all(all: &mut [Candidate], active: &Active, trust: bool, prog
     probes.await;
 }
 
-/// The permitted route that brings the most settings, or why there is none.
+/// The best permitted route, or why there is none. Settings from the command line come first, and
+/// an untrusted project's last. Among equals, the route with the most settings wins.
 fn choose(routes: &[Route], remote: bool, trust: bool) -> Result<(Origin, &Target), &str> {
     let verdicts = routes.iter().map(|it| (it.origin, permit(it, remote, trust)));
     let permitted = verdicts.clone().filter_map(|(origin, it)| Some((origin, it.ok()?)));
-    let best = permitted.min_by_key(|(_, target)| Reverse(settings(target).len()));
+    let best = permitted.min_by_key(|(origin, target)| {
+        let count = settings(target).len();
+        let rank = match origin {
+            _ if count == 0 => 3,
+            Origin::Given => 0,
+            Origin::Declared { scope: Scope::Project, .. } if !trust => 2,
+            _ => 1,
+        };
+        (rank, Reverse(count))
+    });
     let refusals = verdicts.filter_map(|(origin, it)| Some((origin, it.err()?)));
     // The reason that a flag can lift is the useful one.
     let why = refusals.min_by_key(|it| matches!(it.0, Origin::Declared { disabled: true, .. }));
@@ -62,11 +74,32 @@ fn permit(route: &Route, remote: bool, trust: bool) -> Result<&Target, &str> {
         (Origin::Declared { scope: Scope::Project, .. }, Target::Launch(_)) if !trust => {
             Err("its command comes from the project's files; --trust-project starts it")
         }
+        (Origin::Declared { draws_on_project: true, .. }, Target::Launch(_)) if !trust => {
+            Err("it draws on the project's folder; --trust-project starts it")
+        }
+        (_, Target::Launch(launch)) if !remote && is_bridge_to_remote(launch) => {
+            Err("it is a bridge to another machine; --remote starts it")
+        }
         (_, Target::Endpoint(endpoint)) if !remote && !is_local(&endpoint.url) => {
             Err("it is on another machine; --remote contacts it")
         }
         _ => Ok(target),
     }
+}
+
+fn is_bridge_to_remote(launch: &Launch) -> bool {
+    // Split again, for the script of `sh -c` and for `--sse=URL`.
+    let words = || {
+        let whole = [&launch.command].into_iter().chain(&launch.args);
+        whole.flat_map(|word| word.split([' ', '=', '\'', '"']))
+    };
+    let is_url = |word: &str| {
+        Url::parse(word).is_ok_and(|url| url.scheme().starts_with("http") && url.has_host())
+    };
+    let is_bridge =
+        |word: &str| word.split(['/', '\\', '@', '.', ':']).any(|part| BRIDGES.contains(&part));
+    words().any(|word| !is_url(word) && is_bridge(word))
+        && words().any(|word| is_url(word) && !is_local(word))
 }
 
 /// No name is resolved, since the lookup would itself leave the machine.

@@ -15,6 +15,15 @@ pub struct Route {
     pub origin: Origin,
     /// Or what is missing to reach it.
     pub target: Result<Target, String>,
+    /// As it was declared, given or seen.
+    pub written: Target,
+}
+
+impl Route {
+    /// What to compare it by. One that lacks a token is still the same server.
+    pub fn known(&self) -> &Target {
+        self.target.as_ref().unwrap_or(&self.written)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +32,7 @@ pub enum Origin {
     Declared {
         scope: Scope,
         disabled: bool,
+        draws_on_project: bool,
     },
     /// A process, or a socket of this machine.
     Seen,
@@ -58,10 +68,6 @@ impl Candidate {
 
     pub fn is_given(&self) -> bool {
         self.routes.iter().any(|route| route.origin == Origin::Given)
-    }
-
-    pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.routes.iter().filter_map(|route| route.target.as_ref().ok())
     }
 
     pub fn into_server(self) -> Server {

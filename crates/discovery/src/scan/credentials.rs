@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use knockon_model::is_secret_name;
+use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::candidate::settings;
 use crate::Target;
-use crate::config::Declaration;
+use crate::config::{Declaration, assignment, is_address};
 use crate::machine::Sighting;
 
 /// A shorter value is hidden only beside its name, since it is also part of harmless words.
@@ -25,7 +26,10 @@ impl Credentials {
         for declaration in declarations {
             declaration.secrets.iter().for_each(|secret| all.add(secret));
             all.target(&declaration.written);
-            declaration.target.iter().for_each(|target| all.target(target));
+            if let Ok(target) = &declaration.target {
+                all.target(target);
+                settings(target).values().for_each(|value| all.url(value));
+            }
         }
         for target in given {
             all.target(target);
@@ -81,15 +85,35 @@ impl Credentials {
                 };
                 setting.into_iter().for_each(|(name, value)| self.setting(name, value));
                 self.url(operand);
+                if operand.starts_with('{') {
+                    self.json("", &serde_json::from_str(operand).unwrap_or_default());
+                }
+            }
+            // As in `env NAME=value server`.
+            let is_variable = |name: &str| !name.contains(char::is_lowercase);
+            if let Some((name, value)) = assignment(word).filter(|it| is_variable(it.0)) {
+                self.setting(name, value);
             }
             before = word;
+        }
+    }
+
+    /// Some servers take all their settings as one argument.
+    fn json(&mut self, name: &str, value: &Value) {
+        match value {
+            Value::Object(map) => map.iter().for_each(|(name, value)| self.json(name, value)),
+            Value::Array(list) => list.iter().for_each(|value| self.json(name, value)),
+            Value::String(text) => self.setting(name, text),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
     }
 
     fn setting(&mut self, name: &str, value: &str) {
         let value = value.trim();
         let is_public = ["accept", "content-type"].iter().any(|it| name.eq_ignore_ascii_case(it));
-        if is_named_secret(name) || value.len() >= SHORTEST_UNNAMED && !is_public {
+        if is_named_secret(name)
+            || value.len() >= SHORTEST_UNNAMED && !is_public && !is_address(value)
+        {
             self.add(value);
         }
         self.url(value);
@@ -105,7 +129,16 @@ impl Credentials {
             self.add(user.split_once(':').map_or(alone, |(_, password)| password));
         }
         if let Ok(url) = Url::parse(text) {
-            self.add(url.password().unwrap_or_default());
+            let password = url.password().unwrap_or_default();
+            self.add(password);
+            let pair = format!("={}", password.replace('+', "%2B").replace('&', "%26"));
+            form_urlencoded::parse(pair.as_bytes()).for_each(|(_, plain)| self.add(&plain));
+        } else if let Some((_, password)) =
+            rest.rsplit_once('@').and_then(|it| it.0.split_once(':'))
+            && !password.starts_with("${")
+        {
+            // A password with a bare `/`, `?` or `#` ends the authority early.
+            self.add(password);
         }
         path.split('/').filter(|part| is_opaque(part, 20)).for_each(|part| self.add(part));
         for pair in query.split(['&', '#']) {
@@ -123,8 +156,11 @@ impl Credentials {
         if value.len() < SHORTEST || is_placeholder(value) {
             return;
         }
+        // An error quotes one line of stderr, which may be one line of a key.
+        let lines = value.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_UNNAMED);
+        self.0.extend(lines.map(str::to_owned));
         // The spellings in which a server's log would repeat it.
-        let quoted = serde_json::Value::from(value).to_string();
+        let quoted = Value::from(value).to_string();
         self.0.insert(quoted[1..quoted.len() - 1].to_owned());
         self.0.insert(form_urlencoded::byte_serialize(value.as_bytes()).collect());
         self.0.insert(value.to_owned());

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
+use crate::config::assignment;
 use crate::{Endpoint, Launch, Target};
 
 /// `headers` are `Name: value`.
@@ -29,9 +30,13 @@ pub fn given_command(line: &str, variables: &[String]) -> Result<Target, &'stati
     // On Windows a backslash is part of a path.
     let line = if cfg!(windows) { line.replace('\\', r"\\") } else { line.to_owned() };
     let words = shlex::split(&line).ok_or("a --command has a quote that is never closed")?;
-    let mut words = words.into_iter();
-    let command = words.next().filter(|word| !word.is_empty()).ok_or("a --command is empty")?;
+    let mut words = words.into_iter().peekable();
     let mut env = BTreeMap::new();
+    while let Some((name, value)) = words.peek().and_then(|word| assignment(word)) {
+        env.insert(name.to_owned(), value.to_owned());
+        words.next();
+    }
+    let command = words.next().filter(|word| !word.is_empty()).ok_or("a --command is empty")?;
     for variable in variables {
         let (name, value) = match variable.split_once('=') {
             Some(("", _)) => return Err("an --env has no name before its ="),

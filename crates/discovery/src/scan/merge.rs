@@ -16,25 +16,30 @@ const GIVEN: f64 = 0.5;
 
 pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) -> Vec<Candidate> {
     let mut entries = Entries::default();
-    for Declaration { declared, written, target, .. } in declared {
-        let origin = Origin::Declared { scope: declared.scope, disabled: declared.disabled };
-        let entry = entries.add(&declared.name, &written, Route { origin, target });
+    for Declaration { declared, written, target, draws_on_project, .. } in declared {
+        let origin = Origin::Declared {
+            scope: declared.scope,
+            disabled: declared.disabled,
+            draws_on_project,
+        };
+        let entry = entries.add(&declared.name, Route { origin, target, written });
         let description = format!("declared for {} in {}", declared.client, declared.path);
         let kind = "config_declared";
         entry.add_evidence([Evidence { kind, description, confidence: DECLARED }]);
         entry.server.declared.push(declared);
     }
     for target in given {
-        let route = Route { origin: Origin::Given, target: Ok(target.clone()) };
+        let route =
+            Route { origin: Origin::Given, target: Ok(target.clone()), written: target.clone() };
         let description = "named on the command line".to_owned();
         let evidence = Evidence { kind: "given", description, confidence: GIVEN };
-        entries.add(&name_of(target), target, route).add_evidence([evidence]);
+        entries.add(&name_of(target), route).add_evidence([evidence]);
     }
     let known = entries.all.len();
     for sighting in seen {
         let mut matched = false;
         for entry in &mut entries.all[..known] {
-            if entry.targets().any(|target| is_instance(sighting, target)) {
+            if entry.routes.iter().any(|route| is_instance(sighting, route.known())) {
                 add_sighting(entry, sighting);
                 matched = true;
             }
@@ -63,9 +68,8 @@ enum Address {
 }
 
 impl Entries {
-    fn add(&mut self, name: &str, shown: &Target, route: Route) -> &mut Candidate {
-        let target = route.target.as_ref().unwrap_or(shown);
-        let mut address = Address::of(target);
+    fn add(&mut self, name: &str, route: Route) -> &mut Candidate {
+        let mut address = Address::of(route.known());
         // A URL that the user gives says nothing of its transport.
         if let (Origin::Given, Address::Url { url, .. }) = (route.origin, &address) {
             let as_sse = Address::Url { url: url.clone(), sse: true };
@@ -74,22 +78,26 @@ impl Entries {
             }
         }
         let alike = self.by_address.entry(address).or_default();
-        let fits = |index: &usize| self.all[*index].targets().all(|it| agree(it, target));
+        let fits = |index: &usize| self.all[*index].routes.iter().all(|it| agree(it, &route));
         let index = alike.iter().copied().find(fits).unwrap_or(self.all.len());
         if index == self.all.len() {
             alike.push(index);
-            self.all.push(Candidate::new(name.to_owned(), Some(shown)));
+            self.all.push(Candidate::new(name.to_owned(), Some(&route.written)));
         }
         self.all[index].routes.push(route);
         &mut self.all[index]
     }
 
     fn add_undeclared(&mut self, sighting: &Sighting) -> &mut Candidate {
-        let Some(target) = &sighting.target else {
+        let Some(written) = sighting.target.clone() else {
             return self.all.push_mut(Candidate::new(sighting.name.clone(), None));
         };
         let origin = if sighting.container.is_some() { Origin::Container } else { Origin::Seen };
-        self.add(&sighting.name, target, Route { origin, target: Ok(target.clone()) })
+        let mut target = written.clone();
+        if let Target::Launch(launch) = &mut target {
+            launch.cwd.clone_from(&sighting.cwd);
+        }
+        self.add(&sighting.name, Route { origin, target: Ok(target), written })
     }
 }
 
@@ -126,10 +134,23 @@ fn plain_url(written: &str) -> String {
 }
 
 /// One program with two values for a variable is two servers, such as two accounts or databases.
-fn agree(one: &Target, other: &Target) -> bool {
-    settings(one).iter().all(|(name, value)| {
-        settings(other).iter().all(|it| !it.0.eq_ignore_ascii_case(name) || it.1 == value)
-    })
+/// So is `npm start` in two folders.
+fn agree(one: &Route, other: &Route) -> bool {
+    let others = settings(other.known());
+    let same_values = settings(one.known()).iter().all(|(name, value)| {
+        others.iter().all(|it| !it.0.eq_ignore_ascii_case(name) || it.1 == value)
+    });
+    same_values && own_folder(one).zip(own_folder(other)).is_none_or(|(one, other)| one == other)
+}
+
+/// The folder that an entry names for itself, and not the one that it gets by default.
+fn own_folder(route: &Route) -> Option<&Path> {
+    match (&route.written, route.known()) {
+        (Target::Launch(written), Target::Launch(known)) if written.cwd.is_some() => {
+            known.cwd.as_deref()
+        }
+        _ => None,
+    }
 }
 
 fn is_instance(sighting: &Sighting, target: &Target) -> bool {

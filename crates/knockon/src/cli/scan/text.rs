@@ -25,7 +25,11 @@ pub fn render(text: &mut Text, report: &Report, ui: Ui) {
     for socket in sockets {
         text.add(PLAIN, format_args!("  {:width$}  {}", socket.name, socket.address()));
         let pid = socket.pid.map(|pid| format!("  pid {pid}")).unwrap_or_default();
-        let probed = if socket.probe_ms.is_some() { "  no MCP answer" } else { "" };
+        let probed = match (&socket.not_probed, socket.probe_ms) {
+            (Some(why), _) => format!("  not probed: {why}"),
+            (None, Some(_)) => "  no MCP answer".to_owned(),
+            (None, None) => String::new(),
+        };
         text.line(DIM, format_args!("{pid}{probed}"));
     }
     text.more(shown.len(), report.servers.len());
@@ -60,7 +64,9 @@ fn headline(text: &mut Text, report: &Report) {
     let tools: usize = report.servers.iter().map(|it| it.description.tools.len()).sum();
     if tools > 0 {
         let (tools, tokens) = (count(tools, "tool"), costs.map(|it| it.tokens).sum::<u64>());
-        text.add(PLAIN, format_args!(", with {tools} in about {tokens} tokens of context"));
+        let is_cut = report.servers.iter().any(Server::has_unlisted_tools);
+        let over = if is_cut { "over " } else { "" };
+        text.add(PLAIN, format_args!(", with {over}{tools} in about {tokens} tokens of context"));
     }
     text.end();
 }
