@@ -11,6 +11,7 @@ mod markdown;
 pub mod ops;
 mod paging;
 mod pulse;
+pub mod readable;
 pub mod registry;
 mod reports;
 mod run_files;

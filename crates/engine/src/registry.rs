@@ -96,6 +96,12 @@ pub enum Effect {
     Records,
     /// Adds to the history each time.
     Adds,
+    /// Writes an artifact, which may replace an earlier one.
+    Writes,
+    /// Removes artifacts; doing it again removes nothing more.
+    Deletes,
+    /// Sends project text to a model, waits for it, and writes artifacts.
+    Generates,
 }
 
 impl Operation {

@@ -23,7 +23,10 @@ pub(crate) struct Snapshot {
 impl Call<'_> {
     /// The project's files, for operations that need no graph.
     pub(crate) fn checkout(&self) -> Result<Checkout> {
-        Ok(Checkout::walk(&self.workspace.root, self.workspace.settings()?, self.progress)?)
+        let checkout =
+            Checkout::walk(&self.workspace.root, self.workspace.settings()?, self.progress)?;
+        config::check_artifacts_root(&checkout)?;
+        Ok(checkout)
     }
 
     pub(crate) fn matcher<'a>(&self, tree: &'a Tree) -> PathMatcher<'a> {

@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O and knows no other knockon crate.
 
+mod artifact_settings;
 pub mod cargo;
 mod change;
 mod coverage;
@@ -30,6 +31,7 @@ mod traces;
 mod tree;
 mod whole;
 
+pub use artifact_settings::{ArtifactSettings, Conflict};
 pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
 pub use explain::{Explain, Warning};

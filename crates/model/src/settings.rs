@@ -1,6 +1,6 @@
 //! What a project says about itself in `knockon.toml`.
 
-use crate::{Globs, Language, RepoPath};
+use crate::{ArtifactSettings, Globs, Language, RepoPath};
 
 pub const SETTINGS_FILE: &str = "knockon.toml";
 
@@ -15,6 +15,7 @@ pub struct Settings {
     pub coverage_exclude: Globs,
     pub edges: Vec<DeclaredEdge>,
     pub limits: Limits,
+    pub artifacts: ArtifactSettings,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -13,18 +13,24 @@ pub struct Checkout {
     root: Root,
     tree: Tree,
     skipped: Vec<(RepoPath, String)>,
+    artifacts: Vec<RepoPath>,
     settings: Settings,
 }
 
 impl Checkout {
     /// Lists every file that git tracks or no ignore file leaves out, apart from dependencies,
-    /// virtual environments, caches and other worktrees. Links are not followed.
+    /// virtual environments, caches, other worktrees and artifacts. Links are not followed.
     pub fn walk(root: &Root, settings: Settings, progress: &Progress) -> Result<Self, RepoError> {
-        let listing = walk::walk(root, settings.limits.files, progress)?;
+        let mut listing = walk::walk(root, settings.limits.files, progress)?;
+        let in_tree = |path: &RepoPath| settings.artifacts.holds(path);
+        let artifacts = listing.files.extract_if(.., |path| in_tree(path)).collect();
+        listing.links.retain(|(path, _)| !in_tree(path));
+        listing.skipped.retain(|(path, _)| !in_tree(path));
         Ok(Self {
             root: root.clone(),
             tree: Tree::new(listing.files).with_links(listing.links),
             skipped: listing.skipped,
+            artifacts,
             settings,
         })
     }
@@ -32,6 +38,11 @@ impl Checkout {
     /// What the walk saw but could not take in, with the reason, sorted by path.
     pub fn skipped(&self) -> &[(RepoPath, String)] {
         &self.skipped
+    }
+
+    /// The files that were left out as part of the artifacts tree, sorted.
+    pub fn artifacts(&self) -> &[RepoPath] {
+        &self.artifacts
     }
 
     /// See [`Tree::with_ghosts`].

@@ -162,9 +162,15 @@ fn tool(operation: &Operation) -> Tool {
         Effect::Records => {
             ToolAnnotations::new().read_only(false).destructive(false).idempotent(true)
         }
+        Effect::Deletes => {
+            ToolAnnotations::new().read_only(false).destructive(true).idempotent(true)
+        }
+        Effect::Writes | Effect::Generates => {
+            ToolAnnotations::new().read_only(false).destructive(true).idempotent(false)
+        }
     };
     Tool::new(operation.name, operation.description, operation.input_schema())
-        .with_annotations(annotations.open_world(false))
+        .with_annotations(annotations.open_world(operation.effect == Effect::Generates))
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ pub fn audit(root: &Root, files: &dyn Files) -> Result<Vec<Warning>, ConfigError
         ("include", &settings.include),
         ("exclude", &settings.exclude),
         ("coverage.exclude", &settings.coverage_exclude),
+        ("artifacts.include", &settings.artifacts.include),
         ("tests.patterns", &settings.tests.patterns),
     ];
     let ends =

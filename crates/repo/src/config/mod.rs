@@ -1,7 +1,8 @@
-//! Reading `knockon.toml`. It holds paths and numbers: never a command, an address or a secret.
+//! Reading `knockon.toml`. It holds paths, names and numbers: never a command, an address or a secret.
 //!
 //! A new setting is an entry in [`KEYS`], a line in [`parse`] and a field of [`Settings`].
 
+mod artifacts;
 mod audit;
 mod error;
 mod table;
@@ -11,6 +12,7 @@ use std::io::ErrorKind;
 use knockon_model::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings, text};
 use toml::de::DeTable;
 
+pub use artifacts::check_artifacts_root;
 pub use audit::audit;
 pub use error::ConfigError;
 use table::{Source, Table};
@@ -37,6 +39,18 @@ const KEYS: &[&str] = &[
     "limits.files",
     "limits.source_file_mb",
     "limits.report_mb",
+    "artifacts",
+    "artifacts.root",
+    "artifacts.conflict",
+    "artifacts.file_name",
+    "artifacts.model",
+    "artifacts.temperature",
+    "artifacts.max_output_tokens",
+    "artifacts.max_files_per_folder",
+    "artifacts.max_file_size_kb",
+    "artifacts.token_budget",
+    "artifacts.include",
+    "artifacts.exclude",
 ];
 
 /// The settings as they are on disk now.
@@ -90,6 +104,7 @@ fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
             source_bytes: bytes("source_file_mb", 2048, usual.source_bytes)?,
             report_bytes: bytes("report_mb", 1_000_000_000, usual.report_bytes)?,
         },
+        artifacts: artifacts::parse(&top.table("artifacts")?, root)?,
     })
 }
 
@@ -106,6 +121,10 @@ mod tests {
         "[tests]\n",
         "[[edges]]\n",
         "[limits]\n",
+        "[artifacts]\n",
+        "root = ",
+        "file_name = ",
+        "temperature = ",
         "from = ",
         "files = ",
         "'a/*'",

@@ -101,6 +101,33 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// A number, whole or not, from 0 to `most`.
+    pub fn fraction(&self, key: &str, most: f64) -> Result<Option<f64>> {
+        let Some(value) = self.get(key) else { return Ok(None) };
+        let number = match value.get_ref() {
+            DeValue::Float(digits) => digits.as_str().parse().ok(),
+            DeValue::Integer(digits) => {
+                i32::from_str_radix(digits.as_str(), digits.radix()).ok().map(f64::from)
+            }
+            _ => return Err(self.mistyped(key, value, "a number", "write it with no quotes")),
+        };
+        let help = "correct it, or remove it for the default";
+        let number = number.filter(|number| (0.0..=most).contains(number));
+        number.map(Some).ok_or_else(|| self.fault(key, &format!("must be from 0 to {most}"), help))
+    }
+
+    pub fn string(&self, key: &str) -> Result<Option<&'a str>> {
+        let Some(value) = self.get(key) else { return Ok(None) };
+        let mistyped = || self.mistyped(key, value, "a string", &format!("write {key} = \"…\""));
+        value.get_ref().as_str().map(Some).ok_or_else(mistyped)
+    }
+
+    /// `why` follows the name of the key.
+    pub fn fault(&self, key: &str, why: &str, help: &str) -> ConfigError {
+        let line = self.get(key).map_or(self.source.line(self.offset), |value| self.line(value));
+        ConfigError::new(format!("`{}{key}` {why}", self.prefix), help).at(line)
+    }
+
     /// Each string with its line. A lone string is a list of one.
     fn strings(&self, key: &str) -> Result<Vec<(&'a str, usize)>> {
         let Some(value) = self.get(key) else { return Ok(Vec::new()) };
@@ -139,6 +166,13 @@ impl<'a> Table<'a> {
 fn unknown_key(prefix: &str, key: &str) -> ConfigError {
     let typed = shortened(key);
     let lower = typed.to_lowercase();
+    if prefix == "artifacts." && super::artifacts::is_for_the_environment(&lower) {
+        return ConfigError::new(
+            format!("`{prefix}{}` cannot be set in a file of the project", typed.escape_debug()),
+            "choose the provider with KNOCKON_PROVIDER, and set its key and address in the \
+             environment: GEMINI_API_KEY, or OPENAI_BASE_URL and OPENAI_API_KEY",
+        );
+    }
     let split = |known: &'static str| known.split_at(known.rfind('.').map_or(0, |at| at + 1));
     let distance = |&(table, name): &(&str, &str)| {
         let edits = strsim::osa_distance(name, &lower);

@@ -1,0 +1,59 @@
+//! The `[artifacts]` table of `knockon.toml`.
+
+use crate::{Globs, Language, RepoPath};
+
+#[derive(Clone, Debug)]
+pub struct ArtifactSettings {
+    /// A folder strictly inside the project, reached through no link if the project names it.
+    pub root: RepoPath,
+    pub conflict: Conflict,
+    /// One file name, which holds `{type}`, ends in `.{ext}`, and may hold `{timestamp}`.
+    pub file_name: String,
+    pub model: Option<String>,
+    pub temperature: Option<f64>,
+    pub max_output_tokens: Option<u64>,
+    pub max_files_per_folder: usize,
+    pub max_file_size_kb: u64,
+    /// The most tokens of context in one request.
+    pub token_budget: u64,
+    /// Which of a folder's files may be sent. Empty means all.
+    pub include: Globs,
+    pub exclude: Globs,
+}
+
+/// What happens to an artifact when another of its source and type is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Conflict {
+    #[default]
+    Overwrite,
+    /// It stays, and the new one has the time in its name.
+    Timestamp,
+}
+
+impl Default for ArtifactSettings {
+    fn default() -> Self {
+        Self {
+            root: RepoPath::from_normal(Self::USUAL_ROOT),
+            conflict: Conflict::default(),
+            file_name: "{type}.{ext}".to_owned(),
+            model: None,
+            temperature: None,
+            max_output_tokens: None,
+            max_files_per_folder: 20,
+            max_file_size_kb: 512,
+            token_budget: 100_000,
+            include: Globs::default(),
+            exclude: Globs::default(),
+        }
+    }
+}
+
+impl ArtifactSettings {
+    pub const USUAL_ROOT: &str = ".artifacts";
+
+    /// Whether a file belongs to the artifacts tree, and so not to the project. Source code never
+    /// does, wherever it lies.
+    pub fn holds(&self, file: &RepoPath) -> bool {
+        file.is_in(&self.root) && Language::of(file).is_none()
+    }
+}
