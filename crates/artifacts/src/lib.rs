@@ -1,3 +1,5 @@
 //! The shadow tree of documents, the prompts that ask for them, and the models that answer.
 //!
 //! It knows nothing of the graph, the history or any door: the engine hands it the context.
+
+pub mod provider;
