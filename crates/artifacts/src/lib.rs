@@ -3,3 +3,9 @@
 //! It knows nothing of the graph, the history or any door: the engine hands it the context.
 
 pub mod provider;
+mod tree;
+
+pub use tree::{
+    ArtifactType, Document, Entry, Format, Listing, MAX_DOCUMENT_BYTES, Origin, Outcome, Recipe,
+    Tree, TreeError, Writer, content_hash,
+};

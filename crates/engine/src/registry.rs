@@ -23,6 +23,7 @@ static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         ops::graph::operations,
         ops::coverage::operations,
         ops::failures::operations,
+        ops::artifacts::operations,
         ops::scan::operations,
     ]
     .iter()

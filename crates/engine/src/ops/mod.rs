@@ -1,5 +1,6 @@
 //! The operations, a module for each area.
 
+pub mod artifacts;
 pub mod check;
 pub mod coverage;
 pub mod failures;

@@ -1,5 +1,6 @@
 //! The command line: a module for each command, which parses, calls the engine and renders.
 
+mod artifacts;
 mod check;
 mod coverage;
 mod failures;
@@ -70,6 +71,9 @@ enum Command {
     /// Record test results and look at failures
     #[command(subcommand)]
     Failures(failures::Command),
+    /// Keep documents about the code that know when they are out of date
+    #[command(subcommand)]
+    Artifacts(artifacts::Command),
     /// Find the MCP servers on this machine, and test them if asked
     Scan(Box<scan::Args>),
     /// Write out the pytest plugin, for tests that run in a container
@@ -117,6 +121,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,
+        Command::Artifacts(command) => return artifacts::run(context()?, command),
         Command::Scan(args) => scan::run(cli.root.as_deref(), ui, &args)?,
         Command::Plugin(args) => plugin::run(context()?, args)?,
         Command::Mcp(args) => mcp::run(discover(), args)?,

@@ -1,0 +1,161 @@
+//! What is known about one document.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use knockon_model::{ContentId, RepoPath, text};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::ArtifactType;
+
+/// A document in the tree, as the index records it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    #[serde(default)]
+    pub id: String,
+    pub source_path: RepoPath,
+    pub artifact_path: RepoPath,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub created_at: Timestamp,
+    pub model: Option<String>,
+    pub prompt_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<String>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub options: Value,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// Of the document as knockon wrote it; `None` if it was only found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content_hash: Option<String>,
+    /// The file is no longer as knockon wrote it.
+    #[serde(skip)]
+    pub edited: bool,
+    /// The file is in the tree, and the index does not know it.
+    #[serde(skip)]
+    pub unindexed: bool,
+}
+
+/// The content that a document was made from. The default stands for "not known".
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Origin {
+    /// Each file with its [`content_hash`].
+    #[serde(default)]
+    pub sources: BTreeMap<RepoPath, String>,
+    /// For a folder: a hash of the paths of all its files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listing_hash: Option<String>,
+    /// For a folder with too many files for `sources`: one hash of the content of them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder_hash: Option<String>,
+}
+
+/// A document to be saved.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub source: RepoPath,
+    pub kind: ArtifactType,
+    pub format: Format,
+    pub content: String,
+    pub origin: Origin,
+    /// `None` unless knockon asked a model for it.
+    pub recipe: Option<Recipe>,
+    /// The path of the artifact whose place it takes, whatever the conflict strategy.
+    pub replaces: Option<RepoPath>,
+}
+
+/// What it takes to ask for a document again.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub model: String,
+    pub prompt: String,
+    /// Kept as given, for whoever generates.
+    pub options: Value,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline, rename = "ArtifactFormat")]
+pub enum Format {
+    #[default]
+    #[serde(alias = "md")]
+    Markdown,
+    Json,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Markdown => "md",
+            Self::Json => "json",
+        }
+    }
+}
+
+impl Origin {
+    pub fn is_known(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
+impl Entry {
+    /// A file that the index does not know. The caller fills in its id and path.
+    pub(super) fn found(source_path: RepoPath, kind: String, created_at: Timestamp) -> Self {
+        Self {
+            id: String::new(),
+            source_path,
+            artifact_path: RepoPath::root(),
+            kind,
+            created_at,
+            model: None,
+            prompt_hash: None,
+            prompt: None,
+            options: Value::Null,
+            origin: Origin::default(),
+            content_hash: None,
+            edited: false,
+            unindexed: true,
+        }
+    }
+
+    pub(super) fn written(
+        document: &Document,
+        path: RepoPath,
+        place: &str,
+        now: Timestamp,
+    ) -> Self {
+        let recipe = document.recipe.as_ref();
+        Self {
+            id: id(place),
+            artifact_path: path,
+            model: recipe.map(|it| it.model.clone()),
+            prompt_hash: recipe.map(|it| content_hash(it.prompt.as_bytes())),
+            prompt: recipe.map(|it| it.prompt.clone()),
+            options: recipe.map_or(Value::Null, |it| it.options.clone()),
+            origin: document.origin.clone(),
+            content_hash: Some(content_hash(document.content.as_bytes())),
+            unindexed: false,
+            ..Self::found(document.source.clone(), document.kind.to_string(), now)
+        }
+    }
+}
+
+/// The same for any line ends, with a byte order mark or without.
+pub fn content_hash(bytes: &[u8]) -> String {
+    let content = match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => ContentId::of(text::decode(bytes).as_bytes()),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => ContentId::of(rest),
+    };
+    format!("{:016x}", content.0)
+}
+
+/// From the place below the root, so that it survives a rewrite, a merge and a lost index.
+pub(super) fn id(place: &str) -> String {
+    format!("{:016x}", xxh3_64(place.as_bytes()))
+}

@@ -1,0 +1,87 @@
+//! Documents about the project's files, and whether each still describes them.
+
+mod answer;
+mod check;
+mod clean;
+mod delete;
+mod get;
+mod list;
+mod rebuild;
+mod save;
+mod sources;
+
+pub use answer::{Artifact, ArtifactList, ArtifactState};
+pub use check::{ArtifactCheck, check};
+pub use clean::{CleanInput, Cleaned, clean};
+pub use delete::{DeletedArtifact, delete};
+pub use get::{ArtifactContent, ArtifactRef, get};
+use knockon_artifacts::{Document, Tree, Writer};
+pub use knockon_artifacts::{Format, MAX_DOCUMENT_BYTES};
+use knockon_model::{Files, Settings};
+pub use list::{ListInput, list};
+pub use rebuild::{Rebuilt, rebuild};
+pub use save::{SaveInput, save};
+pub(crate) use sources::Sources;
+
+use crate::registry::{Effect, Operation, Toolset};
+use crate::{Call, Error, Result};
+
+pub(crate) fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(
+            "save_artifact",
+            "Save a document that you wrote about a file, a folder or the project. It turns stale when they change. Needs no API key.",
+            save,
+        )
+        .tool(Toolset::Artifacts)
+        .effect(Effect::Writes),
+        Operation::new(
+            "list_artifacts",
+            "List saved documents about the code, each fresh, stale or orphaned.",
+            list,
+        )
+        .tool(Toolset::Artifacts),
+        Operation::new("get_artifact", "Read a saved document, by its path or id.", get)
+            .tool(Toolset::Artifacts),
+        Operation::new(
+            "delete_artifact",
+            "Delete a saved document, by its path or id. An edited one is backed up.",
+            delete,
+        )
+        .tool(Toolset::Artifacts)
+        .effect(Effect::Deletes),
+        Operation::new("clean_artifacts", "Delete the documents whose source is gone.", clean)
+            .effect(Effect::Deletes),
+    ]
+}
+
+impl Call<'_> {
+    pub(crate) fn artifact_tree(&self, settings: &Settings) -> Tree {
+        let root = &self.workspace.root;
+        Tree::open(root.path(), &root.state_folder(), &settings.artifacts)
+    }
+
+    /// Saves `documents` in one locked step, and says how each stands against `files` now.
+    pub(crate) fn save_documents(
+        &self,
+        files: &dyn Files,
+        documents: &[Document],
+    ) -> Result<Vec<Artifact>> {
+        let tree = self.artifact_tree(files.settings());
+        let saved = self.lock_artifacts(&tree)?.save(documents)?;
+        let sources = Sources::new(*self, files);
+        Ok(saved.into_iter().map(|it| sources.outcome(it)).collect())
+    }
+
+    fn lock_artifacts<'t>(&self, tree: &'t Tree) -> Result<Writer<'t>> {
+        self.workspace.root.create_state_folder().map_err(|error| {
+            let message = format!("the artifacts tree cannot be locked: {error}");
+            Error::new(
+                "ARTIFACT_TREE_UNUSABLE",
+                message,
+                "make .knockon a folder that you may write to",
+            )
+        })?;
+        Ok(tree.lock()?)
+    }
+}

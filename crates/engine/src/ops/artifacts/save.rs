@@ -1,0 +1,71 @@
+//! Saving a document that was written elsewhere.
+
+use knockon_artifacts::{ArtifactType, Document, Format};
+use knockon_model::Files;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{ArtifactList, Sources};
+use crate::{Call, Error, Result};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveInput {
+    /// The file or folder that it is about; "." for the project
+    pub path: String,
+    /// Such as summary or test-plan
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub content: String,
+    /// Default: markdown
+    pub format: Option<Format>,
+}
+
+pub fn save(call: Call<'_>, input: SaveInput) -> Result<ArtifactList> {
+    let (kind, format) = (ArtifactType::parse(&input.kind)?, input.format.unwrap_or_default());
+    let content = input.content.trim_start_matches('\u{feff}');
+    check_content(content, format)?;
+    let (source, files) = (call.path(&input.path)?, call.checkout()?);
+    if source.is_in(&files.settings().artifacts.root) {
+        let message = format!("{source} is in the artifacts tree");
+        return Err(Error::new(
+            "FILE_NOT_FOUND",
+            message,
+            "name the file or folder that the document is about",
+        ));
+    }
+    if !source.is_root() {
+        call.files_at(files.tree(), &source)?;
+    }
+    let origin = Sources::new(call, &files).origin(&source)?;
+    let document = Document {
+        source,
+        kind,
+        format,
+        content: content.to_owned(),
+        origin,
+        recipe: None,
+        replaces: None,
+    };
+    Ok(ArtifactList { artifacts: call.save_documents(&files, &[document])?, warnings: Vec::new() })
+}
+
+fn check_content(content: &str, format: Format) -> Result<()> {
+    let refuse = |message: String, help| Err(Error::new("INVALID_ARTIFACT_CONTENT", message, help));
+    if content.trim().is_empty() {
+        return refuse("the document is empty".into(), "give its text; nothing was changed");
+    }
+    if content.contains('\0') {
+        return refuse("the document is not text".into(), "give Markdown or JSON, in UTF-8");
+    }
+    if format == Format::Json
+        && let Err(error) = serde_json::from_str::<IgnoredAny>(content)
+    {
+        return refuse(
+            format!("the document is not JSON: {error}"),
+            "correct it, or save it as markdown",
+        );
+    }
+    Ok(())
+}
