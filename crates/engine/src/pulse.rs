@@ -38,7 +38,11 @@ impl Workspace {
         let files = call.checkout().map_or_else(
             |error| digest(error.message),
             |checkout| {
-                let paths = checkout.tree().paths();
+                // The index is named in case git ignores the tree.
+                let index = checkout.settings().artifacts.root.join(".index.json");
+                let index = index.filter(|index| self.root.absolute(index).exists());
+                let paths =
+                    [checkout.tree().paths(), checkout.artifacts(), index.as_slice()].concat();
                 for folder in paths.iter().map(|path| path.folder()).collect::<HashSet<_>>() {
                     let folder = self.root.absolute(folder);
                     let inside = folder.ancestors().take_while(|it| it.starts_with(self.root()));

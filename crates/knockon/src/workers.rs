@@ -1,23 +1,60 @@
 //! Where the servers run operations: off the async threads, a few at a time.
 
+use std::sync::Arc;
+
+use knockon_engine::registry::{Effect, Operation};
 use knockon_engine::{Error, Result};
+use knockon_model::Progress;
 use tokio::sync::Semaphore;
 
 /// Each operation holds a graph of its own and is parallel inside, so more would only cost memory.
-pub const AT_ONCE: usize = 4;
+const AT_ONCE: usize = 4;
+/// For both lanes.
+pub const THREADS: usize = 2 * AT_ONCE;
 
-static TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
+static QUICK_TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
+static SLOW_TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
 
-/// Work whose caller leaves before its turn is never started. A panic becomes an error.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Quick,
+    /// Waits minutes for a model, which must not hold up other questions.
+    Slow,
+}
+
+impl Lane {
+    pub fn of(operation: &Operation) -> Self {
+        if operation.effect == Effect::Generates { Self::Slow } else { Self::Quick }
+    }
+}
+
+/// Work whose caller leaves is cancelled, or never started. A panic becomes an error.
 pub async fn run<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
+    lane: Lane,
+    progress: Arc<Progress>,
+    work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let turn = TURNS.acquire().await;
+    let turns = match lane {
+        Lane::Quick => &QUICK_TURNS,
+        Lane::Slow => &SLOW_TURNS,
+    };
+    progress.begin("Waiting for other calls", 0);
+    let turn = turns.acquire().await;
+    progress.begin("Working", 0);
+    let _caller = CancelOnDrop(progress.clone());
     let done = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        work()
+        work(&progress)
     });
     done.await.unwrap_or_else(|_| Err(internal_error()))
+}
+
+struct CancelOnDrop(Arc<Progress>);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }
 
 pub fn internal_error() -> Error {
@@ -34,6 +71,10 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+
+    async fn run<T: Send + 'static>(work: fn() -> Result<T>) -> Result<T> {
+        super::run(Lane::Quick, Arc::default(), move |_| work()).await
+    }
 
     #[tokio::test]
     async fn a_panic_is_an_error_and_gives_its_turn_back() {

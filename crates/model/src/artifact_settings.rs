@@ -7,7 +7,7 @@ pub struct ArtifactSettings {
     /// A folder strictly inside the project, reached through no link if the project names it.
     pub root: RepoPath,
     pub conflict: Conflict,
-    /// One file name, which holds `{type}`, ends in `.{ext}`, and may hold `{timestamp}`.
+    /// One file name, which holds `{type}` and ends in `.{ext}`.
     pub file_name: String,
     pub model: Option<String>,
     pub temperature: Option<f64>,
@@ -52,8 +52,17 @@ impl ArtifactSettings {
     pub const USUAL_ROOT: &str = ".artifacts";
 
     /// Whether a file belongs to the artifacts tree, and so not to the project. Source code never
-    /// does, wherever it lies.
+    /// does. A root that was moved may be shared, so there only what knockon could have written does.
     pub fn holds(&self, file: &RepoPath) -> bool {
-        file.is_in(&self.root) && Language::of(file).is_none()
+        let Some(place) = file.relative_to(&self.root) else { return false };
+        let is_document = || {
+            let extension = file.extension().map(str::to_lowercase);
+            place.contains('/')
+                && !file.name().starts_with('.')
+                && matches!(extension.as_deref(), Some("md" | "json"))
+        };
+        let top = place.split('/').next().unwrap_or_default();
+        let is_own = [".index.json", ".backups", ".drafts"].contains(&top);
+        Language::of(file).is_none() && (self.root == Self::USUAL_ROOT || is_own || is_document())
     }
 }

@@ -7,6 +7,7 @@ pub mod failures;
 pub mod graph;
 pub mod plugin;
 pub mod prompts;
+pub mod resources;
 pub mod run;
 pub mod runs;
 pub mod scan;

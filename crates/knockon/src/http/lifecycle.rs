@@ -29,7 +29,7 @@ pub fn serve(
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
-        .max_blocking_threads(crate::workers::AT_ONCE)
+        .max_blocking_threads(crate::workers::THREADS)
         .thread_stack_size(crate::STACK_BYTES)
         .enable_all()
         .build()

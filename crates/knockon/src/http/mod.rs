@@ -22,13 +22,14 @@ use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::{get, post};
 use knockon_engine::{Call, Door, Result, Workspace};
-use knockon_model::Progress;
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use lifecycle::serve;
 use refusal::Refusal;
+
+use crate::workers::{self, Lane};
 
 pub struct Options {
     pub port: Option<u16>,
@@ -84,11 +85,17 @@ impl Server {
         &self,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<Response> {
+        self.answer_in(Lane::Quick, work).await
+    }
+
+    async fn answer_in<T: Serialize>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<Response> {
         let workspace = self.workspace.clone();
-        crate::workers::run(move || {
-            let progress = Progress::default();
-            let answer =
-                work(Call { workspace: &workspace, door: Door::Http, progress: &progress })?;
+        workers::run(lane, Arc::default(), move |progress| {
+            let answer = work(Call { workspace: &workspace, door: Door::Http, progress })?;
             Ok(body::json(StatusCode::OK, &answer))
         })
         .await

@@ -9,6 +9,7 @@ use knockon_engine::registry::{self, Operation};
 
 use super::refusal::{Refusal, Reply};
 use super::{Server, body};
+use crate::workers::Lane;
 
 pub async fn call(
     State(server): State<Arc<Server>>,
@@ -17,8 +18,9 @@ pub async fn call(
 ) -> Reply {
     let operation = name.ok().and_then(|Path(name)| offered().find(|it| it.name == name));
     let operation = operation.ok_or_else(Refusal::no_route)?;
-    let answer =
-        server.answer(move |call| operation.call(call, body::object(&bytes)?.unwrap_or_default()));
+    let answer = server.answer_in(Lane::of(operation), move |call| {
+        operation.call(call, body::object(&bytes)?.unwrap_or_default())
+    });
     Ok(answer.await?)
 }
 

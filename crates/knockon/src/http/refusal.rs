@@ -66,6 +66,13 @@ fn status_of(code: &str) -> StatusCode {
         | "GIT_MISSING" => StatusCode::INTERNAL_SERVER_ERROR,
         "JSON_PARSE_ERROR" | "EMPTY_QUERY" | "QUERY_TOO_LONG" | "EMPTY_PATH" | "BAD_PATH"
         | "PATH_OUTSIDE_ROOT" | "FOREIGN_WORKTREE" => StatusCode::BAD_REQUEST,
+        "MODEL_QUOTA" | "MODEL_RATE_LIMIT" => StatusCode::TOO_MANY_REQUESTS,
+        "MODEL_TIMEOUT" => StatusCode::GATEWAY_TIMEOUT,
+        "MODEL_BLOCKED" | "MODEL_INPUT_TOO_LONG" | "MODEL_UNKNOWN" | "INVALID_PROVIDER" => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
+        // A refused key too: a 401 would tell the caller that its own token is wrong.
+        _ if code.starts_with("MODEL_") => StatusCode::BAD_GATEWAY,
         _ if code.starts_with("HISTORY_") => StatusCode::INTERNAL_SERVER_ERROR,
         _ if code.starts_with("INVALID_") || code.starts_with("MISSING_") => {
             StatusCode::BAD_REQUEST

@@ -1,6 +1,8 @@
 //! The registry's tools over MCP, for clients of both protocol eras.
 
+mod progress;
 mod prompts;
+mod resources;
 
 use std::sync::Arc;
 
@@ -9,13 +11,16 @@ use knockon_engine::{Call, Door, Error, Result, Workspace};
 use knockon_model::Progress;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
-    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
-    PaginatedRequestParams, PromptMessage, Role, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Role,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::workers::{self, Lane};
 
 const INSTRUCTIONS: &str = "After editing code, call check_change: it names the affected files, the command that runs \
     the right tests, the changed lines that no test ran, and the likeliest cause of a failing test. Run that command \
@@ -67,6 +72,8 @@ impl Server {
 
     async fn ask<T: Send + 'static>(
         &self,
+        context: &RequestContext<RoleServer>,
+        lane: Lane,
         needs_project: bool,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
@@ -74,18 +81,28 @@ impl Server {
             Err(_) if !needs_project => Workspace::without_project().map(Arc::new),
             workspace => workspace.clone(),
         };
-        crate::workers::run(move || {
-            let (workspace, progress) = (workspace?, Progress::default());
-            work(Call { workspace: &workspace, door: Door::Mcp, progress: &progress })
-        })
-        .await
+        let progress = Arc::new(Progress::default());
+        let work = workers::run(lane, progress.clone(), move |progress| {
+            work(Call { workspace: &*workspace?, door: Door::Mcp, progress })
+        });
+        progress::follow(context, &progress, work).await
+    }
+
+    fn has_resources(&self) -> bool {
+        self.toolsets.contains(&Toolset::Artifacts)
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let checks = self.toolsets.contains(&Toolset::Change);
-        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder()
+            .enable_prompts()
+            .enable_resources()
+            .enable_tools()
+            .build();
+        capabilities.resources.take_if(|_| !self.has_resources());
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("knockon", env!("CARGO_PKG_VERSION")))
             .with_instructions(if checks {
                 format!("{INSTRUCTIONS} {PAGING}")
@@ -105,13 +122,13 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
         let operation = offered(&self.toolsets).find(|operation| operation.name == request.name);
         let operation = operation.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
-        let work = self.ask(operation.needs_project, move |call| {
+        let work = self.ask(&context, Lane::of(operation), operation.needs_project, move |call| {
             operation.call(call, request.arguments.unwrap_or_default())
         });
         let result = match work.await {
@@ -132,15 +149,55 @@ impl ServerHandler for Server {
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> std::result::Result<GetPromptResponse, ErrorData> {
         let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
         })?;
-        let text =
-            self.ask(true, move |call| offer.text(call, &request.arguments.unwrap_or_default()));
+        let text = self.ask(&context, Lane::Quick, true, move |call| {
+            offer.text(call, &request.arguments.unwrap_or_default())
+        });
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListResourcesResult, ErrorData> {
+        // Clients list as they connect, and some drop a server that fails then.
+        if !self.has_resources() || self.workspace.is_err() {
+            return Ok(ListResourcesResult::with_all_items(Vec::new()));
+        }
+        let cursor = request.and_then(|request| request.cursor);
+        let page = move |call: Call<'_>| resources::list(call, cursor.as_deref());
+        self.ask(&context, Lane::Quick, true, page).await.map_err(|error| prompts::refusal(&error))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListResourceTemplatesResult, ErrorData> {
+        let templates = if self.has_resources() { resources::templates() } else { Vec::new() };
+        Ok(ListResourceTemplatesResult::with_all_items(templates))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<ReadResourceResponse, ErrorData> {
+        if !self.has_resources() {
+            let message = "resources come with the artifacts toolset, which is off";
+            return Err(ErrorData::resource_not_found(message, None));
+        }
+        let uri = request.uri.clone();
+        let content =
+            self.ask(&context, Lane::Quick, true, move |call| resources::read(call, &uri));
+        let content = content.await.map_err(|error| resources::refusal(&error, &request.uri))?;
+        Ok(ReadResourceResult::new(vec![content]).into())
     }
 }
 

@@ -83,9 +83,7 @@ fn conflict(table: &Table<'_>) -> Result<Conflict, ConfigError> {
 
 fn file_name(table: &Table<'_>) -> Result<Option<String>, ConfigError> {
     let Some(pattern) = table.string("file_name")?.map(str::trim) else { return Ok(None) };
-    let fixed = ["{type}", "{ext}", "{timestamp}"]
-        .iter()
-        .fold(pattern.to_owned(), |rest, field| rest.replace(field, "x"));
+    let fixed = pattern.replace("{type}", "x").replace("{ext}", "x");
     let why = if !pattern.contains("{type}") || !pattern.ends_with(".{ext}") {
         "must hold {type} and end in .{ext}"
     } else if pattern.len() > MAX_NAME_BYTES {
@@ -93,7 +91,7 @@ fn file_name(table: &Table<'_>) -> Result<Option<String>, ConfigError> {
     } else if pattern.starts_with('.') {
         "cannot start with a dot"
     } else if !fixed.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it)) {
-        "may hold only letters, digits, `-`, `_`, `.`, {type}, {timestamp} and {ext}"
+        "may hold only letters, digits, `-`, `_`, `.`, {type} and {ext}"
     } else {
         return Ok(Some(pattern.to_owned()));
     };

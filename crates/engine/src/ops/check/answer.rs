@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Answer;
+use crate::ops::artifacts::Artifact;
 use crate::ops::coverage::ReportUsed;
 use crate::ops::failures::FailureSummary;
 
@@ -27,6 +28,9 @@ pub struct Check {
     pub failures: Vec<OpenFailure>,
     pub suspects: Vec<Suspect>,
     pub evidence: Vec<Evidence>,
+    /// Present when the change outdates any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outdated_artifacts: Vec<Artifact>,
     pub warnings: Vec<Warning>,
 }
 
@@ -40,6 +44,7 @@ impl Answer for Check {
         "failures",
         "suspects",
         "evidence",
+        "outdated_artifacts",
         "warnings",
     ];
 }

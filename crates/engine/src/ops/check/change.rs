@@ -1,6 +1,6 @@
 //! What counts as changed: git's word, or the caller's.
 
-use knockon_model::{Change, Files, Hunk, RepoPath, Status};
+use knockon_model::{ArtifactSettings, Change, Files, Hunk, RepoPath, Status};
 use knockon_repo::Git;
 
 use super::BaseUsed;
@@ -19,8 +19,23 @@ pub(crate) fn since_base(call: Call<'_>, base: Option<&str>) -> Result<(BaseUsed
         )
     })?;
     let base = git.base(base, &|name| std::env::var(name).ok())?;
-    let changes = git.changes(&base)?;
+    let tree = call.workspace.settings()?.artifacts;
+    let changes = git.changes(&base)?.into_iter();
+    let mut changes: Vec<_> = changes.filter_map(|change| outside(&tree, change)).collect();
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
     Ok((BaseUsed { reference: base.reference, commit: base.commit, source: base.source }, changes))
+}
+
+/// What is left of a change without the artifacts tree. A move into it is a deletion.
+fn outside(tree: &ArtifactSettings, change: Change) -> Option<Change> {
+    let from = change.from.clone().filter(|from| !tree.holds(from));
+    if tree.holds(&change.path) {
+        from.map(|path| Change { path, status: Status::Deleted, from: None, hunks: Vec::new() })
+    } else if from != change.from {
+        Some(Change { status: Status::Added, from, ..change })
+    } else {
+        Some(change)
+    }
 }
 
 /// Every line of the named files and folders, as if it had changed.
@@ -37,6 +52,8 @@ pub(crate) fn named(
         match call.files_at(tree, &path) {
             Ok(found) => changes
                 .extend(found.into_iter().map(|file| whole(files, tree.path(file), &mut buffer))),
+            // A commit hook names every staged file, artifacts among them.
+            Err(_) if path.is_in(&files.settings().artifacts.root) => {}
             Err(missing) => {
                 let by_git = by_git.get_or_insert_with(|| {
                     since_base(call, base).map(|(_, changes)| changes).unwrap_or_default()

@@ -6,6 +6,7 @@ mod deltas;
 mod gate;
 mod history;
 mod measured;
+mod outdated;
 mod plan;
 mod survey;
 
@@ -55,7 +56,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         ));
     }
     let glance = Glance::take(call, &input.paths, input.base.as_deref())?;
-    let present = &glance.snapshot;
+    let present = glance.snapshot.clone();
     let measured = Known::find(call, &input.coverage, &*present.files, &present.suites)?;
     let is_measured = !measured.sources.is_empty();
     let survey = glance.survey(call, measured.report_paths.clone())?;
@@ -102,6 +103,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     if is_from_git {
         suggest_runs(&mut tests, input.base.as_deref().filter(|base| !base.is_empty()));
     }
+    let outdated_artifacts = outdated::artifacts(call, &*present.files, &survey, &mut warnings);
     warnings.extend(missing_results(project, &tests, is_from_git));
     warnings.extend(
         measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, changes)),
@@ -127,6 +129,7 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         failures,
         suspects,
         evidence: Evidence::of(history.runs.iter().map(|past| &past.run)),
+        outdated_artifacts,
         warnings,
     })
 }

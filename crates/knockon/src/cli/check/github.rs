@@ -60,8 +60,15 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
     });
     let doubts = doubts.map(|it| command("warning", "", "knockon", &it.message));
 
+    let outdated = check.outdated_artifacts.iter().map(|it| {
+        let message = format!("This change outdates the {} of {}", it.kind, it.source_path);
+        command("notice", &at(&it.artifact_path, None), "Outdated artifact", &message)
+    });
+
     let mut left = 0;
-    for kind in [failures.collect(), doubts.collect(), lines, suspects.collect()] {
+    for kind in
+        [failures.collect(), doubts.collect(), lines, suspects.collect(), outdated.collect()]
+    {
         let shown = ui.part(&kind, USUAL);
         shown.iter().for_each(|line| out.line(PLAIN, line));
         left += kind.len() - shown.len();

@@ -47,6 +47,8 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
         format!("{} {command}", text::heading(check, suite))
     });
     section(out, ui, "Tests", suites);
+    let outdated = check.outdated_artifacts.iter().map(|it| code(&it.artifact_path));
+    section(out, ui, "Outdated artifacts", outdated);
     let warnings = check.warnings.iter().filter(|it| {
         matches!(&*it.code, "no_coverage" | "no_suite") || !TOLD_ELSEWHERE.contains(&&*it.code)
     });

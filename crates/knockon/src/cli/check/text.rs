@@ -26,6 +26,7 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui, here: &Path) {
         coverage(out, check, ui);
     }
     failures(out, check, ui);
+    artifacts(out, check, ui);
     doubts(out, check, ui);
 }
 
@@ -269,6 +270,15 @@ fn failure_rows(failures: &[&OpenFailure]) -> Vec<String> {
 pub(super) fn place(suspect: &Suspect) -> String {
     let function = suspect.function.as_ref().map(|function| format!(" in {function}()"));
     format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
+}
+
+fn artifacts(out: &mut Text, check: &Check, ui: Ui) {
+    let paths: Vec<_> =
+        check.outdated_artifacts.iter().map(|it| it.artifact_path.to_string()).collect();
+    if !paths.is_empty() {
+        out.add(DOUBT, format_args!("{} outdated:", count(paths.len(), "artifact")));
+        list(out, &paths, ui);
+    }
 }
 
 /// Tells the warnings about imports in files that did not change.

@@ -1,0 +1,80 @@
+//! The artifacts that a change outdates.
+
+use knockon_artifacts::{Entry, Listing};
+use knockon_model::text::count;
+use knockon_model::{Change, Files, Status, Warning};
+use rustc_hash::FxHashSet;
+
+use super::survey::Survey;
+use crate::Call;
+use crate::ops::artifacts::{Artifact, ArtifactState, Sources};
+
+/// `present` has no ghosts. Trouble with the tree must not cost the four answers, so it only warns.
+pub(super) fn artifacts(
+    call: Call<'_>,
+    present: &dyn Files,
+    survey: &Survey,
+    warnings: &mut Vec<Warning>,
+) -> Vec<Artifact> {
+    let tree = call.artifact_tree(present.settings());
+    let Listing { entries, damage, .. } = tree
+        .entries()
+        .unwrap_or_else(|error| Listing { damage: Some(error.to_string()), ..Listing::default() });
+    let mut strays = entries.iter().filter(|entry| entry.unindexed);
+    if let Some(damage) = damage {
+        let message = format!("outdated artifacts may be missed: {damage}");
+        warnings.push(Warning::new("artifacts_unknown", message));
+    } else if let Some(first) = strays.next() {
+        let message = format!(
+            "the index of {} lacks {}, such as {}; a change there selects no tests, so move what \
+             is no artifact, and take in the rest with `knockon artifacts rebuild`",
+            tree.root(),
+            count(strays.count() + 1, "file"),
+            first.artifact_path,
+        );
+        warnings.push(Warning::new("unindexed_artifacts", message));
+    }
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let (touched, sources) = (Touched::by(&survey.changes), Sources::new(call, present));
+    let reached = entries.iter().filter(|entry| touched.reaches(entry));
+    // Named paths count as changed, whatever they hold now.
+    let is_supposed = survey.base.is_none();
+    let artifacts = reached.map(|entry| sources.artifact(entry));
+    artifacts.filter(|it| is_supposed || it.state != ArtifactState::Fresh).collect()
+}
+
+#[derive(Default)]
+struct Touched<'a> {
+    files: FxHashSet<&'a str>,
+    /// The folders above those files.
+    folders: FxHashSet<&'a str>,
+    /// The folders that gained or lost a file.
+    relisted: FxHashSet<&'a str>,
+}
+
+impl<'a> Touched<'a> {
+    fn by(changes: &'a [Change]) -> Self {
+        let mut touched = Self::default();
+        for change in changes {
+            for path in change.from.iter().chain([&change.path]) {
+                touched.files.insert(path);
+                touched.folders.extend(path.folders());
+                if change.status != Status::Modified {
+                    touched.relisted.extend(path.folders());
+                }
+            }
+        }
+        touched
+    }
+
+    fn reaches(&self, entry: &Entry) -> bool {
+        let (source, origin) = (entry.source_path.as_str(), &entry.origin);
+        let is_of_all = origin.folder_hash.is_some() || !origin.is_known();
+        self.files.contains(source)
+            || self.relisted.contains(source)
+            || (is_of_all && self.folders.contains(source))
+            || origin.sources.keys().any(|path| self.files.contains(path.as_str()))
+    }
+}
