@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of the graph, the history or any door: the engine hands it the context.
 
+pub mod prompt;
 pub mod provider;
 mod tree;
 

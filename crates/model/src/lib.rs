@@ -47,7 +47,7 @@ pub use path::RepoPath;
 pub use percent::Percent;
 pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
-pub use redact::{is_secret_name, redact};
+pub use redact::{is_secret_name, redact, redact_by_line};
 pub use report_kind::ReportKind;
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};

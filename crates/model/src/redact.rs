@@ -15,6 +15,15 @@ const MASK: &str = "[redacted]";
 /// `text` with each secret replaced by `[redacted]`: tokens of well-known shapes, private keys,
 /// credentials in URLs, and the values of keys with [secret names](is_secret_name).
 pub fn redact(text: &str) -> Cow<'_, str> {
+    mask(text, false)
+}
+
+/// [`redact`] for source code, whose lines must keep their numbers when a secret spans several.
+pub fn redact_by_line(text: &str) -> Cow<'_, str> {
+    mask(text, true)
+}
+
+fn mask(text: &str, keeps_lines: bool) -> Cow<'_, str> {
     let mut clean = String::new();
     let (mut copied, mut at) = (0, 0);
     while at < text.len() {
@@ -28,6 +37,9 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         if let Some(secret) = secret {
             clean.push_str(&text[copied..secret.start]);
             clean.push_str(MASK);
+            if keeps_lines {
+                clean.extend(text[secret.clone()].matches('\n'));
+            }
             (copied, at) = (secret.end, secret.end);
         }
     }

@@ -3,23 +3,35 @@
 mod answer;
 mod check;
 mod clean;
+mod context;
 mod delete;
+mod facts;
+mod generate;
+mod generated;
 mod get;
+mod jobs;
 mod list;
+mod options;
 mod rebuild;
+mod refresh;
 mod save;
 mod sources;
 
 pub use answer::{Artifact, ArtifactList, ArtifactState};
 pub use check::{ArtifactCheck, check};
 pub use clean::{CleanInput, Cleaned, clean};
+pub use context::LeftOut;
 pub use delete::{DeletedArtifact, delete};
+pub use generate::{GenerateInput, generate};
+pub use generated::{Generated, TargetError, UnsentRequest};
 pub use get::{ArtifactContent, ArtifactRef, get};
 use knockon_artifacts::{Document, Tree, Writer};
 pub use knockon_artifacts::{Format, MAX_DOCUMENT_BYTES};
 use knockon_model::{Files, Settings};
 pub use list::{ListInput, list};
+pub use options::GenerateOptions;
 pub use rebuild::{Rebuilt, rebuild};
+pub use refresh::{RefreshInput, refresh};
 pub use save::{SaveInput, save};
 pub(crate) use sources::Sources;
 
@@ -28,6 +40,15 @@ use crate::{Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {
     vec![
+        Operation::new(
+            "generate_artifact",
+            "Have a model write documents about files or folders, from their source, tests, uncovered lines and failures. Sends that source to Gemini or the user's provider.",
+            generate,
+        )
+        .tool(Toolset::Artifacts)
+        .effect(Effect::Generates),
+        Operation::new("refresh_artifacts", "Have the model remake the stale documents, each from its own prompt.", refresh)
+            .effect(Effect::Generates),
         Operation::new(
             "save_artifact",
             "Save a document that you wrote about a file, a folder or the project. It turns stale when they change. Needs no API key.",

@@ -149,7 +149,7 @@ fn source(files: &dyn Files, path: &RepoPath, line: u32, edited_since: bool) -> 
     })
 }
 
-pub(super) fn shortened(text: &str, letters: usize) -> String {
+pub(crate) fn shortened(text: &str, letters: usize) -> String {
     match text.char_indices().nth(letters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

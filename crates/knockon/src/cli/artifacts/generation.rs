@@ -1,0 +1,135 @@
+//! What `generate` and `refresh` share: their flags, their waiting and their report.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use knockon_engine::ops::artifacts::{ArtifactState, Generated, UnsentRequest};
+use knockon_engine::{Call, Door, Result};
+use knockon_model::{Progress, text};
+use serde_json::Value;
+
+use super::interrupt::Interrupt;
+use super::{Context, rows};
+use crate::cli::COULD_NOT;
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui, with_spinner};
+
+const FILES_USED: usize = 20;
+const FILES_LEFT_OUT: usize = 10;
+
+#[derive(Debug, clap::Args)]
+pub struct Sending {
+    /// `gemini`, or `openai` for any compatible server [default: KNOCKON_PROVIDER, else gemini]
+    #[arg(long, value_name = "NAME")]
+    pub provider: Option<String>,
+    /// The model to ask [default: KNOCKON_MODEL, else that of knockon.toml]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Print what would be sent, and send nothing; needs no key
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+pub fn run<I>(
+    context: &Context,
+    operation: fn(Call<'_>, I) -> Result<Generated>,
+    input: I,
+) -> Result<ExitCode> {
+    let (interrupt, progress) = (Interrupt::listen()?, Arc::new(Progress::default()));
+    let call = Call { workspace: &context.workspace, door: Door::CommandLine, progress: &progress };
+    let answer = interrupt.watch(&progress, || with_spinner(&progress, || operation(call, input)));
+    let is_whole = answer.and_then(|it| report(context.ui, &it)).unwrap_or_else(|error| {
+        context.ui.error(&error);
+        false
+    });
+    interrupt.pass_on();
+    Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::from(COULD_NOT) })
+}
+
+/// Says whether every target got its documents.
+fn report(ui: Ui, answer: &Generated) -> Result<bool> {
+    if !ui.json {
+        for request in &answer.requests {
+            ui.show_document(unsent(request).as_bytes())?;
+        }
+    }
+    ui.show(answer, |out| render(out, ui, answer))?;
+    let mut errors = Text::default();
+    for it in &answer.errors {
+        errors.add(BAD, "error:").line(PLAIN, format_args!(" {}: {}", it.path, it.error));
+        errors.add(STRONG, "  help:").line(PLAIN, format_args!(" {}", it.help));
+    }
+    ui.aside(&errors);
+    Ok(answer.errors.is_empty())
+}
+
+fn render(out: &mut Text, ui: Ui, answer: &Generated) {
+    for artifact in &answer.artifacts {
+        rows::done(out, "Wrote", artifact);
+        if let Some(reason) =
+            artifact.reason.as_ref().filter(|_| artifact.state != ArtifactState::Fresh)
+        {
+            out.line(DOUBT, format_args!("  already out of date: {reason}"));
+        }
+    }
+    answer.summary.lines().for_each(|line| out.line(PLAIN, line));
+    for it in &answer.skipped {
+        out.add(DOUBT, "Not remade ")
+            .add(PLAIN, &it.path)
+            .line(DIM, format_args!("  {}", it.reason));
+    }
+    match &answer.model {
+        Some(model) => sent(out, ui, answer, model),
+        None if answer.skipped.is_empty() => out.line(GOOD, "No artifact is stale"),
+        None => {}
+    }
+    rows::warnings(out, &answer.warnings);
+}
+
+fn sent(out: &mut Text, ui: Ui, answer: &Generated, model: &str) {
+    let (used, left_out, usage) = (&answer.files_used, &answer.files_left_out, answer.usage);
+    let files = text::count(used.len(), "file");
+    out.end();
+    if answer.requests.is_empty() {
+        let spent = usage.output_tokens.saturating_add(usage.thought_tokens);
+        out.add(STRONG, format_args!("Sent {files} to {model}"));
+        out.line(DIM, format_args!("  {} tokens in, {spent} out", usage.input_tokens));
+    } else {
+        let tokens: usize = answer.requests.iter().map(|it| it.estimated_tokens).sum();
+        out.add(STRONG, format_args!("Would send {files} to {model}"));
+        out.line(DIM, format_args!("  about {tokens} tokens"));
+    }
+    let shown = ui.part(used, FILES_USED);
+    shown.iter().for_each(|path| out.line(PLAIN, format_args!("  {path}")));
+    out.more(shown.len(), used.len());
+    if !left_out.is_empty() {
+        out.line(STRONG, format_args!("Left out {}", text::count(left_out.len(), "file")));
+        let shown = ui.part(left_out, FILES_LEFT_OUT);
+        for it in shown {
+            out.add(PLAIN, format_args!("  {}", it.path))
+                .line(DIM, format_args!("  {}", it.reason));
+        }
+        out.more(shown.len(), left_out.len());
+    }
+}
+
+/// The body, with its two long texts below it as lines, since nobody can read them as JSON.
+fn unsent(request: &UnsentRequest) -> String {
+    let (mut body, mut below) = (request.body.clone(), String::new());
+    for (text, name) in request.texts.iter().zip(["<SYSTEM>", "<INPUT>"]) {
+        replace(&mut body, text, name);
+        below += &format!("{name}\n{text}\n\n");
+    }
+    let page = format!("POST {}\n{body:#}\n\n{below}", request.url);
+    let harmless = |part: &str| Text::default().add(PLAIN, part).as_str().to_owned();
+    let line = |line: &str| line.split('\t').map(harmless).collect::<Vec<_>>().join("\t");
+    page.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn replace(value: &mut Value, text: &str, name: &str) {
+    match value {
+        Value::String(found) if found == text => name.clone_into(found),
+        Value::Array(items) => items.iter_mut().for_each(|item| replace(item, text, name)),
+        Value::Object(fields) => fields.values_mut().for_each(|item| replace(item, text, name)),
+        _ => {}
+    }
+}
