@@ -160,3 +160,26 @@ def test_a_failure_its_prompt_and_its_fourth_step_name_the_suspect(passing):
     assert passing.json("failures", "show", test)["suspects"][0]["why"] == why
     assert f"prices.py:18  {why}" in passing.json("failures", "prompt", test)["prompt"]
     assert why in json.dumps(passing.json("failures", "debug", test, "--principle", "4"))
+
+
+def test_each_of_two_faults_is_blamed_for_its_own_failure(project):
+    """Beside a test that never passed, whose unchanged lines would fill the list."""
+    code = (
+        "def slug(text):\n    return text.lower()\n\nHOME = slug('home')\n\n"
+        "def double(n):\n    return n * 2\n\n"
+        "def old():\n" + "".join(f"    a{n} = {n}\n" for n in range(60))
+    )
+    tests = (
+        "import pytest\nfrom prices import double, old, slug\n\n"
+        "def test_slug():\n    assert slug('A') == 'a'\n\n"
+        "def test_double():\n    assert double(3) == 6\n\n"
+        "def test_old():\n    assert old()\n\n"
+        "@pytest.mark.parametrize('n', range(20))\ndef test_zero(n):\n    assert double(0) == 0\n\n"
+        "@pytest.mark.parametrize('n', range(150))\ndef test_other(n):\n    assert n >= 0\n"
+    )
+    project.commit({"prices.py": code, "test_prices.py": tests})
+    run(project)
+    assert {2, 7} <= {it["line"] for it in suspects(project, ("lower", "upper"), ("* 2", "* 3"))}
+    failures = project.json("check")["failures"]
+    blamed = {it["test_name"].partition("::")[2]: it["suspect"]["line"] for it in failures}
+    assert (blamed["test_slug"], blamed["test_double"]) == (2, 7)

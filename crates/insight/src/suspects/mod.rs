@@ -90,6 +90,10 @@ pub fn suspects(project: Project<'_>, inquiry: Inquiry<'_>) -> Suspects {
     all.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.candidate.cmp(&b.candidate)));
     let mut seen = FxHashSet::default();
     all.retain(|it| seen.insert((candidates[it.candidate].file, candidates[it.candidate].line)));
+    // The many unchanged lines of one old failure must not crowd out what broke another.
+    let is_changed = |it: &Scored| candidates[it.candidate].edit != candidates::Edit::None;
+    let mut room = 0..MOST_SUSPECTS.saturating_sub(all.iter().filter(|it| is_changed(it)).count());
+    all.retain(|it| is_changed(it) || room.next().is_some());
     Suspects { ranked: all.into_iter().take(MOST_SUSPECTS).map(suspect).collect(), by_failure }
 }
 

@@ -187,6 +187,10 @@ impl Finding {
         Self { candidate, link, signs }
     }
 
+    fn weight(&self) -> f64 {
+        self.signs.iter().map(|(sign, strength)| sign.weight() * strength).sum()
+    }
+
     /// What `all` say of one candidate, on average.
     fn joined(all: &[&Self]) -> Option<Self> {
         let closest = all.iter().min_by_key(|it| it.link)?;
@@ -201,6 +205,7 @@ impl Finding {
 struct Tally {
     spectra: Vec<Spectrum>,
     failing: u32,
+    passing: u32,
 }
 
 impl Tally {
@@ -226,7 +231,7 @@ impl Tally {
             let (failing, undisturbed) = (findings.len() as u32, passing.len() as u32);
             *spectrum = Spectrum { failing, undisturbed, ..Spectrum::default() };
         }
-        Self { spectra, failing: findings.len() as u32 }
+        Self { spectra, failing: findings.len() as u32, passing: passing.len() as u32 }
     }
 
     fn ranking(&self, findings: &[Vec<Finding>]) -> Ranking {
@@ -236,7 +241,14 @@ impl Tally {
         // A failure is blamed on what it depends on, as all the failures together rank that.
         let likeliest = |found: &Vec<Finding>| {
             let weighed = found.iter().filter_map(|own| {
-                Some((self.weight(own) + self.weight(joined[own.candidate].as_ref()?), own))
+                let joined = joined[own.candidate].as_ref()?;
+                // That other failures ran a line says nothing for one that only loaded it.
+                if own.link == Link::Loaded && joined.link != Link::Loaded {
+                    let alone =
+                        Spectrum { failing: 1, undisturbed: self.passing, ..Spectrum::default() };
+                    return Some((2.0 * (own.weight() + alone.weight(1)), own));
+                }
+                Some((self.weight(own) + self.weight(joined), own))
             });
             weighed.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| self.scored(own))
         };
@@ -247,9 +259,7 @@ impl Tally {
     }
 
     fn weight(&self, finding: &Finding) -> f64 {
-        let signs: f64 =
-            finding.signs.iter().map(|(sign, strength)| sign.weight() * strength).sum();
-        signs + self.spectra[finding.candidate].weight(self.failing)
+        finding.weight() + self.spectra[finding.candidate].weight(self.failing)
     }
 
     fn scored(&self, finding: &Finding) -> Scored {
