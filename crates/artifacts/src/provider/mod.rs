@@ -10,6 +10,8 @@ mod exchange;
 mod gemini;
 mod openai;
 mod refusal;
+#[cfg(test)]
+mod tests;
 
 use std::ops::AddAssign;
 use std::time::Duration;
