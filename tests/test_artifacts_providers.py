@@ -26,7 +26,7 @@ def generate(project, *args, **options):
 
 def failure(project, env=None):
     """The error of a generation, which must leave no file and never show the key."""
-    done = project.run("--json", "-vv", *GENERATE, "a.py", env=env, status=2)
+    done = project.run("--json", "--verbose", *GENERATE, "a.py", env=env, status=2)
     assert KEY not in done.stdout + done.stderr
     assert not [path for path in project.root.glob(".artifacts/**/*") if path.is_file()]
     answer = json.loads(done.stdout)
