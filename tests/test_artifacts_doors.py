@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from gemini import error
 from mcp import MCPError
 from talking import ERAS, answer, talk, text_of
+
+from support import KNOCKON, TIMEOUT
 
 SUMMARY = ".artifacts/app.py/summary.md"
 GENERATE = {"paths": ["app.py"], "prompt": "Summarize this file"}
@@ -159,9 +162,33 @@ def test_a_cancelled_call_gives_up_its_turn_and_writes_nothing(app, gemini, mode
             call = asyncio.create_task(client.call_tool("generate_artifact", GENERATE))
             await asyncio.to_thread(gemini.wait_for, number)
             call.cancel()
-        return await answer(client, "list_artifacts")
+        # The fifth may not have heard yet, but the other four have ended.
+        listed = await answer(client, "list_artifacts")
+        gemini.release()
+        await answer(client, "generate_artifact", **GENERATE)
+        return listed
 
     assert talk(app, session, mode=mode)["artifacts"] == []
+
+
+def test_the_server_ends_with_its_client_though_the_model_is_silent(app, gemini):
+    gemini.hold()
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    call = {"name": "generate_artifact", "arguments": GENERATE}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": call},
+    ]
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([KNOCKON, "mcp"], cwd=app.root, env=app.env, **streams) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
+        gemini.wait_for(1)
+        server.communicate(timeout=TIMEOUT)
+    assert server.returncode == 0
+    assert not (app.root / ".artifacts").exists()
 
 
 def test_a_caller_that_leaves_cancels_its_generation(app, gemini, serve):

@@ -54,7 +54,9 @@ def test_one_request_gives_several_types_and_ends_with_the_prompt(project, gemin
 def test_the_model_is_told_the_graph_the_tests_the_gaps_and_the_failures(broken_shop):
     shop = broken_shop
     shop.run("failures", "import", "junit.xml")
-    [cart] = [it for it in shop.json("coverage", "files")["files"] if it["path"].endswith("cart.py")]
+    [cart] = [
+        it for it in shop.json("coverage", "files")["files"] if it["path"].endswith("cart.py")
+    ]
     [failure, *_] = shop.json("failures", "list")["failures"]
     text = told(shop, cart["path"])
     facts = dict(line.split(": ", 1) for line in text.split("```")[0].splitlines() if ": " in line)
@@ -174,7 +176,9 @@ def test_without_a_key_the_way_out_is_named(project):
 
 
 def test_flags_win_over_settings(project, gemini):
-    settings = 'model = "m1"\ntemperature = 0.5\nmax_output_tokens = 99\nfile_name = "{type}.ai.{ext}"'
+    settings = (
+        'model = "m1"\ntemperature = 0.5\nmax_output_tokens = 99\nfile_name = "{type}.ai.{ext}"'
+    )
     project.commit(APP | {"knockon.toml": f"[artifacts]\n{settings}\n"})
     assert paths(generate(project, "src")) == [".artifacts/src/summary.ai.md"]
     generate(project, "src", "--model", "m2", "--temperature", "0", "--max-output-tokens", "7")

@@ -107,7 +107,9 @@ def test_ctrl_c_keeps_the_finished_documents_and_leaves_nothing_partial(project,
 
     gemini.answer = answer
     command = [KNOCKON, "--json", "artifacts", "generate", "a.py", *slow, "-p", "Summarize"]
-    with subprocess.Popen(command, cwd=project.root, env=project.env, stdout=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        command, cwd=project.root, env=project.env, stdout=subprocess.PIPE
+    ) as run:
         gemini.wait_for(5)
         run.send_signal(signal.SIGINT)
         output, _ = run.communicate(timeout=TIMEOUT)

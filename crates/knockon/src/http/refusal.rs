@@ -60,6 +60,7 @@ impl From<Error> for Refusal {
 fn status_of(code: &str) -> StatusCode {
     match code {
         "INTERNAL_SERVER_ERROR"
+        | "ARTIFACT_TREE_UNUSABLE"
         | "BAD_ROOT"
         | "DUBIOUS_OWNERSHIP"
         | "GIT_FAILED"
