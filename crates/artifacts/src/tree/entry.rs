@@ -33,6 +33,9 @@ pub struct Entry {
     /// Of the document as knockon wrote it; `None` if it was only found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content_hash: Option<String>,
+    /// Ties `origin` to `content_hash`: git merges lines, and can make one entry out of two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) entry_hash: Option<String>,
     /// The file is no longer as knockon wrote it.
     #[serde(skip)]
     pub edited: bool,
@@ -119,6 +122,7 @@ impl Entry {
             options: Value::Null,
             origin: Origin::default(),
             content_hash: None,
+            entry_hash: None,
             edited: false,
             unindexed: true,
         }
@@ -131,7 +135,7 @@ impl Entry {
         now: Timestamp,
     ) -> Self {
         let recipe = document.recipe.as_ref();
-        Self {
+        let entry = Self {
             id: id(place),
             artifact_path: path,
             model: recipe.map(|it| it.model.clone()),
@@ -142,7 +146,17 @@ impl Entry {
             content_hash: Some(content_hash(document.content.as_bytes())),
             unindexed: false,
             ..Self::found(document.source.clone(), document.kind.to_string(), now)
-        }
+        };
+        Self { entry_hash: entry.own_hash(), ..entry }
+    }
+
+    /// Whether it has one write's content and another's sources.
+    pub(super) fn is_mixed(&self) -> bool {
+        self.entry_hash.is_some() && self.entry_hash != self.own_hash()
+    }
+
+    fn own_hash(&self) -> Option<String> {
+        serde_json::to_vec(&(&self.origin, &self.content_hash)).ok().map(|it| content_hash(&it))
     }
 }
 

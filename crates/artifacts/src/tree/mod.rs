@@ -101,12 +101,13 @@ impl Tree {
         }
         let hash = self.disk.read(&path, MAX_DOCUMENT_BYTES).ok().map(|bytes| content_hash(&bytes));
         let fits = |entry: &Entry| hash.is_some() && entry.content_hash == hash;
-        claims.sort_by_key(|entry| (fits(entry), entry.created_at));
+        claims.sort_by_key(|entry| (fits(entry), !entry.is_mixed(), entry.created_at));
         let mut entry = claims.pop().unwrap_or_else(|| {
             Entry::found(source, names::type_of(path.name(), pattern), self.disk.modified(&path))
         });
         entry.edited = entry.content_hash.is_some() && !fits(&entry);
-        if !fits(&entry) && claims.iter().any(|other| other.origin != entry.origin) {
+        let is_disputed = !fits(&entry) && claims.iter().any(|other| other.origin != entry.origin);
+        if is_disputed || entry.is_mixed() {
             entry.origin = Origin::default();
         }
         entry.id = entry::id(place);
