@@ -33,7 +33,7 @@ pub struct Entry {
     /// Of the document as knockon wrote it; `None` if it was only found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub content_hash: Option<String>,
-    /// Ties `origin` to `content_hash`: git merges lines, and can make one entry out of two.
+    /// Ties `origin` to `content_hash`: in a reformatted index, a merge can make one entry of two.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) entry_hash: Option<String>,
     /// The file is no longer as knockon wrote it.

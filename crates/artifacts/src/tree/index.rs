@@ -1,7 +1,7 @@
 //! `.index.json`: writing it, and reading what can be read of it.
 
 use knockon_model::{RepoPath, text};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Deserializer, Value};
 
 use super::disk::Disk;
@@ -17,10 +17,10 @@ pub struct Index {
     pub damage: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<T> {
+#[derive(Deserialize)]
+struct Stored {
     version: u64,
-    artifacts: Vec<T>,
+    artifacts: Vec<Entry>,
 }
 
 impl Index {
@@ -32,7 +32,7 @@ impl Index {
     }
 
     fn parse(text: &str, path: &RepoPath) -> Result<Self> {
-        let cause = match serde_json::from_str::<Stored<Entry>>(text) {
+        let cause = match serde_json::from_str::<Stored>(text) {
             Ok(Stored { version: VERSION, artifacts }) => {
                 return Ok(Self { entries: artifacts, damage: None });
             }
@@ -52,8 +52,11 @@ impl Index {
     }
 }
 
+/// An entry to a line: spread over several, entries look alike, and git's merge mixes them up.
 pub fn render(entries: Vec<&Entry>) -> serde_json::Result<String> {
-    Ok(serde_json::to_string_pretty(&Stored { version: VERSION, artifacts: entries })? + "\n")
+    let line = |entry| serde_json::to_string(entry).map(|json| format!("\n    {json}"));
+    let lines = entries.into_iter().map(line).collect::<serde_json::Result<Vec<_>>>()?.join(",");
+    Ok(format!("{{\n  \"version\": {VERSION},\n  \"artifacts\": [{lines}\n  ]\n}}\n"))
 }
 
 /// The text as each side of a merge had it; `None` if it holds no conflict.
@@ -90,13 +93,13 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn a_cut_index_keeps_the_entries_before_the_cut(prompt in r#"[{}"<=\n\\a]{0,20}"#, cut in 0..900usize) {
+        fn a_cut_index_keeps_the_entries_before_the_cut(prompt in r#"[{}"<=\n\\a]{0,20}"#, cut in 0..700usize) {
             let found = Entry::found(RepoPath::root(), "summary".into(), Timestamp::UNIX_EPOCH);
             let entry = Entry { prompt: Some(prompt), ..found };
             let whole = render(vec![&entry; 3]).unwrap();
             let text = &whole[..cut.min(whole.len())];
             let index = Index::parse(text, &RepoPath::from_normal(INDEX)).unwrap();
-            prop_assert_eq!(index.entries.len(), text.matches("\n    }").count());
+            prop_assert_eq!(index.entries.len(), text.matches(&serde_json::to_string(&entry).unwrap()).count());
             prop_assert_eq!(index.damage.is_none(), text.trim_end() == whole.trim_end());
             prop_assert!(index.entries.iter().all(|it| it.prompt == entry.prompt));
         }
