@@ -81,6 +81,25 @@ def test_coverage_is_claimed_only_where_it_holds(project):
     assert "Coverage: not measured" in told(project, "src/app.py")
 
 
+def test_lines_edited_since_a_run_are_neither_tested_nor_untested(project):
+    source = "def used():\n    return 1\n\n\ndef unused():\n    return 2\n"
+    test = "from app import used\n\n\ndef test_used():\n    assert used()\n"
+    project.commit({"app.py": source, "test_app.py": test})
+    project.run("run")
+    project.write({"app.py": "# Moves every line.\n" + source.replace("return 1", "return 3")})
+    text = told(project, "app.py")
+    assert "Lines run by tests: 2,6\nLines not run by any test: 7\n" in text
+    assert "so not known: 1,3\n" in text
+
+
+def test_a_full_budget_still_accounts_for_every_file(project):
+    files = {f"lib/m{number:03}.py": "VALUE = 1\n" for number in range(120)}
+    project.commit(files)
+    answer = generate(project, "lib", "--dry-run", "--token-budget", "300")
+    assert [*answer["filesUsed"], *left_out(answer)] == list(files)
+    assert set(left_out(answer).values()) == {"over the token budget"}
+
+
 def test_a_folder_gives_its_most_central_files_first(project, gemini):
     project.commit(LAYERS)
     order = ["lib/z_core.py", "lib/m_middle.py", "lib/a_leaf.py", "lib/notes.txt"]

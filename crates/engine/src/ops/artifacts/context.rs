@@ -38,6 +38,9 @@ pub struct LeftOut {
 }
 
 const OVER_BUDGET: &str = "over the token budget";
+/// After so many files that did not fit, the budget counts as full. Trying every file of a large
+/// project would search its graph once for each.
+const MAX_MISFITS: usize = 50;
 
 impl Context {
     pub fn of(call: Call<'_>, facts: &Facts, target: &RepoPath, bounds: &Bounds) -> Result<Self> {
@@ -61,6 +64,9 @@ impl Context {
             } else if context.used.len() == bounds.files {
                 unseen.push(path);
                 format!("over the limit of {}", text::count(bounds.files, "file"))
+            } else if unseen.len() >= MAX_MISFITS {
+                unseen.push(path);
+                OVER_BUDGET.to_owned()
             } else {
                 match readable::read(files, path, max_bytes) {
                     Err(withheld) if is_file => return Err(refusal(&withheld, path)),

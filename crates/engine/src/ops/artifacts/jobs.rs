@@ -36,6 +36,10 @@ pub(super) fn run(
     call.progress.begin("Reading the sources", jobs.len() as u64);
     let (mut requests, mut asked) = (Vec::new(), Vec::new());
     for job in jobs {
+        if call.progress.is_cancelled() {
+            let help = "nothing was sent or written; ask again to go on";
+            return Err(Error::new("CANCELLED", "the generation was cancelled", help));
+        }
         match job.prepare(call, provider, &facts, &mut answer) {
             Ok((request, origin)) => {
                 requests.push(request);

@@ -36,7 +36,8 @@ pub fn run<I>(
 ) -> Result<ExitCode> {
     let (interrupt, progress) = (Interrupt::listen()?, Arc::new(Progress::default()));
     let call = Call { workspace: &context.workspace, door: Door::CommandLine, progress: &progress };
-    let answer = interrupt.watch(&progress, || with_spinner(&progress, || operation(call, input)));
+    interrupt.watch(&progress);
+    let answer = with_spinner(&progress, || operation(call, input));
     let is_whole = answer.and_then(|it| report(context.ui, &it)).unwrap_or_else(|error| {
         context.ui.error(&error);
         false

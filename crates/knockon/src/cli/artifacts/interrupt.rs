@@ -37,8 +37,8 @@ impl Interrupt {
         Ok(Self(received))
     }
 
-    /// Runs `work`, and cancels `progress` if a signal comes.
-    pub fn watch<T>(&self, progress: &Arc<Progress>, work: impl FnOnce() -> T) -> T {
+    /// Cancels `progress` if a signal comes while it is in use.
+    pub fn watch(&self, progress: &Arc<Progress>) {
         let (received, progress) = (self.0.clone(), Arc::downgrade(progress));
         thread::spawn(move || {
             while let Some(progress) = progress.upgrade() {
@@ -48,7 +48,6 @@ impl Interrupt {
                 thread::sleep(POLL);
             }
         });
-        work()
     }
 
     /// Dies of the signal, if one came: only then does a shell stop the script that it runs.
