@@ -4,7 +4,6 @@ import json
 import os
 
 import pytest
-
 from gemini import USAGE, error, filled, says
 
 APP = {"src/app.py": "def add(a, b):\n    return a + b\n"}

@@ -7,8 +7,8 @@ import sys
 import threading
 
 import pytest
-
 from gemini import error, filled, says
+
 from support import KNOCKON, TIMEOUT
 
 FILES = {"a.py": "A = 1\n", "b.py": "B = 1\n", "lib/c.py": "C = 1\n", "lib/d.txt": "d\n"}
