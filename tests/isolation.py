@@ -52,7 +52,7 @@ def no_leftover_processes(request):
 def is_isolated():
     """Whether this process is in the very process table that scripts/isolated made."""
     made = os.environ.get("KNOCKON_ISOLATED")
-    return bool(made) and made == os.readlink("/proc/self/ns/pid")
+    return bool(made) and made == str(Path("/proc/self/ns/pid").readlink())
 
 
 def living_processes():
