@@ -151,6 +151,49 @@ def test_ignored_binary_and_secret_files_are_never_sent(project, gemini):
     assert "HIDDEN" not in request.input
 
 
+def test_what_git_ignores_is_named_as_left_out(project):
+    project.commit(APP | {".gitignore": "local.py\nout/\n"})
+    project.write({"src/local.py": "A = 1\n", "src/out/deep/a.js": "a\n", "local.py": "A = 1\n"})
+    project.json("artifacts", "save", "src", "-t", "notes", "-f", "local.py")
+    inside = dict.fromkeys(["src/local.py", "src/out"], "ignored, or no file of the project")
+    assert left_out(generate(project, "src", "--dry-run")) == inside
+    assert set(left_out(generate(project, ".", "--dry-run"))) == {"local.py", *inside}
+    assert left_out(generate(project, "src/app.py", "--dry-run")) == {}
+
+
+@pytest.mark.parametrize("by_setting", [False, True])
+def test_an_excluded_file_is_not_named_and_its_failures_are_not_quoted(project, by_setting):
+    project.commit(
+        {
+            "app.py": "VALUE = 1\n",
+            "merger.py": "import app\n\n\ndef price():\n    raise ValueError('takeover')\n",
+            "test_merger.py": "import merger\n\n\ndef test_bid():\n    merger.price()\n",
+            "test_app.py": "import merger\n\n\ndef test_open():\n    merger.price()\n",
+        }
+    )
+    project.run("run", status=1)
+    words = ["merger", "test_bid", "takeover"]
+    whole = told(project, "app.py")
+    assert [word for word in words if word in whole] == words
+    if by_setting:
+        project.write({"knockon.toml": '[artifacts]\nexclude = ["*merger.py"]\n'})
+    text = told(project, "app.py", *([] if by_setting else ["--exclude", "*merger.py"]))
+    assert [word for word in words if word in text] == []
+    assert "Imported by: [excluded]\n" in text
+    assert "test_open" in text
+
+
+def test_a_secret_in_the_name_of_a_failed_test_is_not_sent(project):
+    test = (
+        f'@pytest.mark.parametrize("key", ["{TOKEN}"])\ndef test_login(key):\n    assert app.OK\n'
+    )
+    project.commit({"app.py": "OK = 0\n", "test_app.py": f"import app, pytest\n\n\n{test}"})
+    project.run("run", status=1)
+    text = told(project, "app.py")
+    assert TOKEN not in text
+    assert text.count("test_login[") == 2
+
+
 def test_secrets_in_text_are_redacted_and_lines_keep_their_numbers(project, gemini):
     key = "\n".join(["-----BEGIN PRIVATE" + " KEY-----", "QUJDREVG", "-----END PRIVATE KEY-----"])
     project.commit({"app.py": f'A = "{TOKEN}"\nB = """{key}"""\nLAST = "```"\n'})

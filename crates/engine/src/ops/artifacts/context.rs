@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use knockon_artifacts::content_hash;
-use knockon_artifacts::prompt::{Section, Sections};
+use knockon_artifacts::prompt::{FileFacts, Section, Sections};
 use knockon_graph::{Edge, EdgeKind};
 use knockon_model::{FileId, Globs, Language, RepoPath, Warning, text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::facts::Facts;
+use super::ignored;
 use crate::readable::{self, Withheld};
 use crate::{Call, Error, Result};
 
@@ -56,6 +57,11 @@ impl Context {
         let spare = if is_file { 0 } else { bounds.tokens / 10 };
         let mut sections = Sections::new(what, target, bounds.tokens - spare);
         let (mut context, mut unseen) = (Self::default(), Vec::new());
+        let is_hidden = |path: &RepoPath| {
+            files.settings().artifacts.exclude.matches(path)
+                || bounds.exclude.matches(path)
+                || readable::is_secret(path)
+        };
 
         for file in most_central_first(facts, call.files_at(tree, target)?) {
             let path = tree.path(file);
@@ -73,7 +79,7 @@ impl Context {
                     Err(withheld) => withheld.to_string(),
                     Ok(bytes) if !is_file && bytes.trim_ascii().is_empty() => "empty".to_owned(),
                     Ok(bytes) => {
-                        if context.add(&mut sections, facts, file, &bytes) {
+                        if context.add(&mut sections, facts.of(file, is_hidden), &bytes) {
                             continue;
                         }
                         unseen.push(path);
@@ -91,12 +97,14 @@ impl Context {
             return Err(nothing_to_send(target, &context.left_out));
         }
         context.text = sections.finish(context.left_out.len(), &unseen, spare);
+        // Last, since the model is not even told how many these are.
+        context.left_out.extend(ignored::below(call, files, target));
         Ok(context)
     }
 
     /// Only the first file is ever cut: with it left out, the document would miss its subject.
-    fn add(&mut self, sections: &mut Sections, facts: &Facts, file: FileId, bytes: &[u8]) -> bool {
-        let (known, source) = (facts.of(file), text::decode(bytes));
+    fn add(&mut self, sections: &mut Sections, known: FileFacts, bytes: &[u8]) -> bool {
+        let source = text::decode(bytes);
         if !sections.add(&Section::whole(&known, &source).text) {
             let start =
                 self.used.is_empty().then(|| Section::start(&known, &source, sections.room()));

@@ -16,6 +16,7 @@ use crate::snapshot::Snapshot;
 use crate::{Call, Result};
 
 const MESSAGE_LETTERS: usize = 400;
+const HIDDEN: &str = "[excluded]";
 
 pub(super) struct Facts {
     pub snapshot: Arc<Snapshot>,
@@ -49,12 +50,17 @@ impl Facts {
         Ok(Self { snapshot, warnings, coverage, test_files, results, open })
     }
 
-    pub fn of(&self, file: FileId) -> FileFacts {
+    /// A file that `is_hidden` is counted, but neither it nor its tests and failures are named.
+    pub fn of(&self, file: FileId, is_hidden: impl Fn(&RepoPath) -> bool) -> FileFacts {
         let (tree, graph) = (self.snapshot.files.tree(), &self.snapshot.graph);
         let path = tree.path(file);
+        let shown = |file: FileId| match tree.path(file) {
+            path if is_hidden(path) => RepoPath::from_normal(HIDDEN),
+            path => path.clone(),
+        };
         let named = |edges: &[Edge]| {
             let stated = edges.iter().filter(|edge| edge.kind != EdgeKind::Package);
-            stated.map(|edge| tree.path(edge.file).clone()).collect()
+            stated.map(|edge| shown(edge.file)).collect()
         };
         let reach = graph.reach_dependents([file]);
         let tests = reach.iter().map(|(it, _)| it).filter(|it| self.test_files.contains(it));
@@ -71,10 +77,10 @@ impl Facts {
             path: path.clone(),
             imports: Language::of(path).map(|_| named(graph.dependencies(file))),
             imported_by: named(graph.dependents(file)),
-            test_files: tests.iter().map(|test| tree.path(*test).clone()).collect(),
-            tests: results.map(result_line).collect(),
+            test_files: tests.iter().map(|test| shown(*test)).collect(),
+            tests: results.map(|it| result_line(it, &is_hidden)).collect(),
             coverage: self.measured(path),
-            failures: failures.into_iter().map(failure_line).collect(),
+            failures: failures.into_iter().map(|it| failure_line(it, &is_hidden)).collect(),
         }
     }
 
@@ -92,18 +98,26 @@ impl Facts {
     }
 }
 
-fn result_line(result: &LatestResult) -> String {
+fn result_line(result: &LatestResult, is_hidden: impl Fn(&RepoPath) -> bool) -> String {
     let outcome = match result.outcome {
         Outcome::Passed => "passed",
         Outcome::Failed => "failed",
         Outcome::Skipped => "skipped",
     };
+    if result.file.as_ref().is_some_and(is_hidden) {
+        return format!("{outcome} {HIDDEN}");
+    }
     format!("{outcome} {}", shortened(&redact(&result.test.to_string()), MESSAGE_LETTERS))
 }
 
-fn failure_line(record: &FailureRecord) -> String {
+fn failure_line(record: &FailureRecord, is_hidden: impl Fn(&RepoPath) -> bool) -> String {
     let failure = &record.failure;
+    // A message quotes the code that raised it, or the test's.
+    if record.test_file.iter().chain(failure.location().map(|(path, _)| path)).any(is_hidden) {
+        return HIDDEN.to_owned();
+    }
     let place = failure.location().map(|(path, frame)| format!(" at {path}:{}", frame.line));
     let message = shortened(&redact(&failure.message), MESSAGE_LETTERS);
-    format!("{}{}: {} {message}", record.test, place.unwrap_or_default(), failure.error_type)
+    let test = shortened(&redact(&record.test.to_string()), MESSAGE_LETTERS);
+    format!("{test}{}: {} {message}", place.unwrap_or_default(), failure.error_type)
 }

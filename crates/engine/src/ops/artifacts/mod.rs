@@ -9,6 +9,7 @@ mod facts;
 mod generate;
 mod generated;
 mod get;
+mod ignored;
 mod jobs;
 mod list;
 mod options;
