@@ -24,9 +24,7 @@ def paths(answer):
     return sorted(artifact["artifactPath"] for artifact in answer["artifacts"])
 
 
-@pytest.mark.parametrize("conflict", ["overwrite", "timestamp"])
-def test_only_stale_documents_are_remade_in_place(project, gemini, artifacts, conflict):
-    project.write({"knockon.toml": f'[artifacts]\nconflict = "{conflict}"\n'})
+def test_only_stale_documents_are_remade_in_place(project, gemini, artifacts):
     artifacts("generate", "a.py", "b.py", "-p", "First", "-t", "summary,test-plan")
     artifacts("generate", "a.py", "-p", "First", "-t", "summary")
     before = paths(artifacts("list"))
@@ -39,6 +37,30 @@ def test_only_stale_documents_are_remade_in_place(project, gemini, artifacts, co
     assert paths(artifacts("list")) == before
     artifacts("check")
     assert artifacts("refresh", env={"GEMINI_API_KEY": ""})["artifacts"] == []
+
+
+def test_old_versions_are_kept_and_fail_no_gate(project, gemini, artifacts):
+    project.commit({"knockon.toml": '[artifacts]\nconflict = "timestamp"\n'})
+    for prompt in ("First", "Second", "Third"):
+        artifacts("generate", "a.py", "-p", prompt, "-t", "summary")
+    old = {path: project.read(path) for path in paths(artifacts("list"))}
+    assert (len(old), artifacts("check")["fresh"]) == (3, 1)
+    project.append("a.py", "MORE = 2\n")
+    assert artifacts("check", status=1)["stale"] == 1
+    gemini.requests.clear()
+    gemini.answer = lambda it: says(
+        json.loads(json.dumps(filled(it.schema, it.input)).replace("mock", "new"))
+    )
+    [new] = paths(artifacts("refresh"))
+    [request] = gemini.requests
+    assert request.input.endswith("\nThird")
+    assert project.read(new) not in old.values()
+    assert {path: project.read(path) for path in old} == old
+    assert artifacts("check")["fresh"] == 1
+    assert artifacts("refresh")["artifacts"] == []
+    assert ".artifacts/a.py/" not in project.run("check", status=None).stdout
+    (project.root / "a.py").unlink()
+    assert artifacts("check", status=1)["orphaned"] == 4
 
 
 def test_a_document_is_remade_with_its_own_options(project, gemini, artifacts):
@@ -67,10 +89,10 @@ def test_what_cannot_be_remade_is_named(project, artifacts):
     [saved] = artifacts("save", "a.py", "-t", "notes", "-f", "lib/d.txt")["artifacts"]
     project.append("a.py", "MORE = 2\n")
     (project.root / "b.py").unlink()
-    skipped = {it["path"]: it["reason"] for it in artifacts("refresh")["skipped"]}
+    skipped = {it["path"]: it["reason"] for it in artifacts("refresh", status=1)["skipped"]}
     assert "no prompt" in skipped[".artifacts/a.py/notes.md"]
     assert "clean" in skipped[".artifacts/b.py/summary.md"]
-    assert "No artifact is stale" not in project.run("artifacts", "refresh").stdout
+    assert "No artifact is stale" not in project.run("artifacts", "refresh", status=1).stdout
     refusal = artifacts("refresh", "--id", saved["artifactId"], status=2)
     assert refusal["code"] == "ARTIFACT_NOT_REFRESHABLE"
 

@@ -1,5 +1,6 @@
 """The shadow tree: layout, states, conflicts and the commands that need no model."""
 
+import json
 import os
 import re
 import shutil
@@ -156,6 +157,19 @@ def test_the_timestamp_strategy_keeps_every_version(project, tree):
     assert paths[0] == SUMMARY
     assert re.search(r"/summary-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.md$", paths[1])
     assert len(tree.states("--type", "summary")) == 3
+
+
+def test_an_index_with_only_the_basic_fields_loads(project, tree):
+    known = {"sourcePath": "src/app.ts", "artifactPath": SUMMARY, "type": "digest"}
+    known |= {"createdAt": "2025-01-01T10:15:00Z", "model": "gemini-1.5-pro"}
+    index = {"version": 1, "artifacts": [known | {"id": "uuid-or-hash", "promptHash": "..."}]}
+    project.write({INDEX: json.dumps(index, indent=2), SUMMARY: "Mine\n"})
+    answer = tree.ask("check", status=1)
+    [listed] = answer["artifacts"]
+    assert (listed | known, listed["state"], answer["warnings"]) == (listed, "stale", [])
+    tree.save("src/auth")
+    assert known.items() <= tree.index()["artifacts"][0].items()
+    assert project.read(tree.save("src/app.ts")["backupPath"]) == "Mine\n"
 
 
 def test_the_pattern_names_the_file(project, tree):

@@ -42,6 +42,9 @@ pub struct Entry {
     /// The file is in the tree, and the index does not know it.
     #[serde(skip)]
     pub unindexed: bool,
+    /// The tree keeps versions, and has a newer one of this document.
+    #[serde(skip)]
+    pub superseded: bool,
 }
 
 /// The content that a document was made from. The default stands for "not known".
@@ -125,6 +128,7 @@ impl Entry {
             entry_hash: None,
             edited: false,
             unindexed: true,
+            superseded: false,
         }
     }
 

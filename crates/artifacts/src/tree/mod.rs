@@ -12,11 +12,12 @@ mod layout;
 mod names;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use knockon_model::{ArtifactSettings, RepoPath, Warning, text};
+use knockon_model::{ArtifactSettings, Conflict, RepoPath, Warning, text};
 
 use disk::Disk;
 pub use entry::{Document, Entry, Format, Origin, Recipe, content_hash};
@@ -56,6 +57,12 @@ impl Tree {
         &self.settings.root
     }
 
+    /// Whether a new document goes beside the one before it.
+    pub fn keeps_versions(&self) -> bool {
+        self.settings.conflict == Conflict::Timestamp
+            || self.settings.file_name.contains("{timestamp}")
+    }
+
     pub fn entries(&self) -> Result<Listing> {
         // Only so as not to see a save half done. A read-only checkout has no lock and no writer.
         let is_file = self.lock.symlink_metadata().is_ok_and(|it| it.is_file());
@@ -88,7 +95,11 @@ impl Tree {
         }
         let describe =
             |path: RepoPath| self.describe(claims.remove(&path).unwrap_or_default(), path);
-        Ok(Listing { entries: files.into_iter().filter_map(describe).collect(), damage, warnings })
+        let mut entries: Vec<_> = files.into_iter().filter_map(describe).collect();
+        if self.keeps_versions() {
+            mark_superseded(&mut entries);
+        }
+        Ok(Listing { entries, damage, warnings })
     }
 
     /// `None` for a file that is no document. A merge can leave several `claims` to one file.
@@ -117,5 +128,19 @@ impl Tree {
 
     fn inside(&self, place: &str) -> RepoPath {
         RepoPath::from_normal(&format!("{}/{place}", self.root()))
+    }
+}
+
+/// Documents are versions of each other if they share a source, a type and a format.
+fn mark_superseded(entries: &mut [Entry]) {
+    let mut known: Vec<_> = entries.iter_mut().filter(|entry| !entry.unindexed).collect();
+    // Within one second, a name gains the time and then a count.
+    known.sort_by_cached_key(|it| {
+        Reverse((it.created_at, it.artifact_path.len(), it.artifact_path.clone()))
+    });
+    let mut seen = BTreeSet::new();
+    for entry in known {
+        let format = entry.artifact_path.extension().map(str::to_lowercase);
+        entry.superseded = !seen.insert((entry.source_path.clone(), entry.kind.clone(), format));
     }
 }

@@ -30,7 +30,10 @@ pub fn check(call: Call<'_>, (): ()) -> Result<ArtifactCheck> {
             "run `knockon artifacts rebuild`, which keeps every document, and commit the index";
         return Err(Error::new("ARTIFACT_INDEX_DAMAGED", damage, help));
     }
-    let mut artifacts = with_states(call, &listing.entries)?;
+    let mut artifacts: Vec<_> = (listing.entries.iter().zip(with_states(call, &listing.entries)?))
+        .filter(|(entry, artifact)| !entry.superseded || artifact.state == ArtifactState::Orphaned)
+        .map(|(_, artifact)| artifact)
+        .collect();
     let [fresh, stale, orphaned] =
         [ArtifactState::Fresh, ArtifactState::Stale, ArtifactState::Orphaned]
             .map(|state| artifacts.iter().filter(|artifact| artifact.state == state).count());

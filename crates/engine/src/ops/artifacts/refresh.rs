@@ -1,4 +1,4 @@
-//! Remaking stale documents, each with its own prompt and in its own place.
+//! Remaking stale documents, each with its own prompt.
 
 use std::collections::BTreeMap;
 
@@ -31,16 +31,20 @@ pub struct RefreshInput {
 }
 
 pub fn refresh(call: Call<'_>, input: RefreshInput) -> Result<Generated> {
-    let listing = call.artifact_tree(&call.workspace.settings()?).entries()?;
+    let tree = call.artifact_tree(&call.workspace.settings()?);
+    let listing = tree.entries()?;
     let (entries, forced) = input.chosen(call, &listing.entries)?;
     let mut answer = Generated { warnings: listing.warnings, ..Generated::default() };
     let mut due = Vec::new();
     for (entry, artifact) in entries.iter().zip(with_states(call, &entries)?) {
         let is_forced = forced.contains(&entry.artifact_path);
-        if artifact.state == ArtifactState::Fresh && !is_forced {
+        if (artifact.state == ArtifactState::Fresh || entry.superseded) && !is_forced {
             continue;
         }
         match job(entry, artifact.state, input.model.clone()) {
+            Ok(job) if tree.keeps_versions() => {
+                due.push((entry, Job { replaces: Vec::new(), ..job }));
+            }
             Ok(job) => due.push((entry, job)),
             Err(error) if is_forced => {
                 let message = format!("{} cannot be remade: {error}", entry.artifact_path);

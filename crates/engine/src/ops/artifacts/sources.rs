@@ -33,10 +33,16 @@ impl<'a> Sources<'a> {
                 if entry.unindexed { ", and the index does not know this file" } else { "" };
             (ArtifactState::Orphaned, Some(format!("{} is gone{doubt}", entry.source_path)))
         } else {
-            let reason = self.difference(entry);
+            let history = if entry.superseded { "; there is a newer version" } else { "" };
+            let reason = self.difference(entry).map(|reason| reason + history);
             (if reason.is_some() { ArtifactState::Stale } else { ArtifactState::Fresh }, reason)
         };
         Artifact::new(entry, state, reason)
+    }
+
+    /// Whether it is only kept as history, so that nothing need be done when it turns stale.
+    pub fn is_history(&self, entry: &Entry) -> bool {
+        entry.superseded && !self.is_gone(&entry.source_path)
     }
 
     pub fn outcome(&self, outcome: Outcome) -> Artifact {

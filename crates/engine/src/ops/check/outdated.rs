@@ -38,7 +38,8 @@ pub(super) fn artifacts(
         return Vec::new();
     }
     let (touched, sources) = (Touched::by(&survey.changes), Sources::new(call, present));
-    let reached = entries.iter().filter(|entry| touched.reaches(entry));
+    let reached =
+        entries.iter().filter(|entry| touched.reaches(entry) && !sources.is_history(entry));
     // Named paths count as changed, whatever they hold now.
     let is_supposed = survey.base.is_none();
     let artifacts = reached.map(|entry| sources.artifact(entry));

@@ -38,16 +38,16 @@ pub fn run<I>(
     let call = Call { workspace: &context.workspace, door: Door::CommandLine, progress: &progress };
     interrupt.watch(&progress);
     let answer = with_spinner(&progress, || operation(call, input));
-    let is_whole = answer.and_then(|it| report(context.ui, &it)).unwrap_or_else(|error| {
+    let status = answer.and_then(|it| report(context.ui, &it)).unwrap_or_else(|error| {
         context.ui.error(&error);
-        false
+        ExitCode::from(COULD_NOT)
     });
     interrupt.pass_on();
-    Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::from(COULD_NOT) })
+    Ok(status)
 }
 
-/// Says whether every target got its documents.
-fn report(ui: Ui, answer: &Generated) -> Result<bool> {
+/// Success means that every target got its documents, and that a refresh left nothing outdated.
+fn report(ui: Ui, answer: &Generated) -> Result<ExitCode> {
     if !ui.json {
         for request in &answer.requests {
             ui.show_document(unsent(request).as_bytes())?;
@@ -60,7 +60,13 @@ fn report(ui: Ui, answer: &Generated) -> Result<bool> {
         errors.add(STRONG, "  help:").line(PLAIN, format_args!(" {}", it.help));
     }
     ui.aside(&errors);
-    Ok(answer.errors.is_empty())
+    if !answer.errors.is_empty() {
+        Ok(ExitCode::from(COULD_NOT))
+    } else if !answer.skipped.is_empty() {
+        Ok(ExitCode::FAILURE)
+    } else {
+        Ok(ExitCode::SUCCESS)
+    }
 }
 
 fn render(out: &mut Text, ui: Ui, answer: &Generated) {
