@@ -1,0 +1,26 @@
+import type { Output } from "../../api/operations";
+import type { CodeLine, LineState } from "./CodeRow";
+
+/** Each line of a file with its state. A line that cannot run has none. */
+export function sourceLines(source: Output<"get_source">): CodeLine[] {
+  const lines: CodeLine[] = source.lines.map((text, index) => ({ number: index + 1, text }));
+  const states: [LineState, string][] = [
+    ["stale", source.stale_lines],
+    ["uncovered", source.uncovered_lines],
+    ["covered", source.covered_lines],
+  ];
+  for (const [state, set] of states) {
+    for (const [first, last] of ranges(set)) {
+      for (const line of lines.slice(first - 1, last)) line.state = state;
+    }
+  }
+  return lines;
+}
+
+/** The first and last line of each part of `3-5,9`. */
+export function ranges(set: string): [number, number][] {
+  return (set ? set.split(",") : []).map((range) => {
+    const [first, last = first] = range.split("-");
+    return [Number(first), Number(last)];
+  });
+}
