@@ -6,6 +6,8 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   // Test cases are inputs, and some are wrong on purpose.
   globalIgnores(["target/", "crates/*/tests/", "examples/**/coverage/"]),
+  // scripts/dashboard writes these.
+  globalIgnores(["crates/knockon/dashboard/", "web/src/api/schema.ts"]),
   js.configs.recommended,
   typescript.configs.strict,
   { files: ["**/*.{js,cjs,mjs}"], languageOptions: { globals: globals.node } },

@@ -16,7 +16,7 @@ from support import (  # noqa: E402
     scrubbed_environment,
 )
 
-pytest_plugins = ["gemini", "isolation"]
+pytest_plugins = ["browser", "gemini", "isolation"]
 
 SHOP = EXAMPLES / "shop"
 

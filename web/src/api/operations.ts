@@ -1,0 +1,71 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+
+import { LIVE, refresh } from "./answers";
+import type { components, paths } from "./schema";
+import { authorization } from "./token";
+
+type NameIn<Path> = Path extends `/api/ops/${infer Name}` ? Name : never;
+type Route<Name extends OperationName> = paths[`/api/ops/${Name}`]["post"];
+
+export type OperationName = NameIn<keyof paths>;
+export type Input<Name extends OperationName> = NonNullable<Route<Name>["requestBody"]>["content"]["application/json"];
+export type Output<Name extends OperationName> = Route<Name>["responses"][200]["content"]["application/json"];
+export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
+
+export class ApiError extends Error {
+  constructor(
+    /** 0 when no answer came. */
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly help: string,
+  ) {
+    super(message);
+  }
+}
+
+interface Options {
+  enabled?: boolean;
+  /** With `false`, it is asked once and then only by `refetch`. */
+  live?: boolean;
+}
+
+/** An operation's answer, which follows the project. The last one stays until the next has come. */
+export function useOperation<Name extends OperationName>(name: Name, input: Input<Name>, options: Options = {}) {
+  const { enabled = true, live = true } = options;
+  return useQuery<Output<Name>, ApiError>({
+    queryKey: [live ? LIVE : "once", name, input],
+    queryFn: ({ signal }) => call(name, input, signal),
+    placeholderData: keepPreviousData,
+    staleTime: live ? 0 : Infinity,
+    enabled,
+  });
+}
+
+/** An operation that changes something. `signal` is asked at each call, for one that cancels it. */
+export function useAction<Name extends OperationName>(name: Name, signal?: () => AbortSignal) {
+  return useMutation<Output<Name>, ApiError, Input<Name>>({
+    mutationFn: (input) => call(name, input, signal?.()),
+    // One that failed or was cancelled may have done a part of its work.
+    onSettled: () => void refresh(),
+  });
+}
+
+export async function call<Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  signal?: AbortSignal,
+): Promise<Output<Name>> {
+  const unanswered = (): never => {
+    throw signal?.aborted
+      ? new ApiError(0, "CANCELLED", "it was cancelled", "")
+      : new ApiError(0, "SERVER_LOST", "the server did not answer", "start `knockon serve` again");
+  };
+  const headers = { "Content-Type": "application/json", ...authorization() };
+  const request = { method: "POST", headers, body: JSON.stringify(input), signal };
+  const reply = await fetch(`/api/ops/${name}`, request).catch(unanswered);
+  const body: unknown = await reply.json().catch(unanswered);
+  if (reply.ok) return body as Output<Name>;
+  const { code, error, help } = body as Schema<"ApiError">;
+  throw new ApiError(reply.status, code, error, help);
+}
