@@ -74,6 +74,11 @@ impl Workspace {
         self.root.path()
     }
 
+    /// `.knockon/`, which is made if it is missing.
+    pub fn create_state_folder(&self) -> std::io::Result<PathBuf> {
+        self.root.create_state_folder()
+    }
+
     /// Never remembered, so that a running server sees an edit.
     pub(crate) fn settings(&self) -> Result<Settings> {
         Ok(knockon_repo::config::load(&self.root)?)

@@ -1,6 +1,7 @@
 //! The command line: a module for each command, which parses, calls the engine and renders.
 
 mod artifacts;
+mod browser;
 mod check;
 mod coverage;
 mod failures;
@@ -80,7 +81,7 @@ enum Command {
     Plugin(plugin::Args),
     /// Serve the tools to a coding agent, over MCP on stdin and stdout
     Mcp(mcp::Args),
-    /// Serve the HTTP API, and MCP at /mcp, on 127.0.0.1
+    /// Serve the dashboard, the HTTP API, and MCP at /mcp, on 127.0.0.1
     Serve(serve::Args),
 }
 

@@ -1,6 +1,7 @@
 //! The registry's operations over HTTP, on the loopback interface.
 
 mod body;
+mod dashboard;
 mod events;
 mod failures;
 mod guard;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
+use axum::handler::Handler;
 use axum::http::StatusCode;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::Response;
@@ -25,6 +27,7 @@ use knockon_engine::{Call, Door, Result, Workspace};
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
+use tower_http::compression::CompressionLayer;
 
 pub use lifecycle::serve;
 use refusal::Refusal;
@@ -73,7 +76,7 @@ fn router(server: &Arc<Server>) -> Router {
         .route_layer(from_fn(body::limit))
         .route_layer(from_fn_with_state(server.clone(), guard::token));
     open.merge(private)
-        .fallback(async || Refusal::no_route())
+        .fallback(dashboard::serve.layer(CompressionLayer::new()))
         .layer(DefaultBodyLimit::disable())
         .layer(from_fn_with_state(server.clone(), guard::every_request))
         .with_state(server.clone())
