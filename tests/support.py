@@ -17,7 +17,16 @@ PYTEST_REPORTS = "--cov --cov-report=lcov:lcov.info --junitxml=junit.xml"
 # Only ends a hang; no test depends on how long a command takes.
 TIMEOUT = 180
 # Nothing else is inherited, so CI's variables and the user's settings cannot change an answer.
-INHERITED = ("COMSPEC", "LLVM_PROFILE_FILE", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
+INHERITED = (
+    "COMSPEC",
+    "KNOCKON_DASHBOARD_DIR",
+    "LLVM_PROFILE_FILE",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+)
 
 
 class Project:
