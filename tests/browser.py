@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import ROOT, lacking, need_node_modules
 
 # Only ends a hang; no test depends on how long a page takes.
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",
     (event) => console.error(`CSP: ${event.violatedDirective} ${event.blockedURI}`))"""
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -85,8 +85,9 @@ class Dashboard:
             self.faults.append(f"a request to {request.url}")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium():
+    """Not for the session: while Playwright runs, no other test can call `asyncio.run`."""
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     program = program or lacking("chromium is not on PATH")
