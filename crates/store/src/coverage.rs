@@ -65,12 +65,28 @@ impl Store {
         self.unpacked("SELECT lines FROM coverages WHERE run = ?1", number)
     }
 
+    pub fn coverage_by_run_id(&self, id: &str) -> Result<Option<SeenCoverage>, StoreError> {
+        self.unpacked(
+            "SELECT lines FROM coverages JOIN runs ON runs.number = run WHERE id = ?1",
+            id,
+        )
+    }
+
     pub fn line_hashes(&self, content: ContentId) -> Result<Option<LineHashes>, StoreError> {
         self.unpacked("SELECT hashes FROM line_hashes WHERE content = ?1", content.0.cast_signed())
     }
 
     pub fn snapshot(&self, id: &str) -> Result<Option<SeenCoverage>, StoreError> {
         self.unpacked("SELECT lines FROM coverages WHERE snapshot = ?1", id)
+    }
+
+    /// The id and time of each, newest first.
+    pub fn snapshots(&self) -> Result<Vec<(String, Timestamp)>, StoreError> {
+        let mut query = self.connection.prepare(
+            "SELECT snapshot, time FROM coverages WHERE snapshot IS NOT NULL ORDER BY time DESC",
+        )?;
+        let rows = query.query_map([], |row| Ok((row.get(0)?, row.get::<_, Time>(1)?.0)))?;
+        Ok(rows.collect::<Result<_, _>>()?)
     }
 
     pub fn save_snapshot(&mut self, id: &str, new: &NewCoverage) -> Result<(), StoreError> {

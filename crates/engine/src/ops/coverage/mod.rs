@@ -1,12 +1,16 @@
 //! Questions about coverage.
 
+mod browse;
 mod known;
+mod line_tests;
 mod lookup;
 mod parsed;
 mod places;
 mod recorded;
 mod snapshots;
+mod source;
 mod superseded;
+mod trend;
 
 use jiff::Timestamp;
 use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Runner, Suites};
@@ -48,9 +52,15 @@ pub(crate) fn operations() -> Vec<Operation> {
             end_snapshot,
         ),
     ];
-    let list =
-        Operation::new("list_file_coverage", "Each file's line coverage, worst first.", files);
-    tools.into_iter().map(|tool| tool.tool(Toolset::Coverage)).chain([list]).collect()
+    let others = [
+        Operation::new("list_file_coverage", "Each file's line coverage, worst first.", files),
+        Operation::new("browse_coverage", "The coverage of a folder's entries.", browse::browse),
+        Operation::new("get_source", "A file's text and line coverage.", source::source),
+        Operation::new("get_line_tests", "The tests that ran a line.", line_tests::line_tests),
+        Operation::new("get_coverage_trend", "The coverage of each recent run.", trend::trend),
+        Operation::new("list_coverage_snapshots", "The snapshots, newest first.", list_snapshots),
+    ];
+    tools.into_iter().map(|tool| tool.tool(Toolset::Coverage)).chain(others).collect()
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

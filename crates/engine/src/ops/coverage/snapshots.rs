@@ -35,6 +35,31 @@ pub fn start_snapshot(call: Call<'_>, input: ReportInput) -> Result<SnapshotStar
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SnapshotsInput {}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SnapshotList {
+    pub snapshots: Vec<ListedSnapshot>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ListedSnapshot {
+    pub id: String,
+    pub time: Timestamp,
+}
+
+impl Answer for SnapshotList {
+    const LISTS: &'static [&'static str] = &["snapshots"];
+}
+
+pub(super) fn list_snapshots(call: Call<'_>, _: SnapshotsInput) -> Result<SnapshotList> {
+    let taken = call.workspace.history()?.map_or(Ok(Vec::new()), |store| store.snapshots())?;
+    let snapshots = taken.into_iter().map(|(id, time)| ListedSnapshot { id, time }).collect();
+    Ok(SnapshotList { snapshots })
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EndInput {
     /// From start_coverage_snapshot
