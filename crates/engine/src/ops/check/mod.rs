@@ -3,6 +3,7 @@
 mod answer;
 pub(crate) mod change;
 mod deltas;
+mod diff;
 mod gate;
 mod history;
 mod measured;
@@ -31,7 +32,11 @@ pub(crate) fn operations() -> Vec<Operation> {
     let description = "What a change affects, which tests to run (with the command), which changed lines no test ran, \
         and which line most likely broke a failing test. Call it after editing and before saying that work is done. \
         A verdict of unknown means that selected tests have not run on this content.";
-    vec![Operation::new("check_change", description, check).tool(Toolset::Change)]
+    let diff = "The removed and added lines of changed files, with three lines around them.";
+    vec![
+        Operation::new("check_change", description, check).tool(Toolset::Change),
+        Operation::new("get_change_diff", diff, diff::get_change_diff),
+    ]
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
