@@ -1,0 +1,31 @@
+import { Link } from "wouter";
+import { Card } from "../../components/Card";
+import { Capped } from "./Capped";
+import styles from "./Change.module.css";
+import { type Check, count, graphAddress } from "./check";
+
+export function Affected({ files }: { files: Check["affected"] }) {
+  return (
+    <Card title="Affected files">
+      <Capped items={files} first={10} noun="file">
+        {(shown) => (
+          <ul className={styles.rows}>
+            {shown.map(({ path, distance, via }) => (
+              <li key={path}>
+                <div>
+                  <Link href={graphAddress(path)} className="mono">
+                    {path}
+                  </Link>
+                  <p className="muted">
+                    imports {via}
+                    {distance > 1 && ` · ${count(distance, "import")} from the change`}
+                  </p>
+                </div>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Capped>
+    </Card>
+  );
+}

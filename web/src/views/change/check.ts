@@ -1,0 +1,43 @@
+import type { Output } from "../../api/operations";
+
+export type Check = Output<"check_change">;
+export type ChangedFile = Check["changed"][number];
+export type SelectedTest = Check["tests"]["selected"][number];
+export type Suspect = Check["suspects"][number];
+export type Tone = "good" | "bad" | "warn" | "neutral";
+
+/** In the order of the attention that they need. */
+export const TEST_STATES = {
+  failed: { tone: "bad", word: "Failed" },
+  not_run: { tone: "warn", word: "Not run" },
+  skipped: { tone: "neutral", word: "Skipped" },
+  passed: { tone: "good", word: "Passed" },
+} as const;
+
+export function graphAddress(file: string): string {
+  return `/graph?${new URLSearchParams({ file })}`;
+}
+
+export function warning(check: Check, code: string) {
+  return check.warnings.find((it) => it.code === code);
+}
+
+/** `1 file`, `2 files`. */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function place(suspect: Suspect): string {
+  return `${suspect.path}:${suspect.line}`;
+}
+
+/** The numbers in a set such as `3-5,9`. */
+export function lineNumbers(set: string): number[] {
+  return set
+    .split(",")
+    .filter(Boolean)
+    .flatMap((range) => {
+      const [first = 0, last = first] = range.split("-").map(Number);
+      return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+    });
+}

@@ -1,0 +1,88 @@
+import { type Check, count, lineNumbers, place, type Tone, warning } from "./check";
+
+export interface Answer {
+  question: string;
+  figure: string;
+  detail: string;
+  tone: Tone;
+}
+
+export function answers(check: Check): Answer[] {
+  return [
+    { question: "Affected", ...affected(check) },
+    { question: "Tests to run", ...tests(check) },
+    { question: "Untested lines", ...untested(check) },
+    { question: "Likeliest cause", ...cause(check) },
+  ];
+}
+
+type Finding = Omit<Answer, "question">;
+
+function affected(check: Check): Finding {
+  const figure = count(check.affected.length, "file");
+  return { figure, detail: `by ${count(check.changed.length, "changed file")}`, tone: "neutral" };
+}
+
+function tests(check: Check): Finding {
+  const noSuite = warning(check, "no_suite");
+  if (noSuite) return { figure: "Not known", detail: noSuite.message, tone: "warn" };
+  const suites = check.tests.suites.filter((suite) => suite.selected > 0);
+  if (suites.length === 0) {
+    return { figure: "None", detail: "no test depends on what changed", tone: "neutral" };
+  }
+  // Only per-test coverage tells single tests apart, so the suites differ in what they count.
+  const share = (noun: string, single: boolean) => {
+    const own = suites.filter((suite) => (suite.basis === "coverage") === single);
+    const sum = (key: "selected" | "total") => own.reduce((all, suite) => all + suite[key], 0);
+    return own.length ? [`${sum("selected").toLocaleString("en")} of ${count(sum("total"), noun)}`] : [];
+  };
+  const figure = [...share("test", true), ...share("file", false)].join(", ");
+  const states = new Set(check.tests.selected.map((test) => test.state));
+  const waiting = [
+    states.has("failed") && "failed",
+    states.has("not_run") && "not run",
+    states.has("skipped") && "skipped",
+  ].filter(Boolean);
+  if (waiting.length === 0) return { figure, detail: "all passed", tone: "good" };
+  const detail = `${states.size === 1 ? "all" : "some"} ${waiting.join(", some ")}`;
+  return { figure, detail, tone: states.has("failed") ? "bad" : "warn" };
+}
+
+function untested(check: Check): Finding {
+  if (!check.coverage) {
+    return { figure: "Not known", detail: "no coverage is recorded", tone: "warn" };
+  }
+  const { covered, total, files } = check.coverage;
+  const unlisted = warning(check, "unlisted_lines");
+  if (total === 0) {
+    return unlisted
+      ? { figure: "Not known", detail: "the coverage lists no changed line", tone: "warn" }
+      : { figure: "None", detail: "no line that tests could run has changed", tone: "neutral" };
+  }
+  const sum = (key: "uncovered_lines" | "stale_lines") =>
+    files.reduce((all, file) => all + lineNumbers(file[key]).length, 0);
+  const [uncovered, stale] = [sum("uncovered_lines"), sum("stale_lines")];
+  const unmeasured = total - covered - uncovered - stale;
+  const parts = [
+    `${covered} tested`,
+    stale > 0 && `${stale} edited since the last run`,
+    unmeasured > 0 && `${unmeasured} not measured`,
+    unlisted && "others left out by the coverage",
+  ];
+  const detail = parts.filter(Boolean).join(", ");
+  if (uncovered > 0) return { figure: `${uncovered} of ${count(total, "line")}`, detail, tone: "bad" };
+  if (covered < total || unlisted) return { figure: "Not known", detail, tone: "warn" };
+  return { figure: "None", detail, tone: "good" };
+}
+
+function cause(check: Check): Finding {
+  const [suspect] = check.suspects;
+  const isFailing = check.failures.some((failure) => !failure.stale);
+  if (check.failures.length > 0 && !isFailing) {
+    return { figure: "Not known", detail: "a test failed before the latest edits", tone: "warn" };
+  }
+  if (!isFailing) return { figure: "None", detail: "no failure is recorded", tone: "neutral" };
+  if (!suspect) return { figure: "Not found", detail: "no changed line is suspect", tone: "warn" };
+  const detail = suspect.function ? `${suspect.function}() in ${suspect.path}` : suspect.path;
+  return { figure: place(suspect).replace(/.*\//, ""), detail, tone: "bad" };
+}
