@@ -29,13 +29,13 @@ def test_a_broken_change_has_its_four_answers(shop, server, dashboard):
     expect(card(page, "Selected tests").locator("li").first).to_contain_text("with_discount")
     expect(card(page, "Outdated artifacts")).to_contain_text("cart.py")
 
+    for theme in ("dark", "light"):
+        tab.theme(theme)
+        tab.axe()
     page.get_by_role("button", name="Copy the command").click()
     assert (
         page.evaluate("navigator.clipboard.readText()") == "knockon run --affected --suite pytest"
     )
-    for theme in ("dark", "light"):
-        tab.theme(theme)
-        tab.axe()
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
@@ -62,6 +62,8 @@ def test_another_base_shows_ways_and_says_what_is_not_known(project, server, das
     expect(ways).to_contain_text("Shows 10 of 12 test files")
     ways.get_by_role("tab", name="List").click()
     expect(ways).to_contain_text("m0.py → m1.py → m2.py → m3.py → m4.py → test_00.py (Not run)")
+    project.append("test_11.py")
+    expect(ways.locator("li").first).to_have_text("test_11.py: changed (Not run)")
 
     base.fill("nowhere")
     base.press("Enter")

@@ -6,7 +6,7 @@ import { type Box, layout } from "./layout";
 import styles from "./Ways.module.css";
 
 const ROW_PIXELS = 50;
-const LEAST_COLUMN_PIXELS = 230;
+const LEAST_COLUMN_PIXELS = 280;
 /** The share of a column that a box takes. The rest is for the lines. */
 const BOX = 0.8;
 
@@ -21,7 +21,7 @@ export function WaysPicture({ chains }: { chains: Chain[] }) {
         style={{
           height: chains.length * ROW_PIXELS,
           minWidth: width * LEAST_COLUMN_PIXELS,
-          maxWidth: 2 * width * LEAST_COLUMN_PIXELS,
+          maxWidth: 1.5 * width * LEAST_COLUMN_PIXELS,
         }}
       >
         <svg viewBox={`0 0 ${width} ${chains.length}`} preserveAspectRatio="none" aria-hidden>

@@ -44,8 +44,10 @@ function tests(check: Check): Finding {
     states.has("skipped") && "skipped",
   ].filter(Boolean);
   if (waiting.length === 0) return { figure, detail: "all passed", tone: "good" };
-  const detail = `${states.size === 1 ? "all" : "some"} ${waiting.join(", some ")}`;
-  return { figure, detail, tone: states.has("failed") ? "bad" : "warn" };
+  const isUntried = states.size === 1 && states.has("not_run");
+  const detail = isUntried ? "not run on this content" : `some ${waiting.join(", some ")}`;
+  // In red, the figure would read as the number that failed.
+  return { figure, detail, tone: states.has("failed") ? "neutral" : "warn" };
 }
 
 function untested(check: Check): Finding {

@@ -1,5 +1,8 @@
 import { type ChangedFile, type Check, lineNumbers, type Suspect } from "./check";
 
+/** More would mark every line of a small change. */
+const MARKED_SUSPECTS = 5;
+
 export type LineState = "covered" | "uncovered" | "stale";
 
 /** A changed file, with all that the answer says about its lines. */
@@ -20,7 +23,7 @@ export function markedFiles(check: Check): MarkedFile[] {
   });
   const files = new Map(check.changed.map((file) => [file.path, mark(file)]));
   const urgent = new Set<MarkedFile>();
-  check.suspects.forEach((suspect, at) => {
+  check.suspects.slice(0, MARKED_SUSPECTS).forEach((suspect, at) => {
     const file = files.get(suspect.path);
     file?.suspects.set(suspect.line, { ...suspect, rank: at + 1 });
     if (file) urgent.add(file);
