@@ -23,7 +23,13 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
     );
   const { Icon, word } = OUTCOMES[outcome];
   return (
-    <button type="button" className={styles.copy} aria-label={label} title={label} onClick={copy}>
+    <button
+      type="button"
+      className={styles.copy}
+      aria-label={outcome === "ready" ? label : undefined}
+      title={label}
+      onClick={copy}
+    >
       <Icon size={14} aria-hidden />
       <span aria-live="polite">{word}</span>
     </button>

@@ -1,0 +1,56 @@
+import { useState } from "react";
+import { Link } from "wouter";
+
+import { Capped } from "../../components/Capped";
+import { FileLink } from "../../components/FileLink";
+import { Time } from "../../components/Time";
+import styles from "./Groups.module.css";
+import type { ListedGroup } from "./members";
+import { Prompt } from "./Prompt";
+import { Standing } from "./Standing";
+
+export function Group({ group, members }: ListedGroup) {
+  const [prompting, setPrompting] = useState(false);
+  return (
+    <li className={styles.group}>
+      <div className={styles.head}>
+        <div>
+          <h2>{group.name}</h2>
+          <div className={styles.facts}>
+            <span>
+              {members.length} {members.length === 1 ? "test" : "tests"}
+              {members.length < group.count && ` of ${group.count}`}
+            </span>
+            {group.causes > 1 && <span>{group.causes} causes</span>}
+            {group.file_path && <FileLink path={group.file_path} line={group.line_number} />}
+          </div>
+        </div>
+        <button type="button" aria-expanded={prompting} onClick={() => setPrompting(!prompting)}>
+          Prompt
+        </button>
+      </div>
+      {prompting && (
+        <div className={styles.prompt}>
+          <Prompt about={{ group_id: group.group_id }} />
+        </div>
+      )}
+      <Capped items={members} first={5} className={styles.members}>
+        {(failure) => (
+          <li key={failure.id}>
+            <div className={styles.test}>
+              <Link href={`/failures/${failure.id}`} className="mono">
+                {failure.test_name}
+              </Link>
+              <div className={styles.message}>{failure.error_message.split("\n", 1)[0]}</div>
+            </div>
+            <Standing failure={failure} />
+            <span className={styles.seen}>
+              {failure.count > 1 && `${failure.count} times, last `}
+              <Time value={failure.last_seen} />
+            </span>
+          </li>
+        )}
+      </Capped>
+    </li>
+  );
+}

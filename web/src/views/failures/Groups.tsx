@@ -1,0 +1,49 @@
+import { useOperation } from "../../api/operations";
+import { Field } from "../../components/Field";
+import { Loaded } from "../../components/Loaded";
+import { useQueryParam } from "../../shell/address";
+import { Choice } from "./Choice";
+import { GROUPINGS, RANGES, STATUSES, useChoice } from "./filters";
+import { GroupList } from "./GroupList";
+import styles from "./Groups.module.css";
+import { countsResolved, withMembers } from "./members";
+
+const MOST_FAILURES = 5000;
+
+export function Groups() {
+  const status = useChoice("status", STATUSES);
+  const grouping = useChoice("by", GROUPINGS);
+  const range = useChoice("range", RANGES);
+  const [text, setText] = useQueryParam("q");
+  const list = useOperation("list_failures", { limit: MOST_FAILURES });
+  const groups = useOperation("analyze_failures", {
+    group_by: grouping.value,
+    time_range: range.value,
+    include_resolved: countsResolved(status.value),
+    limit: MOST_FAILURES,
+  });
+  return (
+    <div className="stack">
+      <div className={styles.filters} role="search">
+        <Field label="Search">
+          <input
+            type="search"
+            placeholder="Test, file, error or label"
+            value={text}
+            onChange={(event) => setText(event.target.value, { replace: true })}
+          />
+        </Field>
+        <Choice label="Status" {...status} />
+        <Choice label="Group by" {...grouping} />
+        <Choice label="Last seen" {...range} />
+      </div>
+      <Loaded query={list}>
+        {(all) => (
+          <Loaded query={groups}>
+            {(analysis) => <GroupList all={all} groups={withMembers(analysis, all.failures, status.value, text)} />}
+          </Loaded>
+        )}
+      </Loaded>
+    </div>
+  );
+}

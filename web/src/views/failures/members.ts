@@ -1,0 +1,48 @@
+import type { Output, Schema } from "../../api/operations";
+import type { StatusFilter } from "./filters";
+
+export type Failure = Schema<"FailureSummary">;
+
+export interface ListedGroup {
+  group: Schema<"FailureGroup">;
+  members: Failure[];
+}
+
+export const isOpen = (failure: Failure) => failure.status !== "resolved";
+
+export const countsResolved = (status: StatusFilter) => status === "resolved" || status === "all";
+
+/** The groups of `analysis` with those of their failures that pass the filters, open ones first. */
+export function withMembers(
+  analysis: Output<"analyze_failures">,
+  failures: Failure[],
+  status: StatusFilter,
+  text: string,
+): ListedGroup[] {
+  const by = analysis.group_by === "pattern" ? "group_id" : analysis.group_by;
+  const byKey = new Map<string | null, Failure[]>();
+  for (const failure of countsResolved(status) ? failures : failures.filter(isOpen)) {
+    byKey
+      .set(failure[by], byKey.get(failure[by]) ?? [])
+      .get(failure[by])
+      ?.push(failure);
+  }
+  const words = text.toLowerCase().split(/\s+/);
+  const passes = (it: Failure) => {
+    const all = [it.id, it.test_name, it.file_path, it.error_type, it.error_message, it.label];
+    const searched = all.join("\n").toLowerCase();
+    const hasStatus = status === "all" || status === "open" || status === it.status;
+    return hasStatus && words.every((word) => searched.includes(word));
+  };
+  return analysis.groups
+    .map((group) => ({ group, members: inRange(group, byKey.get(group[by]) ?? []).filter(passes) }))
+    .filter(({ members }) => members.length > 0)
+    .sort((a, b) => Number(b.members.some(isOpen)) - Number(a.members.some(isOpen)));
+}
+
+/** A range ends now, so it holds the newest. That leaves the clock and the zone to the server. */
+function inRange(group: Schema<"FailureGroup">, failures: Failure[]) {
+  const newest = [...failures].sort((a, b) => Date.parse(b.last_seen) - Date.parse(a.last_seen));
+  const kept = new Set(newest.slice(0, group.count));
+  return failures.filter((failure) => kept.has(failure));
+}
