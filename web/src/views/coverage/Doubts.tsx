@@ -1,0 +1,15 @@
+import type { Schema } from "../../api/operations";
+import { Badge } from "../../components/Badge";
+import styles from "./Coverage.module.css";
+import { count } from "./figures";
+
+/** What an entry's figure cannot vouch for. */
+export function Doubts({ entry }: { entry: Schema<"CoverageEntry"> }) {
+  const of = (files: number) => (entry.is_folder ? `${count(files, "file")} ` : "");
+  return (
+    <span className={styles.badges}>
+      {entry.stale_files > 0 && <Badge tone="warn">{of(entry.stale_files)}edited since</Badge>}
+      {entry.unmeasured_files > 0 && <Badge tone="neutral">{of(entry.unmeasured_files)}not measured</Badge>}
+    </span>
+  );
+}

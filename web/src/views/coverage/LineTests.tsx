@@ -1,0 +1,46 @@
+import { Link } from "wouter";
+
+import { useOperation } from "../../api/operations";
+import { Badge } from "../../components/Badge";
+import type { LineState } from "../../components/code/Code";
+import { Command } from "../../components/Command";
+import { Loaded } from "../../components/Loaded";
+import styles from "./Coverage.module.css";
+import { count } from "./figures";
+import { addressOf } from "./places";
+
+const TONES = { passed: "good", failed: "bad", skipped: "neutral" } as const;
+
+export function LineTests({ path, line, state }: { path: string; line: number; state?: LineState }) {
+  const query = useOperation("get_line_tests", { path, line });
+  return (
+    <Loaded query={query}>
+      {({ tests, total, traced, shared, stale, partly_traced }) => (
+        <div className="stack">
+          {!traced && <p>No traced run saw this file. Only pytest’s runs are split by test; a report is not.</p>}
+          {!traced && path.endsWith(".py") && <Command text="knockon run -- pytest" />}
+          {total > 0 && <p>{count(total, "test")} ran it.</p>}
+          {shared && <p>It ran outside any one test, such as at import.</p>}
+          {stale && <p>It was edited since a run, so that run’s tests are not listed.</p>}
+          {traced && total === 0 && !shared && !stale && (
+            <p>{state === "covered" ? "It ran, but in no traced test." : "No traced test ran it."}</p>
+          )}
+          {tests.length > 0 && (
+            <ul className={styles.tests} aria-label="Tests that ran the line">
+              {tests.map(({ id, file, outcome }) => (
+                <li key={id}>
+                  <Link href={addressOf({ path: file, is_folder: false })} className="mono">
+                    {id}
+                  </Link>
+                  {outcome && <Badge tone={TONES[outcome]}>{outcome}</Badge>}
+                </li>
+              ))}
+            </ul>
+          )}
+          {total > tests.length && <p className="muted">{total - tests.length} more are left out.</p>}
+          {partly_traced > 0 && <p className="muted">{count(partly_traced, "other test")} may have run it unseen, such as in a subprocess.</p>}
+        </div>
+      )}
+    </Loaded>
+  );
+}
