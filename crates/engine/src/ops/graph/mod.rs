@@ -8,6 +8,7 @@ mod doubts;
 mod export;
 mod hotspots;
 mod orphans;
+mod picture;
 mod search;
 
 pub use cycles::{CycleGroup, Cycles, CyclesInput, find_cycles};
@@ -56,6 +57,21 @@ pub(crate) fn operations() -> Vec<Operation> {
     let others = [
         Operation::new("find_orphans", "Source files that nothing imports.", find_orphans),
         Operation::new("export_graph", "The import graph, whole or around one file.", export),
+        Operation::new(
+            "draw_folders",
+            "The project as folders and the imports between them, few enough to draw.",
+            picture::draw_folders,
+        ),
+        Operation::new(
+            "draw_neighbourhood",
+            "The files around one file, few enough to draw.",
+            picture::draw_neighbourhood,
+        ),
+        Operation::new(
+            "draw_chain",
+            "Files of which each imports the next, with their coverage.",
+            picture::draw_chain,
+        ),
     ];
     tools.into_iter().map(|tool| tool.tool(Toolset::Graph)).chain(others).collect()
 }
