@@ -1,0 +1,106 @@
+import { type KeyboardEvent, useEffect, useId, useState } from "react";
+
+import { useOperation } from "../../api/operations";
+import styles from "./FileSearch.module.css";
+import { counted } from "./words";
+
+const MOST = 10;
+const PAUSE_MS = 150;
+
+interface Props {
+  label: string;
+  /** Shown while nothing is typed. */
+  value?: string;
+  onPick: (path: string) => void;
+}
+
+export function FileSearch({ label, value = "", onPick }: Props) {
+  const id = useId();
+  const [typed, setTyped] = useState<string>();
+  const [focused, setFocused] = useState(false);
+  const [active, setActive] = useState(0);
+  const wanted = typed?.trim() ?? "";
+  const query = useSettled(wanted);
+  const search = useOperation("search_files", { query, limit: MOST }, { enabled: query !== "" });
+  // Enter must never pick a match of what was typed before.
+  const current = query === wanted && !search.isPlaceholderData;
+  const found = current ? search.data : undefined;
+  const matches = found?.matches ?? [];
+  const open = focused && wanted !== "";
+  const expanded = open && matches.length > 0;
+
+  function pick(path: string) {
+    setTyped(undefined);
+    onPick(path);
+  }
+
+  function press(event: KeyboardEvent) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const match = matches[active];
+    if (event.key === "Escape") setTyped(undefined);
+    else if (event.key === "Enter" && match && !event.nativeEvent.isComposing) pick(match);
+    else if (step && expanded) setActive((active + step + matches.length) % matches.length);
+    else return;
+    event.preventDefault();
+  }
+
+  function status() {
+    if (current && search.error) return search.error.message;
+    if (!found) return "Searching…";
+    if (found.total === 0) return "No file of the graph matches.";
+    return found.total > MOST ? `The best ${MOST} of ${counted(found.total, "file")}` : counted(found.total, "file");
+  }
+
+  return (
+    <div className={styles.search}>
+      <label htmlFor={id} className="muted">
+        {label}
+      </label>
+      <input
+        id={id}
+        role="combobox"
+        aria-autocomplete="list"
+        aria-expanded={expanded}
+        aria-controls={expanded ? `${id}-list` : undefined}
+        aria-activedescendant={expanded ? `${id}-${active}` : undefined}
+        autoComplete="off"
+        spellCheck={false}
+        placeholder="Part of a path"
+        value={typed ?? value}
+        onChange={(event) => {
+          setTyped(event.target.value);
+          setActive(0);
+        }}
+        onKeyDown={press}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
+      />
+      {open && (
+        <div className={styles.popup} onMouseDown={(event) => event.preventDefault()}>
+          {expanded && (
+            <ul id={`${id}-list`} role="listbox" aria-label="Matches">
+              {matches.map((path, index) => (
+                <li key={path} id={`${id}-${index}`} role="option" aria-selected={index === active} className="mono" onClick={() => pick(path)}>
+                  {path}
+                </li>
+              ))}
+            </ul>
+          )}
+          <p role="status" className="muted">
+            {status()}
+          </p>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Each search walks the project, so it waits for a pause in the typing. */
+function useSettled(text: string) {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}
