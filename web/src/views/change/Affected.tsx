@@ -4,10 +4,10 @@ import { Capped } from "./Capped";
 import styles from "./Change.module.css";
 import { type Check, count, graphAddress } from "./check";
 
-export function Affected({ files }: { files: Check["affected"] }) {
+export function Affected({ files, total }: { files: Check["affected"]; total: number }) {
   return (
     <Card title="Affected files">
-      <Capped items={files} first={10} noun="file">
+      <Capped items={files} total={total} first={10} noun="file">
         {(shown) => (
           <ul className={styles.rows}>
             {shown.map(({ path, distance, via }) => (

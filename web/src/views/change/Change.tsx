@@ -37,7 +37,7 @@ export function Change({ check }: { check: Check }) {
       {hasChanges && hasTests && <Ways check={check} />}
       <div className={styles.pair}>
         {hasTests && <SelectedTests tests={check.tests.selected} />}
-        {check.affected.length > 0 && <Affected files={check.affected} />}
+        {check.affected.length > 0 && <Affected files={check.affected} total={check.affected_total} />}
       </div>
       {outdated.length > 0 && <OutdatedArtifacts artifacts={outdated} />}
     </div>

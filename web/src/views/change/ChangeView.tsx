@@ -7,7 +7,7 @@ import { Change } from "./Change";
 
 export default function ChangeView() {
   const [base, setBase] = useQueryParam("base");
-  const query = useOperation("check_change", base ? { base } : {});
+  const query = useOperation("get_change_overview", base ? { base } : {});
   return (
     <Page title="Change" actions={<BasePicker base={base} onChange={setBase} />}>
       <Loaded query={query}>{(check) => <Change check={check} />}</Loaded>

@@ -6,20 +6,16 @@ import { type Check, count } from "./check";
 const TOLD_ELSEWHERE = ["no_results", "no_suite", "selection_widened"];
 
 export function Doubts({ check }: { check: Check }) {
-  const changed = new Set(check.changed.map((file) => file.path));
-  const isFar = ({ code, path }: Check["warnings"][number]) =>
-    code === "unresolved_import" && !changed.has(path ?? "");
-  const doubts = check.warnings.filter((it) => !TOLD_ELSEWHERE.includes(it.code));
-  const far = doubts.filter(isFar);
+  const { far_imports: far, far_imports_total: total } = check;
   return (
     <>
-      <Warnings warnings={doubts.filter((it) => !isFar(it))} />
+      <Warnings warnings={check.warnings.filter((it) => !TOLD_ELSEWHERE.includes(it.code))} />
       {far.length > 0 && (
         <details>
           <summary className="muted">
-            {count(far.length, "unresolved import")} in files that did not change
+            {count(total, "unresolved import")} in files that did not change
           </summary>
-          <Capped items={far} first={10} noun="import">
+          <Capped items={far} total={total} first={10} noun="import">
             {(shown) => (
               <ul>
                 {shown.map(({ message }, at) => (

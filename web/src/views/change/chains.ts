@@ -22,7 +22,7 @@ export function chains(check: Check, most: number): { shown: Chain[]; total: num
     const file = test.id.split("::", 1)[0] ?? test.id;
     if (!byFile.has(file)) byFile.set(file, test);
   }
-  const affected = new Map(check.affected.map((file) => [file.path, file]));
+  const affected = new Map(check.on_the_way.map((file) => [file.path, file]));
   const changed = new Set(check.changed.flatMap(({ path, from }) => (from ? [path, from] : [path])));
   const distance = (file: string) =>
     changed.has(file) ? 0 : (affected.get(file)?.distance ?? Number.MAX_SAFE_INTEGER);

@@ -1,6 +1,6 @@
 import type { Output } from "../../api/operations";
 
-export type Check = Output<"check_change">;
+export type Check = Output<"get_change_overview">;
 export type ChangedFile = Check["changed"][number];
 export type SelectedTest = Check["tests"]["selected"][number];
 export type Suspect = Check["suspects"][number];

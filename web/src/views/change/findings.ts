@@ -19,7 +19,7 @@ export function answers(check: Check): Answer[] {
 type Finding = Omit<Answer, "question">;
 
 function affected(check: Check): Finding {
-  const figure = count(check.affected.length, "file");
+  const figure = count(check.affected_total, "file");
   return { figure, detail: `by ${count(check.changed.length, "changed file")}`, tone: "neutral" };
 }
 

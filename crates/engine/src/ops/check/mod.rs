@@ -8,6 +8,7 @@ mod gate;
 mod history;
 mod measured;
 mod outdated;
+mod overview;
 mod plan;
 mod survey;
 
@@ -33,8 +34,10 @@ pub(crate) fn operations() -> Vec<Operation> {
         and which line most likely broke a failing test. Call it after editing and before saying that work is done. \
         A verdict of unknown means that selected tests have not run on this content.";
     let diff = "The removed and added lines of changed files, with three lines around them.";
+    let overview = "check_change with at most 200 affected files and 200 unresolved imports of unchanged files.";
     vec![
         Operation::new("check_change", description, check).tool(Toolset::Change),
+        Operation::new("get_change_overview", overview, overview::get_change_overview),
         Operation::new("get_change_diff", diff, diff::get_change_diff),
     ]
 }

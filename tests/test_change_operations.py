@@ -1,4 +1,4 @@
-"""`get_change_diff`, which gives the dashboard the text of a change."""
+"""The operations behind the dashboard's Change view."""
 
 import random
 
@@ -105,3 +105,18 @@ def test_the_answer_is_bounded(project, server):
     assert sections(found["wide.txt"]) == [["+" + "é" * 500 + "…"]]
     assert found["big.txt"]["withheld"] == "larger than the limit of 2048 KB"
     assert server.call("get_change_diff", paths=["a"] * 21).refusal == (400, "INVALID_ARGUMENTS")
+
+
+def test_the_overview_cuts_bulk_and_keeps_the_way_to_a_test(project, server):
+    users = {f"user{n:03}.js": 'import "./core.js";\nimport "./missing.js";\n' for n in range(205)}
+    test = {"z.test.js": 'import "node:test";\nimport "./user204.js";\n'}
+    project.commit(users | test | {"package.json": '{"scripts": {"test": "node --test"}}'})
+    project.write({"core.js": 'import "./absent.js";\n'})
+    overview = server.call("get_change_overview").answer
+    check = server.call("check_change").answer
+    assert (overview["verdict"], overview["tests"]) == (check["verdict"], check["tests"])
+    assert (overview["affected"], overview["affected_total"]) == (check["affected"][:200], 206)
+    assert [it["path"] for it in overview["on_the_way"]] == ["z.test.js", "user204.js"]
+    assert (len(overview["far_imports"]), overview["far_imports_total"]) == (200, 205)
+    near = [it["path"] for it in overview["warnings"] if it["code"] == "unresolved_import"]
+    assert near == ["core.js"]
