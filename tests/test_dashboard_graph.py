@@ -27,13 +27,14 @@ def test_from_folders_to_a_file_and_back(project, server, dashboard):
     page = tab.open("/graph")
     expect(box(page, "app/")).to_contain_text("50% partial")
     expect(box(page, "lib/")).to_contain_text("unknown")
-    expect(page.get_by_label("app/ imports lib/")).to_have_text("1")
+    expect(page.get_by_label("app/ imports lib/")).to_be_attached()
     for theme in ("dark", "light"):
         tab.theme(theme)
         tab.axe()
 
     box(page, "app/").click()
-    expect(page.get_by_label("app/main.py imports app/core/")).to_have_text("2")
+    expect(page.get_by_role("group").get_by_text("2", exact=True)).to_be_visible()
+    expect(page.get_by_role("row", name="app/core/ 2 imports")).to_contain_text("app/main.py")
     page.get_by_role("button", name="app/main.py").press("Enter")
     expect(boxes(page)).to_have_count(5)
     page.get_by_label("Direction").select_option("dependents")

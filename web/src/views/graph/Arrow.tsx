@@ -1,5 +1,6 @@
-import { BaseEdge, type Edge, type EdgeProps, type XYPosition } from "@xyflow/react";
+import { BaseEdge, type Edge, EdgeLabelRenderer, type EdgeProps, type XYPosition } from "@xyflow/react";
 
+import styles from "./Canvas.module.css";
 import type { GraphLink } from "./words";
 
 export type ArrowEdge = Edge<
@@ -22,15 +23,20 @@ export function Arrow({ data, markerEnd }: EdgeProps<ArrowEdge>) {
         path={route.path}
         markerEnd={markerEnd}
         interactionWidth={0}
-        label={counts ? link.imports.toLocaleString("en") : undefined}
-        labelX={route.label.x}
-        labelY={route.label.y}
         style={{
           stroke: lit ? "var(--accent)" : "color-mix(in srgb, var(--muted) 65%, var(--bg))",
           strokeWidth: 1.1 + Math.log10(link.imports) / 2,
           strokeDasharray: link.kind === "import" ? undefined : "4 3",
         }}
       />
+      {/* In a layer of its own, so that no later arrow strikes it through. */}
+      {counts && lit !== false && (
+        <EdgeLabelRenderer>
+          <span className={styles.count} style={{ left: route.label.x, top: route.label.y }}>
+            {link.imports.toLocaleString("en")}
+          </span>
+        </EdgeLabelRenderer>
+      )}
     </g>
   );
 }

@@ -12,10 +12,11 @@ import { type GraphNode, titleOf } from "./words";
 
 const NODE_TYPES = { box: Box };
 const EDGE_TYPES = { arrow: Arrow };
-const MARGIN = 20;
+/** Room for the zoom buttons. */
+const MARGIN = 44;
 /** Below this zoom the names cannot be read, so the picture is cut off and can be dragged. */
 const LEGIBLE = 0.6;
-const FIT = { padding: `${MARGIN}px`, minZoom: LEGIBLE, maxZoom: 1 } as const;
+const FIT = { padding: { x: "16px", y: `${MARGIN}px` }, minZoom: LEGIBLE, maxZoom: 1 } as const;
 const HEAD = { type: MarkerType.ArrowClosed, color: "var(--muted)", markerUnits: "userSpaceOnUse", width: 22, height: 22 };
 
 interface Props {
@@ -89,7 +90,7 @@ export function Canvas({ picture, marked, counts, onChoose }: Props) {
         onNodeMouseEnter={(_, { data }) => setHovered(titleOf(data.node))}
         onNodeMouseLeave={() => setHovered(undefined)}
       >
-        <Controls showInteractive={false} />
+        <Controls showInteractive={false} orientation="horizontal" />
       </ReactFlow>
     </div>
   );
