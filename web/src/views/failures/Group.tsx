@@ -5,17 +5,17 @@ import { Capped } from "../../components/Capped";
 import { FileLink } from "../../components/FileLink";
 import { Time } from "../../components/Time";
 import styles from "./Groups.module.css";
-import type { ListedGroup } from "./members";
+import { firstLine, type ListedGroup } from "./members";
 import { Prompt } from "./Prompt";
 import { Standing } from "./Standing";
 
-export function Group({ group, members }: ListedGroup) {
+export function Group({ group, members, title }: ListedGroup) {
   const [prompting, setPrompting] = useState(false);
   return (
     <li className={styles.group}>
       <div className={styles.head}>
         <div>
-          <h2>{group.name}</h2>
+          <h2>{title}</h2>
           <div className={styles.facts}>
             <span>
               {members.length} {members.length === 1 ? "test" : "tests"}
@@ -41,7 +41,7 @@ export function Group({ group, members }: ListedGroup) {
               <Link href={`/failures/${failure.id}`} className="mono">
                 {failure.test_name}
               </Link>
-              <div className={styles.message}>{failure.error_message.split("\n", 1)[0]}</div>
+              {firstLine(failure) !== title && <div className={styles.message}>{firstLine(failure)}</div>}
             </div>
             <Standing failure={failure} />
             <span className={styles.seen}>

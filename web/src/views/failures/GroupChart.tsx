@@ -18,7 +18,11 @@ export function GroupChart({ analysis }: { analysis: Output<"analyze_failures"> 
   const [form, setForm] = useState("chart");
   const kind = GROUPINGS[analysis.group_by];
   const title = `By ${kind.toLowerCase()}`;
-  const rows = analysis.groups.slice(0, MOST_BARS).map(({ group_id, name, count, open }) => {
+  const rows = analysis.groups.slice(0, MOST_BARS).map((group) => {
+    const { group_id, count, open, file_path, line_number } = group;
+    // Two causes may differ only in their place.
+    const place = analysis.group_by === "pattern" && [file_path, line_number].filter(Boolean).join(":");
+    const name = place ? `${group.name} at ${place}` : group.name;
     const resolved = count - open;
     const parts = [open && `${open} open`, resolved && `${resolved} resolved`];
     return { group_id, name, open, resolved, caption: `${parts.filter(Boolean).join(", ")} · ${name}` };
@@ -37,8 +41,9 @@ export function GroupChart({ analysis }: { analysis: Output<"analyze_failures"> 
             margin={{ top: 10, right: 12, left: 6 }}
             accessibilityLayer={false}
           >
-            <XAxis type="number" allowDecimals={false} height={24} stroke="var(--muted)" />
+            <XAxis type="number" allowDecimals={false} domain={[0, "dataMax"]} height={24} stroke="var(--muted)" />
             <YAxis type="category" dataKey="group_id" hide />
+            {/* A bar of no length would lose its label. */}
             <Bar dataKey="open" stackId="all" fill="var(--bad)" isAnimationActive={false} minPointSize={0.01}>
               <LabelList
                 dataKey="caption"

@@ -6,9 +6,13 @@ export type Failure = Schema<"FailureSummary">;
 export interface ListedGroup {
   group: Schema<"FailureGroup">;
   members: Failure[];
+  title: string;
 }
 
 export const isOpen = (failure: Failure) => failure.status !== "resolved";
+
+export const firstLine = ({ error_type, error_message }: Failure) =>
+  [error_type, error_message.split("\n", 1)[0]].filter(Boolean).join(": ");
 
 export const countsResolved = (status: StatusFilter) => status === "resolved" || status === "all";
 
@@ -37,6 +41,11 @@ export function withMembers(
   return analysis.groups
     .map((group) => ({ group, members: inRange(group, byKey.get(group[by]) ?? []).filter(passes) }))
     .filter(({ members }) => members.length > 0)
+    .map(({ group, members }) => {
+      // A pattern blanks what varies, which hides the facts where nothing does.
+      const [only, other] = new Set(members.map(firstLine));
+      return { group, members, title: by === "group_id" && only && other === undefined ? only : group.name };
+    })
     .sort((a, b) => Number(b.members.some(isOpen)) - Number(a.members.some(isOpen)));
 }
 
