@@ -1,0 +1,73 @@
+import { useAction } from "../../api/operations";
+import { Card } from "../../components/Card";
+import { Empty } from "../../components/Empty";
+import { Notice } from "../../components/Notice";
+import { Problem } from "../../components/Problem";
+import { Warnings } from "../../components/Warnings";
+import { useQueryParam } from "../../shell/address";
+import styles from "./Artifacts.module.css";
+import { Clean } from "./Clean";
+import { Document } from "./Document";
+import type { Generation } from "./generation";
+import { Index } from "./Index";
+import { Paths } from "./Paths";
+import { type Artifact, isAbout } from "./tree";
+
+export function Browser({ artifacts, generation }: { artifacts: Artifact[]; generation: Generation }) {
+  const [id] = useQueryParam("id");
+  const [source] = useQueryParam("source");
+  const remove = useAction("delete_artifact");
+  const clean = useAction("clean_artifacts");
+  const last = clean.submittedAt > remove.submittedAt ? clean : remove;
+  const deleted = last.data && ("deleted" in last.data ? [last.data.deleted] : last.data.artifacts);
+  const chosen = choose(artifacts, id, source);
+  return (
+    <>
+      <Problem error={last.error} />
+      {deleted && (
+        <Notice tone="neutral" role="status">
+          <Paths
+            items={deleted.map(({ artifactPath, backupPath }) => ({
+              path: artifactPath,
+              reason: backupPath ? `deleted, with the edited text kept in \`${backupPath}\`` : "deleted",
+            }))}
+          />
+        </Notice>
+      )}
+      {last === clean && <Warnings warnings={clean.data?.warnings} />}
+      {artifacts.length > 0 && (
+        <div className={styles.browser}>
+          <Card>
+            <div className="stack">
+              <Index artifacts={artifacts} chosen={chosen} />
+              {artifacts.some((it) => it.state === "orphaned") && (
+                <Clean onConfirm={(artifactIds) => clean.mutate({ artifactIds })} />
+              )}
+            </div>
+          </Card>
+          {chosen ? (
+            <Document
+              key={`${chosen.artifactId} ${chosen.createdAt}`}
+              artifact={chosen}
+              generation={generation}
+              deletedAt={
+                last.isPending || deleted?.some((it) => it.artifactId === chosen.artifactId) ? last.submittedAt : 0
+              }
+              onDelete={() => remove.mutate({ artifactId: chosen.artifactId })}
+            />
+          ) : (
+            <Empty title={id ? "That artifact no longer exists" : `No artifact is about ${source}`}>
+              Choose one from the tree, or generate one.
+            </Empty>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function choose(artifacts: Artifact[], id: string, source: string) {
+  if (id) return artifacts.find((it) => it.artifactId === id);
+  if (!source) return artifacts.find((it) => it.sourcePath === ".") ?? artifacts[0];
+  return artifacts.find((it) => it.sourcePath === source) ?? artifacts.find((it) => isAbout(it, source));
+}
