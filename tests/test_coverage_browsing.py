@@ -21,6 +21,7 @@ def lcov(files):
 def test_folders_sum_their_files_and_name_what_is_not_known(project, server):
     measured = {"src/app/a.py": [1, 0], "src/app/deep/b.py": [1, 1, 1], "srcs.py": [0]}
     project.commit(dict.fromkeys([*measured, "src/app/new.py"], "a = 1\nb = 2\nc = 3\n"))
+    project.write({"src/app/__init__.py": ""})
     assert server.call("browse_coverage").answer["reports"] == []
     project.write({"lcov.info": lcov(measured | {"gone.py": [0, 0]})})
 
@@ -88,7 +89,7 @@ def test_a_lines_tests_follow_it_until_it_is_edited(shop, server):
         return server.call("get_line_tests", path=CART, line=line)
 
     assert not at(RAISE).answer["traced"]
-    shop.run("run", "--", "pytest", "tests/test_cart.py")
+    shop.run("run", "--", "pytest", "tests/test_cart.py", "tests/test_money.py")
     refused = ["tests/test_cart.py::test_unknown_product_is_refused"]
     assert [test["id"] for test in at(RAISE).answer["tests"]] == refused
     assert (at(1).answer["shared"], at(1).answer["total"]) == (True, 0)
@@ -99,6 +100,10 @@ def test_a_lines_tests_follow_it_until_it_is_edited(shop, server):
     assert (at(RAISE + 3).answer["stale"], at(RAISE + 3).answer["tests"]) == (True, [])
     assert server.call("get_source", path=CART).answer["stale_lines"] == "7-8,17"
     assert at(0).refusal == at(999).refusal == (400, "INVALID_ARGUMENTS")
+
+    # What is left of the first run never reached the file.
+    shop.run("run", "--", "pytest", "tests/test_cart.py")
+    assert (at(RAISE + 3).answer["stale"], at(RAISE + 3).answer["total"]) == (False, 2)
 
 
 def test_the_trend_has_each_run_that_measured_the_path(project, server):

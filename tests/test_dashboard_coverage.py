@@ -53,10 +53,10 @@ def test_from_the_treemap_to_the_tests_of_a_line(shop, server, dashboard):
 def test_a_snapshot_and_the_trend_follow_a_new_run(project, server, dashboard):
     def record(hit):
         junit = f'<testsuite><testcase classname="t" name="t" time="{hit}"/></testsuite>'
-        project.write({"junit.xml": junit, "lcov.info": f"SF:a.py\nDA:1,1\nDA:4000,{hit}\n"})
+        project.write({"junit.xml": junit, "lcov.info": f"SF:a.py\nDA:1,1\nDA:800,{hit}\n"})
         project.run("failures", "import", "junit.xml", "--coverage", "lcov.info")
 
-    project.commit({"a.py": "a = 1\n" * 5000})
+    project.commit({"a.py": "a = 1\n" * 1000})
     tab = dashboard(server)
     page = tab.open("/coverage")
     expect(page.get_by_text("No coverage yet")).to_be_visible()
@@ -72,8 +72,8 @@ def test_a_snapshot_and_the_trend_follow_a_new_run(project, server, dashboard):
     record(0)
     expect(page.get_by_role("row", name="a.py")).to_contain_text("50.0 points")
     tab.axe()
-    page.get_by_role("link", name="4000").click()
-    expect(page.locator('[data-line="4000"][data-state="uncovered"]')).to_be_in_viewport()
+    page.get_by_role("link", name="800").click()
+    expect(page.locator('[data-line="800"][data-state="uncovered"]')).to_be_in_viewport()
     assert page.locator("[data-line]").count() < 400
 
     page.get_by_role("tab", name="Trend").click()

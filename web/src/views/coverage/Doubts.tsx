@@ -9,7 +9,7 @@ export function Doubts({ entry }: { entry: Schema<"CoverageEntry"> }) {
   return (
     <span className={styles.badges}>
       {entry.stale_files > 0 && <Badge tone="warn">{of(entry.stale_files)}edited since</Badge>}
-      {entry.unmeasured_files > 0 && <Badge tone="neutral">{of(entry.unmeasured_files)}not measured</Badge>}
+      {entry.is_folder && entry.unmeasured_files > 0 && <Badge tone="neutral">{of(entry.unmeasured_files)}not measured</Badge>}
     </span>
   );
 }

@@ -20,7 +20,7 @@ export function LineTests({ path, line, state }: { path: string; line: number; s
           {!traced && <p>No traced run saw this file. Only pytest’s runs are split by test; a report is not.</p>}
           {!traced && path.endsWith(".py") && <Command text="knockon run -- pytest" />}
           {total > 0 && <p>{count(total, "test")} ran it.</p>}
-          {shared && <p>It ran outside any one test, such as at import.</p>}
+          {shared && <p>It {total > 0 && "also "}ran outside any one test, such as at import.</p>}
           {stale && <p>It was edited since a run, so that run’s tests are not listed.</p>}
           {traced && total === 0 && !shared && !stale && (
             <p>{state === "covered" ? "It ran, but in no traced test." : "No traced test ran it."}</p>
@@ -29,9 +29,10 @@ export function LineTests({ path, line, state }: { path: string; line: number; s
             <ul className={styles.tests} aria-label="Tests that ran the line">
               {tests.map(({ id, file, outcome }) => (
                 <li key={id}>
-                  <Link href={addressOf({ path: file, is_folder: false })} className="mono">
-                    {id}
-                  </Link>
+                  <div className="mono">
+                    <Link href={addressOf({ path: file, is_folder: false })}>{id.replace(`${file}::`, "")}</Link>
+                    <div className="muted">{file}</div>
+                  </div>
                   {outcome && <Badge tone={TONES[outcome]}>{outcome}</Badge>}
                 </li>
               ))}

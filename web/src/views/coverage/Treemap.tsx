@@ -45,7 +45,7 @@ export function Treemap({ folder, entries }: { folder: Entry; entries: Entry[] }
               title={`${data.isRest ? name : data.path} ${figure}, ${count(data.total, "line")}`}
               style={{ left: x0, top: y0, width: x1 - x0, height: y1 - y0 }}
             >
-              {x1 - x0 > 56 && y1 - y0 >= HEADING && (
+              {x1 - x0 > (y1 - y0 >= 2 * HEADING ? 48 : 72) && y1 - y0 >= HEADING && (
                 <span className={styles.label} data-stacked={(!data.is_folder || parent?.parent) && y1 - y0 >= 2 * HEADING ? "" : undefined}>
                   <span>{name}</span> <b>{figure}</b>
                 </span>

@@ -83,6 +83,7 @@ pub(super) fn browse(call: Call<'_>, input: BrowseInput) -> Result<CoverageFolde
             && !tree.id(path).is_some_and(|file| suites.is_test_code(file))
             && !settings.excludes(path)
             && !settings.coverage_exclude.matches(path)
+            && !(path.name() == "__init__.py" && checkout.stamp(path).is_ok_and(|it| it.size == 0))
     };
     let files = tree.paths().iter().filter(|path| path.is_in(&folder)).filter_map(|path| {
         let lines = coverage.files.get(path);

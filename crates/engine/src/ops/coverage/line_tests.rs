@@ -63,12 +63,12 @@ pub(super) fn line_tests(call: Call<'_>, input: LineInput) -> Result<LineTests> 
     let mut found = BTreeMap::new();
     for run in call.traces(&checkout)?.runs {
         let Some(file) = run.traces.files.iter().position(|it| *it == path) else { continue };
-        answer.traced = true;
+        let is_newest = !std::mem::replace(&mut answer.traced, true);
         let seen = run.manifest.get(&path);
         let map = line_map(&store, seen, Some((content, &hashes)))?;
         let Some((seen, first)) = seen.zip(map.and_then(|map| line_before(&map, input.line)))
         else {
-            answer.stale = true;
+            answer.stale |= is_newest || still_reaches(&run, file as u32);
             continue;
         };
         // Coverage puts a statement on its first line, for which Python may compile no code.
@@ -88,6 +88,13 @@ pub(super) fn line_tests(call: Call<'_>, input: LineInput) -> Result<LineTests> 
 fn line_before(map: &LineMap, line: u32) -> Option<u32> {
     let Some(hunk) = map.hunks().iter().rfind(|it| it.new_start <= line) else { return Some(line) };
     Some(line.checked_sub(hunk.new_start + hunk.new_len)? + hunk.old_start + hunk.old_len)
+}
+
+/// Whether a test that has not run since did anything in the file.
+fn still_reaches(run: &TracedRun, file: u32) -> bool {
+    let current = run.traces.tests.iter().filter(|test| run.current.contains(&test.id));
+    let mut contexts = current.flat_map(|test| run.traces.contexts_of(test));
+    contexts.any(|context| context.lines.iter().any(|(at, _)| *at == file))
 }
 
 fn gather(
