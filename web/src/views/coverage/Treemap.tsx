@@ -35,6 +35,7 @@ export function Treemap({ folder, entries }: { folder: Entry; entries: Entry[] }
         {layOut({ ...folder, inside: entries.slice(0, MAX_TILES) }, width).map(({ data, parent, x0, x1, y0, y1 }) => {
           const name = data.isRest ? "smaller entries" : nameIn(parent?.data.path ?? "", data);
           const figure = data.isRest ? "" : `${percent(data.percent)}${data.stale_files > 0 ? " ~" : ""}`;
+          const isStacked = !data.inside?.length && y1 - y0 >= 2 * HEADING;
           return (
             <Link
               key={`${data.path}:${data.isRest}`}
@@ -45,9 +46,9 @@ export function Treemap({ folder, entries }: { folder: Entry; entries: Entry[] }
               title={`${data.isRest ? name : data.path} ${figure}, ${count(data.total, "line")}`}
               style={{ left: x0, top: y0, width: x1 - x0, height: y1 - y0 }}
             >
-              {x1 - x0 > (y1 - y0 >= 2 * HEADING ? 48 : 72) && y1 - y0 >= HEADING && (
-                <span className={styles.label} data-stacked={(!data.is_folder || parent?.parent) && y1 - y0 >= 2 * HEADING ? "" : undefined}>
-                  <span>{name}</span> <b>{figure}</b>
+              {x1 - x0 > 48 && y1 - y0 >= HEADING && (
+                <span className={styles.label} data-stacked={isStacked || undefined}>
+                  <span>{name}</span> {(isStacked || x1 - x0 > 110) && <b>{figure}</b>}
                 </span>
               )}
             </Link>

@@ -25,7 +25,7 @@ export default function Trend({ path }: { path: string }) {
             </p>
             <TrendChart runs={runs} />
             <div className={styles.scrolls} role="region" aria-label="Runs" tabIndex={0}>
-              <table aria-label="Coverage by run">
+              <table className={styles.unbroken} aria-label="Coverage by run">
                 <thead>
                   <tr>
                     <th>Run</th>

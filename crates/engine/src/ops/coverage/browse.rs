@@ -78,12 +78,15 @@ pub(super) fn browse(call: Call<'_>, input: BrowseInput) -> Result<CoverageFolde
     let (stale, coverage) = (known.stale_files(), known.into_coverage());
 
     let (tree, settings) = (checkout.tree(), checkout.settings());
+    let is_bare_package = |path: &RepoPath| {
+        path.name() == "__init__.py" && checkout.stamp(path).is_ok_and(|it| it.size == 0)
+    };
     let is_expected = |path: &RepoPath| {
         Language::of(path).is_some()
             && !tree.id(path).is_some_and(|file| suites.is_test_code(file))
             && !settings.excludes(path)
             && !settings.coverage_exclude.matches(path)
-            && !(path.name() == "__init__.py" && checkout.stamp(path).is_ok_and(|it| it.size == 0))
+            && !is_bare_package(path)
     };
     let files = tree.paths().iter().filter(|path| path.is_in(&folder)).filter_map(|path| {
         let lines = coverage.files.get(path);
