@@ -60,6 +60,10 @@ def test_another_base_shows_ways_and_says_what_is_not_known(project, server, das
     expect(ways.get_by_role("link")).to_contain_text(["m0.py", "m1.py", "m4.py", "test_00.py"])
     expect(ways).to_contain_text("after 2 more files")
     expect(ways).to_contain_text("Shows 10 of 12 test files")
+    selected = card(page, "Selected tests")
+    expect(selected).to_contain_text("10 of 12")
+    selected.get_by_role("button", name="Show 2 more").click()
+    expect(selected.locator("li")).to_have_count(12)
     ways.get_by_role("tab", name="List").click()
     expect(ways).to_contain_text("m0.py → m1.py → m2.py → m3.py → m4.py → test_00.py (Not run)")
     project.append("test_11.py")
@@ -72,6 +76,16 @@ def test_another_base_shows_ways_and_says_what_is_not_known(project, server, das
     page.go_back()
     expect(base).to_have_value("HEAD~1")
     expect(ways).to_be_visible()
+
+
+def test_a_pass_names_the_tests_that_were_skipped(project, server, dashboard):
+    tests = "import pytest, m\ndef test_a(): m.f()\ndef test_b():\n    m.f()\n    pytest.skip()\n"
+    project.commit({"pytest.ini": "", "m.py": "def f():\n    return 1\n", "test_m.py": tests})
+    project.run("run", "--", "pytest")
+    project.write({"m.py": "def f():\n    return 2\n"})
+    project.run("run", "--", "pytest")
+    verdict = dashboard(server).open().get_by_role("status", name="Verdict")
+    expect(verdict).to_have_text("Pass 1 selected test skipped, and the others passed")
 
 
 def test_each_kind_of_file_shows_and_html_stays_text(project, server, dashboard):

@@ -1,29 +1,46 @@
-import { useState, type ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+
+import styles from "./Capped.module.css";
 
 interface Props<T> {
   items: T[];
+  /** How many are shown at the start. */
   first: number;
+  /** How many there are, if the server left some out, and a command that lists them all. */
+  whole?: { total: number; command: string };
+  as?: "ul" | "ol" | "div";
   className?: string;
-  /** Gives an `li`. */
+  /** Gives an `li`, unless the list is a `div`. */
   children: (item: T, index: number) => ReactNode;
 }
 
-const MORE = 100;
+const STEP = 100;
 
 /** A list that shows its start, and more on request. */
-export function Capped<T>({ items, first, className, children }: Props<T>) {
+export function Capped<T>({ items, first, whole, as: List = "ul", className, children }: Props<T>) {
   const [more, setMore] = useState(0);
-  const left = items.length - first - more;
+  const shown = items.slice(0, first + more);
+  const left = items.length - shown.length;
+  const total = whole?.total ?? items.length;
   return (
-    <ul className={className}>
-      {items.slice(0, first + more).map(children)}
-      {left > 0 && (
-        <li>
-          <button type="button" onClick={() => setMore(more + MORE)}>
-            {left > MORE ? `Show ${MORE} of ${left} more` : `Show ${left} more`}
-          </button>
-        </li>
+    <>
+      <List className={className}>{shown.map(children)}</List>
+      {shown.length < total && (
+        <p className={styles.more}>
+          <span className="muted">
+            {shown.length.toLocaleString("en")} of {total.toLocaleString("en")}
+          </span>
+          {left > 0 ? (
+            <button type="button" onClick={() => setMore(more + STEP)}>
+              Show {Math.min(left, STEP)} more
+            </button>
+          ) : (
+            <span>
+              <code>{whole?.command}</code> lists them all
+            </span>
+          )}
+        </p>
       )}
-    </ul>
+    </>
   );
 }

@@ -16,17 +16,21 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
     const timer = setTimeout(() => setOutcome("ready"), 2000);
     return () => clearTimeout(timer);
   }, [outcome]);
-  const copy = () =>
-    navigator.clipboard.writeText(text).then(
-      () => setOutcome("copied"),
-      () => setOutcome("refused"),
-    );
+  async function copy() {
+    try {
+      // Over plain HTTP from another machine, a page has no `clipboard` at all.
+      await navigator.clipboard.writeText(text);
+      setOutcome("copied");
+    } catch {
+      setOutcome("refused");
+    }
+  }
   const { Icon, word } = OUTCOMES[outcome];
   return (
     <button
       type="button"
       className={styles.copy}
-      aria-label={outcome === "ready" ? label : undefined}
+      aria-label={outcome === "ready" ? label : `${word}: ${label}`}
       title={label}
       onClick={copy}
     >

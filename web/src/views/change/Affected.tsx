@@ -1,29 +1,25 @@
 import { Link } from "wouter";
+import { Capped } from "../../components/Capped";
 import { Card } from "../../components/Card";
-import { Capped } from "./Capped";
 import styles from "./Change.module.css";
-import { type Check, count, graphAddress } from "./check";
+import { type Check, count, graphAddress, LISTS_ALL } from "./check";
 
 export function Affected({ files, total }: { files: Check["affected"]; total: number }) {
   return (
     <Card title="Affected files">
-      <Capped items={files} total={total} first={10} noun="file">
-        {(shown) => (
-          <ul className={styles.rows}>
-            {shown.map(({ path, distance, via }) => (
-              <li key={path}>
-                <div>
-                  <Link href={graphAddress(path)} className="mono">
-                    {path}
-                  </Link>
-                  <p className="muted">
-                    imports {via}
-                    {distance > 1 && ` · ${count(distance, "import")} from the change`}
-                  </p>
-                </div>
-              </li>
-            ))}
-          </ul>
+      <Capped items={files} whole={{ total, command: LISTS_ALL }} first={10} className={styles.rows}>
+        {({ path, distance, via }) => (
+          <li key={path}>
+            <div>
+              <Link href={graphAddress(path)} className="mono">
+                {path}
+              </Link>
+              <p className="muted">
+                imports {via}
+                {distance > 1 && ` · ${count(distance, "import")} from the change`}
+              </p>
+            </div>
+          </li>
         )}
       </Capped>
     </Card>

@@ -1,5 +1,5 @@
+import { Capped } from "../../components/Capped";
 import { Command } from "../../components/Command";
-import { Capped } from "./Capped";
 import styles from "./Change.module.css";
 import { type Check, count } from "./check";
 
@@ -8,20 +8,16 @@ export function Commands({ suites }: { suites: Check["tests"]["suites"] }) {
   if (runnable.length === 0) return null;
   return (
     <section aria-label="Test commands">
-      <Capped items={runnable} first={4} noun="suite">
-        {(shown) => (
-          <ul className={styles.commands}>
-            {shown.map(({ name, command, basis, selected, total, reason }) => (
-              <li key={name}>
-                <Command text={command ?? ""} />
-                <span className="muted">
-                  {basis === "all"
-                    ? `All of ${name}${reason ? `, because ${reason}` : ""}`
-                    : `${selected} of ${count(total, basis === "coverage" ? "test" : "test file")}, chosen by ${basis}`}
-                </span>
-              </li>
-            ))}
-          </ul>
+      <Capped items={runnable} first={4} className={styles.commands}>
+        {({ name, command, basis, selected, total, reason }) => (
+          <li key={name}>
+            <Command text={command ?? ""} />
+            <span className="muted">
+              {basis === "all"
+                ? `All of ${name}${reason ? `, because ${reason}` : ""}`
+                : `${selected} of ${count(total, basis === "coverage" ? "test" : "test file")}, chosen by ${basis}`}
+            </span>
+          </li>
         )}
       </Capped>
     </section>

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
+import { Capped } from "../../components/Capped";
 import { Card } from "../../components/Card";
-import { Capped } from "./Capped";
 import type { Check } from "./check";
 import styles from "./Diff.module.css";
 import { DiffFile } from "./DiffFile";
@@ -15,16 +15,12 @@ export function Diff({ check }: { check: Check }) {
   const base = check.base?.commit ?? undefined;
   return (
     <Card title="Changed files">
-      <Capped items={files} first={20} noun="file">
-        {(shown) => (
-          <div className={styles.files}>
-            {shown.map((file) => {
-              const isFirst = first.includes(file.path);
-              const request = { paths: isFirst ? first : [file.path], ...(base && { base }) };
-              return <DiffFile key={file.path} file={file} request={request} startsOpen={isFirst} />;
-            })}
-          </div>
-        )}
+      <Capped items={files} first={20} as="div" className={styles.files}>
+        {(file) => {
+          const isFirst = first.includes(file.path);
+          const request = { paths: isFirst ? first : [file.path], ...(base && { base }) };
+          return <DiffFile key={file.path} file={file} request={request} startsOpen={isFirst} />;
+        }}
       </Capped>
     </Card>
   );

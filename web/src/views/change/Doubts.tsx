@@ -1,6 +1,6 @@
+import { Capped } from "../../components/Capped";
 import { Warnings } from "../../components/Warnings";
-import { Capped } from "./Capped";
-import { type Check, count } from "./check";
+import { type Check, count, LISTS_ALL } from "./check";
 
 /** The verdict and the commands above already say these. */
 const TOLD_ELSEWHERE = ["no_results", "no_suite", "selection_widened"];
@@ -15,14 +15,8 @@ export function Doubts({ check }: { check: Check }) {
           <summary className="muted">
             {count(total, "unresolved import")} in files that did not change
           </summary>
-          <Capped items={far} total={total} first={10} noun="import">
-            {(shown) => (
-              <ul>
-                {shown.map(({ message }, at) => (
-                  <li key={at}>{message}</li>
-                ))}
-              </ul>
-            )}
+          <Capped items={far} whole={{ total, command: LISTS_ALL }} first={10}>
+            {({ message }, at) => <li key={at}>{message}</li>}
           </Capped>
         </details>
       )}

@@ -1,8 +1,8 @@
 import { Link } from "wouter";
 import { Badge } from "../../components/Badge";
+import { Capped } from "../../components/Capped";
 import { Card } from "../../components/Card";
 import { FileLink } from "../../components/FileLink";
-import { Capped } from "./Capped";
 import styles from "./Change.module.css";
 import { type Check, place } from "./check";
 
@@ -10,44 +10,36 @@ export function Failing({ check }: { check: Check }) {
   return (
     <div className={styles.pair}>
       <Card title="Failing tests">
-        <Capped items={check.failures} first={3} noun="failure">
-          {(shown) => (
-            <ul className={styles.rows}>
-              {shown.map(({ id, test_name, error_message, stale, suspect }) => (
-                <li key={id}>
-                  <Badge tone={stale ? "warn" : "bad"}>{stale ? "Stale" : "Failed"}</Badge>
-                  <div>
-                    <Link href={`/failures/${id}`} className="mono">
-                      {test_name}
-                    </Link>
-                    <p className={styles.message}>{error_message.split("\n", 1)[0]}</p>
-                    <p className="muted">
-                      {stale && "Failed before the latest edits. "}
-                      {suspect ? `Suspect ${place(suspect)}` : "No suspect found"}
-                    </p>
-                  </div>
-                </li>
-              ))}
-            </ul>
+        <Capped items={check.failures} first={3} className={styles.rows}>
+          {({ id, test_name, error_message, stale, suspect }) => (
+            <li key={id}>
+              <Badge tone={stale ? "warn" : "bad"}>{stale ? "Stale" : "Failed"}</Badge>
+              <div>
+                <Link href={`/failures/${id}`} className="mono">
+                  {test_name}
+                </Link>
+                <p className={styles.message}>{error_message.split("\n", 1)[0]}</p>
+                <p className="muted">
+                  {stale && "Failed before the latest edits. "}
+                  {suspect ? `Suspect ${place(suspect)}` : "No suspect found"}
+                </p>
+              </div>
+            </li>
           )}
         </Capped>
       </Card>
       {check.suspects.length > 0 && (
         <Card title="Suspects">
-          <Capped items={check.suspects} first={3} noun="suspect">
-            {(shown) => (
-              <ol className={styles.rows}>
-                {shown.map((suspect, at) => (
-                  <li key={place(suspect)}>
-                    <span className="muted">{at + 1}</span>
-                    <div>
-                      <FileLink path={suspect.path} line={suspect.line} />
-                      {suspect.function && ` in ${suspect.function}()`}
-                      <p className="muted">{suspect.why}</p>
-                    </div>
-                  </li>
-                ))}
-              </ol>
+          <Capped items={check.suspects} first={3} as="ol" className={styles.rows}>
+            {(suspect, at) => (
+              <li key={place(suspect)}>
+                <span className="muted">{at + 1}</span>
+                <div>
+                  <FileLink path={suspect.path} line={suspect.line} />
+                  {suspect.function && ` in ${suspect.function}()`}
+                  <p className="muted">{suspect.why}</p>
+                </div>
+              </li>
             )}
           </Capped>
         </Card>

@@ -37,6 +37,8 @@ function reason(check: Check): string {
     return count(check.failures.filter((it) => !it.stale).length, "failing test");
   }
   if (check.verdict === "pass") {
+    const skipped = selected.filter((test) => test.state === "skipped").length;
+    if (skipped > 0) return `${count(skipped, "selected test")} skipped, and the others passed`;
     return selected.length > 0 ? "Every selected test has passed" : "No test depends on this change";
   }
   if (warning(check, "no_suite")) return "No test suite was found";

@@ -14,6 +14,9 @@ export const TEST_STATES = {
   passed: { tone: "good", word: "Passed" },
 } as const;
 
+/** Its lists are never cut short. */
+export const LISTS_ALL = "knockon --json check";
+
 export function graphAddress(file: string): string {
   return `/graph?${new URLSearchParams({ file })}`;
 }
