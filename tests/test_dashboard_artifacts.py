@@ -107,6 +107,10 @@ def test_generating_shows_what_failed_and_can_be_cancelled(project, gemini, serv
     page.get_by_label("Paths").fill("lib")
     generate.click()
     gemini.wait_for(asked + 1)
+    page.get_by_role("link", name="Failures").click()
+    expect(page.get_by_text("No failures are recorded")).to_be_visible()
+    page.go_back()
+    expect(generate).to_be_disabled()
     with page.expect_event("requestfailed", lambda it: it.url.endswith("/generate_artifact")):
         page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()

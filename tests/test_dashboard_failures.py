@@ -66,7 +66,7 @@ def test_failures_are_grouped_filtered_charted_and_shown_as_text(project, server
     page.get_by_role("button", name="Show prompt").click()
     page.get_by_role("tab", name="Root cause").click()
     page.get_by_role("button", name="Copy the prompt").click()
-    expect(page.get_by_text("Copied")).to_be_visible()
+    expect(page.get_by_role("button", name="Copied: Copy the prompt")).to_be_visible()
     assert "Find the root cause" in clipboard(page)
     axe_in_both_themes(tab)
 
@@ -96,7 +96,8 @@ def test_drafts_survive_and_nine_notes_verify_nothing(project, server, dashboard
     page.go_back()
     page.reload()
     expect(first).to_have_value(f"It reads {HTML}")
-    page.get_by_role("button", name="Save step").click()
+    page.get_by_role("button", name="Save step").press("Enter")
+    expect(page.get_by_role("textbox", name="Make it fail")).to_be_focused()
 
     step = server.call("get_failure_info", failure_id=failure).answer["next_principle"]
     while step:

@@ -1,5 +1,7 @@
 """The dashboard's Graph view."""
 
+import re
+
 from playwright.sync_api import expect
 from test_graph_pictures import LCOV, SMALL
 
@@ -54,7 +56,9 @@ def test_from_folders_to_a_file_and_back(project, server, dashboard):
 def test_paths_and_cycles(project, server, dashboard):
     project.commit(SMALL)
     page = dashboard(server).open("/graph?show=path")
-    pick(page, "From", "test_main")
+    hasty = page.get_by_role("combobox", name="From")
+    hasty.press_sequentially("test_main\n")
+    expect(hasty).to_have_value(re.compile("test_main.py$"))
     pick(page, "To", "lib/b")
     expect(boxes(page).locator("strong")).to_have_text(["test_main.py", "main.py", "a.py", "b.py"])
     page.get_by_role("button", name="Swap").click()

@@ -24,7 +24,10 @@ def test_a_scan_shows_its_evidence_and_runs_only_when_asked(project, machine, se
     tab = dashboard(server)
     scans = []
     tab.page.on("request", lambda it: it.url.endswith("scan_mcp_servers") and scans.append(it))
-    page = tab.open("/servers?show=declared")
+    tab.allow_errors("401")
+    page = tab.open("/servers?show=declared", token=False)
+    page.get_by_label("Token or link").fill(server.token)
+    page.keyboard.press("Enter")
     main = page.get_by_role("main")
     expect(main).to_contain_text("No MCP server was found")
     page.get_by_role("tab", name="Declared only").press("ArrowLeft")

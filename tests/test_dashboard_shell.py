@@ -38,6 +38,7 @@ def test_a_missing_or_wrong_token_is_explained_and_can_be_pasted(project, server
     field.fill("wrong →")
     field.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("The server refused this token")
+    expect(page.get_by_role("alert")).to_have_text("That is not the server's token.")
     field.fill(f" {server.url}/#token={server.token} ")
     field.press("Enter")
     expect(connection(page)).to_have_text("Live")
@@ -111,6 +112,25 @@ def test_keyboard_back_button_and_theme(project, server, dashboard):
     page.get_by_role("button", name="Use the light theme").click()
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
+
+
+def test_a_link_starts_at_the_top_and_back_returns_to_the_place(project, server, dashboard):
+    files = {f"m{n:02}.py": "x = 1\n" * 60 for n in range(30)}
+    project.commit(files)
+    project.write({"lcov.info": "".join(f"SF:{it}\nDA:1,1\nend_of_record\n" for it in files)})
+    page = dashboard(server, viewport={"width": 800, "height": 400}).open("/coverage")
+    last = page.get_by_role("table").get_by_role("link", name="m29.py")
+    last.press("Enter")
+    expect(page.get_by_role("group", name="Lines of m29.py")).to_be_visible()
+    expect(page.get_by_role("main")).to_be_focused()
+    expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
+    page.go_back()
+    expect(last).to_be_in_viewport()
+
+    view(page, "Failures").dispatch_event("click")
+    expect(page.get_by_text("No failures are recorded")).to_be_visible()
+    page.go_back()
+    expect(last).to_be_in_viewport()
 
 
 def test_a_view_that_cannot_be_fetched_leaves_the_others_usable(project, server, dashboard):

@@ -2,6 +2,8 @@ import { QueryClient } from "@tanstack/react-query";
 
 /** The start of the key of every answer that follows the project. */
 export const LIVE = "live";
+/** The same for one that is asked for once. */
+export const ONCE = "once";
 
 // The server is on this machine, so it answers when the browser is offline too.
 export const answers = new QueryClient({
@@ -10,6 +12,11 @@ export const answers = new QueryClient({
     mutations: { networkMode: "always" },
   },
 });
+
+/** Asks again where a lost server or a wrong token left no answer, and no change would bring one. */
+export function retryUnanswered() {
+  return answers.invalidateQueries({ queryKey: [ONCE], predicate: ({ state }) => state.status === "error" });
+}
 
 /**
  * Asks again for what is shown. An answer under way may predate the change, so it is awaited and

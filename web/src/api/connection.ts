@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { useSyncExternalStore } from "react";
 
-import { refresh } from "./answers";
+import { refresh, retryUnanswered } from "./answers";
 import { authorization } from "./token";
 
 export type Connection = "connecting" | "live" | "lost" | "refused";
@@ -9,6 +9,7 @@ export type Connection = "connecting" | "live" | "lost" | "refused";
 const RETRY_MS = 1000;
 const listeners = new Set<() => void>();
 let state: Connection = "connecting";
+let refusals = 0;
 let current: AbortController | undefined;
 
 /** Listens for changes, in place of any earlier listener, until the token is refused. */
@@ -22,6 +23,11 @@ document.addEventListener("visibilitychange", connect);
 
 export function useConnection(): Connection {
   return useSyncExternalStore(subscribe, () => state);
+}
+
+/** How often the server has refused a token. */
+export function useRefusals(): number {
+  return useSyncExternalStore(subscribe, () => refusals);
 }
 
 async function listen(signal: AbortSignal) {
@@ -39,8 +45,9 @@ async function readEvents(signal: AbortSignal): Promise<Connection> {
   if (reply.status === 401) return "refused";
   if (!reply.ok || !reply.body) return "lost";
   const parser = createParser({
-    onEvent() {
+    onEvent({ event }) {
       report("live");
+      if (event === "ready") void retryUnanswered();
       void refresh();
     },
   });
@@ -51,6 +58,7 @@ async function readEvents(signal: AbortSignal): Promise<Connection> {
 
 function report(next: Connection) {
   state = next;
+  if (next === "refused") refusals += 1;
   listeners.forEach((listener) => listener());
 }
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 
-import { LIVE, refresh } from "./answers";
+import { LIVE, ONCE, refresh } from "./answers";
 import type { components, paths } from "./schema";
 import { authorization } from "./token";
 
@@ -34,7 +34,7 @@ interface Options {
 export function useOperation<Name extends OperationName>(name: Name, input: Input<Name>, options: Options = {}) {
   const { enabled = true, live = true } = options;
   return useQuery<Output<Name>, ApiError>({
-    queryKey: [live ? LIVE : "once", name, input],
+    queryKey: [live ? LIVE : ONCE, name, input],
     queryFn: ({ signal }) => call(name, input, signal),
     placeholderData: keepPreviousData,
     staleTime: live ? 0 : Infinity,
@@ -42,10 +42,10 @@ export function useOperation<Name extends OperationName>(name: Name, input: Inpu
   });
 }
 
-/** An operation that changes something. `signal` is asked at each call, for one that cancels it. */
-export function useAction<Name extends OperationName>(name: Name, signal?: () => AbortSignal) {
+/** An operation that changes something. */
+export function useAction<Name extends OperationName>(name: Name) {
   return useMutation<Output<Name>, ApiError, Input<Name>>({
-    mutationFn: (input) => call(name, input, signal?.()),
+    mutationFn: (input) => call(name, input),
     // One that failed or was cancelled may have done a part of its work.
     onSettled: () => void refresh(),
   });

@@ -1,9 +1,10 @@
-import { Suspense, useEffect, useRef } from "react";
+import { Suspense, useRef } from "react";
 import { Route, Switch, useLocation } from "wouter";
 
 import { useConnection } from "../api/connection";
 import { Spinner } from "../components/Spinner";
 import styles from "./App.module.css";
+import { useArrival } from "./arrival";
 import { Boundary } from "./Boundary";
 import { Header } from "./Header";
 import { LostServer } from "./LostServer";
@@ -15,15 +16,7 @@ export function App() {
   const connection = useConnection();
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
-  const shown = useRef(path);
-
-  // As after a page load, reading and tabbing start at the top of the new view.
-  useEffect(() => {
-    if (shown.current === path) return;
-    shown.current = path;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [path]);
+  useArrival(path);
 
   return (
     <>

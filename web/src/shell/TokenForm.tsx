@@ -1,12 +1,15 @@
 import { useState } from "react";
 
-import { connect } from "../api/connection";
+import { connect, useRefusals } from "../api/connection";
 import { hasToken, setToken } from "../api/token";
 import { Card } from "../components/Card";
 import { Command } from "../components/Command";
+import { Notice } from "../components/Notice";
 
 export function TokenForm() {
   const [text, setText] = useState("");
+  const refusals = useRefusals();
+  const [refusalsAtSending, setRefusalsAtSending] = useState(Infinity);
   return (
     <>
       <h1>{hasToken() ? "The server refused this token" : "This page needs the server's token"}</h1>
@@ -17,6 +20,7 @@ export function TokenForm() {
             event.preventDefault();
             setToken(text);
             setText("");
+            setRefusalsAtSending(refusals);
             connect();
           }}
         >
@@ -38,6 +42,11 @@ export function TokenForm() {
             />
             <button className="primary">Connect</button>
           </div>
+          {refusals > refusalsAtSending && (
+            <Notice tone="bad" role="alert">
+              That is not the server's token.
+            </Notice>
+          )}
           <p className="muted">Or start a server that opens the page with its token:</p>
           <Command text="knockon serve --open" />
         </form>

@@ -3,6 +3,7 @@ import { lazy, Suspense } from "react";
 import { Page } from "../../components/Page";
 import { Tabs } from "../../components/Tabs";
 import { useQueryParam } from "../../shell/address";
+import { useArrival } from "../../shell/arrival";
 import { Crumbs } from "./Crumbs";
 import { FileLines } from "./FileLines";
 import { Folder } from "./Folder";
@@ -22,6 +23,7 @@ export default function CoverageView() {
   const [folder] = useQueryParam("folder");
   const [file] = useQueryParam("file");
   const tab = TABS.some((it) => it.value === asked) ? asked : "";
+  useArrival(file || folder);
   return (
     <Page title="Coverage" actions={<Tabs label="Coverage views" value={tab} onChange={setTab} options={TABS} />}>
       {tab !== "snapshots" && <Crumbs path={file || folder} tab={tab} />}

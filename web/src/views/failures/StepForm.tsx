@@ -1,3 +1,5 @@
+import { useRef } from "react";
+
 import { useAction, type Schema } from "../../api/operations";
 import { Field } from "../../components/Field";
 import { Problem } from "../../components/Problem";
@@ -15,7 +17,10 @@ interface Props {
 export function StepForm({ failureId, step, notes, onEdit, onSaved }: Props) {
   const [draft, setDraft] = useDraft(`${failureId}.${step.number}`);
   const save = useAction("debug_with_principle");
+  const field = useRef<HTMLTextAreaElement>(null);
   const submit = () => {
+    // The button is about to be disabled, and the next step is typed here.
+    field.current?.focus();
     const note = { failure_id: failureId, principle_number: step.number, analysis: draft };
     // The promise outlives the page, so a saved note never comes back as a draft. `onSuccess` does not.
     save.mutateAsync(note, { onSuccess: (answer) => onSaved(answer.next_principle?.number) }).then(
@@ -33,6 +38,7 @@ export function StepForm({ failureId, step, notes, onEdit, onSaved }: Props) {
     >
       <Field label={step.name} hint={step.guidance}>
         <textarea
+          ref={field}
           rows={4}
           value={draft}
           readOnly={save.isPending}

@@ -19,6 +19,7 @@ export function FileSearch({ label, value = "", onPick }: Props) {
   const [typed, setTyped] = useState<string>();
   const [focused, setFocused] = useState(false);
   const [active, setActive] = useState(0);
+  const [entered, setEntered] = useState(false);
   const wanted = typed?.trim() ?? "";
   const query = useSettled(wanted);
   const search = useOperation("search_files", { query, limit: MOST }, { enabled: query !== "" });
@@ -34,11 +35,21 @@ export function FileSearch({ label, value = "", onPick }: Props) {
     onPick(path);
   }
 
+  // An Enter that came before the matches takes the best of them.
+  useEffect(() => {
+    if (!entered || !found) return;
+    setEntered(false);
+    const [best] = found.matches;
+    if (best && open) pick(best);
+  });
+
   function press(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const match = matches[active];
+    const enters = event.key === "Enter" && !event.nativeEvent.isComposing;
     if (event.key === "Escape") setTyped(undefined);
-    else if (event.key === "Enter" && match && !event.nativeEvent.isComposing) pick(match);
+    else if (enters && match) pick(match);
+    else if (enters && open) setEntered(true);
     else if (step && expanded) setActive((active + step + matches.length) % matches.length);
     else return;
     event.preventDefault();
@@ -70,6 +81,7 @@ export function FileSearch({ label, value = "", onPick }: Props) {
         onChange={(event) => {
           setTyped(event.target.value);
           setActive(0);
+          setEntered(false);
         }}
         onKeyDown={press}
         onFocus={() => setFocused(true)}

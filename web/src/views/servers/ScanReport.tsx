@@ -13,13 +13,7 @@ export function ScanReport({ report, at }: { report: Output<"scan_mcp_servers">;
     <>
       <p className="muted">
         Looked at {count(stats.config_files, "client file")}, {count(stats.processes, "process", "processes")},{" "}
-        {count(stats.sockets, "socket")} and {count(stats.containers, "container")}
-        {at > 0 && (
-          <>
-            {" "}
-            on <Time value={at} />
-          </>
-        )}
+        {count(stats.sockets, "socket")} and {count(stats.containers, "container")} on <Time value={at} />
         . Nothing was started or contacted.
         {stats.below_min_confidence > 0 && ` Left out: ${count(stats.below_min_confidence, "bare port")}.`}
       </p>

@@ -3,6 +3,7 @@ import { RefreshCw } from "lucide-react";
 import { type Input, useOperation } from "../../api/operations";
 import { Loaded } from "../../components/Loaded";
 import { Page } from "../../components/Page";
+import { Spinner } from "../../components/Spinner";
 import { Tabs } from "../../components/Tabs";
 import { useQueryParam } from "../../shell/address";
 import { ScanReport } from "./ScanReport";
@@ -36,7 +37,12 @@ export default function ServersView() {
   );
   return (
     <Page title="MCP servers" actions={actions}>
-      <Loaded query={scan}>{(report) => <ScanReport report={report} at={scan.dataUpdatedAt} />}</Loaded>
+      {/* What another tab's scan found, such as no server, is no answer for this one. */}
+      {scan.isPlaceholderData ? (
+        <Spinner />
+      ) : (
+        <Loaded query={scan}>{(report) => <ScanReport report={report} at={scan.dataUpdatedAt} />}</Loaded>
+      )}
     </Page>
   );
 }
