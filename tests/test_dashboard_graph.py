@@ -27,7 +27,7 @@ def test_from_folders_to_a_file_and_back(project, server, dashboard):
     project.write({"lcov.info": LCOV})
     tab = dashboard(server)
     page = tab.open("/graph")
-    expect(box(page, "app/")).to_contain_text("50% partial")
+    expect(box(page, "app/")).to_contain_text("50.0% partial")
     expect(box(page, "lib/")).to_contain_text("unknown")
     expect(page.get_by_label("app/ imports lib/")).to_be_attached()
     for theme in ("dark", "light"):

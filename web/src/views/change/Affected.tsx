@@ -1,8 +1,9 @@
 import { Link } from "wouter";
 import { Capped } from "../../components/Capped";
 import { Card } from "../../components/Card";
+import { count } from "../../components/figures";
 import styles from "./Change.module.css";
-import { type Check, count, graphAddress, LISTS_ALL } from "./check";
+import { type Check, graphAddress, LISTS_ALL } from "./check";
 
 export function Affected({ files, total }: { files: Check["affected"]; total: number }) {
   return (

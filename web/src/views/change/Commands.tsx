@@ -1,7 +1,8 @@
 import { Capped } from "../../components/Capped";
 import { Command } from "../../components/Command";
+import { count } from "../../components/figures";
 import styles from "./Change.module.css";
-import { type Check, count } from "./check";
+import { type Check } from "./check";
 
 export function Commands({ suites }: { suites: Check["tests"]["suites"] }) {
   const runnable = suites.filter((suite) => suite.command);

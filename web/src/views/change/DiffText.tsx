@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { Schema } from "../../api/operations";
 import { Code, type CodeLine } from "../../components/code/Code";
-import { count } from "./check";
+import { count } from "../../components/figures";
 import styles from "./Diff.module.css";
 import type { MarkedFile } from "./marks";
 

@@ -1,6 +1,7 @@
 import { Capped } from "../../components/Capped";
 import { Warnings } from "../../components/Warnings";
-import { type Check, count, LISTS_ALL } from "./check";
+import { count } from "../../components/figures";
+import { type Check, LISTS_ALL } from "./check";
 
 /** The verdict and the commands above already say these. */
 const TOLD_ELSEWHERE = ["no_results", "no_suite", "selection_widened"];

@@ -3,6 +3,7 @@ import { Badge } from "../../components/Badge";
 import { Capped } from "../../components/Capped";
 import { Card } from "../../components/Card";
 import { FileLink } from "../../components/FileLink";
+import { firstLine } from "../failures/members";
 import styles from "./Change.module.css";
 import { type Check, place } from "./check";
 
@@ -11,14 +12,14 @@ export function Failing({ check }: { check: Check }) {
     <div className={styles.pair}>
       <Card title="Failing tests">
         <Capped items={check.failures} first={3} className={styles.rows}>
-          {({ id, test_name, error_message, stale, suspect }) => (
+          {({ id, test_name, error_type, error_message, stale, suspect }) => (
             <li key={id}>
               <Badge tone={stale ? "warn" : "bad"}>{stale ? "Stale" : "Failed"}</Badge>
               <div>
                 <Link href={`/failures/${id}`} className="mono">
                   {test_name}
                 </Link>
-                <p className={styles.message}>{error_message.split("\n", 1)[0]}</p>
+                <p className={styles.message}>{firstLine({ error_type, error_message })}</p>
                 <p className="muted">
                   {stale && "Failed before the latest edits. "}
                   {suspect ? `Suspect ${place(suspect)}` : "No suspect found"}

@@ -1,7 +1,8 @@
 import { Badge } from "../../components/Badge";
 import { Time } from "../../components/Time";
+import { count } from "../../components/figures";
 import styles from "./Change.module.css";
-import { type Check, count, warning } from "./check";
+import { type Check, warning } from "./check";
 
 const LOOKS = {
   pass: { tone: "good", word: "Pass" },

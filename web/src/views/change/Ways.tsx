@@ -2,8 +2,9 @@ import { useMemo } from "react";
 import { Card } from "../../components/Card";
 import { Tabs } from "../../components/Tabs";
 import { useQueryParam } from "../../shell/address";
+import { count } from "../../components/figures";
 import { type Chain, chains } from "./chains";
-import { type Check, count, TEST_STATES } from "./check";
+import { type Check, TEST_STATES } from "./check";
 import styles from "./Ways.module.css";
 import { WaysPicture } from "./WaysPicture";
 

@@ -1,7 +1,8 @@
 import { Link } from "wouter";
 import { Badge } from "../../components/Badge";
+import { count } from "../../components/figures";
 import type { Chain } from "./chains";
-import { count, graphAddress, TEST_STATES } from "./check";
+import { graphAddress, TEST_STATES } from "./check";
 import { type Box, layout } from "./layout";
 import styles from "./Ways.module.css";
 

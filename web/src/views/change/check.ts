@@ -26,10 +26,6 @@ export function warning(check: Check, code: string) {
 }
 
 /** `1 file`, `2 files`. */
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 export function place(suspect: Suspect): string {
   return `${suspect.path}:${suspect.line}`;
 }

@@ -1,4 +1,5 @@
-import { type Check, count, lineNumbers, place, type Tone, warning } from "./check";
+import { count } from "../../components/figures";
+import { type Check, lineNumbers, place, type Tone, warning } from "./check";
 
 export interface Answer {
   question: string;

@@ -2,8 +2,8 @@ import { useOperation } from "../../api/operations";
 import { Card } from "../../components/Card";
 import { FileLink } from "../../components/FileLink";
 import { Loaded } from "../../components/Loaded";
+import { percent } from "../../components/figures";
 import styles from "./Coverage.module.css";
-import { percent } from "./figures";
 import { LineLinks } from "./LineLinks";
 import { Points } from "./Points";
 

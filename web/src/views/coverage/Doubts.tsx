@@ -1,7 +1,7 @@
 import type { Schema } from "../../api/operations";
 import { Badge } from "../../components/Badge";
+import { count } from "../../components/figures";
 import styles from "./Coverage.module.css";
-import { count } from "./figures";
 
 /** What an entry's figure cannot vouch for. */
 export function Doubts({ entry }: { entry: Schema<"CoverageEntry"> }) {

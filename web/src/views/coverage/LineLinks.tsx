@@ -1,8 +1,8 @@
 import { Link } from "wouter";
 
 import { ranges } from "../../components/code/sourceLines";
+import { count } from "../../components/figures";
 import styles from "./Coverage.module.css";
-import { count } from "./figures";
 
 const SHOWN = 8;
 

@@ -5,8 +5,8 @@ import { Badge } from "../../components/Badge";
 import type { LineState } from "../../components/code/Code";
 import { Command } from "../../components/Command";
 import { Loaded } from "../../components/Loaded";
+import { count } from "../../components/figures";
 import styles from "./Coverage.module.css";
-import { count } from "./figures";
 import { addressOf } from "./places";
 
 const TONES = { passed: "good", failed: "bad", skipped: "neutral" } as const;

@@ -1,13 +1,18 @@
 import type { Output } from "../../api/operations";
 import { Time } from "../../components/Time";
+import { count, percent } from "../../components/figures";
 import styles from "./Coverage.module.css";
 import { Doubts } from "./Doubts";
-import { count, percent } from "./figures";
 
 const SOURCES_SHOWN = 3;
 
 export function Totals({ answer }: { answer: Output<"browse_coverage"> }) {
   const { folder, reports, unmatched } = answer;
+  const paths = reports.flatMap(({ path }) => path ?? []);
+  const sources = paths.slice(0, SOURCES_SHOWN);
+  if (paths.length > SOURCES_SHOWN) sources.push(count(paths.length - SOURCES_SHOWN, "more report"));
+  if (reports.length > paths.length) sources.push(count(reports.length - paths.length, "run"));
+  const newest = reports.map(({ time }) => time).sort().at(-1);
   return (
     <div className={styles.totals}>
       <strong className={styles.figure}>{percent(folder.percent)}</strong>
@@ -17,14 +22,8 @@ export function Totals({ answer }: { answer: Output<"browse_coverage"> }) {
           {unmatched > 0 && ` and ${count(unmatched, "unmatched path")}`}
         </div>
         <div className="muted">
-          From{" "}
-          {reports.slice(0, SOURCES_SHOWN).map((source, index) => (
-            <span key={index}>
-              {index > 0 && "; "}
-              {source.path ?? `run ${source.run?.slice(0, 8)}`}, <Time value={source.time} />
-            </span>
-          ))}
-          {reports.length > SOURCES_SHOWN && `; and ${reports.length - SOURCES_SHOWN} more`}
+          From {sources.join(", ")}
+          {newest && <>{reports.length > 1 ? "; the newest of " : ", "}<Time value={newest} /></>}
         </div>
       </div>
       <Doubts entry={folder} />

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 
 import type { Schema } from "../../api/operations";
-import { count, percent } from "./figures";
+import { count, percent } from "../../components/figures";
 import { addressOf, nameIn } from "./places";
 import styles from "./Treemap.module.css";
 

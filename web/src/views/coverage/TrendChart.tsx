@@ -1,8 +1,8 @@
 import { CartesianGrid, Legend, Line, LineChart, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 
 import type { Schema } from "../../api/operations";
+import { percent } from "../../components/figures";
 import styles from "./Coverage.module.css";
-import { percent } from "./figures";
 
 type Point = Schema<"TrendPoint">;
 

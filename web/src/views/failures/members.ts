@@ -11,7 +11,7 @@ export interface ListedGroup {
 
 export const isOpen = (failure: Failure) => failure.status !== "resolved";
 
-export const firstLine = ({ error_type, error_message }: Failure) =>
+export const firstLine = ({ error_type, error_message }: Pick<Failure, "error_type" | "error_message">) =>
   [error_type, error_message.split("\n", 1)[0]].filter(Boolean).join(": ");
 
 export const countsResolved = (status: StatusFilter) => status === "resolved" || status === "all";

@@ -1,8 +1,9 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { Ellipsis, File, Folder } from "lucide-react";
 
+import { count } from "../../components/figures";
 import styles from "./Box.module.css";
-import { counted, coverageOf, type GraphNode, linesOf, titleOf } from "./words";
+import { coverageOf, type GraphNode, linesOf, titleOf } from "./words";
 
 export type BoxNode = Node<{ node: GraphNode; marked: boolean }, "box">;
 
@@ -17,7 +18,7 @@ export function Box({ data: { node, marked } }: NodeProps<BoxNode>) {
       <div>
         <Icon size={14} aria-hidden />
         <strong>{name}</strong>
-        {node.kind === "folder" && <small>{counted(node.files, "file")}</small>}
+        {node.kind === "folder" && <small>{count(node.files, "file")}</small>}
       </div>
       <div>
         <small className={styles.place}>

@@ -2,11 +2,11 @@ import { useState } from "react";
 
 import type { Schema } from "../../api/operations";
 import { Card } from "../../components/Card";
+import { count } from "../../components/figures";
 import { Chain } from "./Chain";
 import { NeighboursLink } from "./NeighboursLink";
 import { Pager } from "./Pager";
 import styles from "./Table.module.css";
-import { counted } from "./words";
 
 const PAGE = 50;
 
@@ -17,7 +17,7 @@ export function Cycle({ group: { files, size, example, shortest } }: { group: Sc
     <>
       <p className="muted">
         {shortest ? "A shortest cycle of the group" : "A cycle of the group, perhaps not the shortest"}, through {drawn} of
-        its {counted(size, "file")}.
+        its {count(size, "file")}.
       </p>
       <Chain files={example} />
       {size > drawn && (

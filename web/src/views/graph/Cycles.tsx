@@ -3,9 +3,9 @@ import { Empty } from "../../components/Empty";
 import { Loaded } from "../../components/Loaded";
 import { Warnings } from "../../components/Warnings";
 import { useQueryParam, useSetQuery } from "../../shell/address";
+import { count } from "../../components/figures";
 import { Cycle } from "./Cycle";
 import { Pager } from "./Pager";
-import { counted } from "./words";
 
 const PAGE = 50;
 
@@ -36,11 +36,11 @@ export function Cycles() {
               {total === 0 && <Empty title="No cycle was found">No file imports itself through others.</Empty>}
               {total > 0 && (
                 <div className="row">
-                  <strong>{counted(total, "group")} of files that import each other</strong>
+                  <strong>{count(total, "group")} of files that import each other</strong>
                   <select aria-label="Group" value={group?.files[0]} onChange={(event) => setChosen(event.target.value)}>
                     {cycles.map(({ files, size, example }) => (
                       <option key={files[0]} value={files[0]}>
-                        {counted(size, "file")}: {example[0]}
+                        {count(size, "file")}: {example[0]}
                       </option>
                     ))}
                   </select>

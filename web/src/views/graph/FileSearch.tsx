@@ -1,8 +1,8 @@
 import { type KeyboardEvent, useEffect, useId, useState } from "react";
 
 import { useOperation } from "../../api/operations";
+import { count } from "../../components/figures";
 import styles from "./FileSearch.module.css";
-import { counted } from "./words";
 
 const MOST = 10;
 const PAUSE_MS = 150;
@@ -59,7 +59,7 @@ export function FileSearch({ label, value = "", onPick }: Props) {
     if (current && search.error) return search.error.message;
     if (!found) return "Searching…";
     if (found.total === 0) return "No file of the graph matches.";
-    return found.total > MOST ? `The best ${MOST} of ${counted(found.total, "file")}` : counted(found.total, "file");
+    return found.total > MOST ? `The best ${MOST} of ${count(found.total, "file")}` : count(found.total, "file");
   }
 
   return (

@@ -1,7 +1,8 @@
 import { Link } from "wouter";
 
+import { count } from "../../components/figures";
 import styles from "./Table.module.css";
-import { counted, type GraphLink, type GraphNode, titleOf } from "./words";
+import { type GraphLink, type GraphNode, titleOf } from "./words";
 
 const UNFOLDED = 3;
 
@@ -19,7 +20,7 @@ export function Imports({ from, nodes, links }: { from: GraphNode; nodes: GraphN
           <li key={to}>
             <span className="mono">{titleOf(target)}</span>{" "}
             <span className="muted">
-              {ofFiles ? kind : counted(imports, "import")} {ofFiles && line > 0 && <Link href={source}>line {line}</Link>}
+              {ofFiles ? kind : count(imports, "import")} {ofFiles && line > 0 && <Link href={source}>line {line}</Link>}
             </span>
           </li>
         );

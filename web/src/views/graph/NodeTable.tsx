@@ -1,7 +1,8 @@
+import { count } from "../../components/figures";
 import { Imports } from "./Imports";
 import type { GraphPicture } from "./Picture";
 import styles from "./Table.module.css";
-import { counted, coverageOf, type GraphNode, titleOf } from "./words";
+import { coverageOf, type GraphNode, titleOf } from "./words";
 
 export function NodeTable({ picture: { nodes, links }, onChoose }: { picture: GraphPicture; onChoose: (node: GraphNode) => void }) {
   return (
@@ -24,7 +25,7 @@ export function NodeTable({ picture: { nodes, links }, onChoose }: { picture: Gr
                   {titleOf(node)}
                 </button>
               )}
-              {node.kind === "file" ? null : <span className="muted"> {counted(node.files, "file")}</span>}
+              {node.kind === "file" ? null : <span className="muted"> {count(node.files, "file")}</span>}
             </th>
             <td>
               {coverageOf(node).figure}
@@ -41,7 +42,7 @@ export function NodeTable({ picture: { nodes, links }, onChoose }: { picture: Gr
 }
 
 function doubtsOf({ kind, percent, stale, unmeasured }: GraphNode) {
-  const edited = kind === "file" ? ", edited since" : `, ${counted(stale, "file")} edited since`;
-  const missed = percent !== null && unmeasured > 0 ? `, ${counted(unmeasured, "file")} not measured` : "";
+  const edited = kind === "file" ? ", edited since" : `, ${count(stale, "file")} edited since`;
+  const missed = percent !== null && unmeasured > 0 ? `, ${count(unmeasured, "file")} not measured` : "";
   return (stale > 0 ? edited : "") + missed;
 }

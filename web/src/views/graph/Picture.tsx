@@ -3,10 +3,11 @@ import { Card } from "../../components/Card";
 import { Command } from "../../components/Command";
 import { Warnings } from "../../components/Warnings";
 import { useSetQuery } from "../../shell/address";
+import { count } from "../../components/figures";
 import { Canvas } from "./Canvas";
 import { Legend } from "./Legend";
 import { NodeTable } from "./NodeTable";
-import { counted, type GraphNode } from "./words";
+import { type GraphNode } from "./words";
 
 export type GraphPicture = Output<"draw_folders">;
 
@@ -29,9 +30,9 @@ export function Picture({ picture, marked, counts = false, onUnfold }: Props) {
   const undrawn = picture.links.filter((link) => !link.drawn).length;
   const joined = picture.nodes.reduce((sum, { kind, files }) => sum + (kind === "rest" ? files : 0), 0);
   const leftOut = [
-    picture.files_left_out > 0 && `No room for ${counted(picture.files_left_out, "more file")}.`,
-    joined > 0 && `Dashed boxes join ${counted(joined, "file")}; the search finds each.`,
-    undrawn > 0 && `Only the table has ${counted(undrawn, "more arrow")}.`,
+    picture.files_left_out > 0 && `No room for ${count(picture.files_left_out, "more file")}.`,
+    joined > 0 && `Dashed boxes join ${count(joined, "file")}; the search finds each.`,
+    undrawn > 0 && `The table below has ${count(undrawn, "more import")}.`,
   ].filter(Boolean);
   return (
     <>

@@ -1,11 +1,8 @@
 import type { Schema } from "../../api/operations";
+import { count, percent as percentText } from "../../components/figures";
 
 export type GraphNode = Schema<"GraphNode">;
 export type GraphLink = Schema<"GraphLink">;
-
-export function counted(count: number, noun: string) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /** No two nodes of a picture have the same. */
 export function titleOf({ kind, path }: GraphNode) {
@@ -18,7 +15,7 @@ export function linesOf({ kind, path, files }: GraphNode) {
   const parts = path.split("/");
   const name = parts.at(-1);
   const folder = parts.slice(0, -1).join("/");
-  if (kind === "rest") return { name: counted(files, "more file"), place: path === "." ? "" : path };
+  if (kind === "rest") return { name: count(files, "more file"), place: path === "." ? "" : path };
   return { name: kind === "folder" ? `${name}/` : name, place: folder };
 }
 
@@ -30,5 +27,5 @@ export function coverageOf({ percent, files, tests, stale, unmeasured }: GraphNo
     return { tone: "unknown", figure: unmeasured || stale ? "unknown" : "no lines", doubts: "" } as const;
   }
   const tone = percent < 50 ? "bad" : percent < 80 || doubts ? "warn" : "good";
-  return { tone, figure: `${percent}%`, doubts } as const;
+  return { tone, figure: percentText(percent), doubts } as const;
 }

@@ -5,6 +5,7 @@ import { Empty } from "../../components/Empty";
 import { Notice } from "../../components/Notice";
 import { Time } from "../../components/Time";
 import { Warnings } from "../../components/Warnings";
+import { count } from "../../components/figures";
 import { ServerCard } from "./ServerCard";
 
 export function ScanReport({ report, at }: { report: Output<"scan_mcp_servers">; at: number }) {
@@ -42,8 +43,4 @@ export function ScanReport({ report, at }: { report: Output<"scan_mcp_servers">;
       )}
     </>
   );
-}
-
-function count(amount: number, one: string, several = `${one}s`): string {
-  return `${amount.toLocaleString()} ${amount === 1 ? one : several}`;
 }
