@@ -1,1 +1,0 @@
-import{d as e,z as t}from"./index-BnNiryxX.js";var n={link:`_link_wf4ti_1`},r=t();function i({path:t,line:i}){let a=new URLSearchParams(i?{file:t,line:String(i)}:{file:t});return r.jsx(e,{href:`/coverage?${a}`,className:`mono ${n.link}`,children:i?`${t}:${i}`:t})}export{i as t};

@@ -1,0 +1,1 @@
+function e(e){return e==null?`–`:e<100?`${Math.min(e,99.9).toFixed(1)}%`:`100%`}function t(e,t,n=`${t}s`){return`${e.toLocaleString(`en`)} ${e===1?t:n}`}export{e as n,t};
