@@ -78,7 +78,7 @@ def load(browser: Browser, server: dict[str, str], view: str, path: str) -> tupl
         page.on("console", lambda it: faults.append(it.text) if it.type == "error" else None)
         page.goto(f"{server['url']}{path}#token={server['token']}", wait_until="commit")
         seconds = page.evaluate(USABLE % PATIENCE_MS)
-        if seconds is None or faults or not page.title().startswith(view):
+        if seconds is None or faults or view.lower() not in page.title().lower():
             sys.exit(f"the {view} view did not load: {faults or page.inner_text('body')[:500]}")
         return seconds, page.evaluate(SCRIPT_BYTES)
 

@@ -23,6 +23,9 @@ const LONGEST_BURST: Duration = Duration::from_secs(2);
 /// The time between looks with no notice. Some changes bring none, such as those on a network drive.
 const WHILE_WATCHING: Duration = Duration::from_secs(5);
 const WHILE_POLLING: Duration = Duration::from_secs(1);
+/// How long watches outlast the last listener. A tab listens only while it is in front, and setting
+/// them up costs a walk.
+const LINGER: Duration = Duration::from_secs(60);
 /// Looks with no notice take at most one part in this many of the time.
 const IDLE_SHARE: u32 = 50;
 
@@ -67,6 +70,7 @@ impl Watcher {
     fn run(&self, sights: &Sights) {
         let (notify, notices) = mpsc::sync_channel(1);
         let mut watches = self.or_poll(Watches::new(notify.clone()));
+        let mut heard = Instant::now();
         loop {
             let start = Instant::now();
             let (pulse, folders) = self.workspace.pulse();
@@ -79,7 +83,7 @@ impl Watcher {
 
             let idle = if polling { WHILE_POLLING } else { WHILE_WATCHING }.max(cost * IDLE_SHARE);
             while notices.recv_timeout(WHILE_POLLING).is_err() && start.elapsed() < idle {
-                if self.retires(sights) {
+                if self.retires(sights, &mut heard) {
                     return;
                 }
             }
@@ -87,16 +91,19 @@ impl Watcher {
             thread::sleep(cost * 2);
             let burst = Instant::now();
             while notices.recv_timeout(QUIET).is_ok() && burst.elapsed() < LONGEST_BURST {}
-            if self.retires(sights) {
+            if self.retires(sights, &mut heard) {
                 return;
             }
         }
     }
 
     /// Decided under the lock, so that a new listener either keeps this thread or starts another.
-    fn retires(&self, sights: &Sights) -> bool {
+    fn retires(&self, sights: &Sights, heard: &mut Instant) -> bool {
+        if !sights.is_closed() {
+            *heard = Instant::now();
+        }
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        running.take_if(|_| sights.is_closed()).is_some()
+        running.take_if(|_| sights.is_closed() && heard.elapsed() > LINGER).is_some()
     }
 
     fn or_poll(&self, watches: notify::Result<Watches>) -> Option<Watches> {

@@ -62,6 +62,23 @@ impl Git {
         Ok(changes.into_values().collect())
     }
 
+    /// As [`Self::changes`], but it may leave out files other than `wanted`. If all of those were
+    /// edited in place, git need not look at the rest of the tree.
+    pub fn changes_with(&self, base: &Base, wanted: &[RepoPath]) -> Result<Vec<Change>, RepoError> {
+        if let Some(commit) = base.commit.as_deref().filter(|_| !wanted.is_empty()) {
+            let paths: Vec<_> = wanted.iter().map(|path| format!(":(literal){path}")).collect();
+            let found = self.diff(commit, &[], &paths)?;
+            let is_edited = |path: &RepoPath| {
+                let mut text = found.iter().filter(|file| !file.binary).map(|file| &file.change);
+                text.any(|change| change.path == *path && change.status == Status::Modified)
+            };
+            if wanted.iter().all(is_edited) {
+                return Ok(found.into_iter().map(|file| file.change).collect());
+            }
+        }
+        self.changes(base)
+    }
+
     fn changes_since(&self, commit: &str) -> Result<BTreeMap<RepoPath, Change>, RepoError> {
         let (tracked, untracked) = thread::scope(|scope| {
             let untracked = scope.spawn(|| self.new_files(&["--others"]));

@@ -8,6 +8,15 @@ use crate::{Call, Error, Result};
 
 /// The base, and everything that differs from it.
 pub(crate) fn since_base(call: Call<'_>, base: Option<&str>) -> Result<(BaseUsed, Vec<Change>)> {
+    since_base_with(call, base, &[])
+}
+
+/// Quicker than [`since_base`] where files are `wanted`, since it may leave out the others.
+pub(crate) fn since_base_with(
+    call: Call<'_>,
+    base: Option<&str>,
+    wanted: &[RepoPath],
+) -> Result<(BaseUsed, Vec<Change>)> {
     let git = Git::open(&call.workspace.root).ok_or_else(|| {
         Error::new(
             "NOT_A_GIT_REPOSITORY",
@@ -20,7 +29,7 @@ pub(crate) fn since_base(call: Call<'_>, base: Option<&str>) -> Result<(BaseUsed
     })?;
     let base = git.base(base, &|name| std::env::var(name).ok())?;
     let tree = call.workspace.settings()?.artifacts;
-    let changes = git.changes(&base)?.into_iter();
+    let changes = git.changes_with(&base, wanted)?.into_iter();
     let mut changes: Vec<_> = changes.filter_map(|change| outside(&tree, change)).collect();
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     Ok((BaseUsed { reference: base.reference, commit: base.commit, source: base.source }, changes))

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use sections::DiffSection;
 use serde::{Deserialize, Serialize};
 
-use super::change::since_base;
+use super::change::since_base_with;
 use crate::readable::{self, Withheld};
 use crate::{Answer, Call, Error, Result};
 
@@ -50,7 +50,10 @@ pub(super) fn get_change_diff(call: Call<'_>, input: ChangeDiffInput) -> Result<
         let message = format!("a diff is given for at most {MOST_FILES} files at a time");
         return Err(Error::new("INVALID_ARGUMENTS", message, "ask for the rest in another call"));
     }
-    let (base, mut changes) = since_base(call, input.base.as_deref().filter(|it| !it.is_empty()))?;
+    let as_typed = |typed: &String| call.path(typed).ok().filter(|path| path.as_str() == typed);
+    let wanted: Option<Vec<_>> = input.paths.iter().map(as_typed).collect();
+    let base = input.base.as_deref().filter(|it| !it.is_empty());
+    let (base, mut changes) = since_base_with(call, base, &wanted.unwrap_or_default())?;
     // A changed link goes by its own name, wherever it leads.
     let path = |typed: &String| match changes.iter().find(|it| it.path.as_str() == typed) {
         Some(change) => Ok(change.path.clone()),
