@@ -8,6 +8,7 @@ export default defineConfig(
   globalIgnores(["target/", "crates/*/tests/", "examples/**/coverage/"]),
   // scripts/dashboard writes these.
   globalIgnores(["crates/knockon/dashboard/", "web/src/api/schema.ts"]),
+  globalIgnores(["editor/dist/", "editor/dist-test/"]),
   js.configs.recommended,
   typescript.configs.strict,
   { files: ["**/*.{js,cjs,mjs}"], languageOptions: { globals: globals.node } },
