@@ -51,6 +51,8 @@ pub struct Operation {
     pub command_line_only: bool,
     /// Otherwise it also answers on a [`Workspace::without_project`](crate::Workspace).
     pub needs_project: bool,
+    /// Its `root` argument is its own, and names no worktree.
+    has_own_root: bool,
     lists: &'static [&'static str],
     input: fn() -> Object,
     output: fn(&mut SchemaGenerator) -> Object,
@@ -133,6 +135,7 @@ impl Operation {
             effect: Effect::Reads,
             command_line_only: false,
             needs_project: true,
+            has_own_root: false,
             lists: O::LISTS,
             input: flat::<I>,
             output: output::<O>,
@@ -152,6 +155,10 @@ impl Operation {
         Self { needs_project: false, ..self }
     }
 
+    pub(crate) fn own_root(self) -> Self {
+        Self { has_own_root: true, ..self }
+    }
+
     pub fn command_line_only(self) -> Self {
         Self { command_line_only: true, toolset: None, ..self }
     }
@@ -165,8 +172,10 @@ impl Operation {
                 json!({"type": "integer", "minimum": 0, "description": "Items per list"});
             fields["offset"] = json!({"type": "integer", "minimum": 0});
         }
-        fields["root"] =
-            json!({"type": "string", "description": "Another git worktree of this project"});
+        if !self.has_own_root {
+            fields["root"] =
+                json!({"type": "string", "description": "Another git worktree of this project"});
+        }
         schema
     }
 
@@ -180,7 +189,9 @@ impl Operation {
         arguments.retain(|_, value| !value.is_null());
         let limit = self.take::<usize>(&mut arguments, "limit")?;
         let offset = self.take(&mut arguments, "offset")?.unwrap_or(0);
-        let root = self.take::<String>(&mut arguments, "root")?.filter(|root| !root.is_empty());
+        let root =
+            if self.has_own_root { None } else { self.take::<String>(&mut arguments, "root")? };
+        let root = root.filter(|root| !root.is_empty());
         let worktree =
             root.map(|root| call.workspace.worktree(Path::new(&root))).transpose()?.flatten();
         let workspace = worktree.as_deref().unwrap_or(call.workspace);

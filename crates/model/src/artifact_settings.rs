@@ -1,5 +1,8 @@
 //! The `[artifacts]` table of `knockon.toml`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{Globs, Language, RepoPath};
 
 #[derive(Clone, Debug)]
@@ -21,12 +24,14 @@ pub struct ArtifactSettings {
     pub exclude: Globs,
 }
 
-/// What happens to an artifact when another of its source and type is written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What happens to an artifact when another of its source and type is written. With
+/// `Timestamp` it stays, and the new one has the time in its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(description = "")]
 pub enum Conflict {
     #[default]
     Overwrite,
-    /// It stays, and the new one has the time in its name.
     Timestamp,
 }
 

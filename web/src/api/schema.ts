@@ -766,6 +766,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/ops/set_artifacts_root": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Name the folder for documents in knockon.toml. None is moved. */
+        post: operations["set_artifacts_root"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/ops/scan_mcp_servers": {
         parameters: {
             query?: never;
@@ -1728,6 +1745,9 @@ export interface components {
                 format?: "markdown" | "json";
                 maxOutputTokens?: number;
                 maxFilesPerFolder?: number;
+                maxFileSizeKB?: number;
+                /** @enum {string} */
+                conflictStrategy?: "overwrite" | "timestamp";
                 tokenBudget?: number;
                 includeGlobs?: string[];
                 excludeGlobs?: string[];
@@ -2665,6 +2685,18 @@ export interface components {
             name: string;
             description: string | null;
             arguments: components["schemas"]["PromptArgument"][];
+        };
+        SetArtifactsRootInput: {
+            /** @description The folder for artifacts, relative to the project */
+            root: string;
+        };
+        SetArtifactsRootOutput: {
+            root: string;
+            /** @description Absent if knockon.toml was not valid before. */
+            previous?: string | null;
+            /** @description Whether knockon.toml was written. */
+            changed: boolean;
+            warnings: components["schemas"]["Warning"][];
         };
         Since: "last_pass" | "last_failure" | "base";
         /** @description A file whose imports were not read. */
@@ -3992,6 +4024,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CleanArtifactsOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    set_artifacts_root: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetArtifactsRootInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetArtifactsRootOutput"];
                 };
             };
             "4XX": components["responses"]["Error"];

@@ -53,6 +53,12 @@ impl Tree {
         Self { disk, settings: settings.clone(), lock: state_folder.join(LOCK) }
     }
 
+    /// With another rule than the project's for a place that is taken, if one is given.
+    pub fn resolving(mut self, conflict: Option<Conflict>) -> Self {
+        self.settings.conflict = conflict.unwrap_or(self.settings.conflict);
+        self
+    }
+
     pub fn root(&self) -> &RepoPath {
         &self.settings.root
     }

@@ -4,16 +4,19 @@
 
 mod artifacts;
 mod audit;
+mod edit;
 mod error;
 mod table;
 
 use std::io::ErrorKind;
+use std::path::PathBuf;
 
 use knockon_model::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings, text};
 use toml::de::DeTable;
 
 pub use artifacts::check_artifacts_root;
 pub use audit::audit;
+pub use edit::Edit;
 pub use error::ConfigError;
 use table::{Source, Table};
 
@@ -55,6 +58,14 @@ const KEYS: &[&str] = &[
 
 /// The settings as they are on disk now.
 pub fn load(root: &Root) -> Result<Settings, ConfigError> {
+    match read(root)? {
+        Some((_, bytes)) => parse(&text::decode(&bytes), root),
+        None => Ok(Settings::default()),
+    }
+}
+
+/// Where the file really is, and its bytes. `None` if there is none.
+fn read(root: &Root) -> Result<Option<(PathBuf, Vec<u8>)>, ConfigError> {
     let unreadable = |why: &dyn std::fmt::Display| {
         ConfigError::new(
             format!("cannot be read: {why}"),
@@ -64,10 +75,8 @@ pub fn load(root: &Root) -> Result<Settings, ConfigError> {
     let path = root.confine(SETTINGS_FILE).map_err(|error| unreadable(&error))?;
     let mut bytes = Vec::new();
     match disk::read(&root.absolute(&path), MAX_BYTES, &mut bytes) {
-        Ok(_) => parse(&text::decode(&bytes), root),
-        Err(error) if error.kind() == ErrorKind::NotFound && path == SETTINGS_FILE => {
-            Ok(Settings::default())
-        }
+        Ok(_) => Ok(Some((root.absolute(&path), bytes))),
+        Err(error) if error.kind() == ErrorKind::NotFound && path == SETTINGS_FILE => Ok(None),
         Err(error) if error.kind() == ErrorKind::FileTooLarge => Err(ConfigError::new(
             format!("is larger than the limit of {} MB", MAX_BYTES >> 20),
             "replace long lists of files with globs",

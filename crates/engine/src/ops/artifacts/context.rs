@@ -17,6 +17,7 @@ use crate::{Call, Error, Result};
 /// How much of a target may be sent.
 pub(super) struct Bounds {
     pub files: usize,
+    pub file_bytes: u64,
     pub tokens: usize,
     /// These narrow what the project's settings allow, and cannot widen it.
     pub include: Globs,
@@ -46,7 +47,7 @@ const MAX_MISFITS: usize = 50;
 impl Context {
     pub fn of(call: Call<'_>, facts: &Facts, target: &RepoPath, bounds: &Bounds) -> Result<Self> {
         let files = &*facts.snapshot.files;
-        let (tree, max_bytes) = (files.tree(), files.settings().artifacts.max_file_size_kb << 10);
+        let (tree, max_bytes) = (files.tree(), bounds.file_bytes);
         let is_file = tree.id(target).is_some();
         let what = match () {
             () if is_file => "file",

@@ -67,7 +67,8 @@ pub(super) fn run(
         let saved = reply.map_err(Error::from).and_then(|reply| {
             answer.usage += reply.usage;
             let (summary, documents) = job.documents(provider, &reply, &origin)?;
-            answer.artifacts.extend(call.save_documents(files, &documents)?);
+            let conflict = job.options.conflict_strategy;
+            answer.artifacts.extend(call.save_documents(files, &documents, conflict)?);
             answer.summary = format!("{}\n{summary}", answer.summary).trim().to_owned();
             answer.model = Some(reply.model);
             Ok(())

@@ -15,6 +15,7 @@ mod list;
 mod options;
 mod rebuild;
 mod refresh;
+mod relocate;
 mod save;
 mod sources;
 
@@ -28,7 +29,7 @@ pub use generated::{Generated, TargetError, UnsentRequest};
 pub use get::{ArtifactContent, ArtifactRef, get};
 use knockon_artifacts::{Document, Tree, Writer};
 pub use knockon_artifacts::{Format, MAX_DOCUMENT_BYTES};
-use knockon_model::{Files, Settings};
+use knockon_model::{Conflict, Files, Settings};
 pub use list::{ListInput, list};
 pub use options::GenerateOptions;
 pub use rebuild::{Rebuilt, rebuild};
@@ -74,6 +75,9 @@ pub(crate) fn operations() -> Vec<Operation> {
         .effect(Effect::Deletes),
         Operation::new("clean_artifacts", "Delete the documents whose source is gone.", clean)
             .effect(Effect::Deletes),
+        Operation::new("set_artifacts_root", "Name the folder for documents in knockon.toml. None is moved.", relocate::set_root)
+            .own_root()
+            .effect(Effect::Writes),
     ]
 }
 
@@ -88,8 +92,9 @@ impl Call<'_> {
         &self,
         files: &dyn Files,
         documents: &[Document],
+        conflict: Option<Conflict>,
     ) -> Result<Vec<Artifact>> {
-        let tree = self.artifact_tree(files.settings());
+        let tree = self.artifact_tree(files.settings()).resolving(conflict);
         let saved = self.lock_artifacts(&tree)?.save(documents)?;
         let sources = Sources::new(*self, files);
         Ok(saved.into_iter().map(|it| sources.outcome(it)).collect())

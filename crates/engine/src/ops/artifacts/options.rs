@@ -1,7 +1,7 @@
 //! The choices that one generation may make over the project's settings.
 
 use knockon_artifacts::Format;
-use knockon_model::{ArtifactSettings, Globs, Pattern};
+use knockon_model::{ArtifactSettings, Conflict, Globs, Pattern};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,6 +11,7 @@ use crate::{Error, Result};
 
 const MOST_TOKENS: u32 = 10_000_000;
 const MOST_FILES: u32 = 100_000;
+const MOST_KB: u32 = 16 << 10;
 const MODEL_BYTES: usize = 200;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -27,6 +28,10 @@ pub struct GenerateOptions {
     pub max_output_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_files_per_folder: Option<u32>,
+    #[serde(rename = "maxFileSizeKB", skip_serializing_if = "Option::is_none")]
+    pub max_file_size_kb: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conflict_strategy: Option<Conflict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token_budget: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -51,6 +56,7 @@ impl GenerateOptions {
         for (name, number, most) in [
             ("the limit on output tokens", self.max_output_tokens, MOST_TOKENS),
             ("the limit on files", self.max_files_per_folder, MOST_FILES),
+            ("the limit on a file's size in KB", self.max_file_size_kb, MOST_KB),
             ("the token budget", self.token_budget, MOST_TOKENS),
         ] {
             if number.is_some_and(|it| !(1..=most).contains(&it)) {
@@ -61,6 +67,7 @@ impl GenerateOptions {
             files: self
                 .max_files_per_folder
                 .map_or(settings.max_files_per_folder, |it| it as usize),
+            file_bytes: self.max_file_size_kb.map_or(settings.max_file_size_kb, u64::from) << 10,
             tokens: self.token_budget.map_or(settings.token_budget, u64::from) as usize,
             include: globs(&self.include_globs)?,
             exclude: globs(&self.exclude_globs)?,
@@ -70,7 +77,8 @@ impl GenerateOptions {
     /// As the index keeps them. The provider is noted only so that a refresh can refuse to
     /// change it unasked; the index never chooses one.
     pub(super) fn recorded(&self, provider: &str) -> Value {
-        let mut options = serde_json::json!(Self { dry_run: None, ..self.clone() });
+        let mut options =
+            serde_json::json!(Self { dry_run: None, conflict_strategy: None, ..self.clone() });
         options["provider"] = provider.into();
         options
     }

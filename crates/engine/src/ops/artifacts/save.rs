@@ -48,7 +48,10 @@ pub fn save(call: Call<'_>, input: SaveInput) -> Result<ArtifactList> {
         recipe: None,
         replaces: None,
     };
-    Ok(ArtifactList { artifacts: call.save_documents(&files, &[document])?, warnings: Vec::new() })
+    Ok(ArtifactList {
+        artifacts: call.save_documents(&files, &[document], None)?,
+        warnings: Vec::new(),
+    })
 }
 
 fn check_content(content: &str, format: Format) -> Result<()> {

@@ -45,6 +45,8 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let options = GenerateOptions {
+        max_file_size_kb: None,
+        conflict_strategy: None,
         model: args.sending.model,
         temperature: args.temperature,
         format: args.format.filter(|it| it.eq_ignore_ascii_case("json")).map(|_| Format::Json),
