@@ -20,3 +20,8 @@ export class ApiError extends Error {
     super(message);
   }
 }
+
+export function asApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  return new ApiError("EXTENSION_FAULT", error instanceof Error ? error.message : String(error), "");
+}

@@ -1,7 +1,36 @@
+/** Starts the server for the window's project, and the features that show its answers. */
+
 import type { ExtensionContext } from "vscode";
 
+import * as agent from "./agent";
+import * as dashboard from "./dashboard";
 import type { Host } from "./host";
+import * as keys from "./keys";
+import { WorkspaceHost } from "./server/workspace-host";
 
-type Feature = (context: ExtensionContext, host: Host) => void;
+type Feature = (context: ExtensionContext, host: Host) => unknown;
 
-export const FEATURES: Record<string, Feature> = {};
+const FEATURES: Record<string, Feature> = {
+  agent: agent.register,
+  dashboard: dashboard.register,
+  keys: keys.register,
+};
+
+let host: WorkspaceHost | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const current = (host = new WorkspaceHost(context));
+  context.subscriptions.push(current.log);
+  current.open();
+  Object.entries(FEATURES).forEach(async ([name, register]) => {
+    try {
+      await register(context, current);
+    } catch (fault) {
+      current.log.error(`${name} is not available:`, fault);
+    }
+  });
+}
+
+export async function deactivate(): Promise<void> {
+  await host?.close();
+}
