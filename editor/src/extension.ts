@@ -3,6 +3,7 @@
 import type { ExtensionContext } from "vscode";
 
 import * as agent from "./agent";
+import * as change from "./change";
 import * as dashboard from "./dashboard";
 import type { Host } from "./host";
 import * as keys from "./keys";
@@ -12,6 +13,7 @@ type Feature = (context: ExtensionContext, host: Host) => unknown;
 
 const FEATURES: Record<string, Feature> = {
   agent: agent.register,
+  change: change.register,
   dashboard: dashboard.register,
   keys: keys.register,
 };
