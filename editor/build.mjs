@@ -26,4 +26,5 @@ if (mode === "--test") {
   process.exitCode = spawnSync(process.execPath, ["--enable-source-maps", "--test", "--test-reporter=spec", ...files], options).status ?? 1;
 } else {
   await build({ ...forNode, entryPoints: ["src/extension.ts"], outdir: "dist", external: ["vscode"] });
+  await build({ ...shared, entryPoints: ["src/chat/webview/chat.ts", "src/chat/webview/chat.css"], outdir: "dist" });
 }

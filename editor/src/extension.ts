@@ -3,7 +3,9 @@
 import type { ExtensionContext } from "vscode";
 
 import * as agent from "./agent";
+import * as artifacts from "./artifacts";
 import * as change from "./change";
+import * as chat from "./chat";
 import * as dashboard from "./dashboard";
 import type { Host } from "./host";
 import * as keys from "./keys";
@@ -13,7 +15,9 @@ type Feature = (context: ExtensionContext, host: Host) => unknown;
 
 const FEATURES: Record<string, Feature> = {
   agent: agent.register,
+  artifacts: artifacts.register,
   change: change.register,
+  chat: chat.register,
   dashboard: dashboard.register,
   keys: keys.register,
 };

@@ -2,10 +2,11 @@
 
 import * as vscode from "vscode";
 import type { Host } from "../host";
+import { plain } from "../notice";
 import * as generation from "./generation";
 import type { Artifact } from "./generation";
 import { openBeside } from "./open";
-import { problemOf, showProblem, unlinked } from "./problem";
+import { problemOf, showProblem } from "./problem";
 import { type Reply, counted, some } from "./reply";
 
 export async function open(host: Host, chosen: Artifact[]): Promise<void> {
@@ -101,5 +102,5 @@ function backups(deleted: Artifact[]): string[] {
 }
 
 function inform(message: string): void {
-  void vscode.window.showInformationMessage(unlinked(message));
+  void vscode.window.showInformationMessage(plain(message));
 }

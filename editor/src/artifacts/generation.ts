@@ -1,13 +1,12 @@
 // Asking the model, for the chat view, the participant and the tree alike.
 
 import * as vscode from "vscode";
-import type { components } from "../../../web/src/api/schema";
-import type { Host } from "../host";
+import type { Host, Output } from "../host";
 import { problem, problemOf } from "./problem";
 import { type Reply, named, reply, some } from "./reply";
 
-export type Artifact = components["schemas"]["Artifact"];
-type Generated = components["schemas"]["GenerateArtifactOutput"];
+export type Artifact = Output<"list_artifacts">["artifacts"][number];
+type Generated = Output<"generate_artifact">;
 
 export function generate(
   host: Host,

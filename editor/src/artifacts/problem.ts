@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { ApiError } from "../host";
+import { asApiError } from "../api";
+import { plain } from "../notice";
 import { type Problem, REMEDIES } from "./reply";
 
 /** The server's help names flags and variables. In the editor these faults have another way out. */
@@ -22,30 +23,30 @@ const IN_THE_EDITOR: Record<string, Omit<Problem, "message">> = {
     help: "Set knockon.provider to openai, or generate it anew to send its source to Google.",
     remedy: "settings",
   },
+  SERVER_LOST: { help: "Try again.", remedy: "log" },
 };
 
 export function problem(code: string, message: string, help: string): Problem {
-  return { message, help, ...IN_THE_EDITOR[code] };
+  return { message: capital(message), help: capital(help), ...IN_THE_EDITOR[code] };
 }
 
 export function problemOf(error: unknown): Problem {
-  if (error instanceof ApiError) return problem(error.code, error.message, error.help);
-  const message = error instanceof Error ? error.message : String(error);
-  return { message, help: "", remedy: "log" };
+  const { code, message, help } = asApiError(error);
+  return problem(code, message, help);
 }
 
 export function sentence({ message, help }: Problem): string {
-  return help ? `${message.replace(/\.$/, "")}. ${help[0]?.toUpperCase()}${help.slice(1)}` : message;
+  return help ? `${message.replace(/\.$/, "")}. ${help}` : message;
 }
 
-/** Notifications turn `[text](command:…)` into a link, and a path or a service's words can hold one. */
-export function unlinked(text: string): string {
-  return text.replaceAll("](", "]\u200b(");
+/** The server writes in lower case. A path, or a name such as `knockon.toml`, stays as it is. */
+function capital(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }
 
 export async function showProblem(found: Problem): Promise<void> {
   const remedy = found.remedy && REMEDIES[found.remedy];
   const buttons = remedy ? [remedy.title] : [];
-  const pressed = await vscode.window.showErrorMessage(unlinked(sentence(found)), ...buttons);
+  const pressed = await vscode.window.showErrorMessage(plain(sentence(found)), ...buttons);
   if (pressed && remedy) await vscode.commands.executeCommand(remedy.command, ...remedy.arguments);
 }

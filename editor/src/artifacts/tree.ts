@@ -58,7 +58,7 @@ export class ArtifactTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
       return mirror(artifacts);
     } catch (error) {
       // A message also keeps the welcome text from claiming that there are none.
-      this.view.message = `The artifacts cannot be listed: ${sentence(problemOf(error))}`;
+      this.view.message = `The artifacts cannot be listed. ${sentence(problemOf(error))}`;
       this.view.description = "";
       return [];
     }
@@ -96,7 +96,7 @@ function artifactItem(artifact: Artifact): vscode.TreeItem {
     reason ? `${state}: ${reason}` : state,
     `Written ${new Date(createdAt).toLocaleString()}${model ? ` by ${model}` : ""}`,
   ].join("\n");
-  item.contextValue = state === "orphaned" ? "orphan" : "artifact";
+  item.contextValue = state === "orphaned" ? "artifact.orphaned" : "artifact";
   item.command = { title: "Open", command: "artifacts.open", arguments: [{ artifact }] };
   return item;
 }

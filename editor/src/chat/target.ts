@@ -76,7 +76,7 @@ export function pathsOf(host: Host, uris: readonly vscode.Uri[]): string[] {
   const paths = uris.map((uri) => {
     const path = host.pathOf(uri);
     if (path === undefined) throw new Error(`${uri.fsPath} is not in ${host.root.fsPath}`);
-    return path || ".";
+    return path;
   });
   return [...new Set(paths)];
 }
@@ -88,7 +88,7 @@ async function find(host: Host, word: string, active?: string): Promise<string[]
     ? host.pathOf(vscode.Uri.file(word))
     : posix.normalize(word).replace(/\/$/, "");
   if (path === undefined || path.split("/")[0] === "..") return [];
-  if (await kindOf(host, path)) return [path || "."];
+  if (await kindOf(host, path)) return [path];
   if (isAbsolute || !/\.\w+$/.test(path)) return [];
   const endsSo = (it: string) => it.endsWith(`/${path}`);
   if (active !== undefined && endsSo(active)) return [active];
