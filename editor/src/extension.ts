@@ -10,6 +10,7 @@ import * as dashboard from "./dashboard";
 import type { Host } from "./host";
 import * as keys from "./keys";
 import { WorkspaceHost } from "./server/workspace-host";
+import * as shadowRoot from "./shadow-root";
 
 type Feature = (context: ExtensionContext, host: Host) => unknown;
 
@@ -20,6 +21,7 @@ const FEATURES: Record<string, Feature> = {
   chat: chat.register,
   dashboard: dashboard.register,
   keys: keys.register,
+  shadowRoot: shadowRoot.register,
 };
 
 let host: WorkspaceHost | undefined;

@@ -25,5 +25,7 @@ export function generationOptions(): GenerationOptions {
     model: chosen("artifacts.gemini.model"),
     temperature: chosen("artifacts.gemini.temperature"),
     maxFilesPerFolder: chosen("artifacts.maxFilesPerFolder"),
+    maxFileSizeKB: chosen("artifacts.maxFileSizeKB"),
+    conflictStrategy: chosen("artifacts.conflictStrategy"),
   };
 }
