@@ -1,6 +1,6 @@
 /** The model's provider and key. */
 
-import { type ExtensionContext, window } from "vscode";
+import { type ExtensionContext, type LogOutputChannel, window } from "vscode";
 
 import { addCommand } from "./notice";
 import { chosen, machineSetting } from "./settings";
@@ -36,12 +36,13 @@ export function register(context: ExtensionContext): void {
 }
 
 /** Each provider has a key of its own, so that one never gets the other's. */
-export async function modelEnvironment(context: ExtensionContext): Promise<Record<string, string>> {
+export async function modelEnvironment(context: ExtensionContext, log: LogOutputChannel): Promise<Record<string, string>> {
   const { key, address } = provider();
   const wanted = {
     KNOCKON_PROVIDER: machineSetting("provider"),
     [address]: machineSetting("modelEndpoint"),
-    [key]: await context.secrets.get(key),
+    // A locked keyring must not cost the answers that need no key.
+    [key]: await context.secrets.get(key).then(undefined, (fault) => log.warn(`the stored key cannot be read: ${fault}`)),
   };
   return Object.fromEntries(Object.entries(wanted).flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }

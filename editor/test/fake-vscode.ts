@@ -74,6 +74,26 @@ export class McpStdioServerDefinition {
     readonly version: string,
   ) {}
 }
+export class MarkdownString {
+  value = "";
+  appendText(text: string) {
+    this.value += text;
+    return this;
+  }
+  appendMarkdown = this.appendText;
+}
+/** Stands for the API's plain values, and keeps what it was made from. */
+class Value {
+  readonly parts: unknown[];
+  constructor(...parts: unknown[]) {
+    this.parts = parts;
+  }
+}
+export { Value as Diagnostic, Value as DiagnosticRelatedInformation, Value as Location, Value as Range };
+export { Value as ProcessExecution, Value as Task };
+export const TaskScope = { Workspace: 2 };
+export const TaskGroup = { Test: "test" };
+export const TaskPanelKind = { Dedicated: 2 };
 export const TreeItemCollapsibleState = { None: 0, Collapsed: 1, Expanded: 2 };
 export const StatusBarAlignment = { Left: 1, Right: 2 };
 export const ProgressLocation = { Window: 10, Notification: 15 };

@@ -52,3 +52,10 @@ test("the model gets the user's key and settings, at the user's address", async 
   assert.equal((await sent())[1], "key-of-the-shell");
   assert.doesNotMatch(JSON.stringify([editor.log, editor.messages]), /key-(typed|of)/);
 });
+
+test("a locked keyring leaves the server running", async (t) => {
+  const { host, context } = openWindow(t);
+  t.mock.method(context.secrets, "get", () => Promise.reject(new Error("locked")));
+  await host().ask("find_cycles", {});
+  assert.match(editor.log.join(), /stored key cannot be read.*locked/);
+});

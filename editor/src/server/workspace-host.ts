@@ -69,7 +69,7 @@ export class WorkspaceHost implements Host {
   }
 
   environment(): Promise<Record<string, string>> {
-    return modelEnvironment(this.context);
+    return modelEnvironment(this.context, this.log);
   }
 
   async link(): Promise<string> {
