@@ -76,10 +76,10 @@ function provide(context: vscode.ExtensionContext, host: Host): boolean {
 /** Asks once for each workspace, unless the client has an entry there already. */
 async function offer(context: vscode.ExtensionContext, host: Host, client: Client): Promise<void> {
   if (context.globalState.get(ASKED) || context.workspaceState.get(ASKED)) return;
-  const { status, path } = await addToClient(await host.binary(), host.root.fsPath, client, ["--dry-run"]);
+  const { status, path, note } = await addToClient(await host.binary(), host.root.fsPath, client, ["--dry-run"]);
   if (status !== "added") return;
   await context.workspaceState.update(ASKED, true);
-  const question = plain(`Let ${client.name}'s agent use knockon? This adds an MCP server to ${path}.`);
+  const question = plain(`Let ${client.name}'s agent use knockon? This adds an MCP server to ${path}.${aside(note)}`);
   const answer = await vscode.window.showInformationMessage(question, "Add", "Not Here", "Never Ask");
   if (answer === "Never Ask") await context.globalState.update(ASKED, true);
   if (answer === "Add") await connect(context, host, client).catch(explain);
@@ -88,7 +88,10 @@ async function offer(context: vscode.ExtensionContext, host: Host, client: Clien
 async function connect(context: vscode.ExtensionContext, host: Host, client: Client): Promise<void> {
   const command = await lastingBinary(context, host);
   const { status, path, note } = await addToClient(command, host.root.fsPath, client, ["--command", command]);
-  if (note) host.log.info(note);
   const text = status === "unchanged" ? `${path} has knockon already.` : `knockon is now in ${path}. ${client.next}`;
-  void vscode.window.showInformationMessage(plain(text));
+  void vscode.window.showInformationMessage(plain(text + aside(note)));
+}
+
+function aside(note: string | null | undefined): string {
+  return note ? ` Note: ${note}.` : "";
 }

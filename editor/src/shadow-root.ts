@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 
 import { type ExtensionContext, window, workspace } from "vscode";
 
-import type { Host } from "./host";
+import { ApiError, type Host } from "./host";
 import { explain, plain } from "./notice";
 import { chosen } from "./settings";
 
@@ -34,8 +34,8 @@ export function register(context: ExtensionContext, host: Host): void {
 async function offer(context: ExtensionContext, host: Host, root: string): Promise<void> {
   if (await seemsSet(host, root)) return;
   const question = plain(`${SETTING} is ${root}, but knockon.toml decides where artifacts go. Write it there?`);
-  const answer = await window.showInformationMessage(question, "Write knockon.toml", "Keep It");
-  if (answer === "Keep It") await context.workspaceState.update(DECLINED, root);
+  const answer = await window.showInformationMessage(question, "Write knockon.toml", "Do Not Write");
+  if (answer === "Do Not Write") await context.workspaceState.update(DECLINED, root);
   // The question may have stood while the setting changed again.
   else if (answer && root === (chosen(SETTING) ?? DEFAULT)) await write(host, root);
 }
@@ -47,7 +47,9 @@ async function seemsSet(host: Host, root: string): Promise<boolean> {
 }
 
 async function write(host: Host, wanted: string): Promise<void> {
-  const { root, changed, warnings } = await host.ask("set_artifacts_root", { root: wanted });
+  const { root, changed, warnings } = await host.ask("set_artifacts_root", { root: wanted }).catch((fault: ApiError) => {
+    throw new ApiError(fault.code, `${SETTING} was not set to ${wanted}: ${fault.message}`, fault.help);
+  });
   if (!changed) return;
   const sentences = [`knockon.toml now puts artifacts in ${root}`, ...warnings.map(({ message }) => message)];
   void window.showInformationMessage(plain(`${sentences.join(". ")}.`));

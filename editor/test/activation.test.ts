@@ -71,7 +71,7 @@ test("the shadow root is written on a change for the workspace, and otherwise on
   editor.set("user", "artifacts.shadowRoot", "yours");
   await message(/is yours.*Write it there/);
   editor.set("workspace", "artifacts.shadowRoot", "../out");
-  await message(/^knockon: .*\.\.\/out/);
+  await message(/shadowRoot was not set to \.\.\/out/);
   assert.deepEqual([text(), existsSync(join(root, "../out"))], [original, false]);
 
   editor.set("workspace", "artifacts.shadowRoot", "notes");
