@@ -8,6 +8,7 @@ pub mod clients;
 pub mod config;
 mod formats;
 pub mod machine;
+pub mod presence;
 pub mod probe;
 mod report;
 mod scan;

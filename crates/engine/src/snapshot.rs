@@ -42,15 +42,20 @@ impl Call<'_> {
     pub(crate) fn whole_snapshot(&self) -> Result<Arc<Snapshot>> {
         let checkout = self.checkout()?;
         let unmatched = config::audit(&self.workspace.root, &checkout)?;
+        let mut snapshot = self.snapshot_of(checkout);
+        snapshot.graph.warnings.extend(unmatched);
+        Ok(Arc::new(snapshot))
+    }
+
+    pub(crate) fn snapshot_of(&self, checkout: Checkout) -> Snapshot {
         let (mut graph, suites) = self.analyse(&checkout);
-        graph.warnings.extend(unmatched);
         let skipped = checkout
             .skipped()
             .iter()
             .map(|(path, reason)| Skipped { path: path.clone(), reason: reason.clone() });
         graph.skipped.extend(skipped);
         graph.skipped.sort();
-        Ok(Arc::new(Snapshot { files: Arc::new(checkout), graph, suites }))
+        Snapshot { files: Arc::new(checkout), graph, suites }
     }
 
     /// `snapshot` with those of `paths` that it lacks added as files that are gone. Imports then

@@ -55,6 +55,21 @@ impl Workspace {
         Ok(Self::new(Root::discover(named, &cwd)?))
     }
 
+    /// The project around `folder`, as if it were the current one.
+    pub fn around(folder: &Path) -> Result<Self> {
+        Ok(Self::new(Root::discover(None, folder)?))
+    }
+
+    /// Whether it is a repository, or has a manifest or a `knockon.toml`.
+    pub fn is_marked(&self) -> bool {
+        self.root.is_marked()
+    }
+
+    /// Whether it is where programs are installed, and shows no sign of being a project.
+    pub fn is_install_folder(&self) -> bool {
+        !self.is_marked() && self.root.holds_programs()
+    }
+
     /// For the operations that need no project. Its root is the top of the file system.
     pub fn without_project() -> Result<Self> {
         Self::discover(Some(Path::new(std::path::MAIN_SEPARATOR_STR)))

@@ -56,6 +56,23 @@ impl Root {
         Ok(Self { repository: OnceLock::new(), path })
     }
 
+    /// Whether anything but being the current folder says that this is a project.
+    pub fn is_marked(&self) -> bool {
+        let manifests = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod"];
+        let mut marks = manifests.into_iter().chain([knockon_model::SETTINGS_FILE]);
+        self.repository().is_some_and(|it| self.path == it.top)
+            || marks.any(|name| self.path.join(name).is_file())
+    }
+
+    /// Whether it is a folder of installed programs, where desktop clients start their servers.
+    pub fn holds_programs(&self) -> bool {
+        let signs = ["resources/app", "resources/app.asar", "../Info.plist", "Info.plist"];
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let mut on_path = std::env::split_paths(&path).filter(|it| it.is_absolute());
+        signs.iter().any(|sign| self.path.join(sign).exists())
+            || on_path.any(|it| dunce::canonicalize(it).is_ok_and(|it| it == self.path))
+    }
+
     /// The canonical path.
     pub fn path(&self) -> &Path {
         &self.path

@@ -60,6 +60,20 @@ impl Store {
         }
     }
 
+    /// Reads every page, and gives the format. It writes nothing.
+    pub fn verify(&self) -> Result<usize, StoreError> {
+        let verdict: String =
+            self.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(StoreError::Damaged(verdict.replace('\n', " ")));
+        }
+        format(&self.connection)
+    }
+
+    pub fn is_read_only(&self) -> Result<bool, StoreError> {
+        Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?)
+    }
+
     fn connect(file: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
         // A repository could ship the file as a link to somewhere outside.
         let flags = flags | OpenFlags::SQLITE_OPEN_NOFOLLOW | OpenFlags::SQLITE_OPEN_NO_MUTEX;

@@ -85,7 +85,9 @@ fn service(name: Option<String>) -> Result<Service, ProviderError> {
 }
 
 fn key(get: Variables, names: &[&str]) -> Result<Option<String>, ProviderError> {
-    match names.iter().find_map(|name| Some((name, get(name)?))) {
+    // Some MCP clients pass `${GEMINI_API_KEY}` on as it is written.
+    let given = |name| get(name).filter(|key| !key.starts_with("${"));
+    match names.iter().find_map(|name| Some((name, given(name)?))) {
         Some((name, key)) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
             Err(ProviderError::new(
                 Fault::Setting,

@@ -44,6 +44,8 @@ pub struct Declaration {
     pub secrets: Vec<String>,
     /// It is the user's own, but takes a program, folder or variables from whatever project is open.
     pub draws_on_project: bool,
+    /// The one project that a user's file keeps it for.
+    pub kept_for: Option<PathBuf>,
 }
 
 /// Where an entry is written.
@@ -136,6 +138,7 @@ impl Reader {
                 target,
                 secrets,
                 draws_on_project,
+                kept_for: origin.kept_for.map(Path::to_owned),
             });
         }
     }

@@ -3,6 +3,7 @@
 pub mod artifacts;
 pub mod check;
 pub mod coverage;
+pub mod doctor;
 pub mod failures;
 pub mod graph;
 pub mod plugin;

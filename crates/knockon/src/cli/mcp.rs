@@ -1,8 +1,10 @@
 //! `knockon mcp`
 
+use std::path::Path;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use knockon_engine::Result;
 use knockon_engine::registry::Toolset;
-use knockon_engine::{Result, Workspace};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -11,9 +13,9 @@ pub struct Args {
     toolsets: Vec<Toolset>,
 }
 
-pub fn run(workspace: Result<Workspace>, Args { toolsets }: Args) -> Result<()> {
+pub fn run(root: Option<&Path>, Args { toolsets }: Args) -> Result<()> {
     let toolsets = if toolsets.is_empty() { Toolset::ALL.to_vec() } else { toolsets };
-    crate::mcp::serve_stdio(workspace, toolsets)
+    crate::mcp::serve_stdio(root, toolsets)
 }
 
 fn toolset() -> impl TypedValueParser<Value = Toolset> {

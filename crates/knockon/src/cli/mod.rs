@@ -3,7 +3,9 @@
 mod artifacts;
 mod browser;
 mod check;
+mod completions;
 mod coverage;
+mod doctor;
 mod failures;
 mod graph;
 mod mcp;
@@ -77,6 +79,10 @@ enum Command {
     Artifacts(artifacts::Command),
     /// Find the MCP servers on this machine, and test them if asked
     Scan(Box<scan::Args>),
+    /// Check git, the project, its test runners, the history, the model and the MCP clients
+    Doctor(doctor::Args),
+    /// Print a script that completes knockon's commands in a shell
+    Completions(completions::Args),
     /// Write out the pytest plugin, for tests that run in a container
     Plugin(plugin::Args),
     /// Serve the tools to a coding agent, over MCP on stdin and stdout
@@ -124,8 +130,10 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Failures(command) => failures::run(context()?, command)?,
         Command::Artifacts(command) => return artifacts::run(context()?, command),
         Command::Scan(args) => scan::run(cli.root.as_deref(), ui, &args)?,
+        Command::Doctor(args) => return doctor::run(cli.root.as_deref(), ui, &args),
+        Command::Completions(args) => completions::run(ui, &args)?,
         Command::Plugin(args) => plugin::run(context()?, args)?,
-        Command::Mcp(args) => mcp::run(discover(), args)?,
+        Command::Mcp(args) => mcp::run(cli.root.as_deref(), args)?,
         Command::Serve(args) => serve::run(discover()?, ui, args)?,
     }
     Ok(ExitCode::SUCCESS)

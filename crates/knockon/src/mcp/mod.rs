@@ -1,9 +1,11 @@
 //! The registry's tools over MCP, for clients of both protocol eras.
 
 mod progress;
+mod project;
 mod prompts;
 mod resources;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use knockon_engine::registry::{self, Effect, Operation, Toolset};
@@ -19,7 +21,10 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
 
+use self::project::{Found, Project};
 use crate::workers::{self, Lane};
 
 const INSTRUCTIONS: &str = "After editing code, call check_change: it names the affected files, the command that runs \
@@ -32,13 +37,14 @@ pub const MAX_MESSAGE_BYTES: usize = 10 << 20;
 
 #[derive(Clone)]
 pub struct Server {
-    /// A server that was started in the wrong folder still answers, so that the agent learns why.
-    workspace: Result<Arc<Workspace>>,
+    project: Arc<Project>,
     toolsets: Vec<Toolset>,
+    /// Cancelled when stdin closes.
+    closed: CancellationToken,
 }
 
 /// Serves until the client closes stdin.
-pub fn serve_stdio(workspace: Result<Workspace>, toolsets: Vec<Toolset>) -> Result<()> {
+pub fn serve_stdio(root: Option<&Path>, toolsets: Vec<Toolset>) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| {
         Error::new(
             "MCP_FAILED",
@@ -52,9 +58,17 @@ pub fn serve_stdio(workspace: Result<Workspace>, toolsets: Vec<Toolset>) -> Resu
         .build();
     let runtime = runtime.map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
+        let closed = CancellationToken::new();
+        let server =
+            Server { project: Arc::new(Project::discover(root)), toolsets, closed: closed.clone() };
+        let stdin = InspectReader::new(tokio::io::stdin(), move |read: &[u8]| {
+            if read.is_empty() {
+                closed.cancel();
+            }
+        });
+        let transport = AsyncRwTransport::new_server(stdin, tokio::io::stdout())
             .with_max_line_length(MAX_MESSAGE_BYTES);
-        match (Server { workspace: workspace.map(Arc::new), toolsets }).serve(transport).await {
+        match server.serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
@@ -67,25 +81,28 @@ pub fn serve_stdio(workspace: Result<Workspace>, toolsets: Vec<Toolset>) -> Resu
 
 impl Server {
     pub fn with_every_tool(workspace: Arc<Workspace>) -> Self {
-        Self { workspace: Ok(workspace), toolsets: Toolset::ALL.into() }
+        let project = Arc::new(Project::fixed(Ok(workspace)));
+        Self { project, toolsets: Toolset::ALL.into(), closed: CancellationToken::new() }
     }
 
     async fn ask<T: Send + 'static>(
         &self,
         context: &RequestContext<RoleServer>,
         lane: Lane,
-        needs_project: bool,
+        workspace: Result<Arc<Workspace>>,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let workspace = match &self.workspace {
-            Err(_) if !needs_project => Workspace::without_project().map(Arc::new),
-            workspace => workspace.clone(),
-        };
         let progress = Arc::new(Progress::default());
         let work = workers::run(lane, progress.clone(), move |progress| {
             work(Call { workspace: &*workspace?, door: Door::Mcp, progress })
         });
-        progress::follow(context, &progress, work).await
+        // A quick call is still answered, for a script that pipes in its requests.
+        tokio::select! {
+            done = progress::follow(context, &progress, work) => done,
+            () = self.closed.cancelled(), if matches!(lane, Lane::Slow) => {
+                Err(Error::new("CANCELLED", "the client closed stdin", "keep it open until the answer"))
+            }
+        }
     }
 
     fn has_resources(&self) -> bool {
@@ -128,7 +145,14 @@ impl ServerHandler for Server {
         let operation = operation.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool named {}", request.name), None)
         })?;
-        let work = self.ask(&context, Lane::of(operation), operation.needs_project, move |call| {
+        let workspace = match self.project.find(&context, request.input_responses.as_ref()).await {
+            Found::Workspace(Err(_)) if !operation.needs_project => {
+                Workspace::without_project().map(Arc::new)
+            }
+            Found::Workspace(workspace) => workspace,
+            Found::Question(question) => return Ok(question.into()),
+        };
+        let work = self.ask(&context, Lane::of(operation), workspace, move |call| {
             operation.call(call, request.arguments.unwrap_or_default())
         });
         let result = match work.await {
@@ -154,7 +178,11 @@ impl ServerHandler for Server {
         let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
         })?;
-        let text = self.ask(&context, Lane::Quick, true, move |call| {
+        let workspace = match self.project.find(&context, request.input_responses.as_ref()).await {
+            Found::Workspace(workspace) => workspace,
+            Found::Question(question) => return Ok(question.into()),
+        };
+        let text = self.ask(&context, Lane::Quick, workspace, move |call| {
             offer.text(call, &request.arguments.unwrap_or_default())
         });
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
@@ -167,12 +195,15 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<ListResourcesResult, ErrorData> {
         // Clients list as they connect, and some drop a server that fails then.
-        if !self.has_resources() || self.workspace.is_err() {
+        let workspace = self.project.last_known();
+        if !self.has_resources() || workspace.is_err() {
             return Ok(ListResourcesResult::with_all_items(Vec::new()));
         }
         let cursor = request.and_then(|request| request.cursor);
         let page = move |call: Call<'_>| resources::list(call, cursor.as_deref());
-        self.ask(&context, Lane::Quick, true, page).await.map_err(|error| prompts::refusal(&error))
+        self.ask(&context, Lane::Quick, workspace, page)
+            .await
+            .map_err(|error| prompts::refusal(&error))
     }
 
     async fn list_resource_templates(
@@ -193,9 +224,13 @@ impl ServerHandler for Server {
             let message = "resources come with the artifacts toolset, which is off";
             return Err(ErrorData::resource_not_found(message, None));
         }
+        let workspace = match self.project.find(&context, request.input_responses.as_ref()).await {
+            Found::Workspace(workspace) => workspace,
+            Found::Question(question) => return Ok(question.into()),
+        };
         let uri = request.uri.clone();
         let content =
-            self.ask(&context, Lane::Quick, true, move |call| resources::read(call, &uri));
+            self.ask(&context, Lane::Quick, workspace, move |call| resources::read(call, &uri));
         let content = content.await.map_err(|error| resources::refusal(&error, &request.uri))?;
         Ok(ReadResourceResult::new(vec![content]).into())
     }

@@ -12,7 +12,7 @@ use crate::{Call, Result};
 const NO_RUN: i64 = -1;
 
 #[derive(Debug, Default)]
-pub(super) struct History {
+pub(crate) struct History {
     pub results: Vec<LatestResult>,
     pub open: Vec<FailureRecord>,
     /// The runs that `results` come from, newest first.
@@ -24,7 +24,7 @@ pub(super) struct History {
 }
 
 #[derive(Debug)]
-pub(super) struct PastRun {
+pub(crate) struct PastRun {
     pub number: i64,
     pub run: Run,
     /// The files that differ from what it saw.

@@ -5,7 +5,7 @@ pub(crate) mod change;
 mod deltas;
 mod diff;
 mod gate;
-mod history;
+pub(crate) mod history;
 mod measured;
 mod outdated;
 mod overview;
