@@ -1,5 +1,8 @@
 """What the editor's settings need: `set_artifacts_root`, and options for one generation."""
 
+import random
+import tomllib
+
 import pytest
 
 EDITS = {
@@ -63,3 +66,35 @@ def test_options_carry_the_size_limit_and_the_conflict_rule(project, gemini, ser
     assert generate(maxFileSizeKB=1).json["code"] == "FILE_TOO_LARGE"
     assert generate(maxFileSizeKB=0).json["code"] == "INVALID_ARGUMENTS"
     assert path(maxFileSizeKB=3) == path() != path(conflictStrategy="timestamp")
+
+
+def test_any_layout_keeps_its_meaning_and_its_comments(project, server):
+    pieces = [
+        "# [artifacts] root = 'é'\n",
+        "exclude = ['''\n[artifacts]''']\n",
+        "\n",
+        "\t[artifacts] # x\r\n",
+        '["artifacts"]\n',
+        "  'root' = '''old''' # y\n",
+        "model = 'root'\n",
+        "artifacts . model = 'm'\n",
+        "artifacts.root = 'old'\r\n",
+        "artifacts={model='m'}\n",
+        "[tests]\n",
+    ]
+    chance, accepted = random.Random(1), 0
+    for _ in range(150):
+        before = "".join(chance.sample(pieces, chance.randint(1, 4)))
+        project.write({"knockon.toml": before})
+        reply = server.call("set_artifacts_root", root="it's é").json
+        after = project.read("knockon.toml")
+        if "code" in reply:
+            assert after == before
+            project.run("graph", "cycles", status=2)
+            continue
+        accepted += 1
+        meant = tomllib.loads(before)
+        meant.setdefault("artifacts", {})["root"] = "it's é"
+        assert tomllib.loads(after) == meant
+        assert after.count("#") == before.count("#")
+    assert accepted > 30
