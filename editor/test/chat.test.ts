@@ -139,13 +139,13 @@ test("@artifacts takes what the user attached, links what it wrote, and can be s
 
   const parts = await ask("Summarize", [
     { id: "vscode.implicit.viewport", value: uri("app.py") },
-    { id: "vscode.file", value: new Location(uri("cart.py")) },
+    { id: "vscode.file", value: Object.assign(new Location(), { uri: uri("cart.py") }) },
     { id: "words", value: "app.py" },
   ]);
   assert.deepEqual([parts.anchor, parts.reference], [[uri(".artifacts/cart.py/summary.md")], [uri("cart.py")]]);
-  assert.match(parts.markdown[0].value, /^\\# summary/, "the model's words are not Markdown");
-  assert.match((await ask("Summarize", [{ id: "vscode.file", value: uri("../x.py") }])).markdown[0].value, /is not in/);
-  assert.match((await ask(" ", [])).markdown[0].value, /is empty/);
+  assert.match(parts.markdown[0], /^\\# summary/, "the model's words are not Markdown");
+  assert.match((await ask("Summarize", [{ id: "vscode.file", value: uri("../x.py") }])).markdown[0], /is not in/);
+  assert.match((await ask(" ", [])).markdown[0], /is empty/);
   assert.equal(model.inputs.length, 1);
 
   model.holds = true;

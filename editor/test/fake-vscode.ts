@@ -91,6 +91,7 @@ class Value {
 }
 export { Value as Diagnostic, Value as DiagnosticRelatedInformation, Value as Location, Value as Range };
 export { Value as ProcessExecution, Value as Task };
+export const FileType = { File: 1, Directory: 2 };
 export const TaskScope = { Workspace: 2 };
 export const TaskGroup = { Test: "test" };
 export const TaskPanelKind = { Dedicated: 2 };

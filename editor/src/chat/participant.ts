@@ -17,7 +17,7 @@ export function participant(host: Host): vscode.ChatRequestHandler {
     try {
       const chosen = pathsOf(host, attached(request));
       result = await answer(host, request.prompt, chosen, signalOf(token), (paths) =>
-        stream.progress(text(`Writing about ${some(paths.map(named), 3)}…`).value),
+        stream.progress(text(`Writing about ${some(paths.map(named), 3)}…`)),
       );
     } catch (error) {
       result = reply({ problems: [problemOf(error)] });
@@ -35,7 +35,7 @@ function attached(request: vscode.ChatRequest): vscode.Uri[] {
 }
 
 function render(host: Host, result: Reply, stream: vscode.ChatResponseStream): void {
-  const paragraph = (words: string) => stream.markdown(text(words).appendMarkdown("\n\n"));
+  const paragraph = (words: string) => stream.markdown(`${text(words)}\n\n`);
   if (result.summary) paragraph(result.summary);
   for (const path of result.artifacts) {
     stream.markdown("- ");
@@ -59,6 +59,7 @@ function render(host: Host, result: Reply, stream: vscode.ChatResponseStream): v
   }
 }
 
-function text(words: string): vscode.MarkdownString {
-  return new vscode.MarkdownString().appendText(words);
+/** Markdown that reads as these words, with no link, image or tag. */
+function text(words: string): string {
+  return words.replace(/[!-/:-@[-`{-~]/g, "\\$&");
 }
