@@ -24,7 +24,9 @@ export class ChatView implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
-    view.onDidDispose(() => (this.view = undefined));
+    view.onDidDispose(() => {
+      if (this.view === view) this.view = undefined;
+    });
     view.webview.onDidReceiveMessage((message: FromPage) =>
       this.receive(message).catch((error: unknown) => void showProblem(problemOf(error))),
     );
