@@ -1,4 +1,5 @@
-//! Finds the MCP servers on a machine, confirms them, and writes the report.
+//! Finds the MCP servers on a machine, confirms them, and writes the report. It also adds knockon
+//! to a client's file.
 //!
 //! It knows nothing of the project's graph, the history or any door. A [`Launch`] or an
 //! [`Endpoint`] holds credentials and cannot be serialized; only a [`Report`], which is redacted,
@@ -7,6 +8,7 @@
 pub mod clients;
 pub mod config;
 mod formats;
+pub mod install;
 pub mod machine;
 pub mod presence;
 pub mod probe;

@@ -3,8 +3,6 @@
 mod places;
 mod table;
 
-use std::path::PathBuf;
-
 pub use self::places::{Base, Os, Place, Places};
 pub use self::table::{CLIENTS, CUSTOM};
 
@@ -22,6 +20,8 @@ pub struct Client {
     pub variables: &'static [Syntax],
     /// A URL with no type means legacy SSE.
     pub untyped_is_sse: bool,
+    /// It runs in a terminal, and starts its servers in the folder that it was started in.
+    pub starts_in_project: bool,
 }
 
 /// A file that declares servers. Its extension gives its [`Format`].
@@ -64,6 +64,8 @@ pub struct Spelling {
     /// `None` where the file holds local servers only.
     pub url: Option<&'static str>,
     pub headers: Key,
+    /// Other fields that a new entry needs, each with its value in JSON.
+    pub required: &'static [(&'static str, &'static str)],
 }
 
 /// The field with which an entry turns itself off.
@@ -123,12 +125,6 @@ impl Client {
 
     pub fn is_installed(&self, places: &Places) -> bool {
         self.markers.iter().any(|marker| !places.existing(marker).is_empty())
-    }
-
-    /// The file, which need not exist, and the key that a new entry of `scope` belongs in.
-    pub fn file_to_write(&self, scope: crate::Scope, places: &Places) -> Option<(PathBuf, Key)> {
-        let mut files = self.files.iter().filter(|file| file.place.scope() == scope);
-        files.find_map(|file| Some((places.path(&file.place)?, *file.keys.first()?)))
     }
 }
 

@@ -37,6 +37,7 @@ pub static CLIENTS: [Client; 20] = [
             roster(at(Project, ".claude/settings.local.json"), REJECTED, Rule::OffInProjectFile),
         ],
         variables: &[Braced],
+        starts_in_project: true,
         ..PLAIN
     },
     Client {
@@ -129,6 +130,7 @@ pub static CLIENTS: [Client; 20] = [
         markers: &[at(CODEX, "")],
         spelling: Spelling { headers: &["http_headers"], ..USUAL },
         switch: Switch::Enabled,
+        starts_in_project: true,
         ..PLAIN
     },
     Client {
@@ -145,6 +147,7 @@ pub static CLIENTS: [Client; 20] = [
             roster(at(GEMINI, ".gemini/mcp-server-enablement.json"), TOP, Rule::Enablement),
         ],
         variables: &[Braced, Bare],
+        starts_in_project: true,
         ..PLAIN
     },
     Client {
@@ -195,7 +198,7 @@ pub static CLIENTS: [Client; 20] = [
             file(at(App, "Block/goose/config/config.yaml").on(&[Windows]), &[&["extensions"]]),
         ],
         markers: &[at(Xdg, "goose"), at(App, "Block/goose")],
-        spelling: Spelling { command: "cmd", env: "envs", http_type: Some("streamable_http"), url: Some("uri"), ..TYPED },
+        spelling: Spelling { command: "cmd", env: "envs", http_type: Some("streamable_http"), url: Some("uri"), required: GOOSE, ..TYPED },
         switch: Switch::Enabled,
         variables: &[Braced],
         ..PLAIN
@@ -216,16 +219,18 @@ pub static CLIENTS: [Client; 20] = [
         spelling: Spelling { stdio_type: Some("local"), args: None, env: "environment", http_type: Some("remote"), ..USUAL },
         switch: Switch::Enabled,
         variables: &[OpenCode],
+        starts_in_project: true,
         ..PLAIN
     },
     Client {
         id: "copilot-cli", name: "GitHub Copilot CLI",
         files: &[usual(at(COPILOT, "mcp-config.json")), file(at(Project, ".github/mcp.json"), &[SERVERS, TOP])],
         markers: &[at(COPILOT, "")],
-        spelling: Spelling { stdio_type: Some("local"), ..TYPED },
+        spelling: Spelling { stdio_type: Some("local"), required: &[("tools", r#"["*"]"#)], ..TYPED },
         switch: Switch::Ignored,
         rosters: &[roster(at(COPILOT, "settings.json"), &["disabledMcpServers"], Rule::Off)],
         variables: &[Braced],
+        starts_in_project: true,
         ..PLAIN
     },
     Client {
@@ -273,6 +278,7 @@ const PLAIN: Client = Client {
     rosters: &[],
     variables: &[],
     untyped_is_sse: false,
+    starts_in_project: false,
 };
 
 const USUAL: Spelling = Spelling {
@@ -284,8 +290,11 @@ const USUAL: Spelling = Spelling {
     http_type: None,
     url: Some("url"),
     headers: &["headers"],
+    required: &[],
 };
 const TYPED: Spelling = Spelling { stdio_type: Some("stdio"), http_type: Some("http"), ..USUAL };
+const GOOSE: &[(&str, &str)] =
+    &[("name", r#""knockon""#), ("description", r#""What a change affects""#), ("enabled", "true")];
 
 const TOP: Key = &[];
 const SERVERS: Key = &["mcpServers"];

@@ -16,7 +16,7 @@ use crate::Problem;
 use crate::clients::Format;
 
 /// `~/.claude.json` grows with each project ever opened.
-const MAX_CONFIG_KIB: u64 = 32 * 1024;
+pub const MAX_CONFIG_KIB: u64 = 32 * 1024;
 const MAX_DEPTH: usize = 128;
 const STACK_BYTES: usize = 64 << 20;
 
@@ -80,7 +80,7 @@ pub fn text(path: &Path, fence: Option<&Path>, max_kib: u64) -> Result<String, S
 }
 
 /// The parsers recurse, and their own limits allow more than a usual thread's stack holds.
-fn parse_on_own_stack(text: &str, format: Option<Format>) -> Result<Value, String> {
+pub fn parse_on_own_stack(text: &str, format: Option<Format>) -> Result<Value, String> {
     thread::scope(|scope| {
         let parser = thread::Builder::new().stack_size(STACK_BYTES);
         match parser.spawn_scoped(scope, || parse(text, format)) {

@@ -1,12 +1,12 @@
 //! Reads the servers that clients' files declare. It runs nothing.
 
 mod command_line;
-mod document;
-mod entry;
+pub(crate) mod document;
+pub(crate) mod entry;
 mod env_file;
 mod resolve;
 mod rosters;
-mod secrets;
+pub(crate) mod secrets;
 mod variables;
 
 use std::collections::{BTreeSet, HashSet};

@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod doctor;
 pub mod failures;
 pub mod graph;
+pub mod init;
 pub mod plugin;
 pub mod prompts;
 pub mod resources;

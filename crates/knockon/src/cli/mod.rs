@@ -8,6 +8,7 @@ mod coverage;
 mod doctor;
 mod failures;
 mod graph;
+mod init;
 mod mcp;
 mod plugin;
 mod run;
@@ -77,6 +78,8 @@ enum Command {
     /// Keep documents about the code that know when they are out of date
     #[command(subcommand)]
     Artifacts(artifacts::Command),
+    /// Add knockon to the MCP clients on this machine
+    Init(init::Args),
     /// Find the MCP servers on this machine, and test them if asked
     Scan(Box<scan::Args>),
     /// Check git, the project, its test runners, the history, the model and the MCP clients
@@ -129,6 +132,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
         Command::Coverage(command) => coverage::run(context()?, command)?,
         Command::Failures(command) => failures::run(context()?, command)?,
         Command::Artifacts(command) => return artifacts::run(context()?, command),
+        Command::Init(args) => return init::run(context()?, args),
         Command::Scan(args) => scan::run(cli.root.as_deref(), ui, &args)?,
         Command::Doctor(args) => return doctor::run(cli.root.as_deref(), ui, &args),
         Command::Completions(args) => completions::run(ui, &args)?,

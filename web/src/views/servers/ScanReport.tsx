@@ -29,8 +29,8 @@ export function ScanReport({ report, at }: { report: Output<"scan_mcp_servers">;
         <ServerCard key={index} server={server} />
       ))}
       {servers.length === 0 ? (
-        <Empty title="No MCP server was found" command="knockon mcp">
-          To give your agent knockon's own server, declare this command in its MCP settings.
+        <Empty title="No MCP server was found" command="knockon init">
+          This command adds knockon's own server to the clients that you choose.
         </Empty>
       ) : (
         <Card title="Test them">
