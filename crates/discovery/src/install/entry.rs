@@ -161,7 +161,7 @@ impl<'a> Wanted<'a> {
 }
 
 /// knockon's entry among the servers at `key`, and the way to it.
-pub fn find<'a>(document: &'a Value, key: Key) -> Option<(Vec<Step>, &'a Value)> {
+pub fn find(document: &Value, key: Key) -> Option<(Vec<Step>, &Value)> {
     let (last, entry) = match section(document, key) {
         Value::Array(servers) => {
             let at = servers.iter().position(|server| server["name"] == NAME)?;
