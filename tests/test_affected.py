@@ -197,3 +197,10 @@ def test_the_recipe_for_ci_works(zoo, tmp_path):
     assert sorted(first + second) == ids("ant", "dog")
     job("merge", merge)
     assert "Passed" in (tmp_path / "shared/comment.md").read_text()
+
+
+def test_a_suite_with_nothing_to_run_does_not_speak_for_the_others(shop):
+    shop.apply("break-cart.patch")
+    said = shop.run("run", "--affected", status=1).stderr
+    assert "no test of vitest:web is affected" in said
+    assert "no tests to run" not in said

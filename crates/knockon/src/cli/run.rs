@@ -81,6 +81,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         }
     }
     let (warnings, mut text) = (jobs.not_run(&runs), Text::default());
+    // Said of one suite, it would read as the outcome of those before it.
+    if exit == Exit::Status(0) && runs.iter().all(is_empty) {
+        text.line(GOOD, "knockon: no tests to run");
+    }
     render_warnings(&mut text, &warnings);
     context.ui.aside(&text);
     if context.ui.json
@@ -106,11 +110,16 @@ fn announce(context: &Context, job: &Job, has_work: bool) {
     context.ui.aside(&text);
 }
 
+fn is_empty(ran: &Ran) -> bool {
+    ran.warnings.iter().any(|warning| warning.code == EMPTY)
+}
+
 fn render(out: &mut Text, ran: &Ran) {
     let counts = ran.counts;
-    if ran.warnings.iter().any(|warning| warning.code == EMPTY) {
-        out.line(GOOD, "knockon: no tests to run");
-    } else if ran.run.is_none() {
+    if is_empty(ran) {
+        return render_warnings(out, &ran.warnings);
+    }
+    if ran.run.is_none() {
         out.line(DOUBT, "knockon: nothing was recorded");
     } else {
         out.add(STRONG, "knockon: recorded")
