@@ -74,3 +74,12 @@ install_node_modules() {
     fi
   done
 }
+
+# Installs code-server in target/code-server, where the tests look for it, unless it is on PATH.
+install_code_server() {
+  local prefix=$root/target/code-server
+  if command -v code-server >/dev/null || [[ -x $prefix/bin/code-server ]]; then return; fi
+  command -v micromamba >/dev/null ||
+    fail 'code-server is not on PATH' 'install it, or install micromamba, which this script then uses'
+  show micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge code-server=4.114.0
+}

@@ -23,7 +23,10 @@ export function summarize(reading: Reading, unsaved: number): Summary {
 }
 
 function testDoubts(overview: Overview): string[] {
-  if (overview.verdict === "pass") return [];
+  if (overview.verdict === "pass") {
+    // Outside the selection, a test that failed on earlier content does not count in the verdict.
+    return overview.failures.length > 0 ? [count(overview.failures.length, "earlier failure")] : [];
+  }
   if (overview.verdict === "fail") return [count(overview.failures.filter((it) => !it.stale).length, "failing test")];
   if (hasWarning(overview, "no_suite")) return ["no test suite"];
   return [overview.tests.selected.some((test) => test.state === "not_run") ? "tests not run" : "tests skipped"];
