@@ -48,7 +48,8 @@ use_python() {
   shift
   # A moved checkout breaks an environment, so its path is part of the stamp.
   wanted="$venv $* $(cksum <tests/requirements.txt)"
-  if [[ ! -e $venv/pyvenv.cfg || $(cat "$venv/installed" 2>/dev/null) != "$wanted" ]]; then
+  # A linked environment is for its owner to install: --clear would empty it through the link.
+  if [[ ! -L $venv && (! -e $venv/pyvenv.cfg || $(cat "$venv/installed" 2>/dev/null) != "$wanted") ]]; then
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
       fail "$(python3 --version) is too old" 'put Python 3.11 or later on PATH as python3'
     show python3 -m venv --clear "$venv" ||
