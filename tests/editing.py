@@ -27,6 +27,8 @@ SETTINGS = {
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "git.enabled": False,
+    "remote.autoForwardPorts": False,
+    "telemetry.telemetryLevel": "off",
     "terminal.integrated.gpuAcceleration": "off",
     "workbench.colorTheme": "Default Dark Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",

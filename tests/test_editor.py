@@ -80,9 +80,9 @@ def a_run_shows_untested_lines_the_failure_and_its_suspect(editor):
     expect(suspect).to_contain_text("Ln 22")
     suspect.click()
     until(editor.marked_lines, [25, 26, 27])
+    editor.screenshot("2-problems")
     editor.line("del self.items").hover(position=LINE_START)
     expect(editor.page.get_by_text("this line changed, and no test ran it")).to_be_visible()
-    editor.screenshot("2-problems")
 
 
 def marks_follow_an_edit_and_a_mended_test_leaves_problems(editor):
@@ -101,7 +101,8 @@ def marks_follow_an_edit_and_a_mended_test_leaves_problems(editor):
     editor.status.hover()
     expect(editor.page.get_by_text("1 file changed since HEAD")).to_be_visible()
     editor.screenshot("3-edited")
-    editor.page.locator(".monaco-hover").get_by_text("Run affected tests").click()
+    editor.page.mouse.move(640, 300)
+    editor.command("knockon: Run Affected Tests")
     expect(editor.status).to_have_text("knockon: 3 untested lines")
     editor.command("Problems: Focus on Problems View")
     expect(editor.page.get_by_text("No problems have been detected").first).to_be_visible()
@@ -148,6 +149,7 @@ def the_tree_remakes_it_and_a_folder_s_generation_is_cancelled(editor, gemini):
     editor.chat.get_by_role("button", name="Send").click()
     gemini.wait_for(3)
     assert "def test_total_with_discount" in gemini.requests[2].input
+    expect(editor.chat.get_by_role("progressbar")).to_be_in_viewport()
     editor.screenshot("6-writing")
     editor.chat.get_by_role("button", name="Cancel").click()
     expect(editor.chat.get_by_role("log")).to_contain_text(re.compile("<b>these</b>.*Cancelled"))

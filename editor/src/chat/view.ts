@@ -110,7 +110,7 @@ function page(webview: vscode.Webview, assets: vscode.Uri): string {
 <link rel="stylesheet" href="${asset("chat.css").toString()}">
 </head>
 <body>
-<main>
+<main id="conversation">
   <p id="welcome" class="quiet">Ask for documents about a file, a folder or the workspace, such as
   “Write a summary and a test plan”. The target's source is sent to your model.</p>
   <div id="log" role="log" aria-label="Conversation"></div>

@@ -54,6 +54,14 @@ window.addEventListener("focus", () => {
   if (document.activeElement === document.body) input.focus({ preventScroll: true });
 });
 
+// The footer grows when the target's name wraps, and would cover the end of the conversation.
+let shownHeight = 0;
+new ResizeObserver(([entry]) => {
+  if (!entry) return;
+  entry.target.scrollTop += Math.max(shownHeight - entry.target.clientHeight, 0);
+  shownHeight = entry.target.clientHeight;
+}).observe(part("conversation"));
+
 function send(): void {
   if (sendButton.disabled) return;
   post({ kind: "send", text: input.value });
