@@ -1,4 +1,4 @@
-/** Notifications, and commands that report their faults. */
+/** Others' text in notifications and Markdown, and commands that report their faults. */
 
 import { commands, type ExtensionContext, window } from "vscode";
 
@@ -14,6 +14,12 @@ const SETTING_FOR: Record<string, string> = {
 /** Text for a notification, where `[label](command:…)` would be a link that runs a command. */
 export function plain(text: string): string {
   return text.replaceAll("](", "] (");
+}
+
+/** Markdown that reads as these words. The editor's `appendText` lets an address become a link. */
+export function literal(words: string): string {
+  // An indented line would be code, in which the backslashes show.
+  return words.replace(/^[ \t]+/gm, "").replace(/[!-/:-@[-`{-~]/g, "\\$&");
 }
 
 /** Shows a fault, with buttons for its way out. */

@@ -5,17 +5,19 @@ import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { setImmediate as turn } from "node:timers/promises";
 
+import * as change from "../src/change";
 import { coalesce } from "../src/change/coalesce";
 import { findings } from "../src/change/findings";
 import { marksOf } from "../src/change/marks";
 import { summarize } from "../src/change/summary";
-import { BINARY, openWindow } from "./window";
+import { commands, editor, EventEmitter, window } from "./fake-vscode";
+import { BINARY, message, openWindow } from "./window";
 
 const NO_MARKS = { uncovered: [], stale: [], unmeasured: [] };
 
 /** A committed project with one test file, and reports that the test writes. */
 function project(t: TestContext) {
-  const { root, write, host: open } = openWindow(t);
+  const { root, write, context, host: open } = openWindow(t);
   const run = (program: string, ...words: string[]) => execFileSync(program, words, { cwd: root, stdio: "pipe" });
   write(".gitignore", "junit.xml\nlcov.info\n");
   write("pytest.ini", "[pytest]\n");
@@ -27,6 +29,8 @@ function project(t: TestContext) {
   return {
     root,
     write,
+    host,
+    context,
     overview,
     async summary(unsaved = 0) {
       const { tone, text } = summarize({ overview: await overview() }, unsaved);
@@ -91,6 +95,54 @@ test("failures with one cause share a suspect, and fade after an edit", async (t
   write("cart.py", "total = 1\n");
   assert.equal(await summary(), "doubt: tests not run");
   assert.equal(summarize({ overview: { ...(await overview()), verdict: "pass" } }, 0).text, "2 earlier failures");
+});
+
+function statusBar(t: TestContext) {
+  const item = { ...window.createStatusBarItem(), text: "", tooltip: { value: "" } };
+  t.mock.method(window, "createStatusBarItem", () => item);
+  return item;
+}
+
+test("a tick never rests on an answer from before the last change, or from a server that has gone", async (t) => {
+  const { host, context, overview } = project(t);
+  const clean = await overview();
+  const item = statusBar(t);
+  const [changed, stateChanged, asked] = [new EventEmitter<void>(), new EventEmitter<void>(), []];
+  const slow = {
+    root: host.root,
+    state: host.state,
+    onDidChange: changed.event,
+    onDidChangeState: stateChanged.event,
+    ask: () => new Promise((resolve) => asked.push(resolve)),
+  };
+  const answer = async () => (asked.shift()(clean), await turn(), item.text);
+  change.register(context, slow);
+  assert.equal(await answer(), "$(pass) knockon: no changes");
+  changed.fire();
+  assert.equal(item.text, "$(question) knockon: checking");
+  changed.fire();
+  assert.equal(await answer(), "$(question) knockon: checking");
+  assert.equal(await answer(), "$(pass) knockon: no changes");
+  changed.fire();
+  slow.state = { kind: "starting" };
+  stateChanged.fire();
+  assert.equal(await answer(), "$(question) knockon: not known");
+});
+
+test("a fault's words make no link, in the hover or in a notification", async (t) => {
+  const { host, context } = openWindow(t);
+  const item = statusBar(t);
+  editor.set("user", "knockon.path", "/[a](command:b) <command:c> https://example.com\n    *d*");
+  change.register(context, host());
+  await message(/not an executable file/);
+  const [words] = item.tooltip.value.split("\n\n");
+  assert.match(words, /example/);
+  assert.match(words.replace(/\\./g, ""), /^[\w ]+\n\w[\w ]*$/);
+  editor.messages.length = 0;
+  await commands.executeCommand("knockon.runAffected");
+  const { text, buttons } = await message(/not an executable file/);
+  assert.doesNotMatch(text, /\]\(/);
+  assert.equal(buttons[0], "Open Settings");
 });
 
 test("calls during a run bring exactly one more", async () => {

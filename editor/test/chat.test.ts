@@ -18,6 +18,7 @@ test("the target is what the message names, else the active file, and never a gu
   await check([
     ["Write an overview", ["."]],
     ["Summarize this file", []],
+    ["Summarize this folder", []],
     ["Summarize util.py", []],
   ]);
   show("src/a/util.py");
@@ -138,7 +139,9 @@ test("@artifacts takes what the user attached, links what it wrote, and can be s
   };
 
   const parts = await ask("Summarize", [
-    { id: "vscode.implicit.viewport", value: uri("app.py") },
+    ...["implicit.file", "implicit.selection", "implicit.viewport", "instructions.file.root__x", "prompt.file__x"].map(
+      (id) => ({ id: `vscode.${id}`, value: uri("app.py") }),
+    ),
     { id: "vscode.file", value: Object.assign(new Location(), { uri: uri("cart.py") }) },
     { id: "words", value: "app.py" },
   ]);

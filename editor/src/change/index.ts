@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 
 import { ApiError, type Host } from "../host";
+import { addCommand } from "../notice";
 import { coalesce } from "./coalesce";
 import { Gutter } from "./gutter";
 import type { Reading } from "./overview";
@@ -13,20 +14,30 @@ import { Status } from "./status";
 export function register(context: vscode.ExtensionContext, host: Host): void {
   const [gutter, problems, status] = [new Gutter(host), new Problems(host), new Status(host)];
   let reading: Reading = { fault: "The server is starting." };
+  let [changes, changesSeen] = [0, 0];
 
+  const showStatus = () => status.show(reading, changesSeen < changes);
   const show = (next: Reading) => {
     reading = next;
     gutter.show(reading.overview);
     problems.show(reading.overview);
-    status.show(reading);
+    showStatus();
   };
-  const refresh = coalesce(async () => {
+  const ask = coalesce(async () => {
+    const seen = changes;
     try {
-      show({ overview: await host.ask("get_change_overview", {}) });
+      const overview = await host.ask("get_change_overview", {});
+      changesSeen = seen;
+      if (host.state.kind === "ready") show({ overview });
     } catch (error) {
-      show({ fault: explain(error) });
+      if (host.state.kind === "ready") show({ fault: explain(error) });
     }
   });
+  const refresh = () => {
+    changes += 1;
+    showStatus();
+    ask();
+  };
   // An answer must not outlast the server that would have corrected it.
   const follow = () => {
     const { state } = host;
@@ -38,9 +49,6 @@ export function register(context: vscode.ExtensionContext, host: Host): void {
     gutter,
     problems,
     status,
-    vscode.commands.registerCommand("knockon.runAffected", () =>
-      runAffected(host).catch((error: unknown) => void vscode.window.showErrorMessage(`knockon: ${explain(error)}`)),
-    ),
     host.onDidChange(refresh),
     host.onDidChangeState(follow),
     vscode.window.onDidChangeVisibleTextEditors(() => gutter.show(reading.overview)),
@@ -50,11 +58,12 @@ export function register(context: vscode.ExtensionContext, host: Host): void {
     // An event with no change of content says that the file became unsaved, or saved or reverted.
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0 || host.pathOf(document.uri) === undefined) return;
-      if (document.isDirty) status.show(reading);
+      if (document.isDirty) showStatus();
       else refresh();
     }),
-    vscode.workspace.onDidCloseTextDocument(() => status.show(reading)),
+    vscode.workspace.onDidCloseTextDocument(showStatus),
   );
+  addCommand(context, "knockon.runAffected", () => runAffected(host));
   follow();
 }
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import type { Host } from "../host";
+import { literal } from "../notice";
 import type { Reading } from "./overview";
 import { summarize } from "./summary";
 
@@ -19,11 +20,11 @@ export class Status implements vscode.Disposable {
     this.item.name = "knockon";
   }
 
-  show(reading: Reading): void {
+  show(reading: Reading, isOutdated: boolean): void {
     const unsaved = vscode.workspace.textDocuments.filter((it) => it.isDirty && this.host.pathOf(it.uri) !== undefined);
-    const { tone, text, details } = summarize(reading, unsaved.length);
+    const { tone, text, details } = summarize(reading, unsaved.length, isOutdated);
     const tooltip = new vscode.MarkdownString();
-    for (const detail of details) tooltip.appendText(detail).appendMarkdown("\n\n");
+    for (const detail of details) tooltip.appendMarkdown(`${literal(detail)}\n\n`);
     const links = Object.entries(LINKS).map(([command, title]) => `[${title}](command:${command})`);
     tooltip.appendMarkdown(links.join(" · "));
     tooltip.isTrusted = { enabledCommands: Object.keys(LINKS) };

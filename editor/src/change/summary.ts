@@ -10,14 +10,18 @@ export interface Summary {
 
 const MOST_WARNINGS = 5;
 
-/** The change in a few words. `unsaved` counts the files with edits that the answer has not seen. */
-export function summarize(reading: Reading, unsaved: number): Summary {
+/**
+ * The change in a few words. `unsaved` counts the files with edits that the answer has not seen, and
+ * `isOutdated` says that something changed after it was asked for.
+ */
+export function summarize(reading: Reading, unsaved: number, isOutdated = false): Summary {
   if (!reading.overview) return { tone: "doubt", text: "not known", details: [reading.fault] };
   const { overview } = reading;
   const doubts = [...testDoubts(overview), ...lineDoubts(overview)];
   if (unsaved > 0) doubts.push(count(unsaved, "unsaved file"));
   const details = detailsOf(overview);
   if (doubts.length > 0) return { tone: overview.verdict === "fail" ? "bad" : "doubt", text: doubts.join(", "), details };
+  if (isOutdated) return { tone: "doubt", text: "checking", details };
   if (overview.changed.length === 0) return { tone: "good", text: "no changes", details };
   return { tone: "good", text: overview.tests.selected.length > 0 ? "tests pass" : "no tests affected", details };
 }

@@ -5,10 +5,11 @@ import { signalOf } from "../artifacts/generation";
 import { problemOf, sentence } from "../artifacts/problem";
 import { REMEDIES, type Reply, counted, named, reply, some } from "../artifacts/reply";
 import type { Host } from "../host";
+import { literal } from "../notice";
 import { answer } from "./conversation";
 import { pathsOf } from "./target";
 
-/** The editor attaches the visible file and its own instruction files unasked. */
+/** The editor attaches the visible file and its own instruction files unasked. The ids are those of VS Code 1.114. */
 const UNASKED = /^vscode\.(implicit|instructions|prompt)/;
 
 export function participant(host: Host): vscode.ChatRequestHandler {
@@ -17,7 +18,7 @@ export function participant(host: Host): vscode.ChatRequestHandler {
     try {
       const chosen = pathsOf(host, attached(request));
       result = await answer(host, request.prompt, chosen, signalOf(token), (paths) =>
-        stream.progress(text(`Writing about ${some(paths.map(named), 3)}…`)),
+        stream.progress(literal(`Writing about ${some(paths.map(named), 3)}…`)),
       );
     } catch (error) {
       result = reply({ problems: [problemOf(error)] });
@@ -35,7 +36,7 @@ function attached(request: vscode.ChatRequest): vscode.Uri[] {
 }
 
 function render(host: Host, result: Reply, stream: vscode.ChatResponseStream): void {
-  const paragraph = (words: string) => stream.markdown(`${text(words)}\n\n`);
+  const paragraph = (words: string) => stream.markdown(`${literal(words)}\n\n`);
   if (result.summary) paragraph(result.summary);
   for (const path of result.artifacts) {
     stream.markdown("- ");
@@ -57,9 +58,4 @@ function render(host: Host, result: Reply, stream: vscode.ChatResponseStream): v
   for (const remedy of new Set(result.problems.map((it) => it.remedy))) {
     if (remedy) stream.button(REMEDIES[remedy]);
   }
-}
-
-/** Markdown that reads as these words, with no link, image or tag. */
-function text(words: string): string {
-  return words.replace(/[!-/:-@[-`{-~]/g, "\\$&");
 }

@@ -34,7 +34,9 @@ export async function targetOf(host: Host, message: string, chosen: string[]): P
   }
   // Falling back here would send code that the user did not mean.
   if (doubts.length > 0) return { paths: [], why: some(doubts, 3, "; ") };
-  if (THIS_FILE.test(message)) return { paths: [], why: "no file of the workspace is open" };
+  if (THIS_FILE.test(message) || THIS_FOLDER.test(message)) {
+    return { paths: [], why: "no file of the workspace is open" };
+  }
   if (WORKSPACE.test(message)) return { paths: ["."], why: "named in the message" };
   if (active === undefined) return { paths: ["."], why: "no file of it is open" };
   return { paths: [active], why: "from the active file" };
