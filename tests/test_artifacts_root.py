@@ -68,6 +68,20 @@ def test_options_carry_the_size_limit_and_the_conflict_rule(project, gemini, ser
     assert path(maxFileSizeKB=3) == path() != path(conflictStrategy="timestamp")
 
 
+def test_a_refresh_takes_a_conflict_rule_over_the_projects(project, gemini, server):
+    project.commit({"a.py": "x = 1\n"})
+    made = server.call("generate_artifact", prompt="Sum up", paths=["a.py"]).answer["artifacts"][0]
+
+    def path(rule):
+        asked = {"artifactIds": [made["artifactId"]], "conflictStrategy": rule}
+        return server.call("refresh_artifacts", **asked).answer["artifacts"][0]["artifactPath"]
+
+    project.write({"knockon.toml": "[artifacts]\nconflict = 'timestamp'\n"})
+    assert path("overwrite") == made["artifactPath"]
+    project.write({"knockon.toml": ""})
+    assert path("timestamp") != made["artifactPath"]
+
+
 def test_any_layout_keeps_its_meaning_and_its_comments(project, server):
     pieces = [
         "# [artifacts] root = 'é'\n",

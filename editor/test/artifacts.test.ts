@@ -64,6 +64,11 @@ test("the tree mirrors the sources, and its commands mend what it marks", async 
   await run("artifacts.regenerate", "app.py/notes.md");
   await message(/no prompt is recorded/);
 
+  editor.set("workspace", "artifacts.conflictStrategy", "timestamp");
+  await run("artifacts.regenerate", "src/auth/login.py/summary.md");
+  const { artifacts } = await host.ask("list_artifacts", {});
+  assert.equal(artifacts.filter((it) => it.sourcePath === "src/auth/login.py").length, 2);
+
   write("knockon.toml", "[artifacts\n");
   assert.deepEqual(await lines(), []);
   assert.match(treeView.message, /cannot be listed.*knockon.toml/s, "a fault does not look like an empty tree");

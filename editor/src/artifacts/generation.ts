@@ -45,8 +45,9 @@ function remake(
 ): Promise<Reply> {
   // An unsaved edit of the document itself gets its backup only if it is saved first.
   const paths = artifacts.flatMap((it) => [it.sourcePath, it.artifactPath]);
+  const { model, conflictStrategy } = host.generationOptions();
   return attempt(host, paths, signal, () =>
-    host.ask("refresh_artifacts", { ...input, model: host.generationOptions().model }, signal),
+    host.ask("refresh_artifacts", { ...input, model, conflictStrategy }, signal),
   );
 }
 

@@ -2416,6 +2416,11 @@ export interface components {
             artifactIds?: string[] | null;
             /** @description Another model than each was made with */
             model?: string | null;
+            /**
+             * @description Instead of `conflict` in knockon.toml
+             * @enum {string|null}
+             */
+            conflictStrategy?: "overwrite" | "timestamp" | null;
             /** @description Only show what would be sent */
             dryRun?: boolean | null;
             /** @description Items per list */

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use knockon_artifacts::prompt::{MAX_TYPES, Order};
 use knockon_artifacts::provider::Provider;
 use knockon_artifacts::{ArtifactType, Entry, Format};
-use knockon_model::{Files, RepoPath};
+use knockon_model::{Conflict, Files, RepoPath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -23,6 +23,8 @@ pub struct RefreshInput {
     pub artifact_ids: Vec<String>,
     /// Another model than each was made with
     pub model: Option<String>,
+    /// Instead of `conflict` in knockon.toml
+    pub conflict_strategy: Option<Conflict>,
     /// Only show what would be sent
     pub dry_run: bool,
     /// Only the command line may say where code is sent.
@@ -31,7 +33,7 @@ pub struct RefreshInput {
 }
 
 pub fn refresh(call: Call<'_>, input: RefreshInput) -> Result<Generated> {
-    let tree = call.artifact_tree(&call.workspace.settings()?);
+    let tree = call.artifact_tree(&call.workspace.settings()?).resolving(input.conflict_strategy);
     let listing = tree.entries()?;
     let (entries, forced) = input.chosen(call, &listing.entries)?;
     let mut answer = Generated { warnings: listing.warnings, ..Generated::default() };
@@ -74,6 +76,7 @@ pub fn refresh(call: Call<'_>, input: RefreshInput) -> Result<Generated> {
         return answer.finish();
     }
     for (entry, job) in &mut due {
+        job.options.conflict_strategy = input.conflict_strategy;
         // One provider's model means nothing to another.
         if entry.options["provider"] != provider.name() {
             job.options.model = None;

@@ -22,7 +22,13 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let Sending { provider, model, dry_run } = args.sending;
-    let input =
-        RefreshInput { paths: args.paths, artifact_ids: args.ids, model, dry_run, provider };
+    let input = RefreshInput {
+        paths: args.paths,
+        artifact_ids: args.ids,
+        model,
+        conflict_strategy: None,
+        dry_run,
+        provider,
+    };
     generation::run(context, artifacts::refresh, input)
 }
