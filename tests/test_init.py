@@ -90,6 +90,26 @@ def test_an_entry_keeps_the_users_own_fields_and_a_wrapper_is_left(project):
     assert init(project, "claude-code")["status"] == "skipped"
 
 
+def test_comments_among_arguments_stay_and_no_diff_shows_them(project):
+    root, note = json.dumps(str(project.root)), "was hush-1"
+    goose = "extensions:\r\n  knockon:\r\n    type: stdio\r\n    cmd: BIN\r\n    args:\r\n"
+    kiro = '{"mcpServers": {"knockon": {"command": BIN, "args": [@\n"mcp" /* a\nNOTE */]}}}'
+    codex = '[mcp_servers.knockon]\ncommand = BIN\nargs = [ # NOTE\n"--root", "/old", "mcp"]\n'
+    yaml = "../home/.config/goose/config.yaml"
+    first = f'- "--root"\r\n    - {root}\r\n    '
+    for client, path, text, old, new in [
+        ("goose", yaml, goose + "    - --root # /old NOTE\r\n    - @\r\n    - mcp", "/old", root),
+        ("goose", yaml, goose + "    @- mcp\r\n    # NOTE\r\n    - --quiet\r\n", "", first),
+        ("kiro", ".kiro/settings/mcp.json", kiro, "", f'"--root", {root}, '),
+        ("codex", ".codex/config.toml", codex, "", None),
+    ]:
+        text = text.replace("NOTE", note).replace("BIN", json.dumps(str(KNOCKON)))
+        project.write({path: text.replace("@", old)})
+        change = init(project, client, status=0 if new else 2)
+        assert "hush" not in str(change)
+        assert (project.root / path).read_bytes().decode() == text.replace("@", new or old)
+
+
 def test_what_cannot_be_edited_is_left_and_the_rest_is_done(project):
     project.write({".mcp.json": '{"a": 1 "b": 2}', "../outside/mcp.json": "{}"})
     (project.root / ".cursor").symlink_to("../outside")

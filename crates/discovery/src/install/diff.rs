@@ -21,8 +21,35 @@ pub fn redacted(path: &Path, before: &str, after: &str, document: &Value, own: &
     let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&secrets);
     let Ok(search) = search else { return String::new() };
     let masks = vec!["[redacted]"; secrets.len()];
-    let hide = |line: &str| clip(&redact(&search.replace_all(line, &masks)));
+    let hide = |text: &str| without_comments(&search.replace_all(text, &masks));
     format!("--- {0}\n+++ {0}\n{1}", path.display(), hunks(before, after, hide))
+}
+
+/// An old key is often commented out, and no parser says which part of a comment that is.
+fn without_comments(text: &str) -> String {
+    let mut out = String::new();
+    let (mut rest, mut quoted, mut previous) = (text, false, '\n');
+    while let Some(letter) = rest.chars().next() {
+        let may_open = !quoted && (previous.is_whitespace() || ",[]{}\"'".contains(previous));
+        let mark = ["#", "//", "/*"].into_iter().find(|it| may_open && rest.starts_with(it));
+        let mut length = letter.len_utf8();
+        if let Some(mark) = mark {
+            let end = match mark {
+                "/*" => rest[2..].find("*/").map(|at| at + 4),
+                _ => rest.find('\n'),
+            };
+            length = end.unwrap_or(rest.len());
+            out += &format!("{mark} …{}", "\n…".repeat(rest[..length].matches('\n').count()));
+            out += if mark == "/*" { " */" } else { "" };
+            previous = ' ';
+        } else {
+            out.push(letter);
+            quoted = letter != '\n' && quoted != (letter == '"' && previous != '\\');
+            previous = if previous == '\\' && letter == '\\' { '_' } else { letter };
+        }
+        rest = &rest[length..];
+    }
+    out
 }
 
 /// Any long value may be a secret, and a short one after a name or a flag that says so.
@@ -45,12 +72,14 @@ fn collect(name: &str, value: &Value, secrets: &mut Secrets) {
     }
 }
 
-fn hunks(before: &str, after: &str, show: impl Fn(&str) -> String) -> String {
+/// `hide` keeps the lines of a text where they are.
+fn hunks(before: &str, after: &str, hide: impl Fn(&str) -> String) -> String {
     let input = InternedInput::new(before, after);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     let hunks: Vec<_> = diff.hunks().collect();
-    let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
+    let hidden = [before, after].map(hide);
+    let [old, new] = hidden.each_ref().map(|text| text.lines().collect::<Vec<_>>());
     let mut out = String::new();
     for near in hunks.chunk_by(|a, b| (b.before.start - a.before.end) as usize <= 2 * CONTEXT) {
         let (first, last) = (&near[0], &near[near.len() - 1]);
@@ -63,7 +92,7 @@ fn hunks(before: &str, after: &str, show: impl Fn(&str) -> String) -> String {
         let from = span(first.before.start, last.before.end);
         out += &format!("@@ -{from} +{} @@\n", span(first.after.start, last.after.end));
         let mut add = |sign: char, lines: &[&str]| {
-            out.extend(lines.iter().map(|line| format!("{sign}{}\n", show(line))));
+            out.extend(lines.iter().map(|line| format!("{sign}{}\n", clip(&redact(line)))));
         };
         let mut at = first.before.start as usize - lead;
         for hunk in near {

@@ -2,6 +2,7 @@
 //! change line ends and spacing, so the parsers only say where things are.
 
 mod json;
+mod list;
 mod toml;
 mod yaml;
 
@@ -26,12 +27,20 @@ type Splices = Vec<(Range<usize>, String)>;
 /// `text` with `value` at `path`. `None` unless the result means exactly that and no more.
 pub fn put(text: &str, format: Format, path: &[Step], value: &Value) -> Option<String> {
     let mut expected = parse(text, format).ok()?;
+    let old = get(&expected, path).as_array().cloned();
     set(&mut expected, path, value)?;
     let splices = match format {
         Format::Json => json::put(text, path, value),
         Format::Toml => toml::put(text, path, value),
         Format::Yaml => yaml::put(text, path, value),
     }?;
+    if let (Some(old), Some(new), [(range, _)]) = (old, value.as_array(), splices.as_slice())
+        && list::has_comment(&text[range.clone()], &old)
+    {
+        let read = |text: &str| Some(get(&parse(text, format).ok()?, path).clone());
+        let edited = list::edit(text, range.start, &old, new, read)?;
+        return (parse(&edited, format).ok()? == expected).then_some(edited);
+    }
     let crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     let mut edited = text.to_owned();
     for (range, new) in splices.into_iter().rev() {
@@ -43,6 +52,13 @@ pub fn put(text: &str, format: Format, path: &[Step], value: &Value) -> Option<S
 /// A file with nothing in it is null.
 pub fn parse(text: &str, format: Format) -> Result<Value, String> {
     parse_on_own_stack(text, Some(format))
+}
+
+fn get<'a>(document: &'a Value, path: &[Step]) -> &'a Value {
+    path.iter().fold(document, |at, step| match *step {
+        Step::Key(key) => &at[key],
+        Step::Item(index) => &at[index],
+    })
 }
 
 fn set(at: &mut Value, path: &[Step], value: &Value) -> Option<()> {
