@@ -128,6 +128,7 @@ def test_each_clients_entry_is_judged(project, tmp_path):
         ".roo/mcp.json": entry(command="/gone/knockon"),
         ".junie/mcp/mcp.json": entry(root=tmp_path / "gone"),
         ".gemini/settings.json": entry(root=tmp_path),
+        ".amazonq/mcp.json": entry(args=[]),
         home / ".claude.json": {"projects": {str(tmp_path): entry()}},
     }
     project.write({path: json.dumps(content) for path, content in files.items()})
@@ -139,6 +140,7 @@ def test_each_clients_entry_is_judged(project, tmp_path):
         "problem: Roo": "/gone/knockon is missing or not executable; run `knockon init",
         "problem: JetBrains Junie": "gone does not exist",
         "warning: Gemini": f"for the project at {tmp_path};",
+        "problem: Amazon Q": "lack `mcp`",
         "note: Claude Code": "run `knockon init --client claude-code`",
     }.items():
         assert any(line.startswith(start) and part in line for line in lines), (start, lines)

@@ -22,6 +22,8 @@ pub enum Standing {
     Remote,
     /// With the command as it is written.
     NoCommand(String),
+    /// It starts knockon without `mcp`.
+    NoServer,
     /// Its `--root` or its working folder does not exist.
     NoFolder(PathBuf),
     OtherProject(PathBuf),
@@ -47,11 +49,12 @@ pub fn survey(project: Option<&Path>) -> (Vec<Presence>, Vec<Problem>) {
 }
 
 fn is_knockon(declaration: &Declaration) -> bool {
-    let starts_it = |launch: &Launch| {
-        Path::new(&launch.command).file_stem().is_some_and(|it| it.eq_ignore_ascii_case(NAME))
-    };
     declaration.declared.name.eq_ignore_ascii_case(NAME)
         || matches!(&declaration.written, Target::Launch(launch) if starts_it(launch))
+}
+
+fn starts_it(launch: &Launch) -> bool {
+    Path::new(&launch.command).file_stem().is_some_and(|it| it.eq_ignore_ascii_case(NAME))
 }
 
 fn standing(declaration: &Declaration, project: Option<&Path>) -> Standing {
@@ -66,6 +69,9 @@ fn standing(declaration: &Declaration, project: Option<&Path>) -> Standing {
     let path = launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
     if which::which_in(&launch.command, path, &cwd).is_err() {
         return Standing::NoCommand(written.command.clone());
+    }
+    if starts_it(launch) && !launch.args.iter().any(|word| word == "mcp") {
+        return Standing::NoServer;
     }
     let root = named_root(&launch.args).map(|root| cwd.join(root));
     match root {

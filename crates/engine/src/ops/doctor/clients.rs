@@ -59,6 +59,7 @@ fn entry(client: &Client, declared: &Declared, standing: &Standing, found: &mut 
         Standing::NoCommand(command) => {
             (Level::Problem, format!("its command {command} is missing or not executable"), rewrite)
         }
+        Standing::NoServer => (Level::Problem, "its arguments lack `mcp`".into(), rewrite),
         Standing::NoFolder(folder) => {
             (Level::Problem, format!("its folder {} does not exist", folder.display()), rewrite)
         }
