@@ -129,6 +129,8 @@ def test_each_clients_entry_is_judged(project, tmp_path):
         ".junie/mcp/mcp.json": entry(root=tmp_path / "gone"),
         ".gemini/settings.json": entry(root=tmp_path),
         ".amazonq/mcp.json": entry(args=[]),
+        ".agents/mcp_config.json": entry(args=["mcp"]),
+        home / ".copilot/mcp-config.json": entry(args=["mcp"], cwd=str(home)),
         home / ".claude.json": {"projects": {str(tmp_path): entry()}},
     }
     project.write({path: json.dumps(content) for path, content in files.items()})
@@ -141,6 +143,8 @@ def test_each_clients_entry_is_judged(project, tmp_path):
         "problem: JetBrains Junie": "gone does not exist",
         "warning: Gemini": f"for the project at {tmp_path};",
         "problem: Amazon Q": "lack `mcp`",
+        "warning: Google Antigravity": "no `--root`",
+        "note: GitHub Copilot": f"for the project at {home};",
         "note: Claude Code": "run `knockon init --client claude-code`",
     }.items():
         assert any(line.startswith(start) and part in line for line in lines), (start, lines)

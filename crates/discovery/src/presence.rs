@@ -27,6 +27,8 @@ pub enum Standing {
     /// Its `--root` or its working folder does not exist.
     NoFolder(PathBuf),
     OtherProject(PathBuf),
+    /// It names no root, and the client may start it outside the project.
+    NoRoot,
     /// With what is missing to tell.
     Unknown(String),
 }
@@ -40,8 +42,10 @@ pub fn survey(project: Option<&Path>) -> (Vec<Presence>, Vec<Problem>) {
     };
     let presence = |client: &'static Client| {
         let own = configs.declarations.iter().filter(|it| it.declared.client == client.id);
-        let entries: Vec<_> =
-            own.filter(applies).map(|it| (it.declared.clone(), standing(it, project))).collect();
+        let entries: Vec<_> = own
+            .filter(applies)
+            .map(|it| (it.declared.clone(), standing(client, it, project)))
+            .collect();
         (!entries.is_empty() || client.is_installed(&places))
             .then_some(Presence { client, entries })
     };
@@ -57,7 +61,7 @@ fn starts_it(launch: &Launch) -> bool {
     Path::new(&launch.command).file_stem().is_some_and(|it| it.eq_ignore_ascii_case(NAME))
 }
 
-fn standing(declaration: &Declaration, project: Option<&Path>) -> Standing {
+fn standing(client: &Client, declaration: &Declaration, project: Option<&Path>) -> Standing {
     let (written, launch) = match (&declaration.written, &declaration.target) {
         _ if declaration.declared.disabled => return Standing::Disabled,
         (Target::Launch(written), Ok(Target::Launch(launch))) => (written, launch),
@@ -80,6 +84,10 @@ fn standing(declaration: &Declaration, project: Option<&Path>) -> Standing {
         Some(root) if project.is_some() && !is_project(&root, project) => {
             Standing::OtherProject(root)
         }
+        None if written.cwd.is_none() && !client.starts_in_project => Standing::NoRoot,
+        None if written.cwd.is_some() && project.is_some() && !is_inside(&cwd, project) => {
+            Standing::OtherProject(cwd)
+        }
         _ => Standing::Ready,
     }
 }
@@ -89,6 +97,10 @@ fn named_root(args: &[String]) -> Option<&str> {
         "--root" => args.get(at + 1).map(String::as_str),
         word => word.strip_prefix("--root="),
     })
+}
+
+fn is_inside(folder: &Path, project: Option<&Path>) -> bool {
+    folder.canonicalize().is_ok_and(|real| real.ancestors().any(|it| is_project(it, project)))
 }
 
 fn is_project(folder: &Path, project: Option<&Path>) -> bool {

@@ -67,6 +67,9 @@ fn entry(client: &Client, declared: &Declared, standing: &Standing, found: &mut 
             let level = if declared.scope == Scope::Project { Level::Warning } else { Level::Note };
             (level, format!("for the project at {}", root.display()), rewrite)
         }
+        Standing::NoRoot => {
+            (Level::Warning, "it has no `--root`, and may be started elsewhere".into(), rewrite)
+        }
         Standing::Unknown(why) => {
             (Level::Warning, format!("it could not be checked: {why}"), rewrite)
         }
