@@ -158,7 +158,7 @@ fn a_missing_comma_is_reported_with_its_line() {
 
 #[test]
 fn the_manual_lists_every_client() {
-    let manual = include_str!("../../../docs/clients.md");
+    let manual = include_str!("../../../docs/reference/clients.md");
     let ids: BTreeSet<_> = CLIENTS.iter().map(|client| client.id).collect();
     assert_eq!(ids.len(), CLIENTS.len());
     assert!(ids.iter().all(|id| manual.contains(&format!("| `{id}`"))));
