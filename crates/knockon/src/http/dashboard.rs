@@ -11,7 +11,6 @@ use super::refusal::{Refusal, Reply};
 /// `scripts/dashboard` builds these from `web/`.
 #[derive(Embed)]
 #[folder = "dashboard"]
-#[allow_missing = true]
 struct Built;
 
 const VIEWS: [&str; 6] = ["", "/graph", "/coverage", "/failures", "/artifacts", "/servers"];
@@ -42,7 +41,7 @@ fn is_view(path: &str) -> bool {
     VIEWS.contains(&path) || path.strip_prefix("/failures/").is_some_and(|id| !id.contains('/'))
 }
 
-/// A debug binary reads from the disk, so a name must not be able to leave the folder.
+/// A debug binary may read from the disk, so a name must not be able to leave the folder.
 fn is_asset(path: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     path.strip_prefix("/assets/")
