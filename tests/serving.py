@@ -41,11 +41,11 @@ class Reply:
 
 
 class Server:
-    def __init__(self, project, *args, env=None):
+    def __init__(self, project, *args, env=None, program=KNOCKON):
         self.project = project
         self.stderr = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [KNOCKON, "--json", "serve", *args],
+            [program, "--json", "serve", *args],
             cwd=project.root,
             env=project.env | (env or {}),
             stdin=subprocess.PIPE,
