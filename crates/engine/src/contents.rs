@@ -34,7 +34,7 @@ impl Call<'_> {
         let workspace = self.workspace;
         let mut known = lock(&workspace.contents);
         let known = known.get_or_insert_with(|| {
-            Contents::load(&workspace.cache_file(CONTENTS)).unwrap_or_default()
+            workspace.cache_file(CONTENTS).and_then(|it| Contents::load(&it)).unwrap_or_default()
         });
         self.progress.begin("Comparing files", files.tree().len() as u64);
         let now = SystemTime::now();

@@ -83,7 +83,9 @@ impl Call<'_> {
     fn analyse(&self, files: &dyn Files) -> (Graph, Suites) {
         let workspace = self.workspace;
         let mut cache = lock(&workspace.imports);
-        let cache = cache.get_or_insert_with(|| Cache::load(&workspace.cache_file(IMPORTS)));
+        let cache = cache.get_or_insert_with(|| {
+            workspace.cache_file(IMPORTS).map(|it| Cache::load(&it)).unwrap_or_default()
+        });
         let (graph, suites) = rayon::join(
             || knockon_graph::build(files, &Options::from(files.settings()), cache, self.progress),
             || knockon_runner::find_suites(files),

@@ -15,6 +15,7 @@ use crate::ops::coverage::ParsedReports;
 use crate::{Error, Result};
 
 pub(crate) const HISTORY: &str = "history.db";
+const MAX_CACHE_BYTES: u64 = 2 << 30;
 
 pub struct Workspace {
     pub(crate) root: Root,
@@ -135,8 +136,11 @@ impl Workspace {
         Ok(Store::open(&folder.join(HISTORY))?)
     }
 
-    pub(crate) fn cache_file(&self, name: &str) -> PathBuf {
-        self.root.state_folder().join("cache").join(name)
+    /// A saved cache, unless a link, a pipe or something huge has taken its place.
+    pub(crate) fn cache_file(&self, name: &str) -> Option<PathBuf> {
+        let file = self.root.state_folder().join("cache").join(name);
+        let about = file.symlink_metadata().ok()?;
+        (about.is_file() && about.len() <= MAX_CACHE_BYTES).then_some(file)
     }
 
     /// Lets `save` write a cache file. A cache only saves time, so a failure is merely logged.

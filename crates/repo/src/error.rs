@@ -25,6 +25,8 @@ pub enum RepoError {
     DubiousOwnership(PathBuf),
     #[error("`git {command}` failed: {message}")]
     GitFailed { command: String, message: String },
+    #[error("{0} is not a regular file, and git would wait on it for ever")]
+    GitWouldWait(&'static str),
     #[error("git ignores {}, so it cannot tell what changed there", .0.display())]
     RootIgnored(PathBuf),
     #[error("{reference:?} names no commit in this repository")]
@@ -56,7 +58,7 @@ impl Explain for RepoError {
             Self::TooManyFiles(_) => "TOO_MANY_FILES",
             Self::GitMissing => "GIT_MISSING",
             Self::DubiousOwnership(_) => "DUBIOUS_OWNERSHIP",
-            Self::GitFailed { .. } => "GIT_FAILED",
+            Self::GitFailed { .. } | Self::GitWouldWait(_) => "GIT_FAILED",
             Self::RootIgnored(_) => "ROOT_IGNORED",
             Self::UnknownRevision { .. } => "UNKNOWN_REVISION",
             Self::BaseNotFetched { .. } | Self::ContentNotFetched(_) => "BASE_NOT_FETCHED",
@@ -91,6 +93,7 @@ impl Explain for RepoError {
                 shell_word(&top.to_string_lossy())
             ),
             Self::GitFailed { .. } => "see whether `git status` works in the project".into(),
+            Self::GitWouldWait(_) => "delete it, or put a file in its place".into(),
             Self::RootIgnored(_) => {
                 "run `git init` there, or name the files: `knockon check PATH…`".into()
             }

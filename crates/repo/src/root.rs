@@ -149,7 +149,10 @@ impl Root {
             }
         }
         // `create_new` never writes through a link.
-        match OpenOptions::new().write(true).create_new(true).open(folder.join(".gitignore")) {
+        let ignore = folder.join(".gitignore");
+        // A kill or a full disk can leave it empty.
+        let is_empty = ignore.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
+        match OpenOptions::new().write(true).create_new(!is_empty).open(ignore) {
             Ok(mut file) => file.write_all(b"*\n")?,
             Err(error) if exists(&error) => {}
             Err(error) => return Err(error),

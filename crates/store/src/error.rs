@@ -17,7 +17,14 @@ pub enum StoreError {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        let unreadable = matches!(error, rusqlite::Error::FromSqlConversionFailure(..));
+        // SQLite has no code of its own for these.
+        let signs = ["no such table", "no such column", "malformed JSON"];
+        let unreadable = matches!(
+            error,
+            rusqlite::Error::FromSqlConversionFailure(..)
+                | rusqlite::Error::IntegralValueOutOfRange(..)
+                | rusqlite::Error::InvalidColumnType(..)
+        ) || signs.iter().any(|sign| error.to_string().starts_with(sign));
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::Damaged(error.to_string())

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::StoreError;
@@ -20,6 +21,7 @@ pub struct Store {
 impl Store {
     /// Opens the history for writing, creating it if need be.
     pub fn open(file: &Path) -> Result<Self, StoreError> {
+        refuse_what_is_no_database(file)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let mut store = Self::connect(file, flags)?;
         if format(&store.connection)? < MIGRATIONS.len() {
@@ -35,25 +37,25 @@ impl Store {
             return Ok(None);
         }
         match Self::open(file) {
-            // Reading through the log needs an index beside it, which a read-only folder has no
-            // room for. With no log, the main file holds everything.
+            // Reading through the log needs an index beside it, which a read-only folder or a full
+            // disk has no room for.
             Err(StoreError::Unusable(error))
                 if matches!(
                     error.sqlite_error_code(),
-                    Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
-                ) && !file.with_extension("db-wal").exists() =>
+                    Some(
+                        ErrorCode::ReadOnly
+                            | ErrorCode::CannotOpen
+                            | ErrorCode::DiskFull
+                            | ErrorCode::SystemIoFailure
+                    )
+                ) =>
             {
-                let path = file
-                    .to_string_lossy()
-                    .replace('%', "%25")
-                    .replace('?', "%3f")
-                    .replace('#', "%23");
-                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-                let store = Self::connect(Path::new(&format!("file:{path}?immutable=1")), flags)?;
-                if format(&store.connection)? == MIGRATIONS.len() {
-                    Ok(Some(store))
-                } else {
-                    Err(error.into())
+                let store = Self::connect_without_writing(file)?;
+                match format(&store.connection)? {
+                    // Its making was cut short, so it holds nothing.
+                    0 => Ok(None),
+                    found if found == MIGRATIONS.len() => Ok(Some(store)),
+                    _ => Err(error.into()),
                 }
             }
             opened => opened.map(Some),
@@ -80,6 +82,29 @@ impl Store {
         let connection = Connection::open_with_flags(file, flags)?;
         connection.busy_timeout(PATIENCE)?;
         Ok(Self { connection })
+    }
+
+    fn connect_without_writing(file: &Path) -> Result<Self, StoreError> {
+        let has = |extension| file.with_extension(extension).exists();
+        let (has_log, has_index) = (has("db-wal"), has("db-shm"));
+        let how = match (has_log, has_index) {
+            // The main file holds everything.
+            (false, _) => "immutable=1",
+            (true, true) => "readonly_shm=1",
+            // No one has it open. SQLite keeps the index in memory under an exclusive lock, which
+            // a reader can only pretend to take.
+            (true, false) if cfg!(windows) => "vfs=win32-none",
+            (true, false) => "vfs=unix-none",
+        };
+        let path =
+            file.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let store = Self::connect(Path::new(&format!("file:{path}?{how}")), flags)?;
+        store.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        if has_log && !has_index {
+            store.connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+        }
+        Ok(store)
     }
 
     /// SQLite does not wait for others while it switches the journal, so that is done here.
@@ -122,9 +147,24 @@ impl Store {
     }
 }
 
+/// SQLite would wait on a pipe, and write over a file of one byte.
+fn refuse_what_is_no_database(file: &Path) -> Result<(), StoreError> {
+    let why = match file.metadata() {
+        Ok(about) if !about.is_file() => "it is not a regular file",
+        Ok(about) if about.len() == 1 => "it is cut short",
+        _ => return Ok(()),
+    };
+    Err(StoreError::Damaged(why.to_owned()))
+}
+
+/// 0 for a database that holds nothing yet.
 fn format(connection: &Connection) -> Result<usize, StoreError> {
-    let found =
-        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize;
-    let known = MIGRATIONS.len();
+    let stated = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))?;
+    let (found, known) = (stated as usize, MIGRATIONS.len());
+    // One statement, since another process may be making the tables now.
+    let foreign = "SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0";
+    if found == 0 && connection.prepare(foreign)?.exists([])? {
+        return Err(StoreError::Damaged("it has tables, but no format number".to_owned()));
+    }
     if found > known { Err(StoreError::Newer { found, known }) } else { Ok(found) }
 }

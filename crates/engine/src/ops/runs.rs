@@ -67,7 +67,8 @@ pub fn export(call: Call<'_>, file: PathBuf) -> Result<Exported> {
     let path = file.to_string_lossy().into_owned();
     let unwritable = |error: io::Error| {
         let message = format!("the runs cannot be written to {path}: {error}");
-        Error::new("EXPORT_UNWRITABLE", message, "name a file in a folder that you may write to")
+        let help = "name a file in a folder that you may write to, on a disk with free space";
+        Error::new("EXPORT_UNWRITABLE", message, help)
     };
     let runs = list(call, ())?.total;
     let Some(mut store) = call.workspace.history()?.filter(|_| runs > 0) else {

@@ -2,7 +2,7 @@
 
 use knockon_model::Explain;
 
-use super::xml::MAX_DEPTH;
+use super::xml::{MAX_DEPTH, MAX_TAG_BYTES};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{name} {fault}")]
@@ -32,6 +32,8 @@ pub enum ReportFault {
     NoTests,
     #[error("is nested deeper than the limit of {MAX_DEPTH} levels")]
     TooDeep,
+    #[error("has a tag or a comment over the limit of {} MB", MAX_TAG_BYTES >> 20)]
+    LongTag,
     #[error("is not well-formed XML near byte {offset}: {reason}")]
     Malformed { offset: u64, reason: String },
     #[error("cannot be read: {0}")]
@@ -49,6 +51,7 @@ impl Explain for ReportError {
             ReportFault::Truncated | ReportFault::Unfinished => "TRUNCATED_REPORT",
             ReportFault::NoTests => "NO_TESTS_IN_REPORT",
             ReportFault::TooDeep => "REPORT_TOO_DEEP",
+            ReportFault::LongTag => "REPORT_TOO_LARGE",
             ReportFault::Unreadable(_) => "UNREADABLE_REPORT",
         }
     }
@@ -65,6 +68,7 @@ impl Explain for ReportError {
             ReportFault::Conflict
             | ReportFault::Malformed { .. }
             | ReportFault::Json(_)
+            | ReportFault::LongTag
             | ReportFault::TooDeep => "run the tests again to write a new report",
             ReportFault::NoTests => "see the runner's output for why it ran no test",
             ReportFault::Unreadable(_) => "check that it is a file that you may read",

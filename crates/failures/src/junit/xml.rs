@@ -15,18 +15,27 @@ use super::text::{Ends, read_cdata, read_text, unescape};
 use crate::clean;
 
 pub const MAX_DEPTH: usize = 128;
+/// A tag is held in memory, and may have a whole failure in its `message`.
+pub const MAX_TAG_BYTES: u64 = 64 << 20;
 
 pub fn parse(input: impl Read) -> Result<Document, ReportFault> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     let input = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(input);
-    let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(1 << 16, input));
+    let input = BufReader::with_capacity(1 << 16, input).take(0);
+    let mut reader = quick_xml::Reader::from_reader(input);
     let mut parser = Parser::default();
     let mut buffer = Vec::new();
     loop {
+        reader.get_mut().set_limit(u64::MAX);
         parser.text(&mut reader.stream())?;
         buffer.clear();
         let offset = reader.buffer_position();
-        match reader.read_event_into(&mut buffer).map_err(|error| fault(error, offset))? {
+        reader.get_mut().set_limit(MAX_TAG_BYTES);
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 {
+            return Err(ReportFault::LongTag);
+        }
+        match event.map_err(|error| fault(error, offset))? {
             Event::Start(tag) => parser.open(&tag, offset)?,
             Event::Empty(tag) => {
                 parser.open(&tag, offset)?;

@@ -1,6 +1,6 @@
 //! The files that a `go:embed` pattern names.
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet};
 use knockon_model::{FileId, RepoPath, Tree};
 
 /// Below a folder that the pattern matches, names that start with `.` or `_` count only after
@@ -19,7 +19,7 @@ pub fn files(tree: &Tree, folder: &str, pattern: &str) -> Vec<FileId> {
     // Go has no `{a,b}`, and its `**` is a `*`.
     let glob = pattern.replace('{', "[{]").replace('}', "[}]").replace("**", "*");
     let glob = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build();
-    let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
+    let Ok(glob) = glob.and_then(|glob| GlobSet::new([glob])) else { return Vec::new() };
     let depth = pattern.matches('/').count();
     let is_named = |path: &str| match path.match_indices('/').nth(depth) {
         Some((at, _)) => glob.is_match(&path[..at]) && is_shown(&path[at + 1..]),

@@ -1,18 +1,27 @@
 //! Imports that name many files at once.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobSet};
 use regex::Regex;
 
 use super::mentions::Form;
 use super::probe::{below, is_relative, join};
 use super::resolve::Importer;
 
+/// Bounds the nesting of braces, on which `globset` recurses.
+const MAX_GLOB_BYTES: usize = 4096;
+
+/// Compile it in a [`GlobSet`], which gives an error where `compile_matcher` panics.
+pub(super) fn glob(pattern: &str) -> Option<Glob> {
+    let pattern = Some(pattern).filter(|it| it.len() <= MAX_GLOB_BYTES)?;
+    GlobBuilder::new(pattern).literal_separator(true).build().ok()
+}
+
 impl Importer<'_> {
     /// Finds what `import.meta.glob` matches. `left_out` holds a pattern to a line.
     pub fn glob(&mut self, pattern: &str, left_out: &str) {
         let left_out: Vec<_> = left_out.lines().flat_map(|pattern| self.globs(pattern)).collect();
         for (folder, matcher) in self.globs(pattern) {
-            let matches = |path: &str, folder: &str, matcher: &Option<GlobMatcher>| {
+            let matches = |path: &str, folder: &str, matcher: &Option<GlobSet>| {
                 Some(matcher.as_ref()?.is_match(below(path, folder)?))
             };
             let files = self.configs.tree.below(&folder).filter(|(_, path)| {
@@ -39,12 +48,12 @@ impl Importer<'_> {
     }
 
     /// Each folder that `pattern` may start from, with a matcher for the paths below it.
-    fn globs(&self, pattern: &str) -> Vec<(String, Option<GlobMatcher>)> {
+    fn globs(&self, pattern: &str) -> Vec<(String, Option<GlobSet>)> {
         let literal = pattern.find(['*', '?', '[', '{', '(']).unwrap_or(pattern.len());
         let (start, rest) = pattern.split_at(pattern[..literal].rfind('/').map_or(0, |at| at + 1));
-        let glob = GlobBuilder::new(rest).literal_separator(true).build().ok();
         // Brackets are extended globs, such as `*.(js|ts)`, which would be taken literally.
-        let matcher = glob.filter(|_| !rest.contains('(')).map(|glob| glob.compile_matcher());
+        let matcher =
+            glob(rest).filter(|_| !rest.contains('(')).and_then(|it| GlobSet::new([it]).ok());
         let folders = self.folders_named(if start.is_empty() { "/" } else { start });
         folders.into_iter().map(|folder| (folder, matcher.clone())).collect()
     }

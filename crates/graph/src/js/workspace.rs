@@ -1,6 +1,6 @@
 //! Which package names mean folders of this project.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -96,7 +96,7 @@ fn glob_set<'p>(patterns: impl Iterator<Item = &'p str>) -> GlobSet {
     for pattern in patterns {
         let folder = pattern.trim_start_matches("./").trim_end_matches('/');
         let manifest = format!("{folder}/package.json");
-        if let Ok(glob) = GlobBuilder::new(&manifest).literal_separator(true).build() {
+        if let Some(glob) = super::patterns::glob(&manifest) {
             set.add(glob);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::thread;
+use std::time::Duration;
 
 use knockon_model::{Change, Hunk, Language, RepoPath, Status};
 use rustc_hash::FxHashMap;
@@ -35,6 +36,7 @@ const DIFF: [&str; 14] = [
 const BINARY_PROBE_BYTES: usize = 8000;
 /// Keeps a command line within what Windows allows.
 const PATHS_PER_COMMAND: usize = 50;
+const RETRY_MILLISECONDS: [u64; 4] = [0, 10, 50, 200];
 
 /// A file that git has no diff for.
 struct NewFile {
@@ -149,8 +151,15 @@ impl Git {
     ) -> Result<Vec<Patched>, RepoError> {
         let mut arguments = [&DIFF, flags, &["--end-of-options", commit, "--"]].concat();
         arguments.extend(paths.iter().map(String::as_str));
-        let patch =
-            self.run(&arguments, &[]).map_err(|error| blame_partial_clone(error, commit))?;
+        let mut patch = self.run(&arguments, &[]);
+        // Git gives up if a file goes or shrinks between its look at the tree and its reading.
+        for pause in RETRY_MILLISECONDS {
+            if matches!(patch, Err(RepoError::GitFailed { .. })) {
+                thread::sleep(Duration::from_millis(pause));
+                patch = self.run(&arguments, &[]);
+            }
+        }
+        let patch = patch.map_err(|error| blame_partial_clone(error, commit))?;
         patch::parse(&patch).ok_or_else(|| failed(DIFF[0], "its patch has a malformed header"))
     }
 

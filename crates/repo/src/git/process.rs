@@ -33,6 +33,8 @@ const SET: [(&str, &str); 5] = [
     ("GIT_ALLOW_PROTOCOL", ""),
 ];
 
+const READ_BY_GIT: [&str; 3] = [".gitignore", ".gitattributes", ".gitmodules"];
+
 impl Git {
     /// What a command prints. Any status but 0 is an error.
     pub(super) fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, RepoError> {
@@ -55,6 +57,13 @@ impl Git {
     }
 
     fn output(&self, arguments: &[&str], input: &[u8]) -> Result<Output, RepoError> {
+        let is_special = |name: &&str| {
+            let about = self.root.path().join(name).symlink_metadata();
+            about.is_ok_and(|it| !it.is_file() && !it.is_dir() && !it.is_symlink())
+        };
+        if let Some(name) = READ_BY_GIT.into_iter().find(is_special) {
+            return Err(RepoError::GitWouldWait(name));
+        }
         let mut command = Command::new("git");
         command.arg("-C").arg(self.root.path());
         // Empty, as an older git takes `false` for the name of a program.

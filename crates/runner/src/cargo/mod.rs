@@ -70,9 +70,12 @@ fn members(manifests: &Manifests, root: usize, packages: &[usize]) -> BTreeSet<u
     let workspace = &manifests.all[root];
     let folder = RepoPath::from_normal(&globset::escape(&workspace.folder));
     let patterns = workspace.members.iter().flatten().filter_map(|it| folder.join(it));
+    // To Cargo, braces are plain characters.
+    let patterns = patterns.map(|it| it.replace("[{]", "{").replace("[}]", "}"));
+    let patterns = patterns.map(|it| it.replace('{', "[{]").replace('}', "[}]"));
     let globs =
         patterns.filter_map(|it| GlobBuilder::new(&it).literal_separator(true).build().ok());
-    let globs: Vec<_> = globs.map(|glob| glob.compile_matcher()).collect();
+    let globs: Vec<_> = globs.filter_map(|glob| globset::GlobSet::new([glob]).ok()).collect();
     let is_listed = |at: &usize| globs.iter().any(|it| it.is_match(&*manifests.all[*at].folder));
     let mut pending: Vec<_> = packages.iter().copied().filter(is_listed).chain([root]).collect();
     let mut members = BTreeSet::new();

@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 const MAX_NESTING: usize = 128;
+/// Three quarters of what the binary gives each thread.
+const STACK_KILOBYTES: usize = 192 << 10;
 /// Bounds the work on constants that are built from each other.
 const MAX_STEPS: usize = 20_000;
 
@@ -25,7 +27,7 @@ pub struct Module {
 
 /// `import` gives the default export of a relative specifier. `None` if the source does not parse.
 pub fn evaluate(path: &str, source: &str, import: &mut dyn FnMut(&str) -> Value) -> Option<Module> {
-    if nesting(source) > MAX_NESTING {
+    if nesting(source) > MAX_NESTING || !fits_the_stack(source) {
         return None;
     }
     let allocator = Allocator::default();
@@ -43,6 +45,13 @@ pub fn evaluate(path: &str, source: &str, import: &mut dyn FnMut(&str) -> Value)
     let export = scan.export.or(scan.names.get("config").copied());
     let value = export.map_or(Value::Null, |export| evaluator.value(export, 0));
     Some(Module { value, strings: scan.strings })
+}
+
+/// Operators nest too, and a bracket in a string fools [`nesting`]. So this supposes that nothing
+/// ever closes, at the cost of each level in an unoptimised build.
+fn fits_the_stack(source: &str) -> bool {
+    let brackets = source.bytes().filter(|byte| b"([{<".contains(byte)).count();
+    source.len() + 8 * brackets <= STACK_KILOBYTES
 }
 
 /// The parser recurses on brackets.

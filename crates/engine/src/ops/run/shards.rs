@@ -64,7 +64,7 @@ pub(super) fn split(
     let state = digest(&(&content, &durations.last_whole_run));
 
     let name = format!("shards-{subject:016x}.json");
-    let earlier = fs::read(workspace.cache_file(&name)).ok();
+    let earlier = workspace.cache_file(&name).and_then(|it| fs::read(it).ok());
     let earlier = earlier.and_then(|bytes| serde_json::from_slice::<Split>(&bytes).ok());
     let mut split = earlier
         .filter(|it| it.request == request && (it.state == state || !it.started.contains(&index)))

@@ -69,9 +69,7 @@ fn matches<'a>(
     if path.is_root() || tree.is_folder(&path) {
         return tests.iter().copied().filter(|test| test.is_in(&path)).collect();
     }
-    let Ok(glob) = GlobBuilder::new(&path).literal_separator(true).build() else {
-        return Vec::new();
-    };
-    let glob = glob.compile_matcher();
+    let glob = GlobBuilder::new(&path).literal_separator(true).build();
+    let Ok(glob) = glob.and_then(|glob| globset::GlobSet::new([glob])) else { return Vec::new() };
     tree.paths().iter().filter(|path| glob.is_match(path.as_str())).collect()
 }
