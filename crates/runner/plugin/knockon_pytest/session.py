@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from . import packages
+from .copies import stale_copy
 from .failure import describe
 from .faults import Faults
 from .hiding import hidden, is_nested
@@ -53,6 +54,7 @@ class Hooks:
         # A fault in tracing costs the traces, and the outcomes stand.
         self._tracing_faults = Faults()
         self._untraced: str | None = None
+        self._stale: str | None = None
 
     def start_tracing(self, config: Any) -> None:
         if os.environ.get("KNOCKON_TRACE") == "0":
@@ -110,8 +112,15 @@ class Hooks:
         if self._tracing_faults.first:
             lines, self._untraced = [], f"tracing failed: {_cause(self._tracing_faults.first)}"
         with self._faults:
+            rootdir = str(session.config.rootpath)
+            self._stale = self._stale or stale_copy({rootdir, os.getenv("KNOCKON_ROOT", rootdir)})
+        if self._stale:
+            # They are another text's lines.
+            lines = [it for it in lines if "measured" not in it]
+        with self._faults:
             if hasattr(session.config, "workeroutput"):
                 account = {"lines": lines, "selection": selection, "untraced": self._untraced}
+                account["stale"] = self._stale
                 session.config.workeroutput["knockon"] = dumps(account)
             else:
                 self._write(lines + ([{"selection": selection}] if selection else []))
@@ -123,6 +132,7 @@ class Hooks:
             account = loads(getattr(node, "workeroutput", {}).pop("knockon", "{}"))
             self._selection = account.get("selection") or self._selection
             self._untraced = account.get("untraced") or self._untraced
+            self._stale = account.get("stale") or self._stale
             self._write(account.get("lines", []))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -160,7 +170,7 @@ class Hooks:
     def pytest_unconfigure(self) -> None:
         if self._recorder:
             with self._faults:
-                is_sound = not self._was_stopped and self._faults.first is None
+                is_sound = not (self._was_stopped or self._stale) and self._faults.first is None
                 status = int(self._session.exitstatus)
                 self._recorder.end(self._session.testscollected, status, is_sound)
         with self._faults:
@@ -169,6 +179,8 @@ class Hooks:
             _say(f"this pytest run is not fully recorded: {_cause(self._faults.first)}")
         elif self._untraced and self._recorder:
             _say(f"only outcomes are recorded, and no lines: {self._untraced}")
+        if self._stale and self._recorder:
+            _say(f"{self._stale}; install the project again, or with `pip install -e .`")
 
     def _write(self, lines: list[dict[str, Any]]) -> None:
         if self._file:

@@ -1,5 +1,6 @@
 //! Makes a user's test command write results and coverage, and otherwise do what it did.
 
+mod django;
 mod doctests;
 mod go;
 mod go_output;
@@ -52,10 +53,13 @@ pub struct Launch {
     pub stdout: Option<OutputFilter>,
 }
 
-/// A command that starts no known runner comes back as it is.
+/// A command that starts neither a known runner nor Django's comes back as it is.
 pub fn prepare(request: Request) -> io::Result<Launch> {
     let mut launch = Launch { command: request.command.to_vec(), ..Launch::default() };
-    let Some(start) = recognise::start(&request) else { return Ok(launch) };
+    let Some(start) = recognise::start(&request) else {
+        django::prepare(&request, &mut launch);
+        return Ok(launch);
+    };
     launch.runner = Some(start.runner);
     match start.runner {
         Runner::Vitest => vitest::prepare(&request, &start, &mut launch),

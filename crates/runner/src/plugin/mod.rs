@@ -19,6 +19,8 @@ macro_rules! sources {
 
 const SOURCES: &[(&str, &str)] = sources!(
     "__init__.py",
+    "copies.py",
+    "django_runner.py",
     "failure.py",
     "faults.py",
     "hiding.py",

@@ -36,7 +36,8 @@ pub fn warn_without_plugin(findings: &mut Findings, cwd: &RepoPath) {
     };
     let mut lists = findings.tree.paths().iter().filter(lists_packages);
     if !lists.any(|path| findings.files.text(path).is_some_and(|it| it.contains("pytest-django"))) {
-        let message = "the command for these Django tests needs `pip install pytest-django`";
+        let message = "selecting these Django tests needs `pip install pytest-django`; without it, \
+                       `knockon run -- python manage.py test` runs and records them all";
         findings.warn("runner_plugin_missing", message.to_owned(), cwd);
     }
 }

@@ -54,7 +54,8 @@ pub(super) fn gather(call: Call<'_>, job: &Job, launch: &Launch, before: &Before
     for (path, kind) in &launch.results {
         if is_new(&path) {
             reader.results(path, *kind, &mut all);
-        } else {
+        } else if launch.runner.is_some() {
+            // A Django project's own runner may report in another way, such as through pytest.
             all.gap = Some("the runner did not write its report".to_owned());
         }
     }
@@ -117,7 +118,8 @@ impl Reader<'_> {
                 all.traced_lines.merge(coverage);
             }
             if !session.complete {
-                all.gap = Some("pytest stopped early, or failed outside any test".to_owned());
+                let why = "pytest stopped early, failed outside any test, or tested an old installed copy";
+                all.gap = Some(why.to_owned());
             }
         }
         Ok(())

@@ -107,6 +107,9 @@ fn no_results(job: &Job, found: &Gathered) -> Warning {
     let names_pytest = job.command.iter().any(|word| Path::new(word).ends_with("pytest"));
     let message = if found.has_runner {
         "the runner reported no test; see its output above"
+    } else if job.command.iter().any(|word| word.to_string_lossy().starts_with("--ds=")) {
+        "pytest ran no test; `--ds` needs `pip install pytest-django`, or record with \
+         `knockon run -- python manage.py test`"
     } else if names_pytest {
         "pytest ran no test, or ran out of reach; for a container, see `knockon plugin --help`"
     } else {
