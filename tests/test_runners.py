@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES, ROOT, lacking, need, need_node_modules
+from support import EXAMPLES, ROOT, lacking, need, need_node_modules, suite
 
 SUM = "{export} function (a, b) {{\n  return a - b;\n}};\n"
 TESTS = """
@@ -264,3 +264,14 @@ def test_doctests_count_where_cargo_test_would_run_them(with_cargo):
     with_cargo.git("mv", "src/lib.rs", "src/main.rs")
     with_cargo.append("src/main.rs", "fn main() {}\n")
     with_cargo.run(*command)
+
+
+def test_a_scripts_own_test_flag_does_not_start_nodes_runner(project):
+    need("node")
+    package(project, "node --no-warnings build.js --test")
+    project.commit(
+        {"build.js": "console.log(process.argv.slice(2).join())\n", "test/a.test.ts": ""}
+    )
+    project.append("test/a.test.ts", "export {};\n")
+    assert suite(project.json("check"), "script")
+    assert project.run("run", "--", "node", "build.js", "--test").stdout == "--test\n"

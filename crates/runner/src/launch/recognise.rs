@@ -8,7 +8,7 @@ use super::Request;
 use super::words::Words;
 use crate::findings::{Findings, upwards};
 use crate::node::package::manifest;
-use crate::node::script::JEST_WRAPPERS;
+use crate::node::script::{JEST_WRAPPERS, starts_node_tests};
 
 /// Ends scripts that call each other in a ring.
 const MAX_SCRIPTS: usize = 8;
@@ -99,7 +99,7 @@ fn runner(words: &[String], at: usize) -> Option<(Runner, usize)> {
                 _ => return None,
             }
         }
-        "node" | "tsx" if words[at..].iter().any(|word| word == "--test") => Runner::Node,
+        "node" | "tsx" if starts_node_tests(&words[at + 1..]) => Runner::Node,
         // `node --experimental-vm-modules node_modules/jest/bin/jest.js`, `yarn jest`.
         "node" | "yarn" | "pnpm" => {
             let is_option = |word: &String| word.starts_with('-') && name(&words[at]) == "node";

@@ -21,6 +21,21 @@ pub struct Invocation {
 /// Programs that start Jest with a configuration of their own, when given `test`.
 pub const JEST_WRAPPERS: [&str; 4] = ["react-scripts", "craco", "react-app-rewired", "rescripts"];
 
+/// Node's options that take a value.
+const WITH_VALUE: &str = "--import --require --loader --experimental-loader --conditions \
+    --env-file --test-reporter --test-reporter-destination --test-concurrency \
+    --test-timeout --test-name-pattern --test-skip-pattern --test-global-setup --tsconfig";
+
+/// Whether these arguments of Node start its test runner. After a script, `--test` is the script's.
+pub fn starts_node_tests(arguments: &[String]) -> bool {
+    let Some(test) = arguments.iter().position(|word| word == "--test") else { return false };
+    let takes_value = |word: &str| word == "-r" || WITH_VALUE.split(' ').any(|it| it == word);
+    !arguments[..test].iter().enumerate().any(|(at, word)| {
+        let is_value = at > 0 && takes_value(&arguments[at - 1]);
+        !word.starts_with('-') && !is_value && (at == 0 || super::is_script(word))
+    })
+}
+
 /// The runners that `test` and the `test:…` scripts start, once for each configuration.
 pub fn invocations(package: &Package) -> Vec<Invocation> {
     let scripts = package.manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
@@ -83,7 +98,7 @@ impl Invocation {
             let runner = match last_name(word) {
                 "vitest" | "vitest.mjs" => Runner::Vitest,
                 "jest" | "jest.js" => Runner::Jest,
-                "node" | "tsx" if after.iter().any(|word| word == "--test") => Runner::Node,
+                "node" | "tsx" if starts_node_tests(after) => Runner::Node,
                 name if JEST_WRAPPERS.contains(&name) && after.first()? == "test" => Runner::Jest,
                 _ => return None,
             };
@@ -141,9 +156,6 @@ impl Invocation {
 
     /// Node's options, each with its value after `=`, and the files or patterns to run.
     pub fn node_arguments(&self) -> (Vec<String>, Vec<String>) {
-        const WITH_VALUE: &str = "--import --require --loader --experimental-loader --conditions \
-            --env-file --test-reporter --test-reporter-destination --test-concurrency \
-            --test-timeout --test-name-pattern --test-skip-pattern --test-global-setup --tsconfig";
         let (mut options, mut files) = (Vec::new(), Vec::new());
         let mut arguments = self.arguments.iter();
         while let Some(word) = arguments.next() {
