@@ -121,3 +121,10 @@ class TestBeforeTheFirstCommit:
     def test_every_file_is_new_in_an_empty_repository(self, project):
         project.git("init")
         assert set(statuses(project.json("check"))) == {"tea.py", "test_other.py", "test_tea.py"}
+
+
+def test_what_coverage_tools_leave_is_no_change(project):
+    project.commit({"a.js": ""})
+    left = ["coverage/lcov-report/test/a.js.html", "coverage/tmp/coverage-1.json", ".nyc_output/a"]
+    project.write(dict.fromkeys([*left, "test/htmlcov/expected.html"], "{}"))
+    assert [it["path"] for it in project.json("check")["changed"]] == ["test/htmlcov/expected.html"]

@@ -171,7 +171,7 @@ const BY_PRODUCTS: &[&str] = &[
 ];
 /// A `coverage.json` in one of these is the product's own data.
 const PRODUCT_FOLDERS: &[&str] = &["src", "lib", "data", "resources", "assets", "static"];
-const BY_PRODUCT_FOLDERS: &[&str] = &["htmlcov", "lcov-report"];
+const BY_PRODUCT_FOLDERS: &[&str] = &["htmlcov", "lcov-report", ".nyc_output"];
 
 impl Kind {
     pub fn of(path: &RepoPath, tree: &Tree) -> Self {
@@ -198,7 +198,14 @@ impl Kind {
 
 /// Whether a file is something that running tests leaves behind, and so no part of a change.
 pub fn is_by_product(path: &RepoPath) -> bool {
-    (is_named(path, BY_PRODUCTS) || is_below(path, BY_PRODUCT_FOLDERS))
+    // An HTML report mirrors the project's folders, so only those above it tell whose it is.
+    let folders = || path.folder().split('/');
+    if let Some(at) = folders().position(|part| is_one_of(part, BY_PRODUCT_FOLDERS)) {
+        return !folders().take(at).any(|part| is_one_of(part, TEST_FOLDERS));
+    }
+    // c8 keeps V8's raw counts there.
+    let is_raw = path.folder().ends_with("coverage/tmp") && is_named(path, &["coverage-*.json"]);
+    (is_named(path, BY_PRODUCTS) || is_raw)
         && !is_below(path, TEST_FOLDERS)
         && !(has_extension(path, &["json", "xml"]) && is_below(path, PRODUCT_FOLDERS))
 }
