@@ -1,7 +1,7 @@
 //! Test reports, recorded as one run.
 
 use std::collections::hash_map::Entry;
-use std::io;
+use std::io::{self, Read};
 
 use jiff::Timestamp;
 use knockon_model::{Counts, Files, Outcome, Run, TestResult};
@@ -61,9 +61,8 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
             matcher: &matcher,
             hints: &report.hints(&suites),
         };
-        results
-            .extend(knockon_failures::read_junit(&report.name, report.open()?, &project)?.results);
-        io::copy(&mut report.open()?, &mut digest).map_err(|error| report.unreadable(&error))?;
+        let reader = Digesting { inner: report.open()?, digest: &mut digest };
+        results.extend(knockon_failures::read_junit(&report.name, reader, &project)?.results);
         call.progress.advance(1);
     }
     let results = if reports.len() > 1 { worst_of_each(results) } else { results };
@@ -106,6 +105,20 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         run: recorded.id,
         counts: recorded.counts,
     })
+}
+
+/// Hashes the very bytes that are parsed, even if a runner rewrites the report meanwhile.
+struct Digesting<'a, R> {
+    inner: R,
+    digest: &'a mut Xxh3Default,
+}
+
+impl<R: Read> Read for Digesting<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.digest.update(&buffer[..count]);
+        Ok(count)
+    }
 }
 
 /// Where several reports hold one test, a failure outweighs a pass, and a pass a skip.
