@@ -90,3 +90,18 @@ def test_a_filtered_run_does_not_pass_a_file(till):
 
     assert verdict_after("TestTotal") == "unknown"
     assert verdict_after("TestTotal", "TestMore") == "pass"
+
+
+def test_a_test_named_after_a_changed_function_suspects_it(till):
+    need("go")
+    source = "package pair\n\nfunc First() int {{\n\treturn {}\n}}\n"
+    source += "\nfunc last() int {{\n\treturn {}\n}}\n"
+    till.commit(
+        {
+            "pair/pair.go": source.format(1, 2),
+            "pair/pair_test.go": go_test("pair", "Last", "last() == 2"),
+        }
+    )
+    till.write({"pair/pair.go": source.format(3, 4)})
+    till.run("run", "--no-coverage", "--", "go", "test", "./pair", status=1)
+    assert "suspect pair/pair.go:8 in last()" in till.run("check", status=None).stdout

@@ -169,5 +169,17 @@ fn words_of(project: Project<'_>, record: &FailureRecord) -> FxHashSet<String> {
     let words = texts
         .into_iter()
         .flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-    words.map(str::to_owned).collect()
+    words.map(str::to_owned).chain(subjects(record.test.as_str())).collect()
+}
+
+/// What `TestParseLine` or `testParseLine` is named after: `ParseLine` or `parseLine`.
+fn subjects(test: &str) -> impl Iterator<Item = String> {
+    let titles = test.split("::").skip(1).flat_map(|title| title.split('/'));
+    let rests = titles.filter_map(|it| it.strip_prefix("Test").or_else(|| it.strip_prefix("test")));
+    rests.flat_map(|rest| {
+        let mut letters = rest.trim_start_matches('_').chars();
+        let whole = letters.as_str().to_owned();
+        let first = letters.next().map(|letter| letter.to_ascii_lowercase());
+        [whole, first.into_iter().chain(letters).collect()]
+    })
 }
