@@ -40,6 +40,8 @@ def test_folders_sum_their_files_and_name_what_is_not_known(project, server):
     assert [it["path"] for it in found["entries"]] == ["src/app/deep/b.py"]
     assert found["folder"]["percent"] == 80
     assert server.call("browse_coverage", folder="nowhere").refusal == (404, "FILE_NOT_FOUND")
+    missing = project.run("coverage", "files", "nowhere", status=2)
+    assert "no file or folder nowhere" in missing.stderr
 
 
 def test_a_long_list_is_cut_and_says_so(project, server):

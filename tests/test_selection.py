@@ -388,3 +388,40 @@ def test_a_partial_run_with_new_packages_does_not_vouch_for_the_other_tests(proj
     record(project, "tests/test_words.py")
     assert_safe(project, spares=GREET)
     project.run("run", "--affected", "--pending", "--", "pytest", status=1)
+
+
+def test_a_reason_says_which_part_of_a_module_ran_the_edit(traced):
+    for old, new, part in [
+        ("return 7", "return 8", "a cached function that runs look_up()"),
+        ('return "EUR"', 'return "USD"', "top-level code that runs make_default()"),
+    ]:
+        traced.replace("shop/cart.py", old, new)
+        assert f'shop/cart.py, which has {part}"' in traced.run("--json", "check").stdout
+        traced.replace("shop/cart.py", new, old)
+
+
+def test_an_old_installed_copy_vouches_for_nothing(project):
+    source, copy = "def one():\n    return 1\n", "env/site-packages/shop/__init__.py"
+    project.commit(
+        {
+            ".gitignore": "env/\n",
+            "pytest.ini": "[pytest]\npythonpath = env/site-packages\n",
+            "src/shop/__init__.py": source,
+            "tests/test_one.py": "import shop\ndef test_one(): assert shop.one() == 1\n",
+            copy: source,
+        }
+    )
+    project.replace("src/shop/__init__.py", "1", "2 - 1")
+    assert "pip install -e" in record(project).stderr
+    assert project.json("check")["verdict"] != "pass"
+    assert "changed line tested" not in project.run("check").stdout
+
+    project.write({copy: project.read("src/shop/__init__.py").replace("\n", "\r\n")})
+    assert "pip install -e" not in record(project).stderr
+    assert project.json("check")["verdict"] == "pass"
+
+
+def test_a_conftest_is_named_once_in_a_reason(project):
+    project.commit(FILES)
+    project.append("tests/conftest.py", "LIMIT = 1\n")
+    assert "because tests/conftest.py changed" in project.run("check").stdout

@@ -70,7 +70,7 @@ impl Call<'_> {
                     near.len() - SUGGESTIONS
                 ),
             };
-            (format!("{path} is not a file of the project"), help)
+            (format!("the project has no file or folder {path}"), help)
         };
         Error::new("FILE_NOT_FOUND", message, help)
     }

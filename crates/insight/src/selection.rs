@@ -128,7 +128,11 @@ fn pick(
     let mut scopes = FxHashMap::default();
     for input in &suite.inputs {
         let Some(how) = trail.reason(input.file) else { continue };
-        let reason = format!("{}, {}, {how}", tree.path(input.file), input.role);
+        let path = tree.path(input.file);
+        let reason = match input.role.ends_with(path.name()) {
+            true => format!("{path} {how}"),
+            false => format!("{path}, {}, {how}", input.role),
+        };
         if suite.tests.iter().all(|&test| tree.path(test).is_in(&input.scope)) {
             whole.get_or_insert(reason);
         } else {

@@ -56,17 +56,21 @@ impl Touch {
             let (count, mut everyone) = (seeds.len(), None);
             for (context, why) in traces.contexts.iter().zip(&contexts) {
                 let Some(why) = why else { continue };
-                let (owner, when) = match context.kind {
-                    ContextKind::Import(at) => (ids[at as usize], "when it is imported"),
-                    ContextKind::Cached(at) => (ids[at as usize], "and caches the result"),
+                let (owner, part) = match context.kind {
+                    ContextKind::Import(at) => (ids[at as usize], "top-level code"),
+                    ContextKind::Cached(at) => (ids[at as usize], "a cached function"),
                     ContextKind::Everyone => (None, ""),
                     _ => continue,
                 };
                 match owner {
                     Some(owner) if known.insert(owner) => {
                         seeds.push(owner);
-                        let cause = reached.remove(&owner);
-                        causes.insert(owner, cause.unwrap_or_else(|| format!("{why} {when}")));
+                        let own = || {
+                            let here = format!("() in {}", tree.path(owner));
+                            let short = why.strip_suffix(&here).map(|it| format!("{it}()"));
+                            format!("has {part} that {}", short.as_ref().unwrap_or(why))
+                        };
+                        causes.insert(owner, reached.remove(&owner).unwrap_or_else(own));
                     }
                     Some(_) => {}
                     None => everyone = Some(format!("code that all the tests share {why}")),
