@@ -178,26 +178,23 @@ mod tests {
 
     use super::*;
 
-    fn help_of(command: &mut clap::Command, pages: &mut Vec<String>) {
-        pages.push(command.render_help().to_string());
-        for inner in command.get_subcommands_mut().filter(|inner| inner.get_name() != "help") {
-            help_of(inner, pages);
+    /// What `--help` prints after `words`, and after each subcommand below.
+    fn help_of(words: &[&str], command: &clap::Command, pages: &mut Vec<String>) {
+        let asked = [words, &["--help"]].concat();
+        let page = Cli::command().term_width(100).try_get_matches_from(asked).unwrap_err();
+        assert_eq!(page.kind(), clap::error::ErrorKind::DisplayHelp);
+        let page = page.to_string();
+        let is_own = |part: &&str| words.len() == 1 || !part.starts_with("Global options:");
+        pages.push(page.split_inclusive("\n\n").filter(is_own).collect());
+        for inner in command.get_subcommands() {
+            help_of(&[words, &[inner.get_name()]].concat(), inner, pages);
         }
     }
 
     #[test]
     fn help_is_as_reviewed() {
-        let (mut command, mut pages) = (Cli::command().term_width(100), Vec::new());
-        command.build();
-        help_of(&mut command, &mut pages);
-        let own = |page: &String| page.split("Global options:").next().unwrap().to_owned();
-        insta::assert_snapshot!(
-            pages[..1]
-                .iter()
-                .cloned()
-                .chain(pages[1..].iter().map(own))
-                .collect::<Vec<_>>()
-                .join("---\n")
-        );
+        let mut pages = Vec::new();
+        help_of(&["knockon"], &Cli::command(), &mut pages);
+        insta::assert_snapshot!(pages.join("---\n"));
     }
 }
