@@ -1,6 +1,6 @@
 //! The file that carries runs to another machine: JSON Lines in gzip, whose checksum shows damage.
 //!
-//! `docs/runs.md` describes it. A change that an older knockon would misread raises [`VERSION`].
+//! `docs/formats.md` describes it. A change that an older knockon would misread raises [`VERSION`].
 
 mod export;
 mod import;
