@@ -21,6 +21,10 @@ impl Error {
         Self { code, message: message.into(), help: help.into() }
     }
 
+    pub fn cancelled() -> Self {
+        Self::new("CANCELLED", "the call was cancelled", "call again for an answer")
+    }
+
     pub fn to_json(&self) -> Value {
         let now = Timestamp::now();
         let timestamp = now.round(Unit::Millisecond).unwrap_or(now);

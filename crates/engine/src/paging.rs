@@ -10,6 +10,8 @@ use serde_json::{Map, Value};
 pub trait Answer: Serialize + JsonSchema {
     /// The lists and maps that `limit` and `offset` apply to, as dotted paths.
     const LISTS: &'static [&'static str] = &[];
+    /// A long text that they apply to instead, by characters.
+    const TEXT: Option<&'static str> = None;
 }
 
 /// A map whose entries keep their order, so that a cut drops the least important.
@@ -49,6 +51,27 @@ impl Page {
         note_omitted(answer, omitted);
     }
 
+    /// Cuts the text in `field`, further if the answer would pass `bytes`, and counts the
+    /// characters that were left out under `omitted`.
+    pub(crate) fn cut_text(self, answer: &mut Value, field: &str, bytes: usize) {
+        let Value::String(whole) = std::mem::replace(&mut answer[field], "".into()) else { return };
+        let mut room = bytes.saturating_sub(answer.to_string().len()).max(bytes / 2);
+        let fits = |letter: &char| {
+            let weight = match letter {
+                '"' | '\\' | '\n' | '\r' | '\t' => 2,
+                ..' ' => r"\u0000".len(),
+                _ => letter.len_utf8(),
+            };
+            room.checked_sub(weight).inspect(|left| room = *left).is_some()
+        };
+        let part: String = self.part(whole.chars()).take_while(fits).collect();
+        let left_out = whole.chars().count() - part.chars().count();
+        answer[field] = part.into();
+        if left_out > 0 {
+            answer["omitted"][field] = left_out.into();
+        }
+    }
+
     fn part<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> {
         items.into_iter().skip(self.offset).take(self.limit.unwrap_or(usize::MAX))
     }
@@ -78,6 +101,55 @@ pub(crate) fn shrink(answer: &mut Value, lists: &[&str], bytes: usize) {
         let before = answer["omitted"][list].as_u64().unwrap_or(0);
         note_omitted(answer, Map::from_iter([((*list).to_owned(), (before + 1).into())]));
     }
+}
+
+/// For what [`shrink`] cannot mend, such as one file with thousands of changed ranges. Halves the
+/// heaviest list or text, at any depth, until the answer is at most `bytes` long.
+pub(crate) fn trim(answer: &mut Value, bytes: usize) {
+    while answer.to_string().len() > bytes {
+        let Some((_, steps)) = heaviest_part(answer) else { return };
+        let part = steps.iter().rev().try_fold(&mut *answer, |value, step| match value {
+            Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+            _ => value.get_mut(step),
+        });
+        let dropped = match part {
+            Some(Value::Array(items)) => items.split_off(items.len() / 2).len(),
+            Some(Value::String(text)) => halve(text),
+            _ => return,
+        };
+        let name = steps.into_iter().rev().collect::<Vec<_>>().join(".");
+        let before = answer["omitted"][&name].as_u64().unwrap_or(0);
+        answer["omitted"][&name] = (before + dropped as u64).into();
+    }
+}
+
+/// Its weight, and the way to it, last step first.
+fn heaviest_part(value: &Value) -> Option<(usize, Vec<String>)> {
+    const SHORTEST_TEXT: usize = 200;
+    let within = |step: String, child: &Value| {
+        let (weight, mut steps) = heaviest_part(child)?;
+        steps.push(step);
+        Some((weight, steps))
+    };
+    match value {
+        Value::String(text) if text.len() > SHORTEST_TEXT => Some((text.len(), Vec::new())),
+        Value::Array(items) if items.len() > 1 => Some((value.to_string().len(), Vec::new())),
+        Value::Array(items) => within("0".into(), items.first()?),
+        Value::Object(fields) => {
+            fields.iter().filter_map(|(key, child)| within(key.clone(), child)).max()
+        }
+        _ => None,
+    }
+}
+
+/// Cuts after a comma or a space if it can, so that no number or word changes. Returns how many
+/// characters went.
+fn halve(text: &mut String) -> usize {
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let end = text[..middle].rfind([',', ' ']).map_or(middle, |at| at + 1);
+    let dropped = text.split_off(end).trim_end_matches('…').chars().count();
+    text.push('…');
+    dropped
 }
 
 fn length(items: &Value) -> usize {

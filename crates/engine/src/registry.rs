@@ -7,7 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::paging::shrink;
+use crate::paging::{shrink, trim};
 use crate::schema::{Object, flat, output};
 use crate::{Answer, Call, Door, Error, Page, Result, ops};
 
@@ -16,6 +16,8 @@ const AGENT_LIMIT: usize = 20;
 /// A map's entries are small, and often asked for by name.
 const AGENT_ENTRIES: usize = 200;
 const AGENT_BYTES: usize = 8000;
+/// Past this, even what cannot be paged is cut.
+const AGENT_MOST_BYTES: usize = 9000;
 
 static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
     [
@@ -51,9 +53,12 @@ pub struct Operation {
     pub command_line_only: bool,
     /// Otherwise it also answers on a [`Workspace::without_project`](crate::Workspace).
     pub needs_project: bool,
+    /// It reads neither the project's files nor git, so it is quick on a project of any size.
+    pub is_light: bool,
     /// Its `root` argument is its own, and names no worktree.
     has_own_root: bool,
     lists: &'static [&'static str],
+    text: Option<&'static str>,
     input: fn() -> Object,
     output: fn(&mut SchemaGenerator) -> Object,
     function: Function,
@@ -135,8 +140,10 @@ impl Operation {
             effect: Effect::Reads,
             command_line_only: false,
             needs_project: true,
+            is_light: false,
             has_own_root: false,
             lists: O::LISTS,
+            text: O::TEXT,
             input: flat::<I>,
             output: output::<O>,
             function,
@@ -155,6 +162,10 @@ impl Operation {
         Self { needs_project: false, ..self }
     }
 
+    pub(crate) fn light(self) -> Self {
+        Self { is_light: true, ..self }
+    }
+
     pub(crate) fn own_root(self) -> Self {
         Self { has_own_root: true, ..self }
     }
@@ -167,9 +178,9 @@ impl Operation {
     pub fn input_schema(&self) -> Object {
         let mut schema = (self.input)();
         let fields = &mut schema["properties"];
-        if !self.lists.is_empty() {
-            fields["limit"] =
-                json!({"type": "integer", "minimum": 0, "description": "Items per list"});
+        if !self.lists.is_empty() || self.text.is_some() {
+            let unit = if self.text.is_some() { "Characters" } else { "Items per list" };
+            fields["limit"] = json!({"type": "integer", "minimum": 0, "description": unit});
             fields["offset"] = json!({"type": "integer", "minimum": 0});
         }
         if !self.has_own_root {
@@ -203,8 +214,13 @@ impl Operation {
             Page { limit: if for_agent { Some(agent_limit) } else { limit }, offset }
                 .cut(&mut answer, &[list]);
         }
+        if let Some(field) = self.text {
+            let bytes = if for_agent { AGENT_BYTES } else { usize::MAX };
+            Page { limit, offset }.cut_text(&mut answer, field, bytes);
+        }
         if for_agent {
             shrink(&mut answer, self.lists, AGENT_BYTES);
+            trim(&mut answer, AGENT_MOST_BYTES);
         }
         Ok(answer)
     }

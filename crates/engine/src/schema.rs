@@ -26,9 +26,10 @@ pub(crate) fn flat<T: JsonSchema>() -> Object {
 /// The schema of `O` once its lists may have been cut.
 pub(crate) fn output<O: Answer>(types: &mut SchemaGenerator) -> Object {
     let mut schema = O::json_schema(types).ensure_object().clone();
-    if !O::LISTS.is_empty() {
+    if !O::LISTS.is_empty() || O::TEXT.is_some() {
         let count = json!({"type": "integer", "minimum": 1});
-        let counts: Value = O::LISTS.iter().map(|list| (*list, count.clone())).collect();
+        let counts: Value =
+            O::LISTS.iter().chain(&O::TEXT).map(|list| (*list, count.clone())).collect();
         schema.entry("properties").or_insert(Value::Null)["omitted"] = json!({
             "description": "How many items were left out of each list that was cut.",
             "type": "object",

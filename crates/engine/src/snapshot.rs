@@ -10,7 +10,7 @@ use knockon_repo::{Checkout, config};
 
 use crate::included::only_included;
 use crate::workspace::lock;
-use crate::{Call, Result};
+use crate::{Call, Error, Result};
 
 const IMPORTS: &str = "imports";
 
@@ -42,20 +42,20 @@ impl Call<'_> {
     pub(crate) fn whole_snapshot(&self) -> Result<Arc<Snapshot>> {
         let checkout = self.checkout()?;
         let unmatched = config::audit(&self.workspace.root, &checkout)?;
-        let mut snapshot = self.snapshot_of(checkout);
+        let mut snapshot = self.snapshot_of(checkout)?;
         snapshot.graph.warnings.extend(unmatched);
         Ok(Arc::new(snapshot))
     }
 
-    pub(crate) fn snapshot_of(&self, checkout: Checkout) -> Snapshot {
-        let (mut graph, suites) = self.analyse(&checkout);
+    pub(crate) fn snapshot_of(&self, checkout: Checkout) -> Result<Snapshot> {
+        let (mut graph, suites) = self.analyse(&checkout)?;
         let skipped = checkout
             .skipped()
             .iter()
             .map(|(path, reason)| Skipped { path: path.clone(), reason: reason.clone() });
         graph.skipped.extend(skipped);
         graph.skipped.sort();
-        Snapshot { files: Arc::new(checkout), graph, suites }
+        Ok(Snapshot { files: Arc::new(checkout), graph, suites })
     }
 
     /// `snapshot` with those of `paths` that it lacks added as files that are gone. Imports then
@@ -64,25 +64,26 @@ impl Call<'_> {
         &self,
         snapshot: Arc<Snapshot>,
         paths: impl Iterator<Item = &'p RepoPath>,
-    ) -> Arc<Snapshot> {
+    ) -> Result<Arc<Snapshot>> {
         let present = snapshot.files.tree();
         let gone: Vec<_> = paths.filter(|path| present.id(path).is_none()).cloned().collect();
         if gone.is_empty() {
-            return snapshot;
+            return Ok(snapshot);
         }
         let files = Relisted { tree: present.with_ghosts(&gone), real: snapshot.files.clone() };
-        let (graph, suites) = self.analyse(&files);
+        let (graph, suites) = self.analyse(&files)?;
         let ids: Vec<_> = present.paths().iter().filter_map(|path| files.tree.id(path)).collect();
-        Arc::new(Snapshot {
+        Ok(Arc::new(Snapshot {
             graph: graph.joined(&snapshot.graph, &ids),
             suites,
             files: Arc::new(files),
-        })
+        }))
     }
 
-    fn analyse(&self, files: &dyn Files) -> (Graph, Suites) {
+    fn analyse(&self, files: &dyn Files) -> Result<(Graph, Suites)> {
         let workspace = self.workspace;
         let mut cache = lock(&workspace.imports);
+        self.stop_if_cancelled()?;
         let cache = cache.get_or_insert_with(|| {
             workspace.cache_file(IMPORTS).map(|it| Cache::load(&it)).unwrap_or_default()
         });
@@ -94,7 +95,13 @@ impl Call<'_> {
             || files.tree().paths().iter().filter(|path| Language::of(path).is_some()).count();
         tracing::debug!("parsed {} of {} source files", cache.parsed(), sources());
         workspace.save_cache(IMPORTS, |file| cache.save(file));
-        (graph, suites)
+        // The graph of a cancelled build lacks the files that were not reached.
+        self.stop_if_cancelled()?;
+        Ok((graph, suites))
+    }
+
+    fn stop_if_cancelled(&self) -> Result<()> {
+        if self.progress.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 }
 

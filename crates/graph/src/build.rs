@@ -23,6 +23,7 @@ impl From<&Settings> for Options {
 }
 
 /// Builds the graph of `files`, reading only those that `cache` does not know as they are.
+/// If `progress` is cancelled, the graph is incomplete and the cache stays sound.
 pub fn build(
     files: &dyn Files,
     options: &Options,

@@ -112,7 +112,10 @@ impl Cache {
             .map_init(Vec::new, |buffer, &(_, path, language)| {
                 progress.advance(1);
                 let known = self.entries.get(path);
-                if known.is_some_and(|entry| entry.has_stamp_of(files, path)) {
+                // An entry that is passed over keeps its old stamp, so the next build looks again.
+                if progress.is_cancelled()
+                    || known.is_some_and(|entry| entry.has_stamp_of(files, path))
+                {
                     return (Finding::Same, 0);
                 }
                 let scan = |source: &str, imports: &mut _| scan(path, language, source, imports);

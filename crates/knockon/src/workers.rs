@@ -9,22 +9,32 @@ use tokio::sync::Semaphore;
 
 /// Each operation holds a graph of its own and is parallel inside, so more would only cost memory.
 const AT_ONCE: usize = 4;
-/// For both lanes.
-pub const THREADS: usize = 2 * AT_ONCE;
+/// Counts cancelled work too, which has lost its turn but may take a while to stop.
+const THREADS_PER_LANE: usize = 2 * AT_ONCE;
+const LANES: usize = 3;
+pub const THREADS: usize = LANES * THREADS_PER_LANE;
 
-static QUICK_TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
-static SLOW_TURNS: Semaphore = Semaphore::const_new(AT_ONCE);
+static TURNS: [Semaphore; LANES] = [const { Semaphore::const_new(AT_ONCE) }; LANES];
+static RUNNING: [Semaphore; LANES] = [const { Semaphore::const_new(THREADS_PER_LANE) }; LANES];
 
+/// Work waits only for work of its own lane.
 #[derive(Clone, Copy)]
 pub enum Lane {
-    Quick,
-    /// Waits minutes for a model, which must not hold up other questions.
-    Slow,
+    /// Reads the history at most.
+    Light,
+    /// Takes as long as the project is large.
+    Project,
+    /// Waits minutes for a model.
+    Model,
 }
 
 impl Lane {
     pub fn of(operation: &Operation) -> Self {
-        if operation.effect == Effect::Generates { Self::Slow } else { Self::Quick }
+        match operation.effect {
+            Effect::Generates => Self::Model,
+            _ if operation.is_light => Self::Light,
+            _ => Self::Project,
+        }
     }
 }
 
@@ -34,16 +44,13 @@ pub async fn run<T: Send + 'static>(
     progress: Arc<Progress>,
     work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let turns = match lane {
-        Lane::Quick => &QUICK_TURNS,
-        Lane::Slow => &SLOW_TURNS,
-    };
     progress.begin("Waiting for other calls", 0);
-    let turn = turns.acquire().await;
+    let _turn = TURNS[lane as usize].acquire().await;
+    let running = RUNNING[lane as usize].acquire().await;
     progress.begin("Working", 0);
     let _caller = CancelOnDrop(progress.clone());
     let done = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
+        let _running = running;
         work(&progress)
     });
     done.await.unwrap_or_else(|_| Err(internal_error()))
@@ -73,7 +80,7 @@ mod tests {
     use super::*;
 
     async fn run<T: Send + 'static>(work: fn() -> Result<T>) -> Result<T> {
-        super::run(Lane::Quick, Arc::default(), move |_| work()).await
+        super::run(Lane::Project, Arc::default(), move |_| work()).await
     }
 
     #[tokio::test]
@@ -87,11 +94,11 @@ mod tests {
 
     #[tokio::test]
     async fn only_a_few_run_at_once() {
-        static RUNNING: AtomicUsize = AtomicUsize::new(0);
+        static AT_WORK: AtomicUsize = AtomicUsize::new(0);
         let count = || {
-            RUNNING.fetch_add(1, SeqCst);
+            AT_WORK.fetch_add(1, SeqCst);
             std::thread::sleep(Duration::from_millis(2));
-            Ok(RUNNING.fetch_sub(1, SeqCst))
+            Ok(AT_WORK.fetch_sub(1, SeqCst))
         };
         for seen in futures_util::future::join_all((0..64).map(|_| run(count))).await {
             assert!(seen.unwrap() <= AT_ONCE);

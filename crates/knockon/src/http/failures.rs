@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use super::refusal::{Refusal, Reply};
 use super::{Server, body};
+use crate::workers::Lane;
 
 /// Each path and its operation. The arguments are the query string.
 pub const GETS: [(&str, &str); 5] = [
@@ -49,7 +50,7 @@ async fn ask(name: &str, State(server): State<Arc<Server>>, id: Id, uri: Uri) ->
     let id = id.map_err(|_| invalid("the id is not UTF-8"))?;
     pairs.extend(id.map(|Path(id)| (ID.to_owned(), id)));
     let arguments = arguments(operation, pairs)?;
-    Ok(server.answer(move |call| operation.call(call, arguments)).await?)
+    Ok(server.answer_in(Lane::of(operation), move |call| operation.call(call, arguments)).await?)
 }
 
 async fn tell(name: &str, State(server): State<Arc<Server>>, bytes: Bytes) -> Reply {

@@ -88,7 +88,7 @@ impl Server {
         &self,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<Response> {
-        self.answer_in(Lane::Quick, work).await
+        self.answer_in(Lane::Project, work).await
     }
 
     async fn answer_in<T: Serialize>(

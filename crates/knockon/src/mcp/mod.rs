@@ -96,10 +96,10 @@ impl Server {
         let work = workers::run(lane, progress.clone(), move |progress| {
             work(Call { workspace: &*workspace?, door: Door::Mcp, progress })
         });
-        // A quick call is still answered, for a script that pipes in its requests.
+        // Any other call is still answered, for a script that pipes in its requests.
         tokio::select! {
             done = progress::follow(context, &progress, work) => done,
-            () = self.closed.cancelled(), if matches!(lane, Lane::Slow) => {
+            () = self.closed.cancelled(), if matches!(lane, Lane::Model) => {
                 Err(Error::new("CANCELLED", "the client closed stdin", "keep it open until the answer"))
             }
         }
@@ -182,7 +182,7 @@ impl ServerHandler for Server {
             Found::Workspace(workspace) => workspace,
             Found::Question(question) => return Ok(question.into()),
         };
-        let text = self.ask(&context, Lane::Quick, workspace, move |call| {
+        let text = self.ask(&context, Lane::Project, workspace, move |call| {
             offer.text(call, &request.arguments.unwrap_or_default())
         });
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
@@ -201,7 +201,7 @@ impl ServerHandler for Server {
         }
         let cursor = request.and_then(|request| request.cursor);
         let page = move |call: Call<'_>| resources::list(call, cursor.as_deref());
-        self.ask(&context, Lane::Quick, workspace, page)
+        self.ask(&context, Lane::Project, workspace, page)
             .await
             .map_err(|error| prompts::refusal(&error))
     }
@@ -230,7 +230,7 @@ impl ServerHandler for Server {
         };
         let uri = request.uri.clone();
         let content =
-            self.ask(&context, Lane::Quick, workspace, move |call| resources::read(call, &uri));
+            self.ask(&context, Lane::Project, workspace, move |call| resources::read(call, &uri));
         let content = content.await.map_err(|error| resources::refusal(&error, &request.uri))?;
         Ok(ReadResourceResult::new(vec![content]).into())
     }

@@ -22,9 +22,7 @@ pub async fn follow<T>(
 ) -> Result<T> {
     tokio::select! {
         biased;
-        () = context.ct.cancelled() => {
-            Err(Error::new("CANCELLED", "the call was cancelled", "call again for an answer"))
-        }
+        () = context.ct.cancelled() => Err(Error::cancelled()),
         done = work => done,
         never = report(context, progress) => never,
     }

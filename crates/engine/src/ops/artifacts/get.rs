@@ -6,10 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Artifact, Sources};
-use crate::{Answer, Call, Error, Result};
+use crate::ops::failures::evidence::shortened;
+use crate::{Answer, Call, Door, Error, Result};
 
 /// The shortest start of an id that may stand for it.
 const ID_LETTERS: usize = 6;
+/// How many letters of the prompt an agent gets.
+const AGENT_PROMPT: usize = 1000;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -28,14 +31,20 @@ pub struct ArtifactContent {
     pub content: String,
 }
 
-impl Answer for ArtifactContent {}
+impl Answer for ArtifactContent {
+    const TEXT: Option<&'static str> = Some("content");
+}
 
 pub fn get(call: Call<'_>, wanted: ArtifactRef) -> Result<ArtifactContent> {
     let tree = call.artifact_tree(&call.workspace.settings()?);
     let listing = tree.entries()?;
     let entry = wanted.find(call, &listing.entries)?;
     let artifact = Sources::new(call, &call.checkout()?).artifact(entry);
-    Ok(ArtifactContent { artifact, prompt: entry.prompt.clone(), content: tree.read(entry)? })
+    let prompt = entry.prompt.as_ref().map(|prompt| match call.door {
+        Door::Mcp => shortened(prompt, AGENT_PROMPT),
+        Door::CommandLine | Door::Http => prompt.clone(),
+    });
+    Ok(ArtifactContent { artifact, prompt, content: tree.read(entry)? })
 }
 
 impl ArtifactRef {

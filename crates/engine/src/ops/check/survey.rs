@@ -74,7 +74,7 @@ impl<'a> Glance<'a> {
         let snapshot = call.with_ghosts(
             snapshot,
             touched().chain(since_runs).chain(since_traced.iter().flatten()),
-        );
+        )?;
         let changed = touched().filter_map(|path| snapshot.files.tree().id(path)).collect();
         Ok(Survey { snapshot, base, changes, changed, history, traced, since_traced })
     }

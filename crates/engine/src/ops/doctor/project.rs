@@ -66,8 +66,8 @@ pub(super) fn read(call: Call<'_>, found: &mut Diagnosis) -> (Settings, Option<A
         }
         Ok(_) => found.ok("config", format!("no {SETTINGS_FILE}, so the defaults hold")),
     }
-    match checkout {
-        Ok(checkout) => (settings, Some(Arc::new(call.snapshot_of(checkout)))),
+    match checkout.map_err(crate::Error::from).and_then(|checkout| call.snapshot_of(checkout)) {
+        Ok(snapshot) => (settings, Some(Arc::new(snapshot))),
         Err(error) => {
             found.fail("files", error);
             ["languages", "imports", "runners"].into_iter().for_each(|it| found.unchecked(it));

@@ -34,7 +34,8 @@ pub(crate) fn operations() -> Vec<Operation> {
         .tool(Toolset::Failures)
         .effect(Effect::Records),
         Operation::new("list_failures", "Recorded test failures, open ones first, each with the place where it was raised.", list)
-            .tool(Toolset::Failures),
+            .tool(Toolset::Failures)
+            .light(),
         Operation::new("register_pytest_failure", "Record one pytest failure that no run or report recorded. It resolves when its test passes.", register)
             .tool(Toolset::Failures)
             .effect(Effect::Adds),
@@ -44,11 +45,13 @@ pub(crate) fn operations() -> Vec<Operation> {
             .tool(Toolset::Failures)
             .effect(Effect::Adds),
         Operation::new("analyze_failures", "Open failures in groups, largest first. Start here when many tests fail.", analyze)
-            .tool(Toolset::Failures),
+            .tool(Toolset::Failures)
+            .light(),
         Operation::new("generate_debug_prompt", "A debugging prompt with its evidence, for either a failure or a group.", prompt)
             .tool(Toolset::Failures),
         Operation::new("pytest_docs_guide", "A short guide to one pytest topic.", guide::guide)
-            .tool(Toolset::Failures),
+            .tool(Toolset::Failures)
+            .light(),
         Operation::new("resolve_failure", "Close a failure without a passing run. It reopens if its test fails again.", resolve)
             .effect(Effect::Records),
     ]

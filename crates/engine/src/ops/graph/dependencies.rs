@@ -142,7 +142,7 @@ pub struct DependencyPath {
 }
 
 impl Answer for DependencyPath {
-    const LISTS: &'static [&'static str] = &["edges"];
+    const LISTS: &'static [&'static str] = &["chain", "edges"];
 }
 
 pub fn find_dependency_path(call: Call<'_>, input: PathInput) -> Result<DependencyPath> {
