@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import coverage, dashboard, exactness, failures, graph, run, scan, selection
+from bench.areas import coverage, dashboard, exactness, failures, graph, mcp, run, scan, selection
 from bench.measure import Bench
 from bench.table import Row
 
@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "failures/import": failures.report,
     "scan/hanging": scan.hanging,
     "scan/interrogate": scan.interrogate,
+    "mcp/start": mcp.start,
     "dashboard/views": dashboard.views,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
