@@ -76,6 +76,13 @@ install_node_modules() {
   done
 }
 
+# Installs Node.js 22 in target/node22, where the tests look for it, unless PATH has one as new.
+install_node22() {
+  local prefix=$root/target/node22
+  if [[ -x $prefix/bin/node ]] || (($(node -p 'parseInt(process.versions.node)') >= 22)); then return; fi
+  show micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge nodejs=22.22.3
+}
+
 # Installs code-server in target/code-server, where the tests look for it, unless it is on PATH.
 install_code_server() {
   local prefix=$root/target/code-server
