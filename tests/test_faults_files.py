@@ -203,8 +203,8 @@ NESTED = {
         | {"src/base.rs": ""},
         {
             "tests/a.rs": f"use deep::base;\n#[test]\nfn a() {{ {BRACKETS}; }}\n",
-            "tests/b.rs": f"use deep::base;\nuse {'a::{' * DEEP}b{'}' * DEEP};\n",
-            "tests/c.rs": f"use deep::base;\n{'mod a {' * DEEP}{'}' * DEEP}\n",
+            "tests/b.rs": f"use deep::base;\nuse {'a::{' * 5000}b{'}' * 5000};\n",
+            "tests/c.rs": f"use deep::base;\n{'mod a {' * 5000}{'}' * 5000}\n",
             "tests/d.rs": f"use deep::base;\n{'/*' * DEEP}{'*/' * DEEP}\n",
         },
     ),
