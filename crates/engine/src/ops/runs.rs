@@ -78,6 +78,7 @@ pub fn export(call: Call<'_>, file: PathBuf) -> Result<Exported> {
     call.progress.begin("Exporting runs", 0);
     let folder = file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder).map_err(unwritable)?;
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut draft = tempfile::Builder::new();
     // As for any new file, since another user often uploads it. The default is owner only.
     #[cfg(unix)]
