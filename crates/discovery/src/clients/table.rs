@@ -1,4 +1,4 @@
-//! One row for each client. docs/clients.md says the same for people.
+//! One row for each client. docs/reference/clients.md says the same for people.
 
 use super::Base::{App, Code, Home, LocalApp, Machine, Project, Variable, Xdg};
 use super::Os::{Linux, MacOs, Windows};

@@ -1,4 +1,4 @@
-//! The kinds of evidence and their weights, which docs/detection.md lists.
+//! The kinds of evidence and their weights, which docs/reference/detection.md lists.
 
 use crate::Evidence;
 
