@@ -56,12 +56,6 @@ pub struct FunctionShape {
 }
 
 impl Shape {
-    /// The innermost function whose body holds `line`.
-    pub fn function_around(&self, line: u32) -> Option<&FunctionShape> {
-        let started = self.functions.partition_point(|function| function.span.first <= line);
-        self.functions[..started].iter().rev().find(|function| function.body.contains(line))
-    }
-
     /// The statements that `line` is part of.
     pub fn statements_at(&self, line: u32) -> &[StatementShape] {
         let end = self.statements.partition_point(|it| it.span.first <= line);

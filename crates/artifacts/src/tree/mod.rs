@@ -66,7 +66,6 @@ impl Tree {
     /// Whether a new document goes beside the one before it.
     pub fn keeps_versions(&self) -> bool {
         self.settings.conflict == Conflict::Timestamp
-            || self.settings.file_name.contains("{timestamp}")
     }
 
     pub fn entries(&self) -> Result<Listing> {

@@ -44,14 +44,8 @@ impl fmt::Display for ArtifactType {
     }
 }
 
-pub fn file_name(
-    pattern: &str,
-    kind: &ArtifactType,
-    format: Format,
-    time: Timestamp,
-) -> Result<String> {
+pub fn file_name(pattern: &str, kind: &ArtifactType, format: Format) -> Result<String> {
     let name = pattern.replace("{type}", kind.as_str()).replace("{ext}", format.extension());
-    let name = name.replace("{timestamp}", &time.strftime(STAMP).to_string());
     let is_portable = name.len() <= MAX_NAME_BYTES
         && !name.ends_with(['.', ' '])
         && !name.contains(|letter: char| letter.is_control() || r#"/\:*?"<>|{}"#.contains(letter));
@@ -78,17 +72,13 @@ pub fn is_document(name: &str) -> bool {
 pub fn type_of(name: &str, pattern: &str) -> String {
     let name = name.strip_prefix(FOLDER_MARK).unwrap_or(name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let stamps: Vec<_> = (0..stem.len())
-        .filter_map(|at| Some((at, stem.get(at..at + "2025-01-01T10-15-00".len())?)))
-        .filter(|(_, stamp)| {
-            stamp.starts_with(char::is_numeric) && DateTime::strptime(STAMP, stamp).is_ok()
-        })
-        .collect();
-    // One more than the pattern asks for was added in a conflict.
-    let added = stamps.get(pattern.matches("{timestamp}").count());
-    let stem = added.map_or(stem, |(at, _)| stem[..*at].trim_end_matches('-'));
-    let pattern = (pattern.trim_end_matches(".{ext}").replace("{ext}", extension))
-        .replace("{timestamp}", stamps.first().map_or("", |(_, stamp)| stamp));
+    // A conflict adds a time to the name.
+    let is_stamp =
+        |text: &str| text.starts_with(char::is_numeric) && DateTime::strptime(STAMP, text).is_ok();
+    let stamp = (0..stem.len())
+        .find(|&at| stem.get(at..at + "2025-01-01T10-15-00".len()).is_some_and(is_stamp));
+    let stem = stamp.map_or(stem, |at| stem[..at].trim_end_matches('-'));
+    let pattern = pattern.trim_end_matches(".{ext}").replace("{ext}", extension);
     let inner = pattern.split_once("{type}");
     let stem = inner
         .and_then(|(before, after)| stem.strip_prefix(before)?.strip_suffix(after))
@@ -109,12 +99,12 @@ mod tests {
         #[test]
         fn a_type_is_refused_or_gives_a_plain_name_that_leads_back(
             typed in r"[aB1é _-]{0,8}|[a./\\:\x00\n]{0,4}|NUL|com1",
-            pattern in r"(ai-|\{timestamp\}_)?\{type\}(\.gen|-\{timestamp\})?\.\{ext\}",
+            pattern in r"(ai-)?\{type\}(\.gen)?\.\{ext\}",
             attempt in 1..3usize,
         ) {
             if let Ok(kind) = ArtifactType::parse(&typed) {
                 prop_assert_eq!(&ArtifactType::parse(kind.as_str()).unwrap(), &kind);
-                let name = file_name(&pattern, &kind, Format::Json, Timestamp::UNIX_EPOCH).unwrap();
+                let name = file_name(&pattern, &kind, Format::Json).unwrap();
                 prop_assert!(!name.contains(['/', '\\', ':', '\0', '\n']) && !is_device(&name));
                 prop_assert_eq!(type_of(&name, &pattern), kind.as_str());
                 let later = stamped(&name, Timestamp::UNIX_EPOCH, attempt);

@@ -86,7 +86,7 @@ impl<'a> Writer<'a> {
         let replaced = document.replaces.as_ref().and_then(|path| self.entries.get(path));
         match replaced.filter(|entry| entry.source_path == *source) {
             Some(entry) => Ok(entry.artifact_path.name().to_owned()),
-            None => names::file_name(&self.tree.settings.file_name, kind, *format, self.now),
+            None => names::file_name(&self.tree.settings.file_name, kind, *format),
         }
     }
 

@@ -284,10 +284,12 @@ impl Importer<'_> {
         if attributes {
             self.link(id, import);
         }
-        match () {
-            () if module.is_live() || !attributes => Found::All,
-            () if submodules || import.detail.is_empty() || !module.files.is_empty() => Found::Some,
-            () => Found::Nothing,
+        if module.is_live() || !attributes {
+            Found::All
+        } else if submodules || import.detail.is_empty() || !module.files.is_empty() {
+            Found::Some
+        } else {
+            Found::Nothing
         }
     }
 

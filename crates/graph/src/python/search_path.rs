@@ -67,10 +67,12 @@ impl<'a> SearchPath<'a> {
             }
             let is_outermost = modules.package_around(folder).is_none();
             for &child in &modules[folder].children {
-                let reach = match () {
-                    () if is_installed => Reach::Installed,
-                    () if is_outermost && modules[child].is_package() => Reach::Package,
-                    () => Reach::Loose,
+                let reach = if is_installed {
+                    Reach::Installed
+                } else if is_outermost && modules[child].is_package() {
+                    Reach::Package
+                } else {
+                    Reach::Loose
                 };
                 elsewhere.entry(modules[child].name).or_default().push((reach, child));
             }

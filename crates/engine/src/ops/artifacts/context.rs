@@ -49,10 +49,12 @@ impl Context {
         let files = &*facts.snapshot.files;
         let (tree, max_bytes) = (files.tree(), bounds.file_bytes);
         let is_file = tree.id(target).is_some();
-        let what = match () {
-            () if is_file => "file",
-            () if target.is_root() => "workspace",
-            () => "folder",
+        let what = if is_file {
+            "file"
+        } else if target.is_root() {
+            "workspace"
+        } else {
+            "folder"
         };
         // Held back for the names of the files that do not fit.
         let spare = if is_file { 0 } else { bounds.tokens / 10 };

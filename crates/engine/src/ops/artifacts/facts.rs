@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use knockon_artifacts::prompt::{FileFacts, Measured};
 use knockon_graph::{Edge, EdgeKind};
+use knockon_model::text::shortened;
 use knockon_model::{
     FailureRecord, FailureStatus, FileId, Language, LatestResult, Outcome, RepoPath, Warning,
     redact,
@@ -11,7 +12,6 @@ use knockon_model::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ops::coverage::Known;
-use crate::ops::failures::evidence::shortened;
 use crate::snapshot::Snapshot;
 use crate::{Call, Result};
 

@@ -1,9 +1,10 @@
 //! A debugging prompt's evidence, as Markdown that fits an agent's answer.
 
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, Note};
 
 use super::analyze::{GroupBy, is_open};
-use super::evidence::{Changes, FailureEvidence, Since, Source, shortened};
+use super::evidence::{Changes, FailureEvidence, Since, Source};
 use crate::markdown::{fenced, weight};
 
 /// Leaves room within 8 KB for the JSON around it. The parts' own shares add up to less, and the

@@ -2,11 +2,12 @@
 
 use jiff::Timestamp;
 use knockon_failures::principles;
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, FailureStatus, Note, redact};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{FailureEvidence, gather_only, shortened};
+use super::evidence::{FailureEvidence, gather_only};
 use super::info::find;
 use crate::{Answer, Call, Door, Error, Result};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use knockon_failures::principles::Exhibit;
 use knockon_insight::Suspect;
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner, redact};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -147,13 +148,6 @@ fn source(files: &dyn Files, path: &RepoPath, line: u32, edited_since: bool) -> 
         lines,
         edited_since,
     })
-}
-
-pub(crate) fn shortened(text: &str, letters: usize) -> String {
-    match text.char_indices().nth(letters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 #[cfg(test)]

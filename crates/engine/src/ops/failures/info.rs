@@ -1,12 +1,13 @@
 //! One failure: finding it, showing it in full, and closing it by hand.
 
 use jiff::Timestamp;
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, Frame};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::debug::{Principle, next_principle};
-use super::evidence::{self, FailureEvidence, shortened};
+use super::evidence::{self, FailureEvidence};
 use super::list::FailureSummary;
 use crate::{Answer, Call, Door, Error, Result};
 

@@ -1,11 +1,11 @@
 //! The recorded failures, each in a few words.
 
 use jiff::Timestamp;
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, FailureStatus, RepoPath, TestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::shortened;
 use crate::{Answer, Call, Result};
 
 /// A list shows this much of a message.

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use knockon_failures::principles;
+use knockon_model::text::shortened;
 use knockon_model::{FailureRecord, Note};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::analyze::{GroupBy, is_open, records};
-use super::evidence::{self, shortened};
+use super::evidence;
 use super::{briefing, info};
 use crate::{Answer, Call, Error, Result};
 

@@ -67,8 +67,7 @@ def f(a):
          10-10 Elif, 11-11 Other"
     );
     assert_eq!(shape.statements_at(9).len(), 2);
-    assert_eq!(shape.function_around(2), None);
-    assert_eq!(shape.function_around(6).unwrap().body, Span { first: 3, last: 11 });
+    assert_eq!(shape.functions[0].body, Span { first: 3, last: 11 });
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Hunks as lines of text, with the unchanged lines around them.
 
 use knockon_model::Hunk;
+use knockon_model::text::shortened;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -41,7 +42,11 @@ pub(super) fn around(hunks: &[Hunk], old: &str, new: &str) -> (Vec<DiffSection>,
             let side = if kind == DiffLineKind::Removed { &old } else { &new };
             Some((kind, number, *side.get((number as usize).checked_sub(1)?)?))
         });
-        let line = |(kind, number, text)| DiffLine { kind, number, text: shortened(text) };
+        let line = |(kind, number, text)| DiffLine {
+            kind,
+            number,
+            text: shortened(text, MOST_CHARACTERS),
+        };
         let lines: Vec<_> = found.by_ref().take(room).map(line).collect();
         omitted += found.count();
         room -= lines.len();
@@ -68,11 +73,4 @@ fn numbers(near: &[Hunk]) -> impl Iterator<Item = (DiffLineKind, u32)> {
 /// The first line of today's file after the hunk.
 fn end(hunk: &Hunk) -> u32 {
     hunk.new_start + hunk.new_len
-}
-
-fn shortened(line: &str) -> String {
-    match line.char_indices().nth(MOST_CHARACTERS) {
-        Some((at, _)) => format!("{}…", &line[..at]),
-        None => line.to_owned(),
-    }
 }
