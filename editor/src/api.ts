@@ -1,14 +1,6 @@
 /** The types of the server's operations. */
 
-import type { components, paths } from "../../web/src/api/schema";
-
-type NameIn<Path> = Path extends `/api/ops/${infer Name}` ? Name : never;
-type Route<Name extends OperationName> = paths[`/api/ops/${Name}`]["post"];
-
-export type OperationName = NameIn<keyof paths>;
-export type Input<Name extends OperationName> = NonNullable<Route<Name>["requestBody"]>["content"]["application/json"];
-export type Output<Name extends OperationName> = Route<Name>["responses"][200]["content"]["application/json"];
-export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
+export type { Input, OperationName, Output, Schema } from "../../web/src/api/types";
 
 /** A fault with its way out. `code` is the server's, or the extension's own, such as `CANCELLED` or `SERVER_LOST`. */
 export class ApiError extends Error {

@@ -1,16 +1,10 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 
 import { LIVE, ONCE, refresh } from "./answers";
-import type { components, paths } from "./schema";
 import { authorization } from "./token";
+import type { Input, OperationName, Output, Schema } from "./types";
 
-type NameIn<Path> = Path extends `/api/ops/${infer Name}` ? Name : never;
-type Route<Name extends OperationName> = paths[`/api/ops/${Name}`]["post"];
-
-export type OperationName = NameIn<keyof paths>;
-export type Input<Name extends OperationName> = NonNullable<Route<Name>["requestBody"]>["content"]["application/json"];
-export type Output<Name extends OperationName> = Route<Name>["responses"][200]["content"]["application/json"];
-export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
+export type { Input, OperationName, Output, Schema };
 
 export class ApiError extends Error {
   constructor(
