@@ -16,7 +16,7 @@ import pytest
 from support import ROOT, lacking
 
 CLIENTS = 64
-SECONDS = float(os.environ.get("KNOCKON_LOAD_SECONDS", 10))
+SECONDS = float(os.environ.get("KNOCKON_LOAD_SECONDS", 60))
 EXAMPLES = os.environ.get("KNOCKON_API_EXAMPLES", "5")
 MODERN = "2026-07-28"
 

@@ -2,11 +2,11 @@
 
 use knockon_artifacts::Entry;
 use knockon_model::RepoPath;
+use knockon_model::text::shortened;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Artifact, Sources};
-use crate::ops::failures::evidence::shortened;
 use crate::{Answer, Call, Door, Error, Result};
 
 /// The shortest start of an id that may stand for it.
