@@ -1670,6 +1670,7 @@ export interface components {
             warnings: components["schemas"]["Warning"][];
             /** @description How many items were left out of each list that was cut. */
             omitted?: {
+                chain?: number;
                 edges?: number;
             };
         };
@@ -1805,6 +1806,9 @@ export interface components {
         GetArtifactInput: {
             artifactPath?: string | null;
             artifactId?: string | null;
+            /** @description Characters */
+            limit?: number | null;
+            offset?: number | null;
             /** @description Another git worktree of this project */
             root?: string | null;
         };
@@ -1827,6 +1831,10 @@ export interface components {
             /** @description What the model was asked. */
             prompt?: string | null;
             content: string;
+            /** @description How many items were left out of each list that was cut. */
+            omitted?: {
+                content?: number;
+            };
         };
         GetChangeDiffInput: {
             /** @description Up to 20 files. One that has not changed is left out of the answer */

@@ -37,12 +37,12 @@ pub enum Command {
     },
     /// Show one failure, with its source, what changed, and its notes
     Show {
-        /// The failure's id, the start of its id, or its test's name
+        /// The failure's id, the start of its id, or its test's whole id
         id: String,
     },
     /// Show the next of nine debugging steps, or save what you found at one
     Debug {
-        /// The failure's id, the start of its id, or its test's name
+        /// The failure's id, the start of its id, or its test's whole id
         id: String,
         /// What you did and found; without it, nothing is saved
         analysis: Option<String>,
@@ -52,7 +52,7 @@ pub enum Command {
     },
     /// Close a failure without a passing run
     Resolve {
-        /// The failure's id, the start of its id, or its test's name
+        /// The failure's id, the start of its id, or its test's whole id
         id: String,
     },
     /// Count failures by cause, error type or file

@@ -49,6 +49,7 @@ pub enum Command {
 
 #[derive(Debug, clap::Args)]
 pub struct Neighbours {
+    /// A file of the project
     file: String,
     /// How many imports away to look; 0 for any number [default: 1]
     #[arg(long, value_name = "N")]
