@@ -94,7 +94,7 @@ def test_each_crate_packs_all_that_it_is_built_from():
         packed = {crate / name for name in listed.stdout.splitlines()}
         needed = {crate / "LICENSE"}
         for folder in ("src", "dashboard", "migrations", "plugin", "templates"):
-            files = (crate / folder).rglob("*")
+            files = (it for it in (crate / folder).rglob("*") if ".ruff_cache" not in it.parts)
             needed |= {it for it in files if it.is_file() and it.suffix not in (".pyc", ".new")}
         for source in (crate / "src").rglob("*.rs"):
             names = re.findall(r'include_(?:str|bytes)!\("([^"]+)"\)', source.read_text("utf-8"))
