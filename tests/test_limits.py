@@ -1,13 +1,18 @@
 """Each stated limit, just under and far over, with memory and CPU time capped.
 
-Those on an HTTP body and an MCP message are with the tests of their doors.
+That on an HTTP body is with the tests of the routes.
 """
 
 import gzip
+import json
 import os
+import subprocess
+import threading
 
 import pytest
 from faults import APP, capped, junit
+
+from support import KNOCKON
 
 
 @pytest.fixture
@@ -168,3 +173,40 @@ def test_xml_entities_are_not_expanded(app):
     capped(app, *RESULTS.split(), "junit.xml")
     assert app.json("failures", "list")["failures"][0]["error_message"] == both
     assert "unrecognized entity `e10`" in refusal(app, *COVERAGE.split(), "coverage.xml")
+
+
+@pytest.mark.parametrize("id_first", [True, False])
+def test_an_mcp_message(app, id_first):
+    def line(number, method, **params):
+        members = [("id", number), ("jsonrpc", "2.0"), ("method", method), ("params", params)]
+        return json.dumps(dict(members if id_first else members[::-1])).encode() + b"\n"
+
+    def ping(number, size):
+        spare = size - len(line(number, "ping", _meta={"pad": ""}))
+        return line(number, "ping", _meta={"pad": "a" * spare})
+
+    client = {"name": "test", "version": "1"}
+    hello = line(0, "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+    limit, pipe = 10 << 20, subprocess.PIPE
+    with subprocess.Popen(
+        [KNOCKON, "mcp"], cwd=app.root, env=app.env, stdin=pipe, stdout=pipe
+    ) as mcp:
+        # A server that never answers ends the read, and so fails the test.
+        patience = threading.Timer(60, mcp.kill)
+        patience.start()
+
+        def ask(request):
+            mcp.stdin.write(request)
+            mcp.stdin.flush()
+            return json.loads(mcp.stdout.readline())
+
+        try:
+            assert "result" in ask(hello)
+            assert "result" in ask(ping(1, limit))
+            for number, size in [(2, limit + 1), ("three", 5 * limit)]:
+                refused = ask(ping(number, size))
+                assert (refused["id"], refused["error"]["code"]) == (number, -32600)
+                assert id_first or str(limit) in refused["error"]["message"]
+            assert ask(ping(4, 200)) == {"jsonrpc": "2.0", "id": 4, "result": {}}
+        finally:
+            patience.cancel()

@@ -4,6 +4,7 @@ mod progress;
 mod project;
 mod prompts;
 mod resources;
+mod stdio;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,9 +20,7 @@ use rmcp::model::{
     ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio_util::io::InspectReader;
 use tokio_util::sync::CancellationToken;
 
 use self::project::{Found, Project};
@@ -61,14 +60,7 @@ pub fn serve_stdio(root: Option<&Path>, toolsets: Vec<Toolset>) -> Result<()> {
         let closed = CancellationToken::new();
         let server =
             Server { project: Arc::new(Project::discover(root)), toolsets, closed: closed.clone() };
-        let stdin = InspectReader::new(tokio::io::stdin(), move |read: &[u8]| {
-            if read.is_empty() {
-                closed.cancel();
-            }
-        });
-        let transport = AsyncRwTransport::new_server(stdin, tokio::io::stdout())
-            .with_max_line_length(MAX_MESSAGE_BYTES);
-        match server.serve(transport).await {
+        match server.serve(stdio::transport(closed)).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failed(&error)),
