@@ -1,4 +1,5 @@
 import shutil
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
@@ -22,6 +23,8 @@ SHOP = EXAMPLES / "shop"
 
 
 def pytest_sessionstart():
+    # A shell's background job ignores Ctrl-C, and so would every program that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if not shutil.which(KNOCKON):
         raise pytest.UsageError(f"{KNOCKON} is missing: run scripts/test, or set KNOCKON_BIN")
 
