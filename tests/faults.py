@@ -46,8 +46,9 @@ def run_ids(project):
     return {run["id"] for run in project.json("runs", "list")["runs"]}
 
 
-def whole_runs(project, tests):
-    """The ids of the history's runs, each of which must hold a result for all of its `tests`."""
+def whole_runs(project, tests, unmeasured=None):
+    """The ids of the history's runs, each of which must hold a result for all of its `tests`.
+    If `unmeasured` is given, all other runs must hold the coverage of app.py."""
     export = project.root.with_name("whole.gz")
     project.run("runs", "export", export)
     with closing(sqlite3.connect(project.root / HISTORY)) as history:
@@ -56,6 +57,9 @@ def whole_runs(project, tests):
     records = map(json.loads, gzip.decompress(export.read_bytes()).splitlines())
     runs = [record["run"] for record in records if "run" in record]
     assert {len(run["results"]) for run in runs} == {tests}
+    if unmeasured is not None:
+        measured = [run["coverage"] for run in runs if run["about"]["id"] not in unmeasured]
+        assert {it["coverage"]["files"]["app.py"]["covered"] for it in measured} == {"1"}
     ids = {run["about"]["id"] for run in runs}
     assert ids == run_ids(project)
     return ids

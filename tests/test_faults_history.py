@@ -37,8 +37,11 @@ def recording(project, name):
 
 
 def importing_a_report(project, name):
-    project.write({f"../{name}.xml": junit(name, TESTS)})
-    return ["failures", "import", f"../{name}.xml"], lambda it: [it["run"]]
+    project.write(
+        {f"../{name}.xml": junit(name, TESTS), "../app.info": "SF:app.py\nDA:1,1\nend_of_record\n"}
+    )
+    args = ["failures", "import", f"../{name}.xml", "--coverage", "../app.info"]
+    return args, lambda it: [it["run"]]
 
 
 def importing_runs(project, name):
@@ -86,7 +89,7 @@ def test_two_hundred_kills_lose_no_acknowledged_run(recorded, writer, kills):
             acknowledged.update(ids(answered))
         else:
             kills = max(kills - 1, 0)
-    kept = whole_runs(recorded, TESTS)
+    kept = whole_runs(recorded, TESTS, first if writer is importing_a_report else None)
     assert acknowledged <= kept
     if writer is importing_runs:
         assert {run[:-1] + last for run in kept - first for last in "01"} == kept - first

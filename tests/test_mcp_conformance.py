@@ -72,6 +72,8 @@ def test_the_conformance_scenarios_pass(shop, serve, official, tmp_path):
     for name, tool in NOT_TESTABLE.items():
         assert f"does not list the diagnostic tool '{tool}'" in faults.pop(name)["errorMessage"]
     assert faults == {}
+    skipped = [it["id"] for it in checks if it["status"] == "SKIPPED"]
+    assert len(skipped) == 5, skipped
 
 
 @pytest.mark.isolated
