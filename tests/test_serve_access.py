@@ -81,6 +81,7 @@ def test_the_log_has_refusals_but_no_token_or_query(serve):
     assert "refused 404 GET /nowhere/[token] ROUTE_NOT_FOUND" in log
     assert "refused 401 GET /api/events UNAUTHORIZED" in log
     assert "\\u{9b}2J" in log
-    assert log.endswith(" stopped\n")
+    # With --verbose, the MCP library may log the end of its session after this line.
+    assert " stopped\n" in log
     for secret in [server.token, "needle", "\x9b"]:
         assert secret not in log
