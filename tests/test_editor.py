@@ -60,6 +60,7 @@ def test_a_working_day(editor, gemini):
     marks_follow_an_edit_and_a_mended_test_leaves_problems(editor)
     chat_makes_an_artifact_that_an_edit_outdates(editor, gemini)
     the_tree_remakes_it_and_a_folder_s_generation_is_cancelled(editor, gemini)
+    chat_asks_about_a_mistyped_folder_and_beside_a_preview(editor, gemini)
     a_query_finds_a_newly_saved_file(editor)
     a_killed_server_comes_back(editor)
     the_server_ends_with_the_window(editor)
@@ -154,6 +155,24 @@ def the_tree_remakes_it_and_a_folder_s_generation_is_cancelled(editor, gemini):
     editor.chat.get_by_role("button", name="Cancel").click()
     expect(editor.chat.get_by_role("log")).to_contain_text(re.compile("<b>these</b>.*Cancelled"))
     editor.screenshot("7-cancelled")
+
+
+def chat_asks_about_a_mistyped_folder_and_beside_a_preview(editor, gemini):
+    editor.open_file("README.md")
+    expect(editor.chat.locator("#target")).to_contain_text("README.md")
+    editor.command("Markdown: Open Preview")
+    expect(editor.page.get_by_role("tab", name=re.compile("Preview README.md"))).to_be_visible()
+    expect(editor.chat.locator("#target")).to_contain_text("no file of the workspace is active")
+    editor.chat.get_by_label("Message").fill("Summarize src/shpo")
+    editor.chat.get_by_role("button", name="Send").click()
+    choice = editor.chat.get_by_role("button", name="src/shop", exact=True)
+    expect(choice).to_be_in_viewport()
+    editor.screenshot("8-question")
+    assert len(gemini.requests) == 3
+    choice.click()
+    gemini.wait_for(4)
+    assert "def test_total_with_discount" not in gemini.requests[3].input
+    editor.chat.get_by_role("button", name="Cancel").click()
 
 
 def a_query_finds_a_newly_saved_file(editor):

@@ -29,10 +29,11 @@ export async function openChat(t: TestContext, { withKey = true } = {}) {
     fs: { stat: async (it: Uri) => ({ type: (await stat(it.fsPath)).isDirectory() ? FileType.Directory : FileType.File }) },
   });
   Object.assign(window, {
-    activeTextEditor: undefined,
+    visibleTextEditors: [],
     createTreeView: (id, { treeDataProvider }) => (editor.views.set(id, treeDataProvider), treeView),
   });
   commands.registerCommand("vscode.open", (it: Uri, { viewColumn }) => opened.push([relative(root, it.fsPath), viewColumn]));
+  showTab(undefined);
   const host = startHost();
   artifacts.register(context, host);
   chat.register(context, host);
@@ -47,8 +48,12 @@ export async function openChat(t: TestContext, { withKey = true } = {}) {
     }
     return found;
   };
-  const show = (path: string) => (window.activeTextEditor = { viewColumn: 1, document: { uri: uri(path) } });
+  const show = (path: string) => showTab({ uri: uri(path) });
   return { root, write, uri, context, host, model, opened, tree, treeView, rows, show };
+}
+
+export function showTab(input?: object) {
+  window.tabGroups.activeTabGroup.activeTab = input && { input };
 }
 
 /** Shows the chat view, and plays its page. */
@@ -89,11 +94,12 @@ async function startModel(t: TestContext) {
   t.after(() => mock.kill());
   const lines = createInterface(mock.stdout)[Symbol.asyncIterator]();
   const { GOOGLE_GEMINI_BASE_URL: address, GEMINI_API_KEY: key } = JSON.parse((await lines.next()).value);
-  const model = { url: "", key, inputs: [] as string[], holds: false, dropped: 0 };
+  const model = { url: "", key, inputs: [] as string[], holds: false, dropped: 0, delay: Promise.resolve() };
   const relay = createServer(async (request, reply) => {
     const body = await text(request);
     model.inputs.push(JSON.parse(body).input);
     if (model.holds) return void reply.on("close", () => (model.dropped += 1));
+    await model.delay;
     const headers = { "x-goog-api-key": request.headers["x-goog-api-key"] as string };
     const answer = await fetch(address + request.url, { method: "POST", headers, body });
     reply.writeHead(answer.status, { "Content-Type": "application/json" }).end(await answer.text());

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { pathsIn, targetOf } from "../src/chat/target";
-import { openChat, openPage } from "./chat-window";
+import { isNear, mentionsIn } from "../src/chat/mentions";
+import { targetOf } from "../src/chat/target";
+import { openChat, openPage, showTab } from "./chat-window";
 import { chat, commands, editor, EventEmitter, Location, Uri, window, workspace } from "./fake-vscode";
-import { message, until } from "./window";
+import { message, servers, until } from "./window";
 
 test("the target is what the message names, else the active file, and never a guess", async (t) => {
   const { host, write, show, root } = await openChat(t);
@@ -16,7 +17,8 @@ test("the target is what the message names, else the active file, and never a gu
     for (const [words, paths] of cases) assert.deepEqual((await targetOf(host, words, [])).paths, paths, words);
   };
   await check([
-    ["Write an overview", ["."]],
+    ["Write an overview", []],
+    ["An overview of this project", ["."]],
     ["Summarize this file", []],
     ["Summarize this folder", []],
     ["Summarize util.py", []],
@@ -32,14 +34,112 @@ test("the target is what the message names, else the active file, and never a gu
     ["Compare this file with @app.py", ["app.py", "src/a/util.py"]],
     ["An overview of this folder", ["src/a"]],
     ["An overview of the whole project", ["."]],
+    ["Describe the tests folder", ["tests"]],
+    ["Describe the folder b", ["src/b"]],
+    ["Explain tests/test_cart.py::test_total", ["tests/test_cart.py"]],
+    ["Write a guide to the util module for those new to this project", ["src/a/util.py"]],
+    ["Explain `total` and the I/O in detail", ["src/a/util.py"]],
     ["Summarize src/typo.py", []],
     ["Summarize ../outside.py", []],
     [`Summarize ${join(root, "../outside.py")}`, []],
   ]);
-  window.visibleTextEditors = [window.activeTextEditor];
-  window.activeTextEditor = { document: { uri: Uri.parse("output:log") } };
-  await check([["Summarize", ["src/a/util.py"]]]);
-  window.visibleTextEditors = [];
+});
+
+test("a target in doubt is none, and the likeliest is offered first", async (t) => {
+  const { host, write, show, uri } = await openChat(t);
+  for (const path of ["src/auth/login.py", "src/billing/tax.py"]) write(path, "x = 1\n");
+  const check = async (cases: [words: string, first: string, chosen?: string[]][]) => {
+    for (const [words, first, chosen = []] of cases) {
+      const { paths, choices } = await targetOf(host, words, chosen);
+      assert.deepEqual([paths, choices?.[0].join(" "), choices?.at(-1)], [[], first, ["."]], words);
+    }
+  };
+  const mistyped = ["src/atuh", "src/atuh/", "scr/auth", "`atuh`", "#atuh", "the atuh folder", "the folder Auth", "atuh", "auth"];
+  await check(mistyped.map((it) => [`Summarize ${it}`, "src/auth"]));
+  show("cart.py");
+  await check([
+    ...mistyped.map((it) => [`Write a test plan for ${it}, please`, "src/auth"]),
+    ["Summarize lib/payments", "cart.py"],
+    ["Summarize the payments folder", "cart.py"],
+    ["Summarize payments.py", "cart.py"],
+    ["Summarize logn.py", "src/auth/login.py"],
+    ["Compare app.py with src/biling", "app.py src/billing"],
+    ["Summarize this folder", "cart.py"],
+    ["Describe the whole project, beginning at app.py", "app.py"],
+    ["Summarize app.py", "app.py", ["."]],
+    ["Summarize this file", "cart.py", ["."]],
+    ["Summarize the open file", "cart.py", ["app.py"]],
+    ["Summarize src/auth/login.py", "src/auth/login.py", ["src/auth"]],
+    ["Summarize billing", "src/billing", ["src/auth"]],
+    ["Summarize the whole project", "src/auth", ["src/auth"]],
+  ]);
+  for (const [words, chosen] of [["this folder", "src/auth"], ["auth", "src/auth"], ["this file", "app.py"], ["tax.py", "src/billing/tax.py"]]) {
+    assert.deepEqual((await targetOf(host, `Summarize ${words}`, [chosen])).paths, [chosen], words);
+  }
+
+  await host.ask("save_artifact", { path: ".", type: "overview", content: "All of it\n" });
+  window.visibleTextEditors = [{ document: { uri: uri("app.py") } }];
+  const preview = { viewType: "mainThreadWebview-markdown.preview" };
+  for (const input of [preview, { uri: uri("../other/a.py") }, { uri: Uri.parse("untitled:1") }, { uri: uri(".artifacts/_workspace/overview.md") }]) {
+    showTab(input);
+    await check([["Summarize", "app.py"], ["Summarize this file", "app.py"]]);
+  }
+  showTab({ original: Uri.parse("git:/cart.py"), modified: uri("cart.py") });
+  assert.deepEqual((await targetOf(host, "Summarize", [])).paths, ["cart.py"]);
+});
+
+test("any one slip in a name is near it", () => {
+  for (const name of ["auth", "billing", "test_cart.py"]) {
+    for (let at = 0; at < name.length; at += 1) {
+      const [head, rest] = [name.slice(0, at), name.slice(at + 1)];
+      const slips = [rest, `#${rest}`, `#${name[at]}${rest}`, rest.slice(0, 1) + name[at] + rest.slice(1)];
+      for (const slip of slips) assert.ok(isNear(head + slip, name), head + slip);
+    }
+    assert.ok(!isNear(`###${name.slice(3)}`, name));
+  }
+});
+
+test("the view sends nothing until its question is answered, and then only the answer", async (t) => {
+  const { write, uri, model } = await openChat(t);
+  write("src/auth/login.py", "is_signed_in = 1\n");
+  const page = openPage();
+  const asked = await page.say("Summarize src/atuh");
+  assert.deepEqual(asked.question, { paths: [], why: "src/atuh is not in the workspace", choices: [["src/auth"], ["."]] });
+  await commands.executeCommand("artifacts.generateForFile", uri("app.py"));
+  const second = await page.say("Summarize cart.py");
+  assert.equal(second.question.why, "the message names cart.py, but you chose app.py");
+  assert.deepEqual(model.inputs, []);
+
+  const click = { kind: "answer", id: asked.id, choice: 0 };
+  assert.deepEqual((await page.turn(click)).reply.filesUsed, ["src/auth/login.py"]);
+  page.post(click);
+  window.showQuickPick = async (items) => items.find((it) => it.label === "app.py");
+  assert.deepEqual((await page.turn({ kind: "answer", id: second.id })).reply.filesUsed, ["app.py"]);
+  assert.deepEqual([model.inputs.length, page.turns.length], [2, 2]);
+});
+
+test("the reply says where the text that it replaced is kept", async (t) => {
+  const { write, root } = await openChat(t);
+  const page = openPage();
+  const [path] = (await page.say("Summarize cart.py")).reply.artifacts;
+  write(path, "My own words\n");
+  const [note] = (await page.say("Summarize cart.py")).reply.notes;
+  assert.equal(readFileSync(join(root, /is kept as (.+)$/.exec(note)[1]), "utf8"), "My own words\n");
+});
+
+test("a changed setting waits for the generation under way, and holds for the next", async (t) => {
+  const { host, model } = await openChat(t);
+  const generate = (path: string) => host.ask("generate_artifact", { prompt: "Summarize", paths: [path] });
+  let release;
+  model.delay = new Promise((resolve) => (release = resolve));
+  const first = generate("cart.py");
+  await until(() => model.inputs.length);
+  editor.set("user", "knockon.port", 0);
+  const next = generate("app.py").then(() => servers().length);
+  await host.ask("list_artifacts", {});
+  release();
+  assert.equal((await first).artifacts.length, 1);
+  assert.equal(await next, 2);
 });
 
 test("a path is found whatever punctuation surrounds it", () => {
@@ -50,7 +150,7 @@ test("a path is found whatever punctuation surrounds it", () => {
     const [left, right] = any(["|", "(|)", "`|`", '"|"', "'|'", "<|>", "#|", "(`|`)", "#file:|"]).split("|");
     const place = any(["", ":3", ":3:14", "#L3-L9"]);
     const words = `Explain${any([" ", "\n", "\r\n", "\t"])}${left}${path}${place}${right}${any(["", ".", ",", "?!"])} well`;
-    assert.deepEqual(pathsIn(words), [path], words);
+    assert.deepEqual(mentionsIn(words).map((it) => it.word), [path], words);
   }
 });
 
@@ -75,7 +175,7 @@ test("a message makes artifacts, whose links open beside the source", async (t) 
   write("auth/login.py", "x = 1\n");
   write("auth/.env", "PASSWORD=not-for-the-model\n");
   await commands.executeCommand("artifacts.generateForFolder", uri("auth"), [uri("auth"), uri("app.py")]);
-  const second = await page.say("An overview, unlike cart.py");
+  const second = await page.say("An overview");
   assert.deepEqual(second.reply.artifacts.sort(), [".artifacts/app.py/overview.md", ".artifacts/auth/overview.md"]);
   assert.deepEqual(second.reply.filesLeftOut.map((it) => it.path), ["auth/.env"]);
   assert.deepEqual((await page.targetFor("")).paths, ["cart.py"], "a choice is for one message");
@@ -88,7 +188,7 @@ test("a message makes artifacts, whose links open beside the source", async (t) 
   assert.deepEqual((await page.say("An overview")).reply.artifacts, [".artifacts/_workspace/overview.md"]);
 
   const sent = model.inputs.length;
-  assert.match((await page.say("Summarize src/typo.py")).reply.problems[0].message, /src\/typo.py is not in the workspace/);
+  assert.match((await page.say("Summarize src/typo.py")).question.why, /src\/typo.py is not in the workspace/);
   assert.equal(model.inputs.length, sent);
   assert.equal(openPage().turns.length, 4, "a page that was hidden gets the conversation back");
 });
@@ -149,11 +249,17 @@ test("@artifacts takes what the user attached, links what it wrote, and can be s
   assert.match(parts.markdown[0], /^\\# summary/, "the model's words are not Markdown");
   assert.match((await ask("Summarize", [{ id: "vscode.file", value: uri("../x.py") }])).markdown[0], /is not in/);
   assert.match((await ask(" ", [])).markdown[0], /is empty/);
+  const attachment = [{ id: "vscode.file", value: uri("app.py") }];
+  window.showQuickPick = async () => undefined;
+  assert.match((await ask("Summarize src/atuh", [])).markdown[0], /^Nothing was sent/);
+  assert.match((await ask("Summarize cart.py", attachment)).markdown[0], /but you chose/);
   assert.equal(model.inputs.length, 1);
+  window.showQuickPick = async (items) => items[0];
+  assert.deepEqual((await ask("Summarize cart.py", attachment)).reference, [uri("cart.py")]);
 
   model.holds = true;
   const held = ask("Summarize app.py", []);
-  await until(() => model.inputs.length === 2);
+  await until(() => model.inputs.length === 3);
   stop.fire();
   assert.deepEqual((await held).anchor, []);
   await until(() => model.dropped);

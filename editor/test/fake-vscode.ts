@@ -173,6 +173,7 @@ function addView(id: string, provider: unknown) {
 export const window = {
   activeTextEditor: undefined as unknown,
   visibleTextEditors: [] as unknown[],
+  tabGroups: { activeTabGroup: { activeTab: undefined as unknown }, onDidChangeTabs: never, onDidChangeTabGroups: never },
   showErrorMessage: message,
   showWarningMessage: message,
   showInformationMessage: message,

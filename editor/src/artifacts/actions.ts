@@ -98,7 +98,7 @@ async function confirmDeletion(noun: string, chosen: Artifact[]): Promise<boolea
 }
 
 function backups(deleted: Artifact[]): string[] {
-  return deleted.flatMap((it) => (it.backupPath ? [`Edits are kept as ${it.backupPath}.`] : []));
+  return deleted.flatMap((it) => (it.backupPath ? [`The text of ${it.artifactPath} is kept as ${it.backupPath}.`] : []));
 }
 
 function inform(message: string): void {

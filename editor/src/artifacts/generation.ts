@@ -93,7 +93,7 @@ async function offerToSave(host: Host, paths: string[]): Promise<boolean> {
 
 function replyTo(answer: Generated): Reply {
   const backups = answer.artifacts.flatMap((it) =>
-    it.backupPath ? [`The edited ${it.artifactPath} is kept as ${it.backupPath}`] : [],
+    it.backupPath ? [`The earlier text of ${it.artifactPath} is kept as ${it.backupPath}`] : [],
   );
   return reply({
     summary: answer.summary.trim(),

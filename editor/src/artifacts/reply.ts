@@ -51,6 +51,10 @@ export function named(path: string): string {
   return path === "." ? "the workspace" : path;
 }
 
+export function listed(paths: readonly string[], most = 3): string {
+  return some(paths.map(named), most);
+}
+
 /** The first few of a list, for a place with little room. */
 export function some(items: readonly string[], most: number, separator = ", "): string {
   const more = items.length > most ? [`and ${items.length - most} more`] : [];

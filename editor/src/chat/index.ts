@@ -3,10 +3,11 @@
 import * as vscode from "vscode";
 import { problemOf, showProblem } from "../artifacts/problem";
 import type { Host } from "../host";
+import { activePath } from "./active";
 import { Conversation } from "./conversation";
 import { participant } from "./participant";
 import { browse } from "./picker";
-import { activePath, pathsOf } from "./target";
+import { pathsOf } from "./target";
 import { ChatView } from "./view";
 
 export function register(context: vscode.ExtensionContext, host: Host): void {
@@ -31,7 +32,8 @@ export function register(context: vscode.ExtensionContext, host: Host): void {
     conversation,
     conversation.onDidChange(() => view.update()),
     host.onDidChange(() => view.showTarget()),
-    vscode.window.onDidChangeActiveTextEditor(() => view.showTarget()),
+    vscode.window.tabGroups.onDidChangeTabs(() => view.showTarget()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => view.showTarget()),
     vscode.window.registerWebviewViewProvider("knockon.chat", view),
     vscode.commands.registerCommand("artifacts.generateFromChat", () => view.reveal()),
     vscode.commands.registerCommand("artifacts.generateForFile", generateFor("file")),

@@ -3,9 +3,11 @@
 import type { Remedy, Reply } from "../artifacts/reply";
 
 export interface Target {
-  /** Empty if the message names something that cannot be found; `why` then says what. */
+  /** Empty if the target is in doubt; `why` then says what the doubt is. */
   paths: string[];
   why: string;
+  /** The targets to offer in case of doubt. */
+  choices?: string[][];
 }
 
 export interface Turn {
@@ -13,6 +15,8 @@ export interface Turn {
   prompt: string;
   /** Absent until the target is known. */
   paths?: string[];
+  /** Why nothing was sent, and the targets to choose from. It comes with an empty reply. */
+  question?: Target;
   /** Absent while it runs. */
   reply?: Reply;
 }
@@ -24,5 +28,7 @@ export type FromPage =
   | { kind: "ready" | "draft" | "send"; text: string }
   | { kind: "cancel" | "changeTarget" | "clear" }
   | { kind: "retry"; id: number }
+  /** `choice` counts the question's choices from 0. Without it, the user wants another target. */
+  | { kind: "answer"; id: number; choice?: number }
   | { kind: "open"; path: string }
   | { kind: "remedy"; remedy: Remedy };

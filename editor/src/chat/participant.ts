@@ -2,27 +2,29 @@
 
 import * as vscode from "vscode";
 import { signalOf } from "../artifacts/generation";
-import { problemOf, sentence } from "../artifacts/problem";
-import { REMEDIES, type Reply, counted, named, reply, some } from "../artifacts/reply";
+import { sentence } from "../artifacts/problem";
+import { REMEDIES, type Reply, counted, listed, reply, some } from "../artifacts/reply";
 import type { Host } from "../host";
 import { literal } from "../notice";
 import { answer } from "./conversation";
-import { pathsOf } from "./target";
+import { askTarget } from "./picker";
+import { pathsOf, targetOf } from "./target";
 
 /** The editor attaches the visible file and its own instruction files unasked. The ids are those of VS Code 1.114. */
 const UNASKED = /^vscode\.(implicit|instructions|prompt)/;
 
 export function participant(host: Host): vscode.ChatRequestHandler {
   return async (request, _history, stream, token) => {
-    let result: Reply;
-    try {
-      const chosen = pathsOf(host, attached(request));
-      result = await answer(host, request.prompt, chosen, signalOf(token), (paths) =>
-        stream.progress(literal(`Writing about ${some(paths.map(named), 3)}…`)),
-      );
-    } catch (error) {
-      result = reply({ problems: [problemOf(error)] });
-    }
+    const result = await answer(host, request.prompt, signalOf(token), async () => {
+      const target = await targetOf(host, request.prompt, pathsOf(host, attached(request)));
+      const paths = target.paths.length > 0 ? target.paths : await askTarget(host, target, token);
+      if (!paths) {
+        const help = "Name a path from the workspace's root, or attach the target.";
+        return reply({ problems: [{ message: `Nothing was sent: ${target.why}`, help }] });
+      }
+      stream.progress(literal(`Writing about ${listed(paths)}…`));
+      return paths;
+    });
     if (!token.isCancellationRequested) render(host, result, stream);
   };
 }

@@ -1,6 +1,13 @@
 import * as vscode from "vscode";
+import { listed } from "../artifacts/reply";
 import type { Host } from "../host";
-import { activePath, folderOf, pathsOf } from "./target";
+import { activePath, folderOf } from "./active";
+import type { Target } from "./messages";
+import { pathsOf } from "./target";
+
+interface Item extends vscode.QuickPickItem {
+  paths(): Promise<string[] | undefined>;
+}
 
 /** Undefined if the user backs out; empty to leave the target to the message. */
 export async function pickTarget(host: Host): Promise<string[] | undefined> {
@@ -23,12 +30,32 @@ export async function pickTarget(host: Host): Promise<string[] | undefined> {
       },
       ...nearby,
       fixed("Workspace", "."),
-      { label: "Files…", paths: () => browse(host, "file") },
-      { label: "Folders…", paths: () => browse(host, "folder") },
+      ...browsing(host),
     ],
     { placeHolder: "What is the next message about?" },
   );
   return picked?.paths();
+}
+
+/** Settles a doubt. Undefined if the user backs out. */
+export async function askTarget(
+  host: Host,
+  { why, choices = [] }: Target,
+  token?: vscode.CancellationToken,
+): Promise<string[] | undefined> {
+  const offered = choices.map((paths): Item => ({ label: listed(paths), paths: async () => paths }));
+  // The workspace comes last: with no other choice, Enter would send it.
+  offered.splice(-1, 0, ...browsing(host));
+  const options = { title: "What should be sent to the model?", placeHolder: why, ignoreFocusOut: true };
+  const paths = await (await vscode.window.showQuickPick(offered, options, token))?.paths();
+  return paths?.length ? paths : undefined;
+}
+
+function browsing(host: Host): Item[] {
+  return [
+    { label: "Files…", paths: () => browse(host, "file") },
+    { label: "Folders…", paths: () => browse(host, "folder") },
+  ];
 }
 
 export async function browse(host: Host, kind: "file" | "folder"): Promise<string[] | undefined> {

@@ -1,76 +1,107 @@
-// Which files a message is about.
+// Which files a message is about. What is sent cannot be taken back, so a doubt ends in a question.
 
 import { posix } from "node:path";
-import * as vscode from "vscode";
-import { kindOf, sourceOf } from "../artifacts/open";
-import { some } from "../artifacts/reply";
+import type * as vscode from "vscode";
+import { kindOf } from "../artifacts/open";
+import { listed, some } from "../artifacts/reply";
 import type { Host } from "../host";
+import { activePath, folderOf, visiblePaths } from "./active";
+import { Finder } from "./find";
+import { type Mention, mentionsIn } from "./mentions";
 import type { Target } from "./messages";
 
 /** The server takes no more paths in one call. It also bounds the look-ups for a pasted log. */
 const MOST_PATHS = 200;
+const MOST_CHOICES = 6;
 const THIS_FILE = /\b(this|current|active|open) file\b/i;
 const THIS_FOLDER = /\b(this|current) (folder|directory)\b/i;
-const WORKSPACE = /\b(whole|entire|this) (workspace|project|repo|repository|codebase)\b/i;
+/** "New to this project" and "its role in the whole project" give a setting, and no target. */
+const WORKSPACE =
+  /(?<!\b(in|to|into|within|from) (the |this |my |our )?)\b(whole|entire|this) (workspace|project|repo|repository|codebase)\b/i;
 
-/** The first of: what the user chose, what the message names, the active file, the workspace. */
+/** What a message says of its target. */
+interface Reading {
+  paths: string[];
+  doubts: string[];
+  /** What the doubtful words may mean. */
+  candidates: string[];
+}
+
+/** What the user chose or the message names, which must agree, or else the active file. */
 export async function targetOf(host: Host, message: string, chosen: string[]): Promise<Target> {
-  if (chosen.length > 0) return { paths: chosen, why: "chosen" };
   const active = await activePath(host);
-  const paths = new Set<string>();
-  const doubts: string[] = [];
-  const words = pathsIn(message).slice(0, MOST_PATHS);
-  for (const word of words) {
-    const found = await find(host, word, active);
-    if (found.length === 1) found.forEach((path) => paths.add(path));
-    else if (found.length > 1) doubts.push(`${word} could be ${some(found, 3, " or ")}`);
-    else if (/\/.*\.\w+$|\/$/.test(word)) doubts.push(`${word} is not in the workspace`);
+  const { paths, doubts, candidates } = await read(host, message, chosen, active);
+  const namesWorkspace = WORKSPACE.test(message);
+  if (namesWorkspace && paths.length > 0) {
+    doubts.push(`the message names both the workspace and ${listed(paths)}`);
   }
-  const why = paths.size > 0 ? "named in the message" : undefined;
-  if (active !== undefined && THIS_FILE.test(message)) paths.add(active);
-  if (active !== undefined && THIS_FOLDER.test(message)) paths.add(await folderOf(host, active));
-  if (paths.size > 0) {
-    return { paths: [...paths], why: [why ?? "from the active file", ...doubts].join("; ") };
+  const named = namesWorkspace && paths.length === 0 ? ["."] : paths;
+  if (chosen.length > 0 && named.some((it) => !chosen.includes(it))) {
+    doubts.push(`the message names ${listed(named)}, but you chose ${listed(chosen)}`);
   }
-  // Falling back here would send code that the user did not mean.
-  if (doubts.length > 0) return { paths: [], why: some(doubts, 3, "; ") };
-  if (THIS_FILE.test(message) || THIS_FOLDER.test(message)) {
-    return { paths: [], why: "no file of the workspace is open" };
+  if (doubts.length === 0) {
+    if (chosen.length > 0) return { paths: chosen, why: "chosen" };
+    if (named.length > 0) return { paths: named, why: "named in the message" };
+    if (active !== undefined) return { paths: [active], why: "from the active file" };
+    doubts.push("the message names no target, and no file of the workspace is active");
   }
-  if (WORKSPACE.test(message)) return { paths: ["."], why: "named in the message" };
-  if (active === undefined) return { paths: ["."], why: "no file of it is open" };
-  return { paths: [active], why: "from the active file" };
+  const meant = candidates.slice(0, 3).map((it) => [...new Set([...paths, it])]);
+  const offered = [...meant, paths, chosen, ...(await visiblePaths(host)).map((it) => [it])];
+  const narrow = offered.filter((it) => it.length > 0 && !it.includes("."));
+  const distinct = [...new Map(narrow.map((it) => [it.join("\n"), it])).values()];
+  // The workspace is last, so that it is never the answer to a stray Enter.
+  const choices = [...distinct.slice(0, MOST_CHOICES - 1), ["."]];
+  return { paths: [], why: some([...new Set(doubts)], 3, "; "), choices };
 }
 
-/**
- * The words that may be paths. A plain word is none, or "list the missing tests" would be about
- * the folder `tests`: it needs a dot, a slash, quotes, or `#` or `@` in front.
- */
-export function pathsIn(message: string): string[] {
-  const words = [...message.matchAll(/`([^`\n]+)`|"([^"\n]+)"|\S+/g)].flatMap((match) => {
-    const quoted = match[1] ?? match[2];
-    if (match[0].length > 1000 || match[0].includes("://")) return [];
-    const bare = match[0].replace(/^[(<'"`]+/, "").replace(/(['’]s)?[)>'"`,.;:!?]*$/, "");
-    if (quoted === undefined && !/^[#@]|[./\\]/.test(bare)) return [];
-    const word = (quoted ?? bare.replace(/^[#@](file:|folder:)?/, ""))
-      .replace(/(:\d+([:-]\d+)?|#L\d+(-L?\d+)?)$/, "")
-      .replaceAll("\\", "/");
-    return /[^./\s]/.test(word) ? [word] : [];
-  });
-  return [...new Set(words)];
+async function read(host: Host, message: string, chosen: string[], active?: string): Promise<Reading> {
+  const reading: Reading = { paths: [], doubts: [], candidates: [] };
+  const finder = new Finder(host, chosen, active);
+  const mentions = [...new Map(mentionsIn(message).map((it) => [it.kind + it.word, it])).values()];
+  const lookUp = async (all: Mention[], settled: string[]) => {
+    if (all.length > MOST_PATHS) reading.doubts.push("the message has too many names to look up");
+    for (const mention of all.slice(0, MOST_PATHS)) {
+      const found = await finder.find(mention);
+      if (!found) continue;
+      if ("path" in found) reading.paths.push(found.path);
+      else if (!settled.some((it) => found.candidates.includes(it) && isNamed(it, mention.word))) {
+        reading.doubts.push(found.doubt);
+        reading.candidates.push(...found.candidates);
+      }
+    }
+  };
+  const assumed = chosen.length > 0 || active === undefined ? chosen : [active];
+  await lookUp(mentions.filter((it) => it.kind !== "hint"), []);
+  await readPointers(host, message, chosen, active, reading);
+  if (reading.paths.length === 0) {
+    await lookUp(mentions.filter((it) => it.kind === "hint"), WORKSPACE.test(message) ? [] : assumed);
+  }
+  return { ...reading, paths: [...new Set(reading.paths)] };
 }
 
-/** The file in the editor. An open artifact stands for its source. */
-export async function activePath(host: Host): Promise<string | undefined> {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  // The output panel counts as an editor, but has no column.
-  const editor = [activeTextEditor, ...visibleTextEditors].find((it) => it?.viewColumn);
-  const path = editor && host.pathOf(editor.document.uri);
-  return path === undefined ? undefined : ((await sourceOf(host, path)) ?? path);
+function isNamed(path: string, word: string): boolean {
+  return posix.parse(path).name.toLowerCase() === word.toLowerCase();
 }
 
-export async function folderOf(host: Host, path: string): Promise<string> {
-  return (await kindOf(host, path)) === "folder" ? path : posix.dirname(path);
+/** "This file" and "this folder" mean a chosen one. Otherwise, as "the open file", they start from the active file. */
+async function readPointers(
+  host: Host,
+  message: string,
+  chosen: string[],
+  active: string | undefined,
+  { paths, doubts }: Reading,
+): Promise<void> {
+  for (const [kind, pattern] of [["file", THIS_FILE], ["folder", THIS_FOLDER]] as const) {
+    const words = pattern.exec(message)?.[0].toLowerCase();
+    if (words === undefined) continue;
+    const kinds = words.startsWith("this") ? await Promise.all(chosen.map((it) => kindOf(host, it))) : [];
+    const pointedAt = chosen.filter((_, at) => kinds[at] === kind);
+    const path = active !== undefined && kind === "folder" ? await folderOf(host, active) : active;
+    if (pointedAt.length > 0) paths.push(...pointedAt);
+    else if (path === undefined) doubts.push(`the message says "${words}", but no file of the workspace is active`);
+    else if (path === ".") doubts.push(`the folder of ${active} is the whole workspace`);
+    else paths.push(path);
+  }
 }
 
 /** Throws if one lies outside the project, since leaving it out would go unnoticed. */
@@ -81,19 +112,4 @@ export function pathsOf(host: Host, uris: readonly vscode.Uri[]): string[] {
     return path;
   });
   return [...new Set(paths)];
-}
-
-/** A path from the root, an absolute one, or the end of a source file's path. */
-async function find(host: Host, word: string, active?: string): Promise<string[]> {
-  const isAbsolute = /^([a-z]:)?\//i.test(word);
-  const path = isAbsolute
-    ? host.pathOf(vscode.Uri.file(word))
-    : posix.normalize(word).replace(/\/$/, "");
-  if (path === undefined || path.split("/")[0] === "..") return [];
-  if (await kindOf(host, path)) return [path];
-  if (isAbsolute || !/\.\w+$/.test(path)) return [];
-  const endsSo = (it: string) => it.endsWith(`/${path}`);
-  if (active !== undefined && endsSo(active)) return [active];
-  const { matches } = await host.ask("search_files", { query: `/${path}`.slice(-1000) });
-  return matches.filter(endsSo);
 }

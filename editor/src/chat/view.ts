@@ -8,7 +8,7 @@ import { REMEDIES } from "../artifacts/reply";
 import type { Host } from "../host";
 import type { Conversation } from "./conversation";
 import type { FromPage, ToPage } from "./messages";
-import { pickTarget } from "./picker";
+import { askTarget, pickTarget } from "./picker";
 import { targetOf } from "./target";
 
 export class ChatView implements vscode.WebviewViewProvider {
@@ -66,6 +66,8 @@ export class ChatView implements vscode.WebviewViewProvider {
         return this.conversation.send(message.text);
       case "retry":
         return this.conversation.retry(message.id);
+      case "answer":
+        return this.answer(message.id, message.choice);
       case "cancel":
         return this.conversation.cancel();
       case "clear":
@@ -82,6 +84,13 @@ export class ChatView implements vscode.WebviewViewProvider {
         await vscode.commands.executeCommand(remedy.command, ...remedy.arguments);
       }
     }
+  }
+
+  private async answer(id: number, choice?: number): Promise<void> {
+    const question = this.conversation.turns.find((it) => it.id === id)?.question;
+    if (!question) return;
+    const paths = choice === undefined ? await askTarget(this.host, question) : question.choices?.[choice];
+    if (paths) await this.conversation.settle(id, paths);
   }
 
   /** The page may open only what a reply links to. */

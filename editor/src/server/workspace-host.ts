@@ -1,6 +1,7 @@
 /** The host of this window's project: when its server runs, and with what. */
 
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { isAbsolute, relative, sep } from "node:path";
 
 import { type ExtensionContext, Uri, window, workspace } from "vscode";
@@ -15,6 +16,8 @@ import type { Launch } from "./child";
 import { call } from "./client";
 import { Supervisor } from "./supervisor";
 
+const ASKS_A_MODEL: OperationName[] = ["generate_artifact", "refresh_artifacts"];
+
 export class WorkspaceHost implements Host {
   readonly log = window.createOutputChannel("knockon", { log: true });
   // The editor restarts its extensions when the first folder changes.
@@ -27,6 +30,9 @@ export class WorkspaceHost implements Host {
   // One token for the window, so that an open dashboard outlives a restart.
   private readonly token = process.env.KNOCKON_TOKEN ?? randomUUID();
   private closed = false;
+  private readonly generations = new Set<Promise<unknown>>();
+  /** A restart that waits for the generations under way. */
+  private restartDue?: Promise<void>;
 
   constructor(private readonly context: ExtensionContext) {}
 
@@ -39,9 +45,9 @@ export class WorkspaceHost implements Host {
     this.context.subscriptions.push(
       this.onDidChangeState((state) => this.report(state)),
       workspace.onDidGrantWorkspaceTrust(() => this.restart()),
-      this.context.secrets.onDidChange(() => this.restart()),
+      this.context.secrets.onDidChange(() => this.restartWhenIdle()),
       workspace.onDidChangeConfiguration((change) => {
-        if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) this.restart();
+        if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) this.restartWhenIdle();
       }),
     );
     addCommand(this.context, "knockon.showLog", () => this.log.show());
@@ -59,7 +65,18 @@ export class WorkspaceHost implements Host {
   }
 
   async ask<Name extends OperationName>(name: Name, input: Input<Name>, signal?: AbortSignal): Promise<Output<Name>> {
-    return (await call(await this.server.address(signal), name, input, signal)) as Output<Name>;
+    const isGeneration = ASKS_A_MODEL.includes(name);
+    // The old server would send the source to a model that the user no longer wants.
+    if (isGeneration && this.restartDue && !signal?.aborted) {
+      await Promise.race([this.restartDue, ...(signal ? [once(signal, "abort")] : [])]);
+    }
+    const answer = call(await this.server.address(signal), name, input, signal);
+    if (isGeneration) this.generations.add(answer);
+    try {
+      return (await answer) as Output<Name>;
+    } finally {
+      this.generations.delete(answer);
+    }
   }
 
   async binary(): Promise<string> {
@@ -86,6 +103,15 @@ export class WorkspaceHost implements Host {
     const path = relative(this.root.fsPath, uri.fsPath);
     const parts = path.split(sep);
     return isAbsolute(path) || parts[0] === ".." ? undefined : parts.join("/") || ".";
+  }
+
+  /** A restart would drop an answer that is being paid for. */
+  private restartWhenIdle(): void {
+    if (this.generations.size === 0) return this.restart();
+    this.restartDue ??= Promise.allSettled(this.generations).then(() => {
+      this.restartDue = undefined;
+      this.restart();
+    });
   }
 
   private restart(): void {

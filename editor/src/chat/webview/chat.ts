@@ -1,6 +1,6 @@
 // The script of the chat's page. The extension holds the conversation; the page, only the draft.
 
-import { named, some } from "../../artifacts/reply";
+import { listed } from "../../artifacts/reply";
 import type { FromPage, Target, ToPage, Turn } from "../messages";
 import { drawTurn, element } from "./turn";
 
@@ -83,7 +83,7 @@ function enableSend(): void {
 
 function showTarget({ paths, why }: Target): void {
   const line = part("target");
-  const names = paths.length > 0 ? some(paths.map(named), 3) : "none";
+  const names = paths.length > 0 ? listed(paths) : "to be asked";
   const parts = ["Target: ", element("strong", "", names), element("span", "quiet", ` (${why})`)];
   const next = element("span", "", ...parts);
   if (next.textContent !== line.textContent) line.replaceChildren(next);

@@ -1,16 +1,17 @@
 // Draws a message and its reply. Words only ever become text nodes.
 
-import { type Problem, REMEDIES, type Reply, counted, named, some } from "../../artifacts/reply";
-import type { FromPage, Turn } from "../messages";
+import { type Problem, REMEDIES, type Reply, counted, listed } from "../../artifacts/reply";
+import type { FromPage, Target, Turn } from "../messages";
 
 type Post = (message: FromPage) => void;
 
 /** A workspace can leave out thousands of files. */
 const MOST_LISTED = 100;
 
-export function drawTurn({ id, prompt, paths, reply }: Turn, post: Post): HTMLElement {
+export function drawTurn({ id, prompt, paths, question, reply }: Turn, post: Post): HTMLElement {
   const asked = element("div", "asked", element("p", "words", prompt));
-  if (paths) asked.append(element("p", "quiet", `About ${some(paths.map(named), 5)}`));
+  if (paths) asked.append(element("p", "quiet", `About ${listed(paths, 5)}`));
+  if (question) return element("article", "", asked, drawQuestion(id, question, post));
   if (!reply) {
     const bar = element("div", "progress");
     bar.setAttribute("role", "progressbar");
@@ -33,6 +34,18 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   made.className = className;
   made.append(...children);
   return made;
+}
+
+function drawQuestion(id: number, { why, choices = [] }: Target, post: Post): HTMLElement {
+  const offer = (title: string, choice?: number) =>
+    button(title, "secondary", () => post({ kind: "answer", id, choice }));
+  return element(
+    "div",
+    "question",
+    element("p", "words", `Nothing was sent: ${why}.`),
+    element("p", "", element("strong", "", "What should be sent to the model?")),
+    element("div", "choices", ...choices.map((it, at) => offer(listed(it), at)), offer("Other…")),
+  );
 }
 
 function drawReply(reply: Reply, post: Post): HTMLElement[] {
