@@ -199,7 +199,7 @@ def test_secrets_in_text_are_redacted_and_lines_keep_their_numbers(project, gemi
     project.commit({"app.py": f'A = "{TOKEN}"\nB = """{key}"""\nLAST = "```"\n'})
     generate(project, "app.py", prompt=f"Summarize {TOKEN}")
     context = gemini.requests[0].input.split("# Task")[0]
-    assert TOKEN not in context
+    assert TOKEN not in gemini.requests[0].input
     assert "QUJDREVG" not in context
     assert '5| LAST = "```"\n````\n' in context
     assert TOKEN not in project.read(".artifacts/.index.json")

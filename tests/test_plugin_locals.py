@@ -4,7 +4,7 @@ from plugged import left, plug, run_pytest, written_failures
 
 # Each secret is put together, so that only its value can give it away.
 SECRETS = r"""
-import dataclasses, os, pytest
+import base64, dataclasses, os, pytest
 
 ADMIN_PASSWORD = "zq" + "3global"
 
@@ -45,6 +45,7 @@ def test_cause():
 def test_shapes():
     address, text = "db://me:zq" + "9url@host", "ghp_zq" + "0" * 30
     known = os.environ["SHOP_TOKEN"] + ADMIN_PASSWORD
+    encoded = base64.b64encode(ADMIN_PASSWORD.encode())
     raise ValueError(address, text, "secret=zq" + "1named", known)
 """
 
@@ -57,6 +58,8 @@ def test_no_secret_is_written(project):
     assert len(written_failures(project)) == 6
     text = left(project)[0].read_text(encoding="utf-8")
     assert [secret for secret in secrets if secret in text] == []
+    assert "enEzZ2xvYmFs" in done.stdout
+    assert "enEzZ2xvYmFs" not in text
     assert "refused db/[redacted]" in text
 
 

@@ -1,5 +1,6 @@
 """A password in a local variable is not in the history, whichever way the failure came in."""
 
+import gzip
 import json
 import re
 import runpy
@@ -35,6 +36,110 @@ def test_password_is_not_kept(project, way):
     assert "zqhunter22" not in shown
     files = [path for path in (project.root / ".knockon").rglob("*") if path.is_file()]
     assert [path.name for path in files if b"zqhunter22" in path.read_bytes()] == []
+
+
+def record(project, way, *options, env=None):
+    """Runs pytest with `env`. Only for "import here" does the import have it too."""
+    if way == "run":
+        project.run("run", "--", "pytest", *options, status=1, env=env)
+    else:
+        pytest_words = [sys.executable, "-m", "pytest", "--junitxml=r.xml", *options]
+        project.spawn(pytest_words, status=1, env=env)
+        project.run("failures", "import", "r.xml", env=env if way == "import here" else None)
+    return project.json("failures", "show", "test_a.py::test_a")
+
+
+ARGUMENTS = """
+import os
+
+def connect(params, long):
+    settings = {"db": {"password": "zq" + "nested"}}
+    raise OSError("refused " + settings["db"]["password"])
+
+def test_a():
+    connect(("robert", os.environ["DB_PASSWORD"]), os.environ["DB_PASSWORD"] * 90)
+"""
+
+
+@pytest.mark.parametrize("secret", ["zqWintry77", "zqwordzq"])
+@pytest.mark.parametrize("way", ["run", "import here", "import elsewhere"])
+def test_secret_arguments_are_not_kept(project, way, secret):
+    plug(project, {"test_a.py": ARGUMENTS})
+    shown = record(project, way, "-l", env={"DB_PASSWORD": secret})
+    assert "params = ('robert', '[redacted]')" in shown["traceback"]
+    assert "refused [redacted]" in shown["traceback"]
+    assert [it for it in (secret[:4], secret[-4:], "zqnested") if it in json.dumps(shown)] == []
+
+
+def test_a_secret_of_the_environment_is_masked_for_any_runner(project):
+    test = "require('node:test')('a', () => { throw new Error('no ' + process.env.DB_PASSWORD) })"
+    project.commit({"package.json": '{"scripts": {"test": "node --test"}}', "a.test.js": test})
+    project.run("run", status=1, env={"DB_PASSWORD": "zqwordzq"})
+    [failure] = project.json("failures", "list")["failures"]
+    shown = json.dumps(project.json("failures", "show", failure["id"]))
+    assert "no [redacted]" in shown
+    assert "zqwordzq" not in shown
+
+
+CODE = """
+def login(password, name):
+    raise ValueError("password=" + name)
+
+def test_a():
+    typed, name = 1, "ty" + "ped"
+    token = "("
+    password = typed
+    login(password=typed, name=name)
+"""
+
+
+@pytest.mark.parametrize("way", ["run", "import elsewhere"])
+def test_code_is_kept_in_tracebacks_evidence_and_notes(project, way):
+    plug(project, {"test_a.py": CODE})
+    shown = record(project, way)
+    for line in CODE.strip().splitlines():
+        assert line in shown["traceback"]
+    assert "    password = typed" in shown["source"]["lines"]
+    assert "ValueError: password=[redacted]" in shown["traceback"]
+    assert "name = 'typed'" in shown["traceback"]
+
+    note = "I changed token = prev to password = typed, and tried password = {} and {}"
+    typed = note.format("swordfish", "zqwordzq")
+    project.run("failures", "debug", "test_a.py::test_a", typed, env={"DB_PASS": "zqwordzq"})
+    [stored] = project.json("failures", "show", "test_a.py::test_a")["notes"]
+    assert stored["analysis"] == note.format("[redacted]", "[redacted]")
+
+
+VARIABLES = """
+class Table:
+    def __repr__(self):
+        return "zq" + "1\\n\\n    zq" + "2\\nzq" + "3"
+
+def pay(table, customer):
+    card_of_the_customer = customer + "5"
+    raise ValueError("declined")
+
+def order(table, customer):
+    pay(table, customer)
+
+def test_a():
+    table = Table()
+    order(table, "zq" + "4")
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["-l"], ["-l", "--tb=short"], ["-l", "--tb=long"]])
+@pytest.mark.parametrize("way", ["run", "import elsewhere"])
+def test_an_export_has_no_variables(project, way, options):
+    plug(project, {"test_a.py": VARIABLES})
+    assert "zq4" in record(project, way, *options)["traceback"]
+    export = project.root.with_name("runs.gz")
+    project.run("runs", "export", export)
+    text = gzip.decompress(export.read_bytes()).decode()
+    assert re.findall(r"zq\d", text) == []
+    for kept in ["    pay(table, customer)", "ValueError: declined", "test_a.py:8: "]:
+        assert kept in text
+    assert "--tb=short" in options or "def pay(table, customer):" in text
 
 
 @pytest.mark.parametrize("name", ["ENDINGS", "LAST_WORDS"])

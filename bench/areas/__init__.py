@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
-from bench.areas import coverage, dashboard, exactness, failures, graph, mcp, run, scan, selection
+from bench.areas import (
+    coverage,
+    dashboard,
+    exactness,
+    failures,
+    graph,
+    mcp,
+    redaction,
+    run,
+    scan,
+    selection,
+)
 from bench.measure import Bench
 from bench.table import Row
 
@@ -25,4 +36,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "dashboard/views": dashboard.views,
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
+    "redaction/source": redaction.source,
 }

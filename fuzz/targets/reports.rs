@@ -15,7 +15,7 @@ use knockon_coverage::Report;
 use knockon_failures::{Project, Registered, RunFile};
 use knockon_model::{
     Files, LineSet, MAX_LINE, MemoryFiles, PathMatcher, Progress, RepoPath, ReportKind, Suites,
-    TestResult, redact, redact_by_line, text,
+    TestResult, redact, redact_by_line, redact_source, text,
 };
 use knockon_runner::{OutputFilter, Request};
 use knockon_store::Export;
@@ -58,6 +58,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     patch::parse(bytes);
     lines_and_paths(&text);
     assert_eq!(redact_by_line(&text).matches('\n').count(), text.matches('\n').count());
+    for path in ["a.py", "a.ts", "a.rs", "a.go"] {
+        assert_eq!(redact_source(path, &text).matches('\n').count(), text.matches('\n').count());
+    }
     redact(&text);
 });
 

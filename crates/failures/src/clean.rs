@@ -27,9 +27,14 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 /// Redacts `text`, then cuts it to about `limit` bytes. In the other order, a secret that was
 /// cut in two would no longer be recognised.
 pub fn stored(text: &str, limit: usize) -> String {
-    let text = redact(text.trim_start_matches('\n').trim_end());
+    cut(&redact(text), limit)
+}
+
+/// Cuts a text that is already redacted.
+pub fn cut(text: &str, limit: usize) -> String {
+    let text = text.trim_start_matches('\n').trim_end();
     if text.len() <= limit {
-        return text.into_owned();
+        return text.to_owned();
     }
     // Python puts the error last and JavaScript first, so both ends stay.
     let head = text.floor_char_boundary(limit / 2);

@@ -2,8 +2,10 @@
 
 use knockon_model::Failure;
 
+use crate::quoted_source::QuotedSource;
+use crate::shown_secrets::{Secrets, without_unknown};
 use crate::traceback::{self, Thrown};
-use crate::{Project, clean, shown_secrets};
+use crate::{Project, clean};
 
 const MAX_TYPE: usize = 200;
 const MAX_MESSAGE: usize = 2_000;
@@ -17,18 +19,38 @@ pub fn read_failure(
     traceback: &str,
     project: &Project,
 ) -> Failure {
+    read(error_type, message, traceback, project, false)
+}
+
+/// [`read_failure`] for a report, which another machine may have written with secrets of its own.
+pub fn read_reported(kind: &str, message: &str, traceback: &str, project: &Project) -> Failure {
+    read(Some(kind), message, traceback, project, true)
+}
+
+fn read(
+    error_type: Option<&str>,
+    message: &str,
+    traceback: &str,
+    project: &Project,
+    is_reported: bool,
+) -> Failure {
     let (message, traceback) = (clean::plain(message), clean::plain(traceback));
     let error_type = clean::plain(error_type.unwrap_or_default());
     // Some runners put the whole account in the message.
     let account = if traceback.trim().is_empty() { &message } else { &traceback };
     let (printed, frames) = traceback::read(account, project);
     let thrown = reconcile(error_type.trim(), message.trim(), printed, account);
-    let secrets = shown_secrets::find(account);
-    let stored = |text, limit| clean::stored(&shown_secrets::wipe(text, &secrets), limit);
+    let source = QuotedSource::new(project.files, &frames);
+    let secrets = Secrets::of(account, &source);
+    let mut texts = [thrown.message.trim(), &traceback].map(|it| secrets.wipe(it).into_owned());
+    if is_reported {
+        texts = without_unknown(&texts[0], &texts[1], &source);
+    }
+    let [message, traceback] = texts.map(|text| source.redact(&text));
     Failure {
         error_type: clean::stored(thrown.kind, MAX_TYPE),
-        message: stored(thrown.message.trim(), MAX_MESSAGE),
-        traceback: stored(&traceback, MAX_TRACEBACK),
+        message: clean::cut(&message, MAX_MESSAGE),
+        traceback: clean::cut(&traceback, MAX_TRACEBACK),
         frames,
     }
 }

@@ -1,7 +1,8 @@
 //! Test reports to outcomes, and tracebacks to frames in the project.
 //!
 //! This crate opens no file and runs no test: a report comes as a reader, and the project as
-//! [`Files`]. It knows nothing of history or of the import graph.
+//! [`Files`]. It reads the environment only to mask its secrets, and knows nothing of history
+//! or of the import graph.
 
 mod clean;
 mod failure;
@@ -9,6 +10,7 @@ mod grouping;
 mod junit;
 mod naming;
 pub mod principles;
+mod quoted_source;
 mod registered;
 mod results;
 mod run_file;
@@ -23,6 +25,7 @@ pub use junit::{ReportError, ReportFault, TestReport, read_junit};
 pub use registered::{Registered, read_registered};
 pub use results::read_results;
 pub use run_file::{AppliedSelection, RunFile, RunFileError, RunFileFault};
+pub use shown_secrets::without_environment;
 
 /// The project that a report or a traceback speaks of.
 #[derive(Clone, Copy)]

@@ -1,9 +1,13 @@
-//! Secrets that pytest's `--showlocals` names, which the rest of its account repeats without a name.
+//! Secrets that a runner's account repeats without a name: those that it names elsewhere, those of
+//! the environment, and those among the arguments and locals that pytest lists.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
-use knockon_model::is_secret_name;
+use knockon_model::{is_secret_name, named_literals, variable_listings};
+
+use crate::quoted_source::QuotedSource;
 
 const MASK: &str = "[redacted]";
 /// A shorter value is found all over any text.
@@ -12,41 +16,165 @@ const MIN_SECRET: usize = 4;
 const MIN_INSIDE_WORD: usize = 8;
 /// Each costs a pass over the text.
 const MAX_SECRETS: usize = 100;
+/// pytest shortens a long value to its two ends, with this between them.
+const ELLIPSIS: &str = "...";
 
-/// The values in lines such as `password   = 'x'`, longest first.
-pub fn find(traceback: &str) -> Vec<&str> {
-    let mut secrets: Vec<_> = traceback.lines().filter_map(secret_local).collect();
-    secrets.sort_by_key(|secret| (Reverse(secret.len()), *secret));
-    secrets.dedup();
-    secrets.truncate(MAX_SECRETS);
-    secrets
+/// The values of this process's secret variables, which the tests that it starts inherit.
+static ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let secret = std::env::vars_os().filter(|(name, _)| is_secret_name(&name.to_string_lossy()));
+    secret.flat_map(|(_, value)| spellings(&value.to_string_lossy())).collect()
+});
+
+/// The ways in which a runner may print a value.
+fn spellings(secret: &str) -> Vec<String> {
+    let json = serde_json::Value::from(secret).to_string();
+    let python = secret.replace('\\', r"\\").replace('\n', r"\n");
+    let bare = ["Bearer ", "Basic "].iter().find_map(|scheme| secret.strip_prefix(scheme));
+    let lines = secret.lines().map(str::trim).filter(|line| line.len() >= MIN_INSIDE_WORD);
+    let in_url = secret.bytes().map(|byte| match byte {
+        b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    let in_url: String = in_url.collect();
+    let forms = [secret, &in_url, &json[1..json.len() - 1], &python, &python.replace('\'', r"\'")];
+    forms.into_iter().chain(bare).chain(lines).map(str::to_owned).collect()
 }
 
-fn secret_local(line: &str) -> Option<&str> {
-    let (name, value) = line.split_once(" = ")?;
-    let name = name.trim();
-    if !name.chars().all(|c| c.is_alphanumeric() || c == '_') || !is_secret_name(name) {
-        return None;
+/// `text` without the values of the environment's secret variables.
+pub fn without_environment(text: &str) -> Cow<'_, str> {
+    Secrets::new([]).wipe(text)
+}
+
+/// Longest first.
+pub struct Secrets<'a>(Vec<&'a str>);
+
+impl<'a> Secrets<'a> {
+    fn new(shown: impl IntoIterator<Item = &'a str>) -> Self {
+        let is_telling = |secret: &&str| {
+            secret.len() >= MIN_SECRET
+                && !secret.contains(MASK)
+                && !MASK.contains(secret)
+                && !["true", "false"].iter().any(|flag| secret.eq_ignore_ascii_case(flag))
+        };
+        let mut secrets: Vec<_> = shown.into_iter().filter(is_telling).collect();
+        let order = |secrets: &mut Vec<&str>| {
+            secrets.sort_by_key(|secret| (Reverse(secret.len()), *secret));
+            secrets.dedup();
+        };
+        order(&mut secrets);
+        secrets.truncate(MAX_SECRETS);
+        secrets.extend(ENVIRONMENT.iter().map(String::as_str).filter(is_telling));
+        order(&mut secrets);
+        Self(secrets)
     }
-    let value = value.strip_prefix('b').unwrap_or(value).trim_end();
-    let quote = value.chars().next().filter(|c| matches!(c, '\'' | '"'))?;
-    value[1..].strip_suffix(quote).filter(|it| it.len() >= MIN_SECRET && !MASK.contains(it))
-}
 
-pub fn wipe<'a>(text: &'a str, secrets: &[&str]) -> Cow<'a, str> {
-    let mut text = Cow::Borrowed(text);
-    for secret in secrets {
-        let (mut clean, mut copied) = (String::new(), 0);
-        for (start, _) in text.match_indices(secret) {
-            let end = start + secret.len();
-            let is_in_word = text[..start].ends_with(char::is_alphanumeric)
-                || text[end..].starts_with(char::is_alphanumeric);
-            if secret.len() >= MIN_INSIDE_WORD || !is_in_word {
-                clean.extend([&text[copied..start], MASK]);
-                copied = end;
+    /// The environment's, and the strings under secret names in `account`, at any depth.
+    pub fn of(account: &'a str, source: &QuotedSource) -> Self {
+        let named = account.lines().flat_map(|line| {
+            Some(named_literals(line)).filter(|it| !it.is_empty() && !source.shows(line))
+        });
+        Self::new(named.flatten().flat_map(|value| value.split(ELLIPSIS)))
+    }
+
+    pub fn wipe<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut text = Cow::Borrowed(text);
+        for secret in &self.0 {
+            let (mut clean, mut copied) = (String::new(), 0);
+            for (start, _) in text.match_indices(secret) {
+                let end = start + secret.len();
+                let is_in_word = text[..start].ends_with(char::is_alphanumeric)
+                    || text[end..].starts_with(char::is_alphanumeric);
+                if secret.len() >= MIN_INSIDE_WORD || !is_in_word {
+                    clean.extend([&text[copied..start], MASK]);
+                    copied = end;
+                }
+            }
+            if copied > 0 {
+                text = Cow::Owned(clean + &text[copied..]);
             }
         }
-        text = Cow::Owned(clean + &text[copied..]);
+        if self.0.is_empty() || !text.contains(ELLIPSIS) {
+            return text;
+        }
+        Cow::Owned(self.without_ends(&text))
     }
-    text
+
+    /// Masks the start of a secret before an ellipsis, and its end after one.
+    fn without_ends(&self, text: &str) -> String {
+        let mut parts: Vec<String> = text.split(ELLIPSIS).map(str::to_owned).collect();
+        for at in 1..parts.len() {
+            if parts[at - 1].len().max(parts[at].len()) < MIN_SECRET {
+                continue;
+            }
+            for secret in &self.0 {
+                let cuts = || secret.char_indices().map(|(at, _)| secret.split_at(at));
+                let mut starts = cuts().rev().map(|it| it.0).filter(|it| it.len() >= MIN_SECRET);
+                if let Some(kept) = starts.find_map(|start| parts[at - 1].strip_suffix(start)) {
+                    parts[at - 1] = [kept, MASK].concat();
+                }
+                let mut ends = cuts().map(|it| it.1).filter(|it| it.len() >= MIN_SECRET);
+                if let Some(kept) = ends.find_map(|end| parts[at].strip_prefix(end)) {
+                    parts[at] = [MASK, kept].concat();
+                }
+            }
+        }
+        parts.join(ELLIPSIS)
+    }
+}
+
+/// Masks the strings among pytest's listed variables that may be secrets of the machine that ran
+/// the tests, whose environment a report does not tell. A string that the source spells out stays.
+/// Any other goes if it looks like a password, or if the code names a secret variable.
+pub fn without_unknown(message: &str, traceback: &str, source: &QuotedSource) -> [String; 2] {
+    let names_secret = LazyLock::new(|| source.texts().chain([traceback]).any(names_variable));
+    let (mut clean, mut copied, mut passwords) = (String::new(), 0, Vec::new());
+    for listing in variable_listings(traceback) {
+        for string in STRING.find_iter(&traceback[listing.clone()]) {
+            let inside = listing.start + string.start() + 1..listing.start + string.end() - 1;
+            let value = &traceback[inside.clone()];
+            let is_key = traceback[inside.end + 1..].starts_with(':');
+            let is_password = value.split(ELLIPSIS).any(looks_like_password);
+            if value.len() < MIN_SECRET
+                || value.contains(MASK)
+                || is_key
+                || !(is_password || *names_secret)
+                || source.texts().any(|text| text.contains(value))
+            {
+                continue;
+            }
+            clean.extend([&traceback[copied..inside.start], MASK]);
+            copied = inside.end;
+            // One sign alone does not justify taking a value out of the assertion that compares it.
+            if is_password && *names_secret {
+                passwords.extend(value.split(ELLIPSIS));
+            }
+        }
+    }
+    clean.push_str(&traceback[copied..]);
+    let passwords = Secrets::new(passwords);
+    [message, &clean].map(|text| passwords.wipe(text).into_owned())
+}
+
+/// A string as Python's `repr` writes it.
+static STRING: LazyLock<regex::Regex> = LazyLock::new(|| {
+    regex::Regex::new(r#"'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid")
+});
+
+/// Whether `text` has a word such as `DB_PASSWORD`.
+fn names_variable(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.any(|word| !word.contains(|c: char| c.is_ascii_lowercase()) && is_secret_name(word))
+}
+
+/// One word with digits, capitals and small letters; or a longer one with digits and letters.
+fn looks_like_password(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    let is_mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    let is_long = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    value.len() >= MIN_INSIDE_WORD
+        && !value.contains([' ', '\\'])
+        && !value.starts_with('/')
+        && has(u8::is_ascii_digit)
+        && (is_mixed || is_long && has(u8::is_ascii_alphabetic))
 }

@@ -29,6 +29,7 @@ mod suite;
 pub mod text;
 mod traces;
 mod tree;
+mod variables;
 mod whole;
 
 pub use artifact_settings::{ArtifactSettings, Conflict};
@@ -47,7 +48,9 @@ pub use path::RepoPath;
 pub use percent::Percent;
 pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
-pub use redact::{is_secret_name, redact, redact_by_line};
+pub use redact::{
+    is_secret_name, named_literals, redact, redact_by_line, redact_prose, redact_source,
+};
 pub use report_kind::ReportKind;
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
@@ -55,4 +58,5 @@ pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
 pub use traces::{Context, ContextKind, TestTrace, TracedRun, Traces};
 pub use tree::{FileId, Tree};
+pub use variables::variable_listings;
 pub use whole::{Shards, WholeRun};

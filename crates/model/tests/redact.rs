@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use knockon_model::{is_secret_name, redact};
+use knockon_model::{is_secret_name, redact, redact_prose, redact_source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -62,6 +62,80 @@ fn assertions_and_source_lines_stay_readable() {
     }
 }
 
+/// In each row, what stands between `«` and `»` is masked, and nothing else.
+fn check(rows: &[&str], mask: impl Fn(&str) -> String) {
+    for row in rows {
+        let parts = row.split(['«', '»']).enumerate();
+        let masked: String = parts.map(|(at, it)| [it, "[redacted]"][at % 2]).collect();
+        assert_eq!(mask(&row.replace(['«', '»'], "")), masked);
+    }
+}
+
+#[test]
+fn output_holds_values_even_where_they_look_like_names() {
+    let rows = [
+        "password = «swordfish»",
+        "api_token = «swordfish»",
+        "TOKEN = «swordfish»",
+        "token=«swordfish» token: «swordfish»",
+        "token = «hunter2»",
+        "token = «qXzRtYbNmKwPlsA»",
+        "token      = '«word»'",
+        "token = prev",
+        "token      = '('",
+    ];
+    check(&rows, |text| redact(text).into_owned());
+}
+
+#[test]
+fn a_note_keeps_the_code_that_it_quotes() {
+    let rows = [
+        "I changed token = prev to token = cur",
+        "`token = nextChar` and `api_key = fallback`, then token = \"(\".",
+        "It calls login(password=candidate) after `secret = candidate`.",
+        "the file has password = «swordfish» in it",
+        "the password: «swordfish» is refused",
+        "it reads\n  api_key = «swordfish»",
+        "so token = «a8f3k2m9x» and password = '«candidate»' and password=«candidate!1»",
+    ];
+    let sources = [("a.py", "candidate = 'swordfish'  # swordfish".to_owned())];
+    check(&rows, |text| redact_prose(text, &sources).into_owned());
+}
+
+#[test]
+fn in_source_only_literals_are_masked() {
+    let python = [
+        "password = candidate\nlogin(password=typed, secret=-1)",
+        "for b64data in x: secret = b64data",
+        "if token: stack = {Token: foreground, 'password': typed}",
+        r#"token = "("; token = 'NAME'; end_token = rf'[^\W\d]{name}'; {Token: '#d8dee9'}"#,
+        r#"print("token: " + name, f"password={typed}", "secret=%s", "raw token=EOF")"#,
+        r#"headers["Authorization"] = f"Bearer {token}""#,
+        "\'\'\':param password: The user's own\'\'\'",
+        "password = '«word»'; api_token = '«word»'; token = '«hunter2»'; db_pass = «123456»",
+        "password = rb'«word»'; token = '«my-own-token»'",
+        "admin = get('/in?user=admin&password=«admin»')  # password: «admin»",
+        "INI = \'\'\'\npassword = «swordfish»\n\'\'\'\npassword = typed",
+    ];
+    let script =
+        ["x = /[`']/; password = typed; y = `\nPASSWORD=«word»\n`", "<p>password: «hunter2»"];
+    let rust = [
+        "fn f<'a>(password: Typed<'a>) { g('\"', \"\npassword=«word»\"); secret = typed }",
+        r##"let password = r#"«word»"#; let secret = typed;"##,
+    ];
+    let go = ["password := typed / 2 /* secret=«word» */; x := `\\`; secret = typed"];
+    let yaml = ["password: «typed»"];
+    for (path, rows) in [
+        ("a.py", &python[..]),
+        ("a.tsx", &script),
+        ("a.rs", &rust),
+        ("a.go", &go),
+        ("a.yml", &yaml),
+    ] {
+        check(rows, |text| redact_source(path, text).into_owned());
+    }
+}
+
 #[test]
 fn names_are_secret_by_their_end() {
     for name in ["PGPASSWORD", "apiKey", "X-Api-Key", "DB_PASS", "OPENAI_KEY", "--token", "secret2"]
@@ -82,5 +156,16 @@ proptest! {
     ) {
         let text = format!("{text}\n\npassword=hunter2");
         prop_assert!(!redact(&text).contains("hunter2"));
+    }
+
+    #[test]
+    fn source_keeps_its_lines_and_loses_its_secret_after_any_text(
+        text in r#"(token|password|r#|/\*|"""|[=:'"`/#\\ ,é\n]){0,12}"#,
+        path in "a\\.(py|js|rs|go)",
+    ) {
+        let text = format!("{text}\n\nx; password=hunter2");
+        let clean = redact_source(&path, &text);
+        prop_assert!(!clean.contains("hunter2"));
+        prop_assert_eq!(clean.matches('\n').count(), text.matches('\n').count());
     }
 }

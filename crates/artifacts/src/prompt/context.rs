@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use knockon_model::{LineSet, RepoPath, redact, redact_by_line};
+use knockon_model::{LineSet, RepoPath, redact, redact_source};
 
 /// How many entries of a list are named. The rest are counted.
 const LISTED: usize = 25;
@@ -99,13 +99,13 @@ impl Sections {
 
 impl Section {
     pub fn whole(facts: &FileFacts, source: &str) -> Self {
-        let listing: String = numbered(source).into_iter().collect();
+        let listing: String = numbered(&facts.path, source).into_iter().collect();
         Self { text: facts.written() + &fenced(&listing), excerpt: None }
     }
 
     /// As many of the first lines as fit in `room` tokens; `None` if not even one does.
     pub fn start(facts: &FileFacts, source: &str, room: usize) -> Option<Self> {
-        let (head, lines) = (facts.written(), numbered(source));
+        let (head, lines) = (facts.written(), numbered(&facts.path, source));
         let with = |shown: usize| {
             let cut = format!("Only lines 1-{shown} of {} are shown.\n\n", lines.len());
             format!("{head}{cut}{}", fenced(&lines[..shown].concat()))
@@ -161,8 +161,8 @@ impl Display for Measured {
 }
 
 /// Each line with its number and its line end, and without secrets.
-fn numbered(source: &str) -> Vec<String> {
-    let clean = redact_by_line(source);
+fn numbered(path: &str, source: &str) -> Vec<String> {
+    let clean = redact_source(path, source);
     (1..)
         .zip(clean.lines())
         .map(|(number, line): (usize, _)| format!("{number}| {line}\n"))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use knockon_model::{Files, Language, RepoPath, redact_by_line, text};
+use knockon_model::{Files, Language, RepoPath, redact_source, text};
 
 use crate::readable::{self, Withheld};
 use crate::{Call, Error, Result};
@@ -39,7 +39,7 @@ fn source(call: Call<'_>, path: &RepoPath) -> Result<String> {
     let files = call.checkout()?;
     let limit = files.settings().artifacts.max_file_size_kb << 10;
     let bytes = readable::read(&files, path, limit).map_err(|why| why.error(path))?;
-    Ok(redact_by_line(&text::decode(&bytes)).into_owned())
+    Ok(redact_source(path, &text::decode(&bytes)).into_owned())
 }
 
 /// `path` starts at the project's root, or else at the tree's.

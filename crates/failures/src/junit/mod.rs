@@ -11,8 +11,9 @@ use std::io::Read;
 use knockon_model::{Failure, Outcome, TestId, TestResult};
 use rustc_hash::FxHashMap;
 
+use crate::failure::read_reported;
 use crate::naming::{self, Name};
-use crate::{Project, clean, read_failure};
+use crate::{Project, clean};
 use document::{Case, Class, Fault};
 pub use error::{ReportError, ReportFault};
 
@@ -119,14 +120,16 @@ fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
     // Frames are relative to where the test ran, which its own file tells better than any hint.
     let hints: Vec<&str> = name.base.into_iter().chain(project.hints.iter().copied()).collect();
     let project = Project { hints: &hints, ..*project };
-    let mut failure = read_failure(Some(&fault.kind), &fault.message, &fault.text, &project);
-    append(&mut failure, &clean::plain(&fault.later));
+    let mut failure = read_reported(&fault.kind, &fault.message, &fault.text, &project);
+    if !fault.later.is_empty() {
+        append(&mut failure, &read_reported("", "", &fault.later, &project).traceback);
+    }
     Box::new(failure)
 }
 
-/// Adds the account of a test's further failure below that of its first, while there is room.
+/// Adds the redacted account of a test's further failure below that of its first, while there is room.
 pub(crate) fn append(failure: &mut Failure, later: &str) {
-    let later = clean::stored(later, MAX_LATER_FAILURES);
+    let later = clean::cut(later, MAX_LATER_FAILURES);
     if !later.is_empty() && failure.traceback.len() <= crate::failure::MAX_TRACEBACK {
         failure.traceback.extend(["\n\n", &later]);
     }

@@ -41,8 +41,26 @@ pub fn is_secret_name(name: &str) -> bool {
         })
 }
 
-/// The value after `word`, if that is a secret name in `k=v`, `k: v`, `'k': 'v'` or `--k v`.
-pub fn value(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+/// The token after `word`, if that is `Bearer`.
+pub fn bearer(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    (&text[word.clone()] == "Bearer").then_some(())?;
+    let start = word.end + span(text, word.end, |byte| b" \t\\'\"]".contains(&byte));
+    let end = start + span(text, start, |byte| is_word(byte) || b"./+=~".contains(&byte));
+    (end - start >= 16).then_some(start..end)
+}
+
+/// A secret name and what stands under it.
+pub struct Assignment {
+    pub key: Range<usize>,
+    /// Where the `=` or `:` is.
+    pub sign: usize,
+    /// Without its quotes.
+    pub value: Range<usize>,
+    pub is_quoted: bool,
+}
+
+/// Reads `k=v`, `k: v`, `'k': 'v'` or `--k v`, if `word` is a secret name.
+pub fn assignment(text: &str, word: Range<usize>) -> Option<Assignment> {
     let key = &text[word.clone()];
     let blanks = |from| from + span(text, from, |byte| byte == b' ' || byte == b'\t');
     let key_end = word.end + span(text, word.end, |byte| b"\\'\"]".contains(&byte));
@@ -54,10 +72,6 @@ pub fn value(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         [b'=' | b':', ..] => sign + 1,
         [b',', ..] if is_option && key_end > word.end => sign + 1,
         [next, ..] if is_option && sign > word.end && *next != b'-' => sign,
-        _ if key == "Bearer" => {
-            let end = sign + span(text, sign, |byte| is_word(byte) || b"./+=~".contains(&byte));
-            return (end - sign >= 16).then_some(sign..end);
-        }
         _ => return None,
     };
     // A parser's "Unexpected token: x" names no secret.
@@ -79,20 +93,23 @@ pub fn value(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let is_header = ["authorization", "cookie"].iter().any(|name| {
         key.len() >= name.len() && key[key.len() - name.len()..].eq_ignore_ascii_case(name)
     });
-    let value = match quoted(text, start) {
+    let string = quoted(text, start);
+    let is_quoted = string.is_some();
+    let value = match string {
         Some(value) => value,
         None if is_header && text[sign..].starts_with(':') && key_end == word.end => {
             start..start + span(text, start, |byte| !b"\r\n'\"\\".contains(&byte))
         }
         None => bare(text, start, key, sign > key_end || key_end > word.end)?,
     };
-    (!value.is_empty()).then_some(value)
+    (!value.is_empty()).then_some(Assignment { key: word, sign, value, is_quoted })
 }
 
 /// The inside of the string at `start`. One that is never closed ends with its line.
 fn quoted(text: &str, start: usize) -> Option<Range<usize>> {
     let bytes = text.as_bytes();
-    let open = start + usize::from(matches!(bytes.get(start), Some(b'b' | b'r' | b'u' | b'f')));
+    let prefix = start + span(text, start, |byte| b"bruf".contains(&byte)).min(2);
+    let open = prefix + if prefix > start { span(text, prefix, |byte| byte == b'#') } else { 0 };
     // JSON inside a string has its quotes escaped.
     let escapes = span(text, open, |byte| byte == b'\\').min(7);
     let quote = *bytes.get(open + escapes).filter(|byte| b"'\"`".contains(byte))?;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 from collections.abc import Iterator
 from itertools import islice
@@ -33,7 +34,9 @@ def describe(report: Any, error: BaseException | None, arguments: object) -> dic
     scopes = [dict(frame.f_locals) for frame in frames]
     for module in modules.values():
         scopes.append({name: it for name, it in module.copy().items() if is_secret_name(str(name))})
-    redactor = Redactor(find_secrets([*scopes, arguments], dict(os.environ)))
+    files = {frame.f_code.co_filename for frame in frames if not _is_library(frame)}
+    source = (line for file in files for line in linecache.getlines(file))
+    redactor = Redactor(find_secrets([*scopes, arguments], dict(os.environ)), source)
 
     traceback = str(report.longrepr)
     message = str(getattr(getattr(report.longrepr, "reprcrash", None), "message", ""))

@@ -5,9 +5,12 @@ The names and shapes are those of knockon's own redaction, which runs again when
 
 from __future__ import annotations
 
+import json
 import re
+from base64 import b64encode
 from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import quote, quote_plus
 
 MASK = "[redacted]"
 # A shorter value is found all over any text.
@@ -54,8 +57,11 @@ def is_secret_name(name: str) -> bool:
 class Redactor:
     """Knows the secret values of one failure."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
+    def __init__(self, secrets: Iterable[str], source: Iterable[str] = ()) -> None:
+        """`source` has the lines that a traceback may quote, in which a bare word is code."""
         forms = {form for secret in secrets for form in _forms(secret) if len(form) >= MIN_SECRET}
+        forms = {form for form in forms if form.lower() not in ("true", "false")}
+        self._source = {line.strip() for line in source}
         self._secrets = sorted(forms, key=lambda form: (-len(form), form))
 
     def clean(self, text: str, limit: int) -> str:
@@ -69,7 +75,7 @@ class Redactor:
         if len(text) > limit:
             head, tail = text[: limit // 2], text[-limit // 2 :]
             text = head + "\n[…]\n" + (tail.partition("\n")[2] or tail)
-        return _without_named_values(self._without_stumps(text))
+        return _without_named_values(self._without_stumps(text), self._source)
 
     def _without_stumps(self, text: str) -> str:
         """pytest shortens a long value to its two ends, with three dots between them."""
@@ -86,11 +92,20 @@ class Redactor:
 def _forms(secret: str) -> set[str]:
     """The ways in which a text may spell a value."""
     secret = secret[:10_000]
-    escaped = {repr(secret)[1:-1], repr(secret.encode("utf-8", "replace"))[2:-1]}
+    data = secret.encode("utf-8", "replace")
+    escaped = {repr(secret)[1:-1], repr(data)[2:-1], json.dumps(secret)[1:-1]}
+    encoded = {quote(data, safe=""), quote_plus(data), b64encode(data).decode().rstrip("=")}
     lines = {line.strip() for line in secret.splitlines()[:100] if len(line) >= MIN_INSIDE_WORD}
     bare = secret.removeprefix("Bearer ").removeprefix("Basic ")
     # A long local is cut before it is cleaned, so the start of a secret counts on its own.
-    return {secret, bare, secret[:1000], *escaped, *lines}
+    return {
+        secret,
+        bare,
+        secret[:1000],
+        *escaped,
+        *(encoded if len(secret) >= MIN_SECRET else ()),
+        *lines,
+    }
 
 
 def _overlap(text: str, secret: str) -> int:
@@ -102,7 +117,7 @@ def _overlap(text: str, secret: str) -> int:
     return 0 if at < 0 else len(text) - at
 
 
-def _without_named_values(text: str) -> str:
+def _without_named_values(text: str, source: set[str]) -> str:
     """Masks the values in `password=x`, `'password': 'x'` and `--password x`."""
     quoted, bare = re.compile(_QUOTED, re.MULTILINE), re.compile(_BARE)
     kept, copied = [], 0
@@ -114,11 +129,25 @@ def _without_named_values(text: str) -> str:
         # A parser's "unexpected token: x" names no secret.
         if name == "token" and text.endswith("expected ", 0, key.start()):
             continue
+        line_start = text.rfind("\n", 0, key.start()) + 1
+        is_source = _is_quoted_source(text, line_start, source)
         value = quoted.match(text, key.end())
+        # knockon's finer rules judge a parser's token, and the quote that ends `"password=" + x`.
+        if is_source and value:
+            is_word = name.endswith("token") and re.fullmatch(r"\D{,12}", value[2])
+            if is_word or text.count(value[1], line_start, key.end()) % 2:
+                continue
         # With blanks around the sign it is source code, where a bare word is a variable.
-        if value is None and not key[0].endswith(" = "):
+        if value is None and not (key[0].endswith(" = ") or is_source):
             value = bare.match(text, key.end())
         if value and value[2] not in ("", name):
             kept += [text[copied : value.start(2)], MASK]
             copied = value.end(2)
     return "".join(kept) + text[copied:]
+
+
+def _is_quoted_source(text: str, start: int, source: set[str]) -> bool:
+    """Whether the line at `start` is one of `source`, indented or marked as pytest does."""
+    end = text.find("\n", start)
+    line = text[start : None if end < 0 else end]
+    return line.startswith(("    ", ">   ")) and line[1:].strip() in source

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use knockon_model::ContentId;
+use knockon_model::{ContentId, TestResult};
 use rusqlite::Row;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -64,11 +64,14 @@ fn manifest(row: &Row<'_>) -> rusqlite::Result<Record> {
 
 fn run(row: &Row<'_>) -> rusqlite::Result<Record> {
     let coverage = row.get::<_, Option<Time>>(4)?.zip(optional(row, 5)?);
+    let mut results: Vec<TestResult> = row.get::<_, Packed<_>>(3)?.0;
+    // An export is often a public artifact of CI, and variables hold whatever the tests handled.
+    results.iter_mut().filter_map(|it| it.failure.as_mut()).for_each(|it| it.drop_variables());
     Ok(Record::Run(Box::new(RunRecord {
         about: row.get::<_, Json<_>>(0)?.0,
         digest: row.get(1)?,
         manifest: row.get(2)?,
-        results: row.get::<_, Packed<_>>(3)?.0,
+        results,
         coverage: coverage.map(|(Time(time), seen)| CoverageRecord { time, seen }),
         traces: optional(row, 6)?,
     })))

@@ -3,7 +3,7 @@
 use knockon_artifacts::ArtifactType;
 use knockon_artifacts::prompt::{MAX_TYPES, Order};
 use knockon_artifacts::provider::Provider;
-use knockon_model::{Warning, redact};
+use knockon_model::{Warning, redact_prose};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -41,14 +41,14 @@ pub fn generate(call: Call<'_>, input: GenerateInput) -> Result<Generated> {
     options.bounds(&settings.artifacts)?;
     // A tree that cannot take the documents should say so before they are paid for.
     let mut warnings = call.artifact_tree(&settings).entries()?.warnings;
-    if redact(&input.prompt) != input.prompt {
-        let message =
-            "the prompt seems to hold a secret: it is sent as it is, but recorded without";
+    let prompt = redact_prose(&input.prompt, &[]).into_owned();
+    if prompt != input.prompt {
+        let message = "the prompt seems to hold a secret, and is sent and recorded without it";
         warnings.push(Warning::new("secret_in_prompt", message));
     }
 
     let provider = Provider::from_environment(input.provider.as_deref())?;
-    let order = Order { prompt: input.prompt, types, format: options.format.unwrap_or_default() };
+    let order = Order { prompt, types, format: options.format.unwrap_or_default() };
     let job = |target| Job {
         target,
         order: order.clone(),

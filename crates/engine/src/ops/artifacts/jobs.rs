@@ -3,7 +3,7 @@
 use knockon_artifacts::prompt::{Draft, Order, tokens};
 use knockon_artifacts::provider::{Provider, Reply, Request};
 use knockon_artifacts::{ArtifactType, Document, Origin, Recipe};
-use knockon_model::{Files, RepoPath, redact};
+use knockon_model::{Files, RepoPath};
 
 use super::context::Context;
 use super::facts::Facts;
@@ -140,7 +140,7 @@ impl Job {
         let recipe = Recipe {
             model: reply.model.clone(),
             // The index is committed.
-            prompt: redact(&self.order.prompt).into_owned(),
+            prompt: self.order.prompt.clone(),
             options: self.options.recorded(provider.name()),
         };
         let mut documents = Vec::new();

@@ -1,6 +1,6 @@
 //! A file's text, with the state of each line.
 
-use knockon_model::{LineSet, RepoPath, Warning, redact_by_line, text};
+use knockon_model::{LineSet, RepoPath, Warning, redact_source, text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,8 @@ impl Answer for SourceText {}
 pub(super) fn source(call: Call<'_>, input: SourceInput) -> Result<SourceText> {
     let (path, checkout) = (call.path(&input.path)?, call.checkout()?);
     let bytes = readable::read(&checkout, &path, MAX_BYTES).map_err(|why| why.error(&path))?;
-    let lines: Vec<_> = redact_by_line(&text::decode(&bytes)).lines().map(str::to_owned).collect();
+    let lines: Vec<_> =
+        redact_source(&path, &text::decode(&bytes)).lines().map(str::to_owned).collect();
 
     let mut warnings = Vec::new();
     let suites = knockon_runner::find_suites(&checkout);

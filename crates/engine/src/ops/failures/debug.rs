@@ -1,9 +1,11 @@
 //! The nine debugging steps of one failure.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
-use knockon_failures::principles;
+use knockon_failures::{principles, without_environment};
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, FailureStatus, Note, redact};
+use knockon_model::{FailureRecord, FailureStatus, Files, Note, redact_prose};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -64,9 +66,10 @@ pub fn debug(call: Call<'_>, input: DebugInput) -> Result<Step> {
             "say what you did and found at this step; a step takes several notes",
         ));
     }
-    let id = find(call, &input.failure_id)?.id;
+    let record = find(call, &input.failure_id)?;
+    let (id, note) = (&record.id, redacted(call, &record, &analysis));
     let mut store = call.workspace.history_for_writing()?;
-    let Some(step) = store.add_note(&id, asked, &redact(&analysis), Timestamp::now())? else {
+    let Some(step) = store.add_note(id, asked, &note, Timestamp::now())? else {
         return Err(Error::new(
             "INVALID_ARGUMENTS",
             "all nine steps have a note, so there is no next one",
@@ -74,10 +77,20 @@ pub fn debug(call: Call<'_>, input: DebugInput) -> Result<Step> {
         ));
     };
     // An error from here on would have the caller write the note again.
-    answer(call, &id, Some(step), None).map_err(|error| Error {
+    answer(call, id, Some(step), None).map_err(|error| Error {
         message: format!("the note was saved, but its evidence cannot be gathered: {error}"),
         ..error
     })
+}
+
+/// A note without secrets. It may quote the files of the failure's frames, whose names are code.
+fn redacted(call: Call<'_>, record: &FailureRecord, note: &str) -> String {
+    let paths: BTreeSet<_> = record.failure.frames.iter().flat_map(|it| &it.path).collect();
+    // The note is saved even if the project cannot be read.
+    let files = call.checkout().ok();
+    let read = |path| files.as_ref()?.text(path).map(|text| (path, text));
+    let sources: Vec<_> = paths.into_iter().map(|it| it.as_str()).filter_map(read).collect();
+    redact_prose(&without_environment(note), &sources).into_owned()
 }
 
 /// A step's guidance and evidence, with nothing recorded. The analysis is not read.

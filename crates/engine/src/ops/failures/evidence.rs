@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use knockon_failures::principles::Exhibit;
 use knockon_insight::Suspect;
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner, redact};
+use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner, redact_source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -129,18 +129,13 @@ fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
 
 fn source(files: &dyn Files, path: &RepoPath, line: u32, edited_since: bool) -> Option<Source> {
     let text = files.text(path)?;
-    let whole = redact(&text);
+    let text = redact_source(path, &text);
     let first_line = line.saturating_sub(LINES_AROUND).max(1);
     let around = text
         .lines()
         .skip(first_line as usize - 1)
         .take((line + LINES_AROUND + 1 - first_line) as usize);
-    let shown = |line| {
-        // A line from the middle of a long secret looks harmless alone, but is gone from the whole.
-        let alone = redact(line);
-        shortened(if whole.contains(&*alone) { &alone } else { "[redacted]" }, LINE_LETTERS)
-    };
-    let lines: Vec<_> = around.map(shown).collect();
+    let lines: Vec<_> = around.map(|line| shortened(line, LINE_LETTERS)).collect();
     (!lines.is_empty()).then(|| Source {
         path: path.clone(),
         line,

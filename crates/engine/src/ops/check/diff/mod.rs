@@ -3,7 +3,7 @@
 mod sections;
 
 use knockon_model::{
-    Change, Files, Hunk, LineHashes, LineMap, MemoryFiles, RepoPath, Status, redact_by_line, text,
+    Change, Files, Hunk, LineHashes, LineMap, MemoryFiles, RepoPath, Status, redact_source, text,
 };
 use knockon_repo::Git;
 use schemars::JsonSchema;
@@ -108,8 +108,8 @@ fn between(change: &Change, old: &str, new: &str) -> FileDiff {
     } else {
         change.hunks.clone()
     };
-    let (sections, omitted_lines) =
-        sections::around(&hunks, &redact_by_line(old), &redact_by_line(new));
+    let (old, new) = (redact_source(old_path(change), old), redact_source(&change.path, new));
+    let (sections, omitted_lines) = sections::around(&hunks, &old, &new);
     FileDiff {
         path: change.path.clone(),
         withheld: None,
