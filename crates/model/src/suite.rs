@@ -40,6 +40,8 @@ pub struct Suite {
     pub inputs: Vec<SuiteInput>,
     /// Its tests do not import what they test, so any source change selects them all.
     pub blind: bool,
+    /// Its configuration deletes the snapshots that a run does not use, so it must run whole.
+    pub prunes_snapshots: bool,
     /// For a runner that takes no paths, what to ask it for, sorted by test file.
     pub parts: Vec<SuitePart>,
 }

@@ -3,16 +3,17 @@
 use knockon_model::{FileId, Runner, Suite, Tree};
 
 use crate::node::browser;
-use crate::{cargo, go, shell};
+use crate::{cargo, go, shell, snapshots};
 
 /// cmd.exe takes 8,191 characters, and a launcher such as `npx` adds some of its own.
 pub const MAX_LENGTH: usize = 7_500;
 
 /// A command to paste into a shell in `suite.cwd`. It runs at least the `selected` test files.
 ///
-/// It is the whole suite for `None`, for an empty list, and where the runner cannot be given
-/// these files. A list that is too long folds into folders.
+/// It is the whole suite for `None`, for an empty list, where the runner cannot be given these
+/// files, and where the others' snapshots would be deleted. A list that is too long folds into folders.
 pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> String {
+    let selected = selected.filter(|_| !suite.prunes_snapshots && !snapshots::environment_prunes());
     let partial = selected.and_then(|selected| match suite.runner {
         Runner::Cargo => cargo::partial_command(suite, tree, selected),
         Runner::Go => go::partial_command(suite, tree, selected),

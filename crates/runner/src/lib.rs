@@ -15,6 +15,7 @@ mod node;
 pub mod plugin;
 mod pytest;
 mod shell;
+mod snapshots;
 
 use knockon_model::{Files, Suites};
 

@@ -72,6 +72,11 @@ fn what_the_user_named_is_narrowed_and_never_widened() {
         ("cargo test -p words -p app a -- --exact", "cargo test -p app --test prints a -- --exact"),
         ("cargo test --workspace --exclude app", "nothing"),
         ("cargo test --features big", "all"),
+        (
+            "env INSTA_UPDATE=always cargo test",
+            "env INSTA_UPDATE=always cargo test -p app --test prints",
+        ),
+        ("env INSTA_SNAPSHOT_REFERENCES_FILE=used.txt cargo test", "all"),
         ("node --test", "node --test web/a.test.js"),
         ("node -r ./setup.js --test web/*.js", "node -r ./setup.js --test web/a.test.js"),
         ("node --test web/spared.test.js", "nothing"),

@@ -18,6 +18,7 @@ from .hiding import hidden, is_nested
 from .recorder import Recorder
 from .run_file import RunFile, project_root
 from .selection import select
+from .snapshots import rewriting_setting, tell_syrupy
 from .tracing.hooks import Tracing
 
 # With one of these options, no test runs.
@@ -93,9 +94,16 @@ class Hooks:
     # Last, so that the user's own `-k` and `-m` have chosen.
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
-        if self._selection_file:
-            with self._faults:
-                self._selection = select(self._selection_file, self._packages, config, items)
+        if not self._selection_file:
+            return
+        with self._faults:
+            if setting := rewriting_setting(config):
+                why = f"{setting} may delete what is stored for tests that do not run"
+                self._selection = {"ignored": why, "left_out": 0, "kept": len(items)}
+                return
+            collected = list(items)
+            self._selection = select(self._selection_file, self._packages, config, items)
+            tell_syrupy(config, collected, items)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:

@@ -45,6 +45,7 @@ pub fn find(findings: &mut Findings<'_>) {
             tests: Vec::new(),
             inputs: vec![suite_wide(workspace.file, "the workspace's manifest")],
             blind: false,
+            prunes_snapshots: false,
             parts: Vec::new(),
         };
         for index in packages {

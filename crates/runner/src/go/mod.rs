@@ -72,6 +72,7 @@ pub fn find(findings: &mut Findings) {
                 tests,
                 inputs: module.inputs.clone(),
                 blind: false,
+                prunes_snapshots: false,
                 parts: Vec::new(),
             });
         }

@@ -119,6 +119,7 @@ fn claim(planner: &mut Planner, tool: &Tool, mut plan: Plan, specs: &mut Specs) 
         tests,
         inputs: plan.inputs,
         blind: true,
+        prunes_snapshots: false,
         parts: Vec::new(),
     });
 }

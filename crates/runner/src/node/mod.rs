@@ -143,6 +143,7 @@ fn claim(
             tests,
             inputs: plan.inputs,
             blind: plan.blind,
+            prunes_snapshots: false,
             parts: Vec::new(),
         });
     }

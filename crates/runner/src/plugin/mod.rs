@@ -30,6 +30,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "run_file.py",
     "selection.py",
     "session.py",
+    "snapshots.py",
     "tracing/__init__.py",
     "tracing/audit.py",
     "tracing/calls.py",

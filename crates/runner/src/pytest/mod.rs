@@ -106,6 +106,7 @@ fn take_suite(findings: &mut Findings, project: &mut Project, name: &str) -> Sui
         cwd: project.cwd.clone(),
         tests: std::mem::take(&mut project.tests),
         blind: false,
+        prunes_snapshots: crate::snapshots::any_prunes(project.config.list("addopts")),
         parts: Vec::new(),
     }
 }

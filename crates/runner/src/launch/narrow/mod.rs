@@ -17,6 +17,7 @@ use super::recognise::{self, name};
 use super::{Request, Start};
 use crate::command::MAX_LENGTH;
 use crate::node::browser;
+use crate::snapshots::{any_prunes, environment_prunes};
 
 /// Linux takes 128 KiB in one argument, which is how `npx` hands a command to a shell.
 const LONGEST_COMMAND: usize = if cfg!(windows) { MAX_LENGTH } else { 100_000 };
@@ -37,7 +38,14 @@ pub fn narrow(request: &Request, left_out: &LeftOut) -> io::Result<Narrowed> {
     if left_out.is_empty() {
         return Ok(Narrowed::Command(request.command.to_vec()));
     }
-    let narrowed = match recognise::start(request) {
+    let start = recognise::start(request);
+    let prunes = |start: &Start| any_prunes(&start.variables.0) || any_prunes(&start.arguments.0);
+    if environment_prunes() || start.as_ref().is_some_and(prunes) {
+        return Ok(Narrowed::OutOfReach(
+            "an option or a variable may delete the snapshots of tests that do not run",
+        ));
+    }
+    let narrowed = match start {
         Some(start) => match start.runner {
             Runner::Jest => javascript::jest(request, &start, left_out)?,
             Runner::Vitest => javascript::vitest(request, &start, left_out)?,
