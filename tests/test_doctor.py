@@ -46,7 +46,7 @@ def test_a_sound_project_passes_the_gate_and_its_evidence_ages(project, gemini):
 
     project.run("run")
     found = diagnose(project)
-    assert "ok: history.db is whole: format 1, 1 run" in found["store"]
+    assert "ok: history.db is whole: format 2, 1 run" in found["store"]
     assert "no file changed since" in found["evidence"]
     assert "ok: the newest coverage is under an hour old" in found["evidence"]
 

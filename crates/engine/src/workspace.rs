@@ -119,7 +119,8 @@ impl Workspace {
     /// The history, if anything was ever recorded.
     pub(crate) fn history(&self) -> Result<Option<Store>> {
         self.take_in_left_runs();
-        Ok(Store::open_existing(&self.root.state_folder().join(HISTORY))?)
+        let store = Store::open_existing(&self.root.state_folder().join(HISTORY))?;
+        Ok(store.inspect(|store| self.clear_cache_after_upgrade(store)))
     }
 
     pub(crate) fn history_for_writing(&self) -> Result<Store> {
@@ -133,7 +134,19 @@ impl Workspace {
             let message = format!("the history cannot be kept in .knockon: {error}");
             Error::new("HISTORY_UNUSABLE", message, "make .knockon a folder that you may write to")
         })?;
-        Ok(Store::open(&folder.join(HISTORY))?)
+        let store = Store::open(&folder.join(HISTORY))?;
+        self.clear_cache_after_upgrade(&store);
+        Ok(store)
+    }
+
+    /// The cache's splits among shards hold test ids as the older history had them, unmasked.
+    fn clear_cache_after_upgrade(&self, store: &Store) {
+        if store.was_upgraded()
+            && let Ok(state) = self.root.create_state_folder()
+        {
+            // This follows no link, and there may be no cache.
+            let _ = fs::remove_dir_all(state.join("cache"));
+        }
     }
 
     /// A saved cache, unless a link, a pipe or something huge has taken its place.

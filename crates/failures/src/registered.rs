@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use knockon_model::{Frame, Outcome, RepoPath, TestId, TestResult, is_secret_name};
+use knockon_model::{Frame, IdMasker, Outcome, RepoPath, TestId, TestResult, is_secret_name};
 
 use crate::{Project, clean, read_failure};
 
@@ -63,14 +63,16 @@ pub fn read_registered(
     let file_path = file_in_traceback(typed, path, &failure.frames, &functions);
     let file_path = file_path.map_or(typed.file_path, RepoPath::as_str);
     let (id, file) = name(typed.test_name, file_path, project, functions);
-    TestResult {
+    let mut result = TestResult {
         id,
         file,
         outcome: Outcome::Failed,
         flaky: false,
         seconds: None,
         failure: Some(Box::new(failure)),
-    }
+    };
+    IdMasker::from_environment().mask_results(std::slice::from_mut(&mut result));
+    result
 }
 
 /// Where the traceback enters a test that `given`, the file that was typed in, does not define.

@@ -58,6 +58,11 @@ impl CompactTraces {
         }
     }
 
+    /// The collected tests first, in their order.
+    pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut TestId> {
+        self.collected.iter_mut().chain(self.tests.iter_mut().map(|test| &mut test.id))
+    }
+
     /// `None` if an index leads nowhere.
     pub fn expand(self) -> Option<Traces> {
         let Self { files, lines, contexts, tests, collected, partly_collected, packages } = self;

@@ -10,6 +10,7 @@ mod durations;
 mod error;
 mod failures;
 mod lifecycle;
+mod migrations;
 mod notes;
 mod open;
 mod prune;

@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::StoreError;
+use crate::migrations::{self, CURRENT};
 
-/// Format `n` is reached by the first `n` of these. A released one is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// One connection. Any number of them, in any number of processes, may use one file.
 #[derive(Debug)]
 pub struct Store {
     pub(crate) connection: Connection,
+    was_upgraded: bool,
 }
 
 impl Store {
@@ -24,9 +25,18 @@ impl Store {
         refuse_what_is_no_database(file)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let mut store = Self::connect(file, flags)?;
-        if format(&store.connection)? < MIGRATIONS.len() {
+        if format(&store.connection)? < CURRENT {
             store.use_write_ahead_log()?;
-            store.migrate()?;
+            store.connection.pragma_update(None, "secure_delete", true)?;
+            store.was_upgraded = (1..CURRENT).contains(&store.migrate()?);
+            store.connection.pragma_update(None, "secure_delete", false)?;
+        }
+        if store.was_upgraded {
+            // What a migration took out may be a secret, with copies in free pages and in the log.
+            // The history is whole without this, so a lack of room for it is no error.
+            for statement in ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"] {
+                let _ = store.connection.execute_batch(statement);
+            }
         }
         Ok(store)
     }
@@ -54,8 +64,8 @@ impl Store {
                 match format(&store.connection)? {
                     // Its making was cut short, so it holds nothing.
                     0 => Ok(None),
-                    found if found == MIGRATIONS.len() => Ok(Some(store)),
-                    _ => Err(error.into()),
+                    CURRENT => Ok(Some(store)),
+                    _ => store.migrated_in_memory()?.ok_or(error.into()).map(Some),
                 }
             }
             opened => opened.map(Some),
@@ -73,7 +83,13 @@ impl Store {
     }
 
     pub fn is_read_only(&self) -> Result<bool, StoreError> {
-        Ok(self.connection.is_readonly(rusqlite::MAIN_DB)?)
+        let is_copy = self.connection.pragma_query_value(None, "query_only", |row| row.get(0))?;
+        Ok(is_copy || self.connection.is_readonly(rusqlite::MAIN_DB)?)
+    }
+
+    /// Whether opening it brought the file from an older format to today's.
+    pub fn was_upgraded(&self) -> bool {
+        self.was_upgraded
     }
 
     fn connect(file: &Path, flags: OpenFlags) -> Result<Self, StoreError> {
@@ -81,7 +97,7 @@ impl Store {
         let flags = flags | OpenFlags::SQLITE_OPEN_NOFOLLOW | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(file, flags)?;
         connection.busy_timeout(PATIENCE)?;
-        Ok(Self { connection })
+        Ok(Self { connection, was_upgraded: false })
     }
 
     fn connect_without_writing(file: &Path) -> Result<Self, StoreError> {
@@ -123,14 +139,29 @@ impl Store {
         }
     }
 
-    /// The format is read again under the write lock, since several processes can start at once.
-    fn migrate(&mut self) -> Result<(), StoreError> {
+    /// Gives the format that it found. That is read again under the write lock, since several
+    /// processes can start at once.
+    fn migrate(&mut self) -> Result<usize, StoreError> {
         self.write(|transaction| {
-            for migration in &MIGRATIONS[format(transaction)?..] {
-                transaction.execute_batch(migration)?;
-            }
-            Ok(transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?)
+            let found = format(transaction)?;
+            migrations::apply(transaction, found)?;
+            Ok(found)
         })
+    }
+
+    /// A copy in today's format, for questions to an older file that cannot be written. `None` if
+    /// another process keeps the file locked.
+    fn migrated_in_memory(&self) -> Result<Option<Self>, StoreError> {
+        const ALL_PAGES: i32 = -1;
+        let mut copy = Self { connection: Connection::open_in_memory()?, was_upgraded: false };
+        copy.connection.pragma_update(None, "temp_store", "MEMORY")?;
+        if Backup::new(&self.connection, &mut copy.connection)?.step(ALL_PAGES)? != StepResult::Done {
+            return Ok(None);
+        }
+        copy.migrate()?;
+        // A write must fail, and not vanish with the copy.
+        copy.connection.pragma_update(None, "query_only", true)?;
+        Ok(Some(copy))
     }
 
     /// Runs `change` whole or not at all. The write lock is taken first: a transaction that reads
@@ -160,7 +191,7 @@ fn refuse_what_is_no_database(file: &Path) -> Result<(), StoreError> {
 /// 0 for a database that holds nothing yet.
 fn format(connection: &Connection) -> Result<usize, StoreError> {
     let stated = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))?;
-    let (found, known) = (stated as usize, MIGRATIONS.len());
+    let (found, known) = (stated as usize, CURRENT);
     // One statement, since another process may be making the tables now.
     let foreign = "SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0";
     if found == 0 && connection.prepare(foreign)?.exists([])? {

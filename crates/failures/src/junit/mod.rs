@@ -8,7 +8,7 @@ mod xml;
 
 use std::io::Read;
 
-use knockon_model::{Failure, Outcome, TestId, TestResult};
+use knockon_model::{Failure, IdMasker, Outcome, TestId, TestResult};
 use rustc_hash::FxHashMap;
 
 use crate::failure::read_reported;
@@ -44,7 +44,9 @@ pub fn read_junit(
 pub(crate) fn named_results(document: document::Document, project: &Project) -> Vec<TestResult> {
     let names = naming::name_all(&document, project);
     let is_pytest = naming::is_pytest(&document);
-    results(document.cases, &document.classes, &names, is_pytest, project)
+    let mut results = results(document.cases, &document.classes, &names, is_pytest, project);
+    IdMasker::from_environment().mask_results(&mut results);
+    results
 }
 
 fn results(

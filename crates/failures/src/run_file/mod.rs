@@ -7,7 +7,7 @@ mod traces;
 use std::collections::hash_map::Entry;
 
 use knockon_model::{
-    Failure, Frame, MAX_LINE, Outcome, RepoPath, TestId, TestResult, is_secret_name, redact,
+    Failure, Frame, IdMasker, MAX_LINE, Outcome, RepoPath, TestId, TestResult, is_secret_name, redact,
 };
 use rustc_hash::FxHashMap;
 
@@ -43,6 +43,8 @@ impl RunFile {
                 }
             }
         }
+        // The plugin masks ids, but a container may hold an older copy of it.
+        IdMasker::from_environment().mask_results(&mut results);
         results
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use knockon_model::{
-    Context, ContextKind, Coverage, FileCoverage, RepoPath, TestId, TestTrace, Traces,
+    Context, ContextKind, Coverage, FileCoverage, IdMasker, RepoPath, TestId, TestTrace, Traces,
 };
 
 use super::traced::{Kind, Seen, Traced};
@@ -19,7 +19,12 @@ impl RunFile {
         let processes: Vec<_> = self.traced.iter().map(|it| Process::new(it, project)).collect();
         let mut coverage = Coverage::default();
         processes.iter().for_each(|process| process.add_coverage(&mut coverage));
-        Some((Traces::join(processes.iter().map(Process::traces)), coverage))
+        let mut traces = Traces::join(processes.iter().map(Process::traces));
+        let mut masker = IdMasker::from_environment();
+        for id in traces.tests.iter_mut().map(|test| &mut test.id).chain(&mut traces.collected) {
+            masker.mask(&mut id.0);
+        }
+        Some((traces, coverage))
     }
 }
 

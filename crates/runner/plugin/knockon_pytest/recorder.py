@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .failure import describe
+from .masked_ids import masked
 from .run_file import RunFile
 
 
@@ -58,7 +59,7 @@ class Recorder:
 
     def _write(self, report: Any, outcome: str, seconds: float | None) -> None:
         event = {
-            "id": report.nodeid,
+            "id": getattr(report, "knockon_id", None) or masked(report.nodeid),
             "file": getattr(report, "knockon_file", None),
             "outcome": outcome,
             "seconds": None if seconds is None else round(seconds, 6),

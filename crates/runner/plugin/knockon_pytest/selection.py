@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from .masked_ids import masked
+
 VERSION = 1
 
 
@@ -31,7 +33,7 @@ def select(path: str, packages: int, config: Any, items: list[Any]) -> dict[str,
 
     def is_kept(item: Any) -> bool:
         file = relative(str(getattr(item, "path", None) or item.fspath))
-        names = item.nodeid.partition("::")[2]
+        names = masked(item.nodeid).partition("::")[2]
         name = f"{file}::{names}" if names else file
         if holds and (name in tests or file in files):
             return False

@@ -15,6 +15,7 @@ from .copies import stale_copy
 from .failure import describe
 from .faults import Faults
 from .hiding import hidden, is_nested
+from .masked_ids import masked
 from .recorder import Recorder
 from .run_file import RunFile, project_root
 from .selection import select
@@ -90,6 +91,11 @@ class Hooks:
         with self._faults:
             if not is_controller:
                 self._undo.enter_context(hidden())
+
+    def pytest_itemcollected(self, item: Any) -> None:
+        """Settles each id before tests are left out or reordered."""
+        with self._faults:
+            masked(item.nodeid)
 
     # Last, so that the user's own `-k` and `-m` have chosen.
     @pytest.hookimpl(trylast=True)
@@ -208,6 +214,7 @@ def _say(message: str) -> None:
 
 def _annotate(report: Any, node: Any, call: Any) -> None:
     """xdist carries a report's attributes to the controller, if they are plain values."""
+    report.knockon_id = masked(report.nodeid)
     report.knockon_file = str(getattr(node, "path", None) or node.fspath)
     if report.failed:
         error = getattr(getattr(call, "excinfo", None), "value", None)

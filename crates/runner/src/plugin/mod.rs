@@ -24,6 +24,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "failure.py",
     "faults.py",
     "hiding.py",
+    "masked_ids.py",
     "packages.py",
     "recorder.py",
     "redaction.py",

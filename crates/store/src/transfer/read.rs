@@ -5,9 +5,10 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::read::MultiGzDecoder;
 use jiff::Timestamp;
-use knockon_model::{ContentId, LineHashes, Manifest, RepoPath, Run, Shape, Span, TestResult};
+use knockon_model::{ContentId, IdMasker, LineHashes, Manifest, RepoPath, Run, Shape, Span, TestResult};
 
 use super::{FORMAT, Header, Record, RunRecord, VERSION};
+use crate::compact::CompactTraces;
 use crate::{NewCoverage, NewTraces};
 
 const MAX_HEADER: u64 = 1024;
@@ -65,6 +66,7 @@ impl Export {
             newer => return Err(ExportFault::Newer(newer)),
         }
         let (mut export, now) = (Self::default(), Timestamp::now());
+        let mut masker = IdMasker::from_environment();
         for number in 2.. {
             line.clear();
             let length = text.read_until(b'\n', &mut line).map_err(damaged)?;
@@ -74,7 +76,14 @@ impl Export {
                 break;
             }
             let at = |fault: &str| ExportFault::Damaged(format!("line {number} {fault}"));
-            let record = serde_json::from_slice(&line).map_err(|_| at("is not a record"))?;
+            let mut record = serde_json::from_slice(&line).map_err(|_| at("is not a record"))?;
+            // Anything may have written the file, and the first release left secrets in ids.
+            if let Record::Run(run) = &mut record {
+                for id in run.traces.iter_mut().flat_map(CompactTraces::ids_mut) {
+                    masker.mask(&mut id.0);
+                }
+                masker.mask_results(&mut run.results);
+            }
             export.add(record, now).map_err(at)?;
         }
         Ok(export)

@@ -117,7 +117,12 @@ fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
         && let Some(inner) = record.test.as_str().strip_prefix(path.as_str())
     {
         let repeated = inner.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
-        let inner = repeated.map_or(inner, |(name, _)| name);
+        let mut inner = repeated.map_or(inner, |(name, _)| name);
+        // pytest knows no masked id, so it gets every case of the function, or else the file.
+        if record.test.is_masked() {
+            let parts = inner.split_once('[').filter(|(_, rest)| !rest.starts_with("redacted-"));
+            inner = parts.map_or("", |(function, _)| function);
+        }
         line = format!("{program}{}", quote(&format!("{relative}{inner}")));
     }
     let label = match record.label.as_str() {

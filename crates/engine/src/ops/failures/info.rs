@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Frame};
+use knockon_model::{FailureRecord, Frame, IdMasker};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -99,7 +99,14 @@ pub fn resolve(call: Call<'_>, input: FailureInput) -> Result<Resolved> {
 pub(crate) fn find(call: Call<'_>, typed: &str) -> Result<FailureRecord> {
     let typed = typed.trim();
     let store = call.workspace.history()?.filter(|_| !typed.is_empty());
-    let mut found = store.map(|it| it.failures_named(typed)).transpose()?.unwrap_or_default();
+    let named = |name| store.as_ref().map_or(Ok(Vec::new()), |it| it.failures_named(name));
+    let mut found = named(typed)?;
+    // A runner prints a test's id with its secrets.
+    let mut masked = typed.to_owned();
+    if IdMasker::from_environment().mask(&mut masked) && found.is_empty() {
+        found = named(&masked)?;
+    }
+    let typed = masked.as_str();
     if found.len() > 1 {
         let choice = |it: &FailureRecord| {
             format!("{:.13} ({})", it.id, format!("{} {}", it.test, it.label).trim_end())

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from ..faults import Faults
+from ..masked_ids import masked
 from .audit import Audit
 from .ledger import Context, Ledger
 from .monitoring import Monitor
@@ -85,12 +86,13 @@ class Tracing:
 
     def pytest_itemcollected(self, item: Any) -> None:
         with self._faults:
-            self._collected.setdefault(path_of(item), []).append(item.nodeid)
+            self._collected.setdefault(path_of(item), []).append(masked(item.nodeid))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> _Wrapper:
-        test = Context("test", item.nodeid)
+        test = Context("test", "")
         with self._faults:
+            test.name = masked(item.nodeid)
             self._tracer.check()
             self._ledger.settle()
             self._ledger.enter(test)
