@@ -3,10 +3,12 @@
 import asyncio
 import json
 import subprocess
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gemini import error
+from gemini import error, filled, says
 from mcp import MCPError
 from talking import ERAS, answer, talk, text_of
 
@@ -202,6 +204,48 @@ def test_a_caller_that_leaves_cancels_its_generation(app, gemini, serve):
         gemini.wait_for(number)
         connection.close()
     assert server.call("list_artifacts").answer["artifacts"] == []
+
+
+def test_a_background_generation_is_found_again(app, gemini, serve):
+    server = serve("--port", "0")
+    assert server.get("/api/generation").answer == {"state": "none"}
+    gemini.hold()
+    start = "/api/generation/generate_artifact"
+    assert server.post(start, GENERATE).answer == {"state": "running"}
+    assert server.post(start, GENERATE).refusal == (409, "GENERATION_RUNNING")
+    assert server.post("/api/generation/dismiss").answer == {"state": "running"}
+    server.post("/api/generation/cancel")
+    assert ended(server)["error"]["code"] == "CANCELLED"
+    server.post(start, GENERATE)
+    gemini.release()
+    assert ended(server)["answer"]["artifacts"][0]["artifactPath"] == SUMMARY
+    assert server.post("/api/generation/dismiss").answer == {"state": "dismissed"}
+
+
+def ended(server):
+    deadline = time.monotonic() + TIMEOUT
+    while (latest := server.get("/api/generation").answer)["state"] == "running":
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return latest
+
+
+def test_a_server_that_stops_saves_the_answers_that_have_come(app, gemini, serve):
+    app.write({"slow.py": "SLOW = 1\n"})
+    stopped = threading.Event()
+
+    def reply(request):
+        if "SLOW" in request.input:
+            stopped.wait(TIMEOUT)
+        return says(filled(request.schema, request.input))
+
+    gemini.answer = reply
+    server = serve("--port", "0")
+    server.post("/api/generation/generate_artifact", GENERATE | {"paths": ["app.py", "slow.py"]})
+    gemini.wait_for(2)
+    server.stop()
+    stopped.set()
+    assert [it["artifactPath"] for it in app.json("artifacts", "list")["artifacts"]] == [SUMMARY]
 
 
 def test_generations_hold_up_no_other_question(app, gemini, serve):

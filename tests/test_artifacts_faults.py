@@ -184,7 +184,7 @@ def test_a_hundred_killed_writes_leave_every_earlier_artifact_whole_and_listed(p
         assert "warnings" not in listed
         paths = [it["artifactPath"] for it in listed["artifacts"]]
         assert {path: project.read(path) for path in paths} == whole
-        assert ".drafts/draft" not in project.git("status", "--porcelain", "-uall")
+        assert "knockon-draft" not in project.git("status", "--porcelain", "-uall")
     assert killed
     assert whole
     tree.save("src/auth")

@@ -135,17 +135,18 @@ def test_the_root_can_move_with_its_documents(project, tree):
     assert tree.ask("check")["fresh"] == 2
 
 
-def test_overwriting_backs_up_only_what_knockon_did_not_write(project, tree):
+def test_overwriting_backs_up_each_text_under_a_name_of_its_own(project, tree):
     project.write({SUMMARY: "found here"})
     tree.save("src/app.ts", text="first")
-    assert "backupPath" not in tree.save("src/app.ts", text="second")
+    assert "backupPath" not in tree.save("src/app.ts", text="first")
+    tree.save("src/app.ts", text="second")
     project.write({SUMMARY: "edited"})
     assert tree.ask("show", SUMMARY)["edited"]
     assert project.read(tree.save("src/app.ts", text="third")["backupPath"]) == "edited"
     assert project.read(SUMMARY) == "third"
     project.write({SUMMARY: "edited again"})
     tree.ask("delete", SUMMARY)
-    assert tree.backups() == ["edited", "edited again", "found here"]
+    assert tree.backups() == ["edited", "edited again", "first", "found here"]
     assert (tree.states(), tree.index()["artifacts"]) == ({}, [])
     assert not (project.root / ".artifacts/src").exists()
 
@@ -214,7 +215,7 @@ def test_clean_shows_orphans_and_deletes_only_them(project, tree):
     assert len(tree.states()) == 3
     tree.ask("clean", "--yes")
     assert tree.states() == {"src/app.ts/summary.md": "stale"}
-    assert tree.backups() == ["edited"]
+    assert tree.backups() == ["# Text\n", "edited"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

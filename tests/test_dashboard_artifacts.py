@@ -1,5 +1,7 @@
 """The dashboard's Artifacts view, in a browser and against the mock of a model."""
 
+import signal
+
 from gemini import error, filled, says
 from playwright.sync_api import expect
 
@@ -67,6 +69,7 @@ def test_a_document_stays_text_beside_its_source(project, server, dashboard):
     project.commit()
     confirm(page, "Delete")
     expect(tree.get_by_role("button", name="notes")).to_have_count(1)
+    expect(page.get_by_text(".artifacts/.backups/lib/notes-")).to_be_visible()
     assert states(project) == {"a.py": "stale"}
     project.git("restore", ".artifacts")
     expect(page.get_by_role("button", name="Delete", exact=True)).to_be_enabled()
@@ -111,8 +114,66 @@ def test_generating_shows_what_failed_and_can_be_cancelled(project, gemini, serv
     expect(page.get_by_text("No failures are recorded")).to_be_visible()
     page.go_back()
     expect(generate).to_be_disabled()
-    with page.expect_event("requestfailed", lambda it: it.url.endswith("/generate_artifact")):
-        page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
+    gemini.release()
     expect(page.get_by_label("Prompt")).to_have_value("Write a summary")
     assert states(project) == {"a.py": "fresh", "lib/c.py": "stale"}
+
+
+def start_generating(tab, gemini):
+    """Returns the page once the model has a request for notes on a.py, which it holds back."""
+    gemini.hold()
+    page = tab.open("/artifacts?generate=1&source=a.py")
+    page.get_by_label("Prompt").fill("Write notes")
+    page.get_by_label("Types").fill("notes")
+    page.get_by_role("button", name="Generate", exact=True).click()
+    gemini.wait_for(1)
+    expect(page.get_by_text("Waiting for the model")).to_be_visible()
+    return page
+
+
+def test_a_generation_outlives_a_reload_and_its_tab(project, gemini, serve, dashboard):
+    project.commit(FILES)
+    server = serve("--port", "0")
+    save(server, "a.py", "My own words")
+    page = start_generating(dashboard(server), gemini)
+    page.reload()
+    expect(page.get_by_text("Waiting for the model")).to_be_visible()
+    expect(page.get_by_role("button", name="Generate", exact=True)).to_be_disabled()
+    page.close()
+
+    page = dashboard(server).open("/artifacts")
+    expect(page.get_by_text("Waiting for the model")).to_be_visible()
+    gemini.release()
+    expect(page.get_by_text("1 written")).to_be_visible()
+    page.reload()
+    backup = page.get_by_text(".artifacts/.backups/a.py/notes-").inner_text()
+    assert (project.read(backup), len(gemini.requests)) == ("My own words", 1)
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_text("1 written")).to_have_count(0)
+
+
+def test_cancel_works_after_a_reload(project, gemini, serve, dashboard):
+    project.commit(FILES)
+    page = start_generating(dashboard(serve("--port", "0")), gemini)
+    page.reload()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    gemini.release()
+    assert states(project) == {}
+
+
+def test_a_generation_that_a_restart_ended_says_so(project, gemini, serve, dashboard):
+    project.commit(FILES)
+    project.env["KNOCKON_TOKEN"] = "kept-over-a-restart"
+    server = serve("--port", "0")
+    tab = dashboard(server)
+    tab.allow_errors("net::ERR_|status of 503")
+    page = start_generating(tab, gemini)
+    while server.process.poll() is None:
+        # The second one stops it at once.
+        server.process.send_signal(signal.SIGINT)
+        page.wait_for_timeout(300)
+    serve("--port", str(server.port))
+    expect(page.get_by_text("The server stopped during the generation")).to_be_visible()

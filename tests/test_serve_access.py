@@ -31,6 +31,8 @@ def test_private_routes_need_the_token(server):
     for route in [
         "/api/openapi.json",
         "/api/events",
+        "/api/generation",
+        "/api/generation/cancel",
         "/api/ops/check_change",
         "/api/ops/x",
         "/mcp",

@@ -84,6 +84,15 @@ def test_reads_and_ignored_files_are_no_change(project, server):
     assert events.next() == ("change", {"git"})
 
 
+@pytest.mark.parametrize("report", ["lcov.info", "web/coverage/lcov.info"])
+def test_an_ignored_coverage_report_is_a_change(project, server, report):
+    project.commit({"web/package.json": "{}", ".gitignore": "lcov.info\ncoverage/\n"})
+    events = server.events()
+    assert events.next() == ("ready", set())
+    project.write({report: "SF:a.js\nDA:1,1\nend_of_record\n"})
+    assert events.next() == ("change", {"files"})
+
+
 def test_a_listener_after_the_last_one_left_hears_changes(project, server):
     project.write({"a.py": "", "b.py": ""})
     for path in ["a.py", "b.py"]:

@@ -7,6 +7,6 @@ pub mod provider;
 mod tree;
 
 pub use tree::{
-    ArtifactType, Document, Entry, Format, Listing, MAX_DOCUMENT_BYTES, Origin, Outcome, Recipe,
-    Tree, TreeError, Writer, content_hash,
+    ArtifactType, Changes, Document, Entry, Format, Listing, MAX_DOCUMENT_BYTES, Origin, Outcome,
+    Recipe, SetAside, Tree, TreeError, Writer, content_hash,
 };

@@ -10,6 +10,7 @@ use knockon_repo::Git;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
+use crate::ops::coverage::usual_report_paths;
 use crate::run_files::LEFT_RUNS;
 use crate::workspace::HISTORY;
 use crate::{Call, Door, Workspace};
@@ -38,11 +39,11 @@ impl Workspace {
         let files = call.checkout().map_or_else(
             |error| digest(error.message),
             |checkout| {
-                // The index is named in case git ignores the tree.
-                let index = checkout.settings().artifacts.root.join(".index.json");
-                let index = index.filter(|index| self.root.absolute(index).exists());
-                let paths =
-                    [checkout.tree().paths(), checkout.artifacts(), index.as_slice()].concat();
+                // Answers depend on these too, though git may ignore them.
+                let mut others = usual_report_paths(checkout.tree());
+                others.extend(checkout.settings().artifacts.root.join(".index.json"));
+                others.retain(|path| self.root.absolute(path).exists());
+                let paths = [checkout.tree().paths(), checkout.artifacts(), &others].concat();
                 for folder in paths.iter().map(|path| path.folder()).collect::<HashSet<_>>() {
                     let folder = self.root.absolute(folder);
                     let inside = folder.ancestors().take_while(|it| it.starts_with(self.root()));

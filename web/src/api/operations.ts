@@ -45,21 +45,22 @@ export function useAction<Name extends OperationName>(name: Name) {
   });
 }
 
-export async function call<Name extends OperationName>(
-  name: Name,
-  input: Input<Name>,
-  signal?: AbortSignal,
-): Promise<Output<Name>> {
+function call<Name extends OperationName>(name: Name, input: Input<Name>, signal?: AbortSignal) {
+  return request<Output<Name>>(`/api/ops/${name}`, input, signal);
+}
+
+/** Posts `input` to a route, or gets the route if there is none. */
+export async function request<Answer>(path: string, input?: object, signal?: AbortSignal): Promise<Answer> {
   const unanswered = (): never => {
     throw signal?.aborted
       ? new ApiError(0, "CANCELLED", "it was cancelled", "")
       : new ApiError(0, "SERVER_LOST", "the server did not answer", "start `knockon serve` again");
   };
   const headers = { "Content-Type": "application/json", ...authorization() };
-  const request = { method: "POST", headers, body: JSON.stringify(input), signal };
-  const reply = await fetch(`/api/ops/${name}`, request).catch(unanswered);
+  const options = { method: input ? "POST" : "GET", headers, body: input && JSON.stringify(input), signal };
+  const reply = await fetch(path, options).catch(unanswered);
   const body: unknown = await reply.json().catch(unanswered);
-  if (reply.ok) return body as Output<Name>;
+  if (reply.ok) return body as Answer;
   const { code, error, help } = body as Schema<"ApiError">;
   throw new ApiError(reply.status, code, error, help);
 }

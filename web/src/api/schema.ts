@@ -741,7 +741,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description Delete a saved document, by its path or id. An edited one is backed up. */
+        /** @description Delete a saved document, by its path or id. Saved or edited text is backed up. */
         post: operations["delete_artifact"];
         delete?: never;
         options?: never;
@@ -903,6 +903,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/generation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The latest background generation, with its answer or its error. */
+        get: operations["get_generation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generation/generate_artifact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start `generate_artifact` in the background. */
+        post: operations["start_generate_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generation/refresh_artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Start `refresh_artifacts` in the background. */
+        post: operations["start_refresh_artifacts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generation/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Cancel the background generation. Answers that have come are saved. */
+        post: operations["cancel_generation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/generation/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Forget the answer or the error of the background generation. */
+        post: operations["dismiss_generation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/openapi.json": {
         parameters: {
             query?: never;
@@ -1011,7 +1096,7 @@ export interface components {
             edited: boolean;
             /** @description Why it is not fresh. */
             reason?: string | null;
-            /** @description Where the edited text that this call replaced or deleted is kept. */
+            /** @description Where the text that this call replaced or deleted is kept, if it cannot be made again. */
             backupPath?: string | null;
         };
         /** @enum {string} */
@@ -1315,6 +1400,7 @@ export interface components {
         };
         DeleteArtifactOutput: {
             deleted: components["schemas"]["Artifact"];
+            warnings?: components["schemas"]["Warning"][];
         };
         /** @description The files that a file imports directly. */
         DependenciesAnswer: {
@@ -1775,7 +1861,7 @@ export interface components {
             model: string | null;
             /** @description Of a dry run: what would be sent. */
             requests?: components["schemas"]["UnsentRequest"][];
-            /** @description Of a refresh: the artifacts that are not fresh and that it cannot remake. */
+            /** @description Artifacts that a refresh cannot remake, and those that were deleted or changed meanwhile. */
             skipped?: components["schemas"]["LeftOut"][];
             warnings?: components["schemas"]["Warning"][];
             /** @description How many items were left out of each list that was cut. */
@@ -1803,6 +1889,12 @@ export interface components {
             /** @description The failure whose evidence it holds. */
             failure_id: string;
         };
+        Generation: {
+            /** @enum {unknown} */
+            state: "none" | "running" | "finished" | "failed" | "dismissed";
+            answer?: components["schemas"]["GenerateArtifactOutput"];
+            error?: components["schemas"]["ApiError"];
+        };
         GetArtifactInput: {
             artifactPath?: string | null;
             artifactId?: string | null;
@@ -1826,7 +1918,7 @@ export interface components {
             edited: boolean;
             /** @description Why it is not fresh. */
             reason?: string | null;
-            /** @description Where the edited text that this call replaced or deleted is kept. */
+            /** @description Where the text that this call replaced or deleted is kept, if it cannot be made again. */
             backupPath?: string | null;
             /** @description What the model was asked. */
             prompt?: string | null;
@@ -2451,7 +2543,7 @@ export interface components {
             model: string | null;
             /** @description Of a dry run: what would be sent. */
             requests?: components["schemas"]["UnsentRequest"][];
-            /** @description Of a refresh: the artifacts that are not fresh and that it cannot remake. */
+            /** @description Artifacts that a refresh cannot remake, and those that were deleted or changed meanwhile. */
             skipped?: components["schemas"]["LeftOut"][];
             warnings?: components["schemas"]["Warning"][];
             /** @description How many items were left out of each list that was cut. */
@@ -4277,6 +4369,124 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DebugWithPrincipleOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    get_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generation"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    start_generate_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GenerateArtifactInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generation"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    start_refresh_artifacts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RefreshArtifactsInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generation"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    cancel_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generation"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    dismiss_generation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generation"];
                 };
             };
             "4XX": components["responses"]["Error"];

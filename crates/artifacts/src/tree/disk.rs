@@ -10,6 +10,9 @@ use knockon_model::{RepoPath, Warning};
 use super::layout::{BACKUPS, DRAFTS};
 use super::{Result, TreeError};
 
+const DRAFT: &str = "knockon-draft";
+const IGNORE_ALL: &str = "*\n";
+
 pub struct Disk {
     project: PathBuf,
     root: RepoPath,
@@ -94,19 +97,37 @@ impl Disk {
             if !folder.exists() {
                 create_folder(&folder)?;
                 // What a killed process leaves here must not be committed.
-                fs::write(folder.join(".gitignore"), "*\n")?;
+                fs::write(folder.join(".gitignore"), IGNORE_ALL)?;
             }
-            let mut file = File::create_new(folder.join("draft"))?;
+            let mut file = File::create_new(folder.join(DRAFT))?;
             file.write_all(bytes)?;
             file.sync_all()
         };
         draft().map_err(failed(path, "written"))?;
-        self.rename(&RepoPath::from_normal(&format!("{drafts}/draft")), path)
+        self.rename(&RepoPath::from_normal(&format!("{drafts}/{DRAFT}")), path)
     }
 
+    /// The folder stays if someone else keeps files in it.
     pub fn remove_drafts(&self) -> Result<()> {
         let drafts = self.drafts();
-        match fs::remove_dir_all(self.locate(&drafts)?) {
+        let folder = self.locate(&drafts)?;
+        let remove = || {
+            let mut holds_others = false;
+            for child in fs::read_dir(&folder)? {
+                let path = child?.path();
+                // A killed process may have left it empty.
+                let is_our_gitignore = path.ends_with(".gitignore")
+                    && path.symlink_metadata()?.is_file()
+                    && IGNORE_ALL.as_bytes().starts_with(&fs::read(&path)?);
+                if path.ends_with(DRAFT) {
+                    fs::remove_file(path)?;
+                } else if !is_our_gitignore {
+                    holds_others = true;
+                }
+            }
+            if holds_others { Ok(()) } else { fs::remove_dir_all(&folder) }
+        };
+        match remove() {
             Err(error) if error.kind() != ErrorKind::NotFound => {
                 Err(failed(&drafts, "removed")(error))
             }

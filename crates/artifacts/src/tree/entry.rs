@@ -36,6 +36,9 @@ pub struct Entry {
     /// Ties `origin` to `content_hash`: in a reformatted index, a merge can make one entry of two.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) entry_hash: Option<String>,
+    /// Of the file when it was listed; `None` if it could not be read.
+    #[serde(skip)]
+    pub(super) hash_on_disk: Option<String>,
     /// The file is no longer as knockon wrote it.
     #[serde(skip)]
     pub edited: bool,
@@ -126,6 +129,7 @@ impl Entry {
             origin: Origin::default(),
             content_hash: None,
             entry_hash: None,
+            hash_on_disk: None,
             edited: false,
             unindexed: true,
             superseded: false,
@@ -151,7 +155,23 @@ impl Entry {
             unindexed: false,
             ..Self::found(document.source.clone(), document.kind.to_string(), now)
         };
-        Self { entry_hash: entry.own_hash(), ..entry }
+        Self { entry_hash: entry.own_hash(), hash_on_disk: entry.content_hash.clone(), ..entry }
+    }
+
+    /// Whether the text with this hash is a model's own, and the prompt for it is recorded.
+    pub(super) fn is_generated(&self, hash: Option<&String>) -> bool {
+        let is_as_written = hash.is_some() && self.content_hash.as_ref() == hash;
+        is_as_written && self.model.is_some() && self.prompt.is_some() && !self.is_mixed()
+    }
+
+    /// Saving a document's own text again only says that it is up to date, so its prompt stays.
+    pub(super) fn keep_prompt_of(&mut self, old: &Self) {
+        if self.prompt.is_none() && self.content_hash == old.hash_on_disk {
+            self.model = old.model.clone().filter(|_| old.is_generated(self.content_hash.as_ref()));
+            self.prompt_hash.clone_from(&old.prompt_hash);
+            self.prompt.clone_from(&old.prompt);
+            self.options.clone_from(&old.options);
+        }
     }
 
     /// Whether it has one write's content and another's sources.

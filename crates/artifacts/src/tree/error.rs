@@ -26,6 +26,9 @@ pub enum TreeError {
     NotOurs(RepoPath),
     #[error("the artifacts tree cannot be locked: {0}")]
     Lock(io::Error),
+    /// A change that failed part-way.
+    #[error("{cause}; the text that was there is kept in {}", backups.join(", "))]
+    AfterBackup { cause: Box<TreeError>, backups: Vec<String> },
 }
 
 impl Explain for TreeError {
@@ -39,6 +42,7 @@ impl Explain for TreeError {
             Self::BadName(_) => "INVALID_ARTIFACT_NAME",
             Self::TooLarge { .. } => "ARTIFACT_TOO_LARGE",
             Self::NotOurs(_) => "NOT_AN_ARTIFACT",
+            Self::AfterBackup { cause, .. } => cause.code(),
         }
     }
 
@@ -57,6 +61,7 @@ impl Explain for TreeError {
             Self::TooLarge { .. } => "split or shorten it",
             Self::NotOurs(_) => "remove the file yourself if it is not needed",
             Self::Lock(_) => "make .knockon a folder that you may write to",
+            Self::AfterBackup { cause, .. } => return cause.help(),
         }
         .to_owned()
     }

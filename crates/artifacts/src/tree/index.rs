@@ -59,6 +59,17 @@ pub fn render(entries: Vec<&Entry>) -> serde_json::Result<String> {
     Ok(format!("{{\n  \"version\": {VERSION},\n  \"artifacts\": [{lines}\n  ]\n}}\n"))
 }
 
+/// Whether knockon could have written this index, in any formatting. Writing over another one
+/// would drop what could not be read, and the fields that only another tool knows.
+pub fn is_ours(text: &str) -> bool {
+    let reads_back = || -> serde_json::Result<bool> {
+        let stored: Stored = serde_json::from_str(text)?;
+        let again = render(stored.artifacts.iter().collect())?;
+        Ok(again == text || again.parse::<Value>()? == text.parse::<Value>()?)
+    };
+    reads_back().unwrap_or(false)
+}
+
 /// The text as each side of a merge had it; `None` if it holds no conflict.
 fn sides(text: &str) -> Option<[String; 2]> {
     let (mut sides, mut open, mut conflicted) = ([String::new(), String::new()], 0..2, false);
@@ -101,6 +112,7 @@ mod tests {
             let index = Index::parse(text, &RepoPath::from_normal(INDEX)).unwrap();
             prop_assert_eq!(index.entries.len(), text.matches(&serde_json::to_string(&entry).unwrap()).count());
             prop_assert_eq!(index.damage.is_none(), text.trim_end() == whole.trim_end());
+            prop_assert_eq!(is_ours(text), index.damage.is_none());
             prop_assert!(index.entries.iter().all(|it| it.prompt == entry.prompt));
         }
     }

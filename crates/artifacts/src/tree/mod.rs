@@ -24,7 +24,7 @@ pub use entry::{Document, Entry, Format, Origin, Recipe, content_hash};
 pub use error::TreeError;
 use index::{INDEX, Index};
 pub use names::ArtifactType;
-pub use writer::{Outcome, Writer};
+pub use writer::{Changes, Outcome, SetAside, Writer};
 
 pub const MAX_DOCUMENT_BYTES: u64 = 10 << 20;
 const LOCK: &str = "artifacts.lock";
@@ -126,6 +126,7 @@ impl Tree {
         if is_disputed || entry.is_mixed() {
             entry.origin = Origin::default();
         }
+        entry.hash_on_disk = hash;
         entry.id = entry::id(place);
         entry.artifact_path = path;
         Some(entry)

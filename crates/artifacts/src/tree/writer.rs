@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io;
+use std::mem::take;
 
 use jiff::Timestamp;
-use knockon_model::{Conflict, RepoPath};
+use knockon_model::{RepoPath, text};
 
 use super::index::{self, INDEX, MAX_INDEX_BYTES};
 use super::layout::{self, BACKUPS};
@@ -19,16 +20,37 @@ use super::{Document, Entry, MAX_DOCUMENT_BYTES, Result, Tree, TreeError, conten
 pub struct Writer<'a> {
     tree: &'a Tree,
     entries: BTreeMap<RepoPath, Entry>,
-    index_is_damaged: bool,
+    /// The documents as they were when a model was asked; `None` if none was.
+    earlier: Option<&'a [Entry]>,
+    changes: Changes,
+    backups: Vec<String>,
     now: Timestamp,
     _lock: File,
+}
+
+/// What one change of the tree did.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub outcomes: Vec<Outcome>,
+    pub set_aside: Vec<SetAside>,
+    /// Where the index went, if it was damaged or another tool's.
+    pub index_backup: Option<RepoPath>,
+}
+
+/// A model's answer that went to the backups, since its document changed while it was awaited.
+#[derive(Debug)]
+pub struct SetAside {
+    pub document: RepoPath,
+    /// Otherwise it was saved or edited.
+    pub was_deleted: bool,
+    pub backup: RepoPath,
 }
 
 /// A document that was saved or deleted.
 #[derive(Debug)]
 pub struct Outcome {
     pub entry: Entry,
-    /// Where the text that was there went, if it was not knockon's own.
+    /// Where the text that was there went, if knockon cannot make it again.
     pub backup: Option<RepoPath>,
 }
 
@@ -44,7 +66,9 @@ impl<'a> Writer<'a> {
         Ok(Self {
             tree,
             entries: listing.entries.into_iter().map(|it| (it.artifact_path.clone(), it)).collect(),
-            index_is_damaged: listing.damage.is_some(),
+            earlier: None,
+            changes: Changes::default(),
+            backups: Vec::new(),
             now: Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default(),
             _lock: lock,
         })
@@ -54,27 +78,33 @@ impl<'a> Writer<'a> {
         self.entries.values()
     }
 
+    /// For documents that were asked for when the tree held `earlier`: what someone has deleted,
+    /// saved or edited since then is left as it is.
+    pub fn unless_changed_since(mut self, earlier: &'a [Entry]) -> Self {
+        self.earlier = Some(earlier);
+        self
+    }
+
     /// If one cannot be written, those before it stay and are in the index.
-    pub fn save(mut self, documents: &[Document]) -> Result<Vec<Outcome>> {
+    pub fn save(mut self, documents: &[Document]) -> Result<Changes> {
         let names: Vec<_> = documents.iter().map(|it| self.name(it)).collect::<Result<_>>()?;
-        let saved = documents.iter().zip(names).map(|(it, name)| self.save_one(it, name)).collect();
+        let saved = documents.iter().zip(names).try_for_each(|(it, name)| self.save_one(it, name));
         self.finish(saved)
     }
 
     /// Paths that are no artifact's are passed over.
-    pub fn delete(mut self, paths: &[RepoPath]) -> Result<Vec<Outcome>> {
-        let deleted = paths.iter().filter_map(|path| self.delete_one(path).transpose()).collect();
+    pub fn delete(mut self, paths: &[RepoPath]) -> Result<Changes> {
+        let deleted = paths.iter().try_for_each(|path| self.delete_one(path));
         self.finish(deleted)
     }
 
     /// Writes the index anew, with those of the documents that it lacked whose source exists.
-    /// Returns where a damaged index went.
-    pub fn rebuild(mut self) -> Result<Option<RepoPath>> {
+    pub fn rebuild(mut self) -> Result<Changes> {
         let disk = &self.tree.disk;
         for entry in self.entries.values_mut().filter(|it| disk.exists(&it.source_path)) {
             entry.unindexed = false;
         }
-        self.write_index()
+        self.finish(Ok(()))
     }
 
     fn name(&self, document: &Document) -> Result<String> {
@@ -90,9 +120,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn save_one(&mut self, document: &Document, name: String) -> Result<Outcome> {
+    fn save_one(&mut self, document: &Document, name: String) -> Result<()> {
         let (tree, source) = (self.tree, &document.source);
         let path_of = |name: &str| tree.inside(&layout::place(source, name));
+        if let Some(deleted) = self.deleted_predecessor(document, &name) {
+            return self.set_aside(document, deleted, true);
+        }
         self.make_way(&path_of(&name))?;
         let mut name = name;
         if document.replaces.as_ref() != Some(&path_of(&name)) {
@@ -102,17 +135,62 @@ impl<'a> Writer<'a> {
             if !is_document && (is_needed || self.entries.contains_key(&path_of(&marked))) {
                 name = marked;
             }
-            if tree.settings.conflict == Conflict::Timestamp && tree.disk.exists(&path_of(&name)) {
+            if tree.keeps_versions() && tree.disk.exists(&path_of(&name)) {
                 name = self.free_name(&name, path_of);
             }
         }
         let path = path_of(&name);
         tree.disk.check_writable(&path)?;
-        let backup = self.back_up_unless_ours(&path)?;
+        if self.was_written_meanwhile(&path) {
+            return self.set_aside(document, path, false);
+        }
+        let backup = self.back_up_unless_replaceable(&path, Some(document.content.as_bytes()))?;
         tree.disk.write(&path, document.content.as_bytes())?;
-        let entry = Entry::written(document, path.clone(), &layout::place(source, &name), self.now);
+        let place = layout::place(source, &name);
+        let mut entry = Entry::written(document, path.clone(), &place, self.now);
+        if let Some(old) = self.entries.get(&path) {
+            entry.keep_prompt_of(old);
+        }
         self.entries.insert(path, entry.clone());
-        Ok(Outcome { entry, backup })
+        self.changes.outcomes.push(Outcome { entry, backup });
+        Ok(())
+    }
+
+    /// The artifact that `document` was to replace or to follow, if it is gone by now.
+    fn deleted_predecessor(&self, document: &Document, name: &str) -> Option<RepoPath> {
+        let mut earlier = self.earlier?.iter().filter(|it| it.source_path == document.source);
+        let old = match &document.replaces {
+            Some(path) => earlier.find(|it| it.artifact_path == *path),
+            None if self.tree.keeps_versions() => {
+                let kind = (document.kind.to_string(), Some(document.format.extension()));
+                earlier
+                    .filter(|it| (it.kind.clone(), it.artifact_path.extension()) == kind)
+                    .max_by_key(|it| (!it.superseded, !it.unindexed))
+            }
+            None => earlier.find(|it| unmarked_name(it) == name),
+        }?;
+        (!self.entries().any(|it| is_same_document(it, old))).then(|| old.artifact_path.clone())
+    }
+
+    /// Whether `path` got new text, other than a model's, while the model was awaited.
+    fn was_written_meanwhile(&self, path: &RepoPath) -> bool {
+        let (Some(earlier), Some(now)) = (self.earlier, self.entries.get(path)) else {
+            return false;
+        };
+        let is_unchanged =
+            |old: &Entry| is_same_document(old, now) && old.hash_on_disk == now.hash_on_disk;
+        !now.is_generated(now.hash_on_disk.as_ref()) && !earlier.iter().any(is_unchanged)
+    }
+
+    fn set_aside(
+        &mut self,
+        answer: &Document,
+        document: RepoPath,
+        was_deleted: bool,
+    ) -> Result<()> {
+        let backup = self.back_up(&document, answer.content.as_bytes())?;
+        self.changes.set_aside.push(SetAside { document, was_deleted, backup });
+        Ok(())
     }
 
     /// Whether documents lie below `path`, in any letter case.
@@ -141,24 +219,39 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn delete_one(&mut self, path: &RepoPath) -> Result<Option<Outcome>> {
-        let Some(entry) = self.entries.get(path) else { return Ok(None) };
+    fn delete_one(&mut self, path: &RepoPath) -> Result<()> {
+        let Some(entry) = self.entries.get(path) else { return Ok(()) };
         if entry.unindexed && !self.tree.disk.exists(&entry.source_path) {
             return Err(TreeError::NotOurs(path.clone()));
         }
-        let backup = self.back_up_unless_ours(path)?;
+        let backup = self.back_up_unless_replaceable(path, None)?;
         self.tree.disk.remove(path)?;
-        Ok(self.entries.remove(path).map(|entry| Outcome { entry, backup }))
+        let deleted = self.entries.remove(path).map(|entry| Outcome { entry, backup });
+        self.changes.outcomes.extend(deleted);
+        Ok(())
     }
 
-    /// Reads the file again, since an editor takes no lock.
-    fn back_up_unless_ours(&self, path: &RepoPath) -> Result<Option<RepoPath>> {
-        if !self.tree.disk.exists(path) {
+    /// The text at `path` needs no backup if `new` is the same text, or if a model can be asked
+    /// for it again. Reads the file again, since an editor takes no lock.
+    fn back_up_unless_replaceable(
+        &mut self,
+        path: &RepoPath,
+        new: Option<&[u8]>,
+    ) -> Result<Option<RepoPath>> {
+        let disk = &self.tree.disk;
+        if !disk.exists(path) {
             return Ok(None);
         }
-        let bytes = self.tree.disk.read(path, MAX_INDEX_BYTES)?;
-        let written = self.entries.get(path).and_then(|entry| entry.content_hash.as_ref());
-        (written != Some(&content_hash(&bytes))).then(|| self.back_up(path, &bytes)).transpose()
+        let bytes = disk.read(path, MAX_INDEX_BYTES)?;
+        let can_be_remade = self.entries.get(path).is_some_and(|entry| {
+            entry.is_generated(Some(&content_hash(&bytes))) && disk.exists(&entry.source_path)
+        });
+        if can_be_remade || new == Some(&bytes) {
+            return Ok(None);
+        }
+        let backup = self.back_up(path, &bytes)?;
+        self.backups.push(backup.to_string());
+        Ok(Some(backup))
     }
 
     fn back_up(&self, path: &RepoPath, bytes: &[u8]) -> Result<RepoPath> {
@@ -174,29 +267,47 @@ impl<'a> Writer<'a> {
         names.find(|name| !self.tree.disk.exists(&path_of(name))).unwrap_or_default()
     }
 
-    fn finish<T>(&self, done: Result<T>) -> Result<T> {
+    fn finish(mut self, done: Result<()>) -> Result<Changes> {
         // A failed write may have left its draft.
         let indexed = self.tree.disk.remove_drafts().and_then(|()| self.write_index());
-        done.and_then(|done| indexed.map(|_| done))
+        let (changes, mut backups) = (take(&mut self.changes), take(&mut self.backups));
+        backups.extend(changes.index_backup.iter().map(ToString::to_string));
+        match done.and(indexed) {
+            Ok(()) => Ok(changes),
+            Err(cause) if backups.is_empty() => Err(cause),
+            Err(cause) => Err(TreeError::AfterBackup { cause: cause.into(), backups }),
+        }
     }
 
-    fn write_index(&self) -> Result<Option<RepoPath>> {
+    fn write_index(&mut self) -> Result<()> {
         let (disk, path) = (&self.tree.disk, self.tree.inside(INDEX));
         let known: Vec<_> = self.entries().filter(|entry| !entry.unindexed).collect();
         if known.is_empty() && !disk.exists(&path) {
-            return Ok(None);
+            return Ok(());
         }
         let unwritten = |cause: serde_json::Error| TreeError::Io {
             path: path.clone(),
             verb: "written",
             cause: cause.into(),
         };
-        let text = index::render(known).map_err(unwritten)?;
-        let keep = || self.back_up(&path, &disk.read(&path, MAX_INDEX_BYTES)?);
-        let backup = self.index_is_damaged.then(keep).transpose()?;
-        disk.write(&path, text.as_bytes())?;
-        Ok(backup)
+        let new = index::render(known).map_err(unwritten)?;
+        if disk.exists(&path) {
+            let old = disk.read(&path, MAX_INDEX_BYTES)?;
+            if !index::is_ours(&text::decode(&old)) {
+                self.changes.index_backup = Some(self.back_up(&path, &old)?);
+            }
+        }
+        disk.write(&path, new.as_bytes())
     }
+}
+
+/// A folder's document is still the same one after it has made way.
+fn is_same_document(one: &Entry, other: &Entry) -> bool {
+    one.source_path == other.source_path && unmarked_name(one) == unmarked_name(other)
+}
+
+fn unmarked_name(entry: &Entry) -> &str {
+    entry.artifact_path.name().trim_start_matches(FOLDER_MARK)
 }
 
 impl Drop for Writer<'_> {

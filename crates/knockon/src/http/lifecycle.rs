@@ -17,8 +17,11 @@ use super::watcher::Watcher;
 use super::{Options, Server, router};
 
 const USUAL_PORTS: RangeInclusive<u16> = 6170..=6179;
-/// How long a stop waits for the requests under way, and then for clients to read their answers.
+/// How long a stop waits for the requests under way.
 const TO_FINISH: Duration = Duration::from_secs(30);
+/// How long a generation that is then cancelled has to save the answers that have come.
+const TO_SAVE: Duration = Duration::from_secs(5);
+/// How long clients have to read their answers.
 const TO_READ: Duration = Duration::from_secs(3);
 
 /// Serves until told to stop. `announce` gets the server's origin once it takes connections.
@@ -57,8 +60,10 @@ async fn run(
         port: address.port(),
         token: options.token,
         log: log.clone(),
+        generation: Default::default(),
         requests: watch::Sender::new(()),
         stopping: CancellationToken::new(),
+        overdue: CancellationToken::new(),
         drained: CancellationToken::new(),
     });
     let url = format!("http://{address}");
@@ -76,6 +81,8 @@ async fn run(
     server.stopping.cancel();
     let finish = async {
         let finished = tokio::time::timeout(TO_FINISH, server.requests.closed()).await;
+        server.overdue.cancel();
+        let _ = tokio::time::timeout(TO_SAVE, server.requests.closed()).await;
         server.drained.cancel();
         let _ = tokio::time::timeout(TO_READ, serving).await;
         finished.is_ok()

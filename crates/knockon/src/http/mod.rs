@@ -4,6 +4,7 @@ mod body;
 mod dashboard;
 mod events;
 mod failures;
+mod generation;
 mod guard;
 mod lifecycle;
 mod log;
@@ -14,6 +15,7 @@ mod operations;
 mod refusal;
 mod watcher;
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use axum::Router;
@@ -24,6 +26,7 @@ use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::{get, post};
 use knockon_engine::{Call, Door, Result, Workspace};
+use knockon_model::Progress;
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -48,10 +51,13 @@ struct Server {
     token: Option<String>,
     log: log::Log,
     watcher: watcher::Watcher,
+    generation: generation::Latest,
     /// Has a receiver for each request that is under way.
     requests: watch::Sender<()>,
     /// New requests are refused.
     stopping: CancellationToken,
+    /// The requests under way have had their time, and are cancelled.
+    overdue: CancellationToken,
     /// The last request has its answer.
     drained: CancellationToken,
 }
@@ -71,6 +77,7 @@ fn router(server: &Arc<Server>) -> Router {
         .route("/api/openapi.json", get(openapi::serve))
         .route("/api/events", get(events::stream))
         .merge(failures::routes())
+        .merge(generation::routes())
         .route("/mcp", mcp::route(server))
         .method_not_allowed_fallback(async || Refusal::wrong_method())
         .route_layer(from_fn(body::limit))
@@ -96,11 +103,23 @@ impl Server {
         lane: Lane,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<Response> {
+        self.run(lane, Arc::default(), |call| Ok(body::json(StatusCode::OK, &work(call)?))).await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        progress: Arc<Progress>,
+        work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let workspace = self.workspace.clone();
-        workers::run(lane, Arc::default(), move |progress| {
-            let answer = work(Call { workspace: &workspace, door: Door::Http, progress })?;
-            Ok(body::json(StatusCode::OK, &answer))
-        })
-        .await
+        let mut running = pin!(workers::run(lane, progress.clone(), move |progress| {
+            work(Call { workspace: &workspace, door: Door::Http, progress })
+        }));
+        tokio::select! {
+            result = &mut running => return result,
+            () = self.overdue.cancelled() => progress.cancel(),
+        }
+        running.await
     }
 }

@@ -10,7 +10,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::events::ProjectEvent;
-use super::{body, failures, open, operations};
+use super::{body, failures, generation, open, operations};
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
 
@@ -26,6 +26,7 @@ fn document() -> Value {
     api.open_routes();
     operations::offered().for_each(|operation| api.operation(operation));
     api.failure_routes();
+    api.generation_routes();
     api.get("/api/openapi.json", "openapi", "This document.", json!({"type": "object"}));
     let events = json!({
         "schema": {"type": "string"},
@@ -120,6 +121,34 @@ impl Api {
                 ["Input", "Output"].map(|side| reference(&format!("{}{side}", title(operation))));
             let id = format!("{}_route", operation.name);
             self.post(path, &id, operation.description, input, output);
+        }
+    }
+
+    fn generation_routes(&mut self) {
+        let state = json!({
+            "type": "object",
+            "properties": {
+                "state": {"enum": ["none", "running", "finished", "failed", "dismissed"]},
+                "answer": reference("GenerateArtifactOutput"),
+                "error": reference("ApiError"),
+            },
+            "required": ["state"],
+        });
+        let (path, state) = (generation::PATH, self.name("Generation", state));
+        let text = "The latest background generation, with its answer or its error.";
+        self.get(path, "get_generation", text, state.clone());
+        for operation in generation::offered() {
+            let (name, input) = (operation.name, reference(&format!("{}Input", title(operation))));
+            let text = format!("Start `{name}` in the background.");
+            let (path, id) = (format!("{path}/{name}"), format!("start_{name}"));
+            self.post(&path, &id, &text, input, state.clone());
+        }
+        for (verb, text) in [
+            ("cancel", "Cancel the background generation. Answers that have come are saved."),
+            ("dismiss", "Forget the answer or the error of the background generation."),
+        ] {
+            let (path, id) = (format!("{path}/{verb}"), format!("{verb}_generation"));
+            self.route("post", &path, &id, text, state.clone());
         }
     }
 

@@ -2,6 +2,7 @@ import { useOperation } from "../../api/operations";
 import { Empty } from "../../components/Empty";
 import { Loaded } from "../../components/Loaded";
 import { Page } from "../../components/Page";
+import { Problem } from "../../components/Problem";
 import { Warnings } from "../../components/Warnings";
 import { useQueryParam } from "../../shell/address";
 import { Browser } from "./Browser";
@@ -28,6 +29,7 @@ export default function ArtifactsView() {
   return (
     <Page title="Artifacts" actions={actions}>
       {composing && <GenerateForm generation={generation} />}
+      <Problem error={generation.refusal} />
       <Progress generation={generation} />
       <Loaded query={list}>
         {({ artifacts, warnings }) => (

@@ -29,12 +29,12 @@ export function Browser({ artifacts, generation }: { artifacts: Artifact[]; gene
           <Paths
             items={deleted.map(({ artifactPath, backupPath }) => ({
               path: artifactPath,
-              reason: backupPath ? `deleted, with the edited text kept in \`${backupPath}\`` : "deleted",
+              reason: backupPath ? `deleted, with its text kept in \`${backupPath}\`` : "deleted",
             }))}
           />
         </Notice>
       )}
-      {last === clean && <Warnings warnings={clean.data?.warnings} />}
+      <Warnings warnings={last.data?.warnings} />
       {artifacts.length > 0 && (
         <div className={styles.browser}>
           <Card>

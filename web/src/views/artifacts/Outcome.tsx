@@ -49,7 +49,7 @@ export function Outcome({ answer, onDismiss }: Props) {
                 <Link href={`/artifacts?id=${artifactId}`} className="mono">
                   {artifactPath}
                 </Link>
-                {backupPath && <Sentence text={` The edited text is kept in \`${backupPath}\`.`} />}
+                {backupPath && <Sentence text={` The text that was there is kept in \`${backupPath}\`.`} />}
               </li>
             )}
           </Capped>

@@ -4,12 +4,12 @@ import type { Generation } from "./generation";
 import { Outcome } from "./Outcome";
 
 export function Progress({ generation }: { generation: Generation }) {
-  const { isPending, error, data } = generation;
-  if (isPending) {
+  const { state, error, answer } = generation;
+  if (state === "running") {
     return (
       <Notice tone="accent" role="status">
         <div className="row">
-          Waiting for the model…
+          Waiting for the model… You can leave or reload this page.
           <button type="button" onClick={generation.cancel}>
             Cancel
           </button>
@@ -24,5 +24,12 @@ export function Progress({ generation }: { generation: Generation }) {
       </Notice>
     );
   }
-  return data ? <Outcome answer={data} onDismiss={generation.dismiss} /> : <Problem error={error} />;
+  if (state === "interrupted") {
+    return (
+      <Notice tone="warn" role="status">
+        The server stopped during the generation. The documents that it saved are listed below.
+      </Notice>
+    );
+  }
+  return answer ? <Outcome answer={answer} onDismiss={generation.dismiss} /> : <Problem error={error} />;
 }

@@ -1,39 +1,51 @@
-import { MutationObserver } from "@tanstack/react-query";
-import { useSyncExternalStore } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
 
-import { answers, refresh } from "../../api/answers";
-import { type ApiError, call, type Input, type Output } from "../../api/operations";
+import { answers, LIVE } from "../../api/answers";
+import { ApiError, type Input, request, type Schema } from "../../api/operations";
 
 export type Generation = ReturnType<typeof useGeneration>;
-type Answer = Output<"generate_artifact" | "refresh_artifacts">;
-type Ask = (signal: AbortSignal) => Promise<Answer>;
+/** `interrupted`: it was running in a server that has stopped since. */
+type Latest = Omit<Schema<"Generation">, "state"> & { state: Schema<"Generation">["state"] | "interrupted" };
 
-// The server cancels a generation whose connection closes.
-let stop = new AbortController();
-// A model takes minutes, so the call's progress and outcome outlive a visit to another view.
-const latest = new MutationObserver<Answer, ApiError, Ask>(answers, {
-  mutationFn: (ask) => ask((stop = new AbortController()).signal),
-  // One that failed or was cancelled may have done a part of its work.
-  onSettled: () => void refresh(),
-});
-// Without a listener, an observer lets go of its call.
-latest.subscribe(() => undefined);
+const PATH = "/api/generation";
+const KEY = [LIVE, PATH];
+const POLL_MS = 500;
 
-/** The latest call that asks a model, of which one runs at a time. */
+/** The latest call that asks a model. The server runs it, so it outlives a reload and a closed tab. */
 export function useGeneration() {
-  const { isPending, data, error } = useSyncExternalStore(latest.subscribe, () => latest.getCurrentResult());
+  const { data: latest } = useQuery({
+    queryKey: KEY,
+    queryFn: ({ signal }) => fetchLatest(signal),
+    refetchInterval: ({ state }) => state.data?.state === "running" && POLL_MS,
+  });
+  const command = useMutation<Latest, ApiError, [name: string, input: object]>({
+    mutationFn: ([name, input]) => request(`${PATH}/${name}`, input),
+    onSuccess: async (next) => {
+      // An answer under way may predate the command.
+      await answers.cancelQueries({ queryKey: KEY });
+      answers.setQueryData(KEY, next);
+    },
+    // Another tab may have started one.
+    onError: () => answers.invalidateQueries({ queryKey: KEY }),
+  });
+  const failure = latest?.error;
   return {
-    isPending,
-    data,
-    error,
-    generate: (input: Input<"generate_artifact">) => start((signal) => call("generate_artifact", input, signal)),
-    refresh: (input: Input<"refresh_artifacts">) => start((signal) => call("refresh_artifacts", input, signal)),
-    cancel: () => stop.abort(),
-    dismiss: () => latest.reset(),
+    state: latest?.state,
+    isPending: latest?.state === "running" || command.isPending,
+    answer: latest?.answer,
+    error: failure && new ApiError(200, failure.code, failure.error, failure.help),
+    /** Why the last command was not carried out. */
+    refusal: command.error,
+    generate: (input: Input<"generate_artifact">) => command.mutate(["generate_artifact", input]),
+    refresh: (input: Input<"refresh_artifacts">) => command.mutate(["refresh_artifacts", input]),
+    cancel: () => command.mutate(["cancel", {}]),
+    dismiss: () => command.mutate(["dismiss", {}]),
   };
 }
 
-function start(ask: Ask) {
-  // The observer's result holds the error.
-  latest.mutate(ask).catch(() => undefined);
+async function fetchLatest(signal: AbortSignal): Promise<Latest> {
+  const latest = await request<Latest>(PATH, undefined, signal);
+  const before = answers.getQueryData<Latest>(KEY)?.state;
+  const isLost = latest.state === "none" && (before === "running" || before === "interrupted");
+  return isLost ? { state: "interrupted" } : latest;
 }

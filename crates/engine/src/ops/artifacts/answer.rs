@@ -26,7 +26,7 @@ pub struct Artifact {
     /// Why it is not fresh.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// Where the edited text that this call replaced or deleted is kept.
+    /// Where the text that this call replaced or deleted is kept, if it cannot be made again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backup_path: Option<RepoPath>,
 }

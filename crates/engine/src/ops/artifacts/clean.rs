@@ -5,7 +5,7 @@ use knockon_model::Warning;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Artifact, ArtifactState, Sources};
+use super::{Artifact, ArtifactState, Sources, index_backup_warning};
 use crate::{Answer, Call, Result};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -53,7 +53,8 @@ pub fn clean(call: Call<'_>, CleanInput { dry_run, artifact_ids }: CleanInput) -
     if !dry_run && !artifacts.is_empty() {
         let paths: Vec<_> = artifacts.into_iter().map(|it| it.artifact_path).collect();
         let deleted = call.lock_artifacts(&tree)?.delete(&paths)?;
-        artifacts = deleted.into_iter().map(|it| sources.outcome(it)).collect();
+        warnings.extend(index_backup_warning(&deleted));
+        artifacts = deleted.outcomes.into_iter().map(|it| sources.outcome(it)).collect();
     }
     Ok(Cleaned { dry_run, artifacts, warnings })
 }

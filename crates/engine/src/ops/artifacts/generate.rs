@@ -1,8 +1,8 @@
 //! Asking a model for documents about files, folders or the workspace.
 
-use knockon_artifacts::ArtifactType;
 use knockon_artifacts::prompt::{MAX_TYPES, Order};
 use knockon_artifacts::provider::Provider;
+use knockon_artifacts::{ArtifactType, Listing};
 use knockon_model::{Warning, redact_prose};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,10 +40,12 @@ pub fn generate(call: Call<'_>, input: GenerateInput) -> Result<Generated> {
     let (options, settings) = (input.options.unwrap_or_default(), call.workspace.settings()?);
     options.bounds(&settings.artifacts)?;
     // A tree that cannot take the documents should say so before they are paid for.
-    let mut warnings = call.artifact_tree(&settings).entries()?.warnings;
+    let Listing { entries, mut warnings, .. } =
+        call.artifact_tree(&settings).resolving(options.conflict_strategy).entries()?;
+    // The prompt goes to the model, and into the index, which is committed.
     let prompt = redact_prose(&input.prompt, &[]).into_owned();
     if prompt != input.prompt {
-        let message = "the prompt seems to hold a secret, and is sent and recorded without it";
+        let message = "the prompt seems to hold a secret, which is neither sent nor recorded";
         warnings.push(Warning::new("secret_in_prompt", message));
     }
 
@@ -58,7 +60,7 @@ pub fn generate(call: Call<'_>, input: GenerateInput) -> Result<Generated> {
     };
     let jobs: Vec<_> = targets.into_iter().map(job).collect();
     let answer = Generated { warnings, ..Generated::default() };
-    jobs::run(call, &provider, &jobs, options.dry_run == Some(true), answer)
+    jobs::run(call, &provider, &jobs, &entries, options.dry_run == Some(true), answer)
 }
 
 impl GenerateInput {

@@ -1,13 +1,14 @@
 //! What generating and refreshing answer.
 
 use knockon_artifacts::provider::Usage;
+use knockon_artifacts::{Changes, SetAside};
 use knockon_model::{RepoPath, Warning};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Artifact, LeftOut};
+use super::{Artifact, LeftOut, Sources, index_backup_warning};
 use crate::{Answer, Error, Result};
 
 const ERRORS_JOINED: usize = 5;
@@ -29,11 +30,14 @@ pub struct Generated {
     /// Of a dry run: what would be sent.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<UnsentRequest>,
-    /// Of a refresh: the artifacts that are not fresh and that it cannot remake.
+    /// Artifacts that a refresh cannot remake, and those that were deleted or changed meanwhile.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<LeftOut>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
+    /// Whether an answer of the model was kept, as a document or as a backup.
+    #[serde(skip)]
+    pub(super) has_saved: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -62,19 +66,34 @@ impl Answer for Generated {
 }
 
 impl Generated {
+    pub(super) fn add(&mut self, changes: Changes, sources: &Sources<'_>) {
+        self.has_saved = true;
+        self.warnings.extend(index_backup_warning(&changes));
+        self.artifacts.extend(changes.outcomes.into_iter().map(|it| sources.outcome(it)));
+        for SetAside { document, was_deleted, backup } in changes.set_aside {
+            let change = if was_deleted { "deleted" } else { "saved or edited" };
+            let reason = format!(
+                "it was {change} during the generation; the model's text is kept in {backup}"
+            );
+            self.skipped.push(LeftOut { path: document, reason });
+        }
+    }
+
     pub(super) fn fail(&mut self, path: &RepoPath, Error { code, message, help }: Error) {
         self.errors.push(TargetError { path: path.clone(), error: message, code, help });
     }
 
     /// A call that achieved nothing is an error, at every door.
     pub(super) fn finish(mut self) -> Result<Self> {
-        if self.artifacts.is_empty()
+        if !self.has_saved
             && self.requests.is_empty()
             && let Some(first) = self.errors.first()
         {
             let (code, help) = (first.code, first.help.clone());
             return Err(Error::new(code, self.all_errors(), help));
         }
+        // A list that is cut for an agent keeps its start.
+        self.artifacts.sort_by_key(|it| it.backup_path.is_none());
         keep_first(&mut self.files_used);
         keep_first(&mut self.files_left_out);
         Ok(self)

@@ -2,7 +2,7 @@
 
 use knockon_artifacts::prompt::{Draft, Order, tokens};
 use knockon_artifacts::provider::{Provider, Reply, Request};
-use knockon_artifacts::{ArtifactType, Document, Origin, Recipe};
+use knockon_artifacts::{ArtifactType, Document, Entry, Origin, Recipe};
 use knockon_model::{Files, RepoPath};
 
 use super::context::Context;
@@ -21,10 +21,12 @@ pub(super) struct Job {
     pub replaces: Vec<(String, RepoPath)>,
 }
 
+/// `earlier` is the tree as it was when the call began.
 pub(super) fn run(
     call: Call<'_>,
     provider: &Provider,
     jobs: &[Job],
+    earlier: &[Entry],
     is_dry: bool,
     mut answer: Generated,
 ) -> Result<Generated> {
@@ -67,8 +69,11 @@ pub(super) fn run(
         let saved = reply.map_err(Error::from).and_then(|reply| {
             answer.usage += reply.usage;
             let (summary, documents) = job.documents(provider, &reply, &origin)?;
-            let conflict = job.options.conflict_strategy;
-            answer.artifacts.extend(call.save_documents(files, &documents, conflict)?);
+            let tree =
+                call.artifact_tree(files.settings()).resolving(job.options.conflict_strategy);
+            let writer = call.lock_artifacts(&tree)?.unless_changed_since(earlier);
+            let changes = writer.save(&documents)?;
+            answer.add(changes, &Sources::new(call, files));
             answer.summary = format!("{}\n{summary}", answer.summary).trim().to_owned();
             answer.model = Some(reply.model);
             Ok(())
@@ -139,7 +144,6 @@ impl Job {
         let drafts = self.order.read(&reply.text)?;
         let recipe = Recipe {
             model: reply.model.clone(),
-            // The index is committed.
             prompt: self.order.prompt.clone(),
             options: self.options.recorded(provider.name()),
         };

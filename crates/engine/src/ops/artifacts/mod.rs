@@ -27,9 +27,9 @@ pub use delete::{DeletedArtifact, delete};
 pub use generate::{GenerateInput, generate};
 pub use generated::{Generated, TargetError, UnsentRequest};
 pub use get::{ArtifactContent, ArtifactRef, get};
-use knockon_artifacts::{Document, Tree, Writer};
+use knockon_artifacts::{Changes, Tree, Writer};
 pub use knockon_artifacts::{Format, MAX_DOCUMENT_BYTES};
-use knockon_model::{Conflict, Files, Settings};
+use knockon_model::{Settings, Warning};
 pub use list::{ListInput, list};
 pub use options::GenerateOptions;
 pub use rebuild::{Rebuilt, rebuild};
@@ -68,7 +68,7 @@ pub(crate) fn operations() -> Vec<Operation> {
             .tool(Toolset::Artifacts),
         Operation::new(
             "delete_artifact",
-            "Delete a saved document, by its path or id. An edited one is backed up.",
+            "Delete a saved document, by its path or id. Saved or edited text is backed up.",
             delete,
         )
         .tool(Toolset::Artifacts)
@@ -87,19 +87,6 @@ impl Call<'_> {
         Tree::open(root.path(), &root.state_folder(), &settings.artifacts)
     }
 
-    /// Saves `documents` in one locked step, and says how each stands against `files` now.
-    pub(crate) fn save_documents(
-        &self,
-        files: &dyn Files,
-        documents: &[Document],
-        conflict: Option<Conflict>,
-    ) -> Result<Vec<Artifact>> {
-        let tree = self.artifact_tree(files.settings()).resolving(conflict);
-        let saved = self.lock_artifacts(&tree)?.save(documents)?;
-        let sources = Sources::new(*self, files);
-        Ok(saved.into_iter().map(|it| sources.outcome(it)).collect())
-    }
-
     fn lock_artifacts<'t>(&self, tree: &'t Tree) -> Result<Writer<'t>> {
         self.workspace.root.create_state_folder().map_err(|error| {
             let message = format!("the artifacts tree cannot be locked: {error}");
@@ -111,4 +98,13 @@ impl Call<'_> {
         })?;
         Ok(tree.lock()?)
     }
+}
+
+/// Says where the index went, if the change had to back it up.
+fn index_backup_warning(changes: &Changes) -> Option<Warning> {
+    let backup = changes.index_backup.as_ref()?;
+    let message = format!(
+        "the index was damaged or written by another tool, and was rewritten; the old one is kept in {backup}"
+    );
+    Some(Warning::new("artifact_index_backed_up", message).at(backup))
 }

@@ -12,7 +12,7 @@ use crate::{Answer, Call, Result};
 pub struct Rebuilt {
     #[serde(flatten)]
     pub list: ArtifactList,
-    /// Where the damaged index is kept.
+    /// Where the old index is kept, if it was damaged or another tool's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backup_path: Option<RepoPath>,
 }
@@ -23,6 +23,6 @@ impl Answer for Rebuilt {
 
 pub fn rebuild(call: Call<'_>, (): ()) -> Result<Rebuilt> {
     let tree = call.artifact_tree(&call.workspace.settings()?);
-    let backup_path = call.lock_artifacts(&tree)?.rebuild()?;
+    let backup_path = call.lock_artifacts(&tree)?.rebuild()?.index_backup;
     Ok(Rebuilt { list: list(call, ListInput::default())?, backup_path })
 }

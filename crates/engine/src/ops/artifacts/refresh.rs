@@ -82,7 +82,8 @@ pub fn refresh(call: Call<'_>, input: RefreshInput) -> Result<Generated> {
             job.options.model = None;
         }
     }
-    jobs::run(call, &provider, &merged(due.into_iter().map(|(_, job)| job)), input.dry_run, answer)
+    let jobs = merged(due.into_iter().map(|(_, job)| job));
+    jobs::run(call, &provider, &jobs, &listing.entries, input.dry_run, answer)
 }
 
 impl RefreshInput {

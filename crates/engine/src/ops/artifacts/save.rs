@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{ArtifactList, Sources};
+use super::{ArtifactList, Sources, index_backup_warning};
 use crate::{Call, Error, Result};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -38,7 +38,8 @@ pub fn save(call: Call<'_>, input: SaveInput) -> Result<ArtifactList> {
     if !source.is_root() {
         call.files_at(files.tree(), &source)?;
     }
-    let origin = Sources::new(call, &files).origin(&source)?;
+    let sources = Sources::new(call, &files);
+    let origin = sources.origin(&source)?;
     let document = Document {
         source,
         kind,
@@ -48,9 +49,11 @@ pub fn save(call: Call<'_>, input: SaveInput) -> Result<ArtifactList> {
         recipe: None,
         replaces: None,
     };
+    let tree = call.artifact_tree(files.settings());
+    let changes = call.lock_artifacts(&tree)?.save(&[document])?;
     Ok(ArtifactList {
-        artifacts: call.save_documents(&files, &[document], None)?,
-        warnings: Vec::new(),
+        warnings: index_backup_warning(&changes).into_iter().collect(),
+        artifacts: changes.outcomes.into_iter().map(|it| sources.outcome(it)).collect(),
     })
 }
 

@@ -17,6 +17,7 @@ use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Runner, Suites}
 use knockon_repo::Checkout;
 pub(crate) use known::Known;
 pub(crate) use parsed::ParsedReports;
+pub(crate) use places::usual_report_paths;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use snapshots::*;

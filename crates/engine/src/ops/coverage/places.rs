@@ -1,6 +1,6 @@
 //! Where coverage is looked for when no report is named.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use knockon_model::{RepoPath, Runner, Suites, Tree};
 
@@ -36,6 +36,28 @@ const USUAL_PLACES: &[&[&str]] = &[
 ];
 /// Their modules have reports though knockon finds no suite in them.
 const JAVA_BUILDS: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts"];
+const MANIFESTS: &[&str] = &[
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pytest.ini",
+    "tox.ini",
+    "manage.py",
+    "package.json",
+    "go.mod",
+    "Cargo.toml",
+];
+
+/// Where a report may appear: in the root and in each package. Unlike finding the suites, this
+/// reads no file, so a watcher can ask often.
+pub(crate) fn usual_report_paths(tree: &Tree) -> Vec<RepoPath> {
+    let is_manifest =
+        |path: &&RepoPath| MANIFESTS.contains(&path.name()) || JAVA_BUILDS.contains(&path.name());
+    let packages = tree.paths().iter().filter(is_manifest).map(|path| path.folder());
+    let folders: BTreeSet<_> = packages.chain([""]).map(RepoPath::from_normal).collect();
+    let places = USUAL_PLACES.concat();
+    folders.iter().flat_map(|folder| places.iter().filter_map(|it| folder.join(it))).collect()
+}
 
 /// The folders that have coverage of their own, with the runners that work there.
 pub(super) struct Folders(BTreeMap<String, Vec<Runner>>);

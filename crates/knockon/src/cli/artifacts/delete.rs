@@ -14,5 +14,8 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let answer = context.ask(artifacts::delete, ArtifactRef::typed(args.artifact))?;
-    context.ui.show(&answer, |out| rows::done(out, "Deleted", &answer.deleted))
+    context.ui.show(&answer, |out| {
+        rows::done(out, "Deleted", &answer.deleted);
+        rows::warnings(out, &answer.warnings);
+    })
 }

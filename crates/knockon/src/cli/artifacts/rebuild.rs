@@ -21,7 +21,7 @@ pub fn run(context: &Context) -> Result<()> {
             ),
         );
         if let Some(backup) = &answer.backup_path {
-            out.line(DIM, format_args!("  the damaged index is kept in {backup}"));
+            out.line(DIM, format_args!("  the old index is kept in {backup}"));
         }
     })
 }

@@ -31,9 +31,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let format = named.filter(|it| it.eq_ignore_ascii_case("json")).map(|_| Format::Json);
     let input = SaveInput { content: read(file)?, path: args.path, kind: args.kind, format };
     let answer = context.ask(artifacts::save, input)?;
-    context
-        .ui
-        .show(&answer, |out| answer.artifacts.iter().for_each(|it| rows::done(out, "Saved", it)))
+    context.ui.show(&answer, |out| {
+        answer.artifacts.iter().for_each(|it| rows::done(out, "Saved", it));
+        rows::warnings(out, &answer.warnings);
+    })
 }
 
 fn read(file: Option<&Path>) -> Result<String> {
