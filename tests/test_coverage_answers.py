@@ -4,6 +4,7 @@ import json
 import os
 import uuid
 
+import pytest
 from test_mcp_clients import MODERN, answer_of, with_python
 
 from support import PYTEST_REPORTS, by_path
@@ -73,6 +74,65 @@ def test_a_delta_tells_lost_lines_from_moved_ones(project):
     other = project.json("coverage", "snapshot", "end", unfollowed)
     assert "cannot be followed" in other["fileDeltas"]["a.py"]["note"]
     assert "not found" in project.run("coverage", "snapshot", "end", "nope", status=2).stderr
+
+
+def figures(project):
+    [file] = project.json("coverage", "files", "calc.py")["files"]
+    return project.json("coverage", "summary")["overall"], file["covered"], file["total"]
+
+
+@pytest.mark.parametrize("source", ["run", "report"])
+@pytest.mark.parametrize("edited_first", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "unknown"),
+    [
+        ("a - b", "a - b  # later", "6"),
+        ("a + b", "a + b  # later", "2"),
+        ("    return a - b\n", "", ""),
+    ],
+)
+def test_an_edit_alone_moves_no_figure(project, source, edited_first, old, new, unknown):
+    project.commit({"pytest.ini": "", "calc.py": CALC, "test_calc.py": TEST_ADD})
+    if source == "run":
+        project.run("run", "--", "pytest")
+    else:
+        project.shell(f"pytest {PYTEST_REPORTS}")
+    measured = figures(project)
+    if edited_first:
+        project.replace("calc.py", old, new)
+    started = project.json("coverage", "snapshot", "start")["snapshotId"]
+    if not edited_first:
+        project.replace("calc.py", old, new)
+
+    delta = project.json("coverage", "snapshot", "end", started)
+    assert figures(project) == measured
+    assert (delta["before"], delta["after"]) == (measured[0], measured[0])
+    assert set(delta["fileChanges"].values()) == {0}
+    if source == "report" and edited_first:
+        assert delta["linesUnknown"] == 4
+    else:
+        assert delta["linesUnknown"] == len(unknown)
+        assert delta["fileDeltas"].get("calc.py", {}).get("unknownLines", "") == unknown
+
+
+def test_a_snapshot_moves_only_by_what_runs_measure(project):
+    calculator(project)
+    project.run("run", "--", "pytest", "-k", "add")
+    project.replace("calc.py", "a - b", "a - b  # later")
+    started = project.json("coverage", "snapshot", "start")["snapshotId"]
+    end = ("coverage", "snapshot", "end", started)
+    assert "1 line not known" in project.run(*end).stdout
+    project.run("run", "--", "pytest", "-k", "add")
+    assert project.json(*end)["fileChanges"]["calc.py"] == 0
+
+    project.run("run", "--", "pytest", "-k", "sub")
+    project.write({"calc.py": "LIMIT = 1\n" + project.read("calc.py").replace("a + b", "b + a")})
+    lines = project.json(*end)["fileDeltas"]["calc.py"]
+    assert (lines["change"], lines["gainedLines"], lines["unknownLines"]) == (25, "7", "1,3")
+
+    started = project.json("coverage", "snapshot", "start")["snapshotId"]
+    (project.root / "test_calc.py").unlink()
+    assert project.json("coverage", "snapshot", "end", started)["overallChange"] == 0
 
 
 def test_the_tools_answer_by_name_and_stay_small(project):

@@ -151,3 +151,27 @@ def test_an_empty_view_has_the_command_a_guide_and_a_form(project, server, dashb
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     [record] = project.json("failures", "list")["failures"]
     assert (record["test_name"], record["error_type"]) == ("test_a.py::test_a", "ValueError")
+
+
+def test_the_form_keeps_a_recorded_failure_and_offers_the_nearest_test(project, server, dashboard):
+    project.commit({"test_a.py": "def test_total():\n    rate = 17\n    assert not rate\n"})
+    project.run("run", "--", "pytest", status=1)
+    tab = dashboard(server)
+    page = tab.open("/failures")
+
+    def submit(test):
+        page.get_by_role("tab", name="Register").click()
+        typed = {"Test": test, "File": "test_a.py", "Line": "3", "Error message": "Typed in"}
+        for label, text in (typed | {"Locals": "seen = by hand"}).items():
+            page.get_by_label(label, exact=True).fill(text)
+        page.get_by_role("button", name="Register failure").click()
+
+    submit("test_total")
+    expect(page.locator("tbody td")).to_have_text(["17", "by hand"])
+    expect(page.get_by_text("Typed in")).to_be_visible()
+    tab.axe()
+    page.get_by_role("link", name="All failures").click()
+    submit("test_totl")
+    notice = page.get_by_role("status").filter(has_text="Fits no known test")
+    expect(notice).to_contain_text("test_a.py::test_total")
+    tab.axe()

@@ -201,6 +201,84 @@ def test_the_plugin_a_report_and_a_registration_share_one_record(project):
     assert (last["id"], last["group_id"], last["count"]) == (first["id"], first["group_id"], 3)
 
 
+def test_a_registration_and_a_recorded_failure_are_both_kept(project):
+    test = "tests/test_a.py::test_plain"
+    project.commit(
+        {
+            "conftest.py": "",
+            "cart.py": "def total(items):\n    rate = 1\n    return items / rate\n",
+            "tests/test_a.py": "from cart import total\n\ndef test_plain():\n    total(3)\n",
+        }
+    )
+    project.run("run", "--", "pytest")
+    project.replace("cart.py", "rate = 1", "rate = 0")
+    project.run("run", "--", "pytest", status=1)
+    recorded, suspects = project.json("failures", "show", test), project.json("check")["suspects"]
+    assert (recorded["locals"]["rate"], recorded["suspects"][0]["line"]) == ("0", 2)
+
+    *_, by_tool = ask(
+        project,
+        registration(error_message="ValueError: first", locals={"seen": "by hand"}),
+        registration(error_message="ValueError: second", traceback="as typed"),
+        ("get_failure_info", {"failure_id": test}),
+    )
+    shown = project.json("failures", "show", test)
+    for field in ("error_message", "traceback", "frames", "locals", "suspects", "group_id"):
+        assert shown[field] == recorded[field]
+    assert project.json("check")["suspects"] == suspects
+    typed = [(it["error_message"], it["traceback"], it["locals"]) for it in shown["registered"]]
+    assert typed == [("second", "as typed", {}), ("first", "", {"seen": "by hand"})]
+    assert by_tool["registered"] == shown["registered"]
+
+    project.run("run", "--", "pytest", status=1)
+    project.run("runs", "prune", "--keep", "1")
+    text = project.run("failures", "show", test).stdout
+    for part in ("ZeroDivisionError", "rate = 0", "ValueError: first", "seen = by hand"):
+        assert part in text
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "has_run", "nearest"),
+    [
+        ("test_plian", "tests/test_a.py", False, "test_plain"),
+        ("test_plian", "tests/test_a.py", True, "test_plain"),
+        ("test_plain", "tests/test_b.py", False, "test_plain"),
+        ("TestCrat::test_method", "tests/test_a.py", True, "TestCart::test_method"),
+        ("test_cases[a.pi]", "tests/test_a.py", True, "test_cases[a.py]"),
+        ("test_case", "tests/test_a.py", True, "test_cases"),
+    ],
+)
+def test_a_name_that_fits_no_test_is_kept_and_does_not_count(cases, name, file, has_run, nearest):
+    if has_run:
+        cases.run("run", "--", "pytest")
+    [made] = ask(cases, registration(test_name=name, file_path=file))
+    nearest = f"tests/test_a.py::{nearest}"
+    assert made["unknown_test"]["nearest"][0] == nearest
+    assert "fits no known test" in made["message"]
+    assert f"nearest: {nearest}" in cases.run("failures", "show", made["failureId"]).stdout
+    check = cases.json("check", "tests/test_a.py")
+    assert (check["verdict"], check["failures"]) == ("pass" if has_run else "unknown", [])
+    assert "unknown_test" in [warning["code"] for warning in check["warnings"]]
+    cases.run("failures", "resolve", made["failureId"])
+    assert cases.json("check", "tests/test_a.py")["verdict"] == check["verdict"]
+
+
+def test_parameters_that_the_first_run_lacks_stop_counting(cases):
+    ask(cases, registration(test_name="test_cases[none]"))
+    assert cases.json("check")["verdict"] == "fail"
+    cases.run("run", "--", "pytest")
+    assert cases.json("check", "tests/test_a.py")["verdict"] == "pass"
+
+
+def test_an_inherited_test_is_known_from_its_run(project):
+    base = "class Base:\n    def test_x(self):\n        pass\n"
+    project.commit({"tests/test_a.py": base + "class TestOne(Base):\n    pass\n"})
+    project.run("run", "--", "pytest")
+    [made] = ask(project, registration(test_name="TestOne::test_x"))
+    assert "unknown_test" not in made
+    assert project.json("check")["verdict"] == "fail"
+
+
 def test_eight_processes_register_a_hundred_failures_each(project):
     async def register(process):
         async with asyncio.timeout(TIMEOUT), client_of(project) as client:

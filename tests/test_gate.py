@@ -328,3 +328,12 @@ def test_annotations_mark_failures_and_suspects(broken_shop):
     found = annotations(broken_shop.run("check", "--format", "github").stdout)
     assert any(it["title"] == "Failing test" and "line" in it for it in found)
     assert ("Suspect", "src/shop/cart.py") in {(it["title"], it.get("file")) for it in found}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_untested_python_fails_the_gate_whatever_ends_its_lines(project, end):
+    project.commit({"pytest.ini": "", "test_a.py": "def test_a():\n    import a\n"})
+    project.write({"a.py": end.join(["def f():", "    return 1", ""])})
+    project.shell("pytest --cov --cov-report=lcov:lcov.info")
+    files = project.json("check", "--fail-under", "100", status=1)["coverage"]["files"]
+    assert [(it["covered_lines"], it["uncovered_lines"]) for it in files] == [("1", "2")]

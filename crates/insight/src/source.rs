@@ -1,6 +1,6 @@
 //! A changed file, with the shape of its code.
 
-use knockon_model::{Change, FileCoverage, LineSet, Outline, Span, Status};
+use knockon_model::{Change, FileCoverage, Language, LineSet, Outline, Span, Status};
 
 use crate::Project;
 use crate::ignored::ignored_lines;
@@ -49,7 +49,7 @@ impl<'a> ChangedSource<'a> {
             return Some(Self { change, outline: None, code, ignored, length: 0 });
         };
         let outline = knockon_graph::outline(&change.path, &text);
-        let code = change.lines().intersection(
+        let code = changed_lines(change, &text).intersection(
             &outline.as_ref().map_or_else(|| written(&text, kind), |it| it.code_lines.clone()),
         );
         let ignored = match (kind, &outline) {
@@ -97,6 +97,18 @@ impl<'a> ChangedSource<'a> {
             outline.statements.get(at + 1).is_some_and(|next| next.first == statement.first)
                 && (outline.statements[at] != statement || outline.statements[at + 1] == statement)
         })
+    }
+}
+
+/// Python ends a line at a lone CR and git does not, so git's numbers cannot say which changed.
+fn changed_lines(change: &Change, text: &str) -> LineSet {
+    let by_git = change.lines();
+    let is_numbered_otherwise = Language::of(&change.path) == Some(Language::Python)
+        && text.lines().any(|line| line.contains('\r'));
+    if is_numbered_otherwise && !by_git.is_empty() {
+        LineSet::from_ranges([(1, text.split(['\n', '\r']).count() as u32)])
+    } else {
+        by_git
     }
 }
 

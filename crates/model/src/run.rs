@@ -22,6 +22,9 @@ pub struct Run {
     pub complete: bool,
     /// The content was not seen while the tests ran, but taken from the files at import.
     pub assumed: bool,
+    /// It is one failure that was typed in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub registered: bool,
     /// The reports inside the project that it was read from.
     pub reports: Vec<RepoPath>,
     /// Present if it ran one share of the tests.

@@ -1,6 +1,6 @@
 //! The coverage of runs and snapshots, and the line hashes that let it follow later edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use knockon_model::{ContentId, Coverage, LineHashes, Outcome, RepoPath, TestId};
@@ -18,6 +18,9 @@ pub struct SeenCoverage {
     pub coverage: Coverage,
     /// A file that is missing here was edited before its content could be seen.
     pub contents: BTreeMap<RepoPath, ContentId>,
+    /// Of a snapshot: the runs and reports that it was taken from.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub sources: BTreeSet<String>,
 }
 
 /// Coverage on its way into the history.

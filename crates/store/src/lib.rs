@@ -14,6 +14,7 @@ mod migrations;
 mod notes;
 mod open;
 mod prune;
+mod registered;
 mod runs;
 mod traces;
 mod transfer;

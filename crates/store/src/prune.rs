@@ -17,6 +17,8 @@ const NEEDED: &str = "CREATE TEMP TABLE needed AS
     UNION SELECT passed_in FROM failures WHERE passed_in IS NOT NULL AND verified_at IS NULL
     UNION SELECT run FROM coverages
         WHERE run IS NOT NULL AND time = (SELECT max(time) FROM coverages WHERE run IS NOT NULL)
+    -- What was typed in cannot be made again.
+    UNION SELECT number FROM runs WHERE about ->> 'registered'
     -- A crash puts the passes before it in doubt.
     UNION SELECT number FROM runs
         WHERE NOT about ->> 'complete' AND about ->> 'failed' = 0

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::columns::{Json, Packed, Time, Word, pack, to_json};
 use crate::coverage::PackedCoverage;
 use crate::traces::PackedTraces;
-use crate::{NewCoverage, NewTraces, Store, StoreError, lifecycle};
+use crate::{NewCoverage, NewTraces, Store, StoreError, lifecycle, registered};
 
 /// A run on its way into the history.
 #[derive(Clone, Copy, Debug)]
@@ -162,7 +162,9 @@ impl<'a> PackedRun<'a> {
             ],
         )?;
         let number = transaction.last_insert_rowid();
-        lifecycle::apply(transaction, number, NewRun { results: news, ..new })?;
+        registered::keep_recorded_failure(transaction, new, || {
+            lifecycle::apply(transaction, number, NewRun { results: news, ..new })
+        })?;
         update_latest(transaction, number, NewRun { results: news, ..new })?;
         if let Some(coverage) = &self.coverage {
             coverage.attach(transaction, number, new)?;

@@ -76,6 +76,7 @@ impl History {
             label: String::new(),
             complete: true,
             assumed: false,
+            registered: false,
             shard: setting.shard.map(|index| Shard { index, count: 2, group: "g".to_owned() }),
             reports: Vec::new(),
             counts: Counts::of(&results),

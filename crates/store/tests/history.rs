@@ -30,6 +30,7 @@ fn record(
         label: label.to_owned(),
         complete: true,
         assumed: true,
+        registered: false,
         shard: None,
         reports: vec![RepoPath::from_normal("junit.xml")],
         counts: Counts::of(&results),

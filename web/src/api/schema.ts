@@ -1536,6 +1536,11 @@ export interface components {
              * @description A share with one decimal. It is 100 only for all, and 0 only for none.
              */
             after: number | null;
+            /**
+             * Format: uint
+             * @description Edited since they were measured. The figures count them as they were then.
+             */
+            linesUnknown: number;
             /** @description Each file on both sides: losses, then gains, then the rest. */
             fileChanges: {
                 [key: string]: number;
@@ -1687,6 +1692,13 @@ export interface components {
             lostLines: string;
             /** @description New or edited, and not covered. */
             newUncoveredLines: string;
+            /**
+             * Format: uint
+             * @description Edited since they were measured; all of the file's if it cannot be told which.
+             */
+            linesUnknown: number;
+            /** @description Line ranges, such as 3-5,9 */
+            unknownLines: string;
             /** @description Why the lines above are not exact, if they are not. */
             note?: string | null;
         };
@@ -2059,6 +2071,9 @@ export interface components {
             traceback: string;
             /** @description Deepest first. */
             frames: components["schemas"]["Frame"][];
+            /** @description What else was typed in for this test, newest first. */
+            registered?: components["schemas"]["RegisteredFailure"][];
+            unknown_test?: components["schemas"]["UnknownTest"] | null;
             reproduce?: components["schemas"]["Reproduce"] | null;
             source?: components["schemas"]["Source"] | null;
             /** @description Of the deepest frame that has any. */
@@ -2077,6 +2092,7 @@ export interface components {
                 "changes.files"?: number;
                 suspects?: number;
                 notes?: number;
+                registered?: number;
             };
         };
         GetFileCoverageInput: {
@@ -2574,8 +2590,21 @@ export interface components {
             failureId: string;
             sessionId: string;
             test_name: string;
+            unknown_test?: components["schemas"]["UnknownTest"] | null;
             message: string;
             next_step: string;
+        };
+        RegisteredFailure: {
+            /** Format: date-time */
+            time: string;
+            /** @description Where the error was raised, as `path:line`. */
+            place: string;
+            error_type: string;
+            error_message: string;
+            traceback: string;
+            locals: {
+                [key: string]: string;
+            };
         };
         /** @description A source of coverage: a report or a recorded run. */
         ReportUsed: {
@@ -2912,6 +2941,11 @@ export interface components {
              * @description A share with one decimal. It is 100 only for all, and 0 only for none.
              */
             percent: number;
+        };
+        /** @description The name that was registered fits no known test, so the failure does not count in `check`. */
+        UnknownTest: {
+            /** @description The tests with the most similar names, nearest first. */
+            nearest: string[];
         };
         /** @description An import that names neither a file of the project nor a known outside package. */
         Unresolved: {

@@ -122,6 +122,7 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
         label: file.start.label.clone(),
         complete: session.complete,
         assumed: true,
+        registered: false,
         shard: None,
         reports: Vec::new(),
         counts: Counts::of(&session.results),

@@ -112,6 +112,10 @@ fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
     out.add(STRONG, change)
         .add(PLAIN, format_args!(", {} to {}", share(answer.before), share(answer.after)))
         .line(DIM, format_args!("  ({})", sources(&answer.reports)));
+    if answer.lines_unknown > 0 {
+        out.add(DOUBT, format_args!("{} not known:", count(answer.lines_unknown, "line")))
+            .line(PLAIN, " edited after the tests ran. Run them again to measure the edits");
+    }
     let shown = ui.part(&answer.file_deltas.0, 30);
     for (path, delta) in shown {
         out.add(PLAIN, format_args!("{:>+7.1}  {path}", delta.change));
@@ -119,6 +123,7 @@ fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
             (BAD, "lost", &delta.lost_lines),
             (BAD, "new and uncovered", &delta.new_uncovered_lines),
             (GOOD, "gained", &delta.gained_lines),
+            (DOUBT, "not known", &delta.unknown_lines),
         ] {
             if !lines.is_empty() {
                 out.add(style, format_args!("  {word} {}", first_ranges(lines)));

@@ -1,8 +1,9 @@
 import { useOperation } from "../../api/operations";
+import { Badge } from "../../components/Badge";
 import { Card } from "../../components/Card";
 import { FileLink } from "../../components/FileLink";
 import { Loaded } from "../../components/Loaded";
-import { percent } from "../../components/figures";
+import { count, percent } from "../../components/figures";
 import styles from "./Coverage.module.css";
 import { LineLinks } from "./LineLinks";
 import { Points } from "./Points";
@@ -13,7 +14,7 @@ export function Delta({ id }: { id: string }) {
   return (
     <Card title={`Since snapshot ${id.slice(0, 8)}`}>
       <Loaded query={query}>
-        {({ before, after, overallChange, fileDeltas, newFiles, removedFiles, omitted }) => {
+        {({ before, after, overallChange, linesUnknown, fileDeltas, newFiles, removedFiles, omitted }) => {
           const deltas = Object.entries(fileDeltas);
           const lists = [
             { title: "Newly measured", paths: newFiles, more: omitted?.newFiles },
@@ -27,8 +28,13 @@ export function Delta({ id }: { id: string }) {
                 </strong>
                 {overallChange != null && <Points change={overallChange} />}
               </div>
+              {linesUnknown > 0 && (
+                <p>
+                  <Badge tone="warn">{count(linesUnknown, "line")} not known</Badge> Edited after the tests ran. Run them again to measure the edits.
+                </p>
+              )}
               {deltas.length === 0 ? (
-                <p className="muted">No line of a file on both sides lost or gained coverage. Edits count once the tests have run again.</p>
+                <p className="muted">No line of a file on both sides lost or gained coverage.</p>
               ) : (
                 <div className={styles.scrolls}>
                   <table aria-label="Files whose coverage changed">
@@ -39,6 +45,7 @@ export function Delta({ id }: { id: string }) {
                         <th>Lost lines</th>
                         <th>Gained lines</th>
                         <th>New and uncovered</th>
+                        <th>Not known</th>
                       </tr>
                     </thead>
                     <tbody>
@@ -59,6 +66,9 @@ export function Delta({ id }: { id: string }) {
                           </td>
                           <td>
                             <LineLinks path={path} set={delta.newUncoveredLines} />
+                          </td>
+                          <td>
+                            {delta.linesUnknown > 0 && !delta.unknownLines ? count(delta.linesUnknown, "line") : <LineLinks path={path} set={delta.unknownLines} />}
                           </td>
                         </tr>
                       ))}

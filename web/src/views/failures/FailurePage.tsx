@@ -8,6 +8,7 @@ import styles from "./Failure.module.css";
 import { Headline } from "./Headline";
 import { History } from "./History";
 import { PromptCard } from "./PromptCard";
+import { Registered } from "./Registered";
 import { Steps } from "./Steps";
 import { Suspects } from "./Suspects";
 import { Traceback } from "./Traceback";
@@ -24,6 +25,7 @@ export function FailurePage({ id }: { id: string }) {
               <div className="stack">
                 <Suspects failure={failure} />
                 <Traceback failure={failure} />
+                {failure.registered && <Registered failures={failure.registered} />}
                 {failure.changes && <Changes changes={failure.changes} />}
               </div>
               <div className="stack">

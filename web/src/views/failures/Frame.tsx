@@ -5,7 +5,7 @@ import { Badge } from "../../components/Badge";
 import { Code } from "../../components/code/Code";
 import { Source } from "../../components/code/Source";
 import { FileLink } from "../../components/FileLink";
-import styles from "./Failure.module.css";
+import { Locals } from "./Locals";
 
 interface Props {
   frame: Schema<"Frame">;
@@ -15,7 +15,6 @@ interface Props {
 
 export function Frame({ frame, excerpt, startsOpen }: Props) {
   const [open, setOpen] = useState(startsOpen);
-  const locals = Object.entries(frame.locals ?? {});
   const lines = excerpt?.lines.map((text, index) => {
     const number = excerpt.first_line + index;
     return { number, text, marked: number === excerpt.line };
@@ -41,19 +40,7 @@ export function Frame({ frame, excerpt, startsOpen }: Props) {
             ) : (
               <p className="muted">This file is outside the project.</p>
             )}
-            {locals.length > 0 && (
-              <table className={styles.locals}>
-                <caption className={styles.caption}>Locals</caption>
-                <tbody>
-                  {locals.map(([name, value]) => (
-                    <tr key={name}>
-                      <th scope="row">{name}</th>
-                      <td>{value}</td>
-                    </tr>
-                  ))}
-                </tbody>
-              </table>
-            )}
+            <Locals locals={frame.locals} />
           </div>
         )}
       </details>

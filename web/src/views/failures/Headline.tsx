@@ -10,7 +10,7 @@ import { Standing } from "./Standing";
 
 export function Headline({ failure }: { failure: Output<"get_failure_info"> }) {
   const resolve = useAction("resolve_failure");
-  const { reproduce } = failure;
+  const { reproduce, unknown_test: unknown } = failure;
   return (
     <Card>
       <div className="stack">
@@ -31,6 +31,17 @@ export function Headline({ failure }: { failure: Output<"get_failure_info"> }) {
           )}
         </div>
         <Problem error={resolve.error} />
+        {unknown && (
+          <div role="status">
+            <Badge tone="warn">Fits no known test</Badge> It does not count in the verdict. If the name is wrong, register it again and resolve this one.
+            {unknown.nearest.length > 0 && <h3 className={styles.caption}>The nearest tests</h3>}
+            {unknown.nearest.map((test) => (
+              <pre key={test} className={styles.text} tabIndex={0}>
+                {test}
+              </pre>
+            ))}
+          </div>
+        )}
         <pre className={styles.text} data-failing={!failure.verified} tabIndex={0}>
           {[failure.error_type, failure.error_message].filter(Boolean).join(": ") || "No message"}
         </pre>

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use knockon_model::{
     FailureRecord, FailureStatus, Files, LatestResult, Manifest, Outcome, RepoPath, Run,
 };
+use knockon_store::Store;
 
+use crate::ops::failures::known_tests::KnownTests;
 use crate::{Call, Result};
 
 /// A result holds by the content that its run saw, so one with this number never does.
@@ -15,6 +17,8 @@ const NO_RUN: i64 = -1;
 pub(crate) struct History {
     pub results: Vec<LatestResult>,
     pub open: Vec<FailureRecord>,
+    /// Open failures that were registered under a name that fits no test. They are not in `open`.
+    pub unknown_tests: Vec<FailureRecord>,
     /// The runs that `results` come from, newest first.
     pub runs: Vec<PastRun>,
     /// Files that were read as reports, and so are no part of any change.
@@ -43,6 +47,7 @@ impl History {
         };
         reports.extend(store.report_paths()?);
         let mut results = store.latest_results()?;
+        let mut unknown_tests = take_unknown_tests(&store, files, &mut results)?;
         let numbers: BTreeSet<_> = results.iter().map(|result| result.run).collect();
         let mut runs = Vec::new();
         let mut doubted = BTreeSet::new();
@@ -78,7 +83,26 @@ impl History {
                 result.run = NO_RUN;
             }
         }
-        let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
-        Ok(Self { results, open, runs, reports, has_crashed: !doubted.is_empty() })
+        let mut open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
+        open.retain(|record| !unknown_tests.iter().any(|unknown| unknown.id == record.id));
+        unknown_tests.retain(|record| record.status != FailureStatus::Resolved);
+        Ok(Self { results, open, unknown_tests, runs, reports, has_crashed: !doubted.is_empty() })
     }
+}
+
+/// Removes the results of registered names that fit no test, since no run could overturn them.
+fn take_unknown_tests(
+    store: &Store,
+    files: &dyn Files,
+    results: &mut Vec<LatestResult>,
+) -> Result<Vec<FailureRecord>> {
+    let (registered, mut unknown) = (store.registered_runs()?, Vec::new());
+    let mut known = None;
+    for result in results.iter().filter(|result| registered.contains(&result.run)) {
+        let known = known.get_or_insert_with(|| KnownTests::new(files, results, &registered));
+        unknown.extend(store.failure_of(&result.test, &result.label)?.filter(|it| !known.fits(it)));
+    }
+    let runs: BTreeSet<_> = unknown.iter().map(|record| record.trail.failed_in).collect();
+    results.retain(|result| !runs.contains(&result.run));
+    Ok(unknown)
 }

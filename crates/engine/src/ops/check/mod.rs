@@ -16,7 +16,7 @@ pub use answer::*;
 use history::History;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
 use knockon_insight::{ChangedSource, Choices, Chosen, Knowledge, Project};
-use knockon_model::{Change, Coverage, RepoPath, Suite, Warning};
+use knockon_model::{Change, Coverage, FailureRecord, RepoPath, Suite, Warning};
 pub use plan::{Plan, Planned, SuitePlan, plan};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -106,6 +106,13 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         let message = "a run crashed or was stopped, so passes from before it do not count";
         warnings.push(Warning::new("crashed_run", message));
     }
+    warnings.extend(history.unknown_tests.iter().map(|FailureRecord { id, test, .. }| {
+        let message = format!(
+            "the registered failure {test} fits no known test, and does not count; \
+             `knockon failures show {id:.8}` names the nearest"
+        );
+        Warning::new("unknown_test", message)
+    }));
     // `run --affected` asks git, so it would not run what named paths select.
     let is_from_git = survey.base.is_some();
     if is_from_git {

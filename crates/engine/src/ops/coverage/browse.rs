@@ -75,7 +75,7 @@ pub(super) fn browse(call: Call<'_>, input: BrowseInput) -> Result<CoverageFolde
     let suites = knockon_runner::find_suites(&checkout);
     let mut known = Known::find(call, &[], &checkout, &suites)?;
     let (reports, warnings) = (known.sources.clone(), std::mem::take(&mut known.warnings));
-    let (stale, coverage) = (known.stale_files(), known.into_coverage());
+    let (stale, (coverage, _)) = (known.stale_files(), known.into_measured());
 
     let (tree, settings) = (checkout.tree(), checkout.settings());
     let is_bare_package = |path: &RepoPath| {

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use knockon_model::{Coverage, Files, LineSet, RepoPath, Suites, Warning, text};
+use knockon_model::{Coverage, FileCoverage, Files, LineSet, RepoPath, Suites, Warning, text};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::places::Folders;
+use super::recorded::Fingerprint;
 use super::{ReportUsed, recorded};
 use crate::reports::ReportFile;
 use crate::{Call, Result};
@@ -19,6 +19,8 @@ pub(crate) struct Known {
     pub fresh: Coverage,
     /// The lines of `fresh` files that were edited since they were measured.
     pub edited: BTreeMap<RepoPath, LineSet>,
+    /// The `fresh` files whose present content no run saw, as they were when last measured.
+    pub before_edits: BTreeMap<RepoPath, (Fingerprint, FileCoverage)>,
     /// Of files that were edited in ways that are not known.
     pub outdated: Coverage,
     /// Empty if no coverage is known.
@@ -73,9 +75,10 @@ impl Known {
             known.add_report(&report, coverage, files);
         }
         if let Some(store) = &store {
-            let mut today = FxHashMap::default();
+            let today = recorded::fingerprints(files, &runs);
+            known.before_edits = recorded::before_edits(store, &runs, &today)?;
             for (run, seen) in runs.into_iter().filter(|(_, it)| !it.coverage.files.is_empty()) {
-                recorded::carry(store, seen, files, &mut today, &mut known)?;
+                recorded::carry(store, seen, &today, &mut known)?;
                 known.sources.push(ReportUsed { path: None, run: Some(run.id), time: run.time });
             }
         }
@@ -118,12 +121,18 @@ impl Known {
 
     /// The files that were edited since they were measured.
     pub fn stale_files(&self) -> BTreeSet<RepoPath> {
-        self.outdated.files.keys().chain(self.edited.keys()).cloned().collect()
+        self.outdated.files.keys().chain(self.before_edits.keys()).cloned().collect()
     }
 
-    /// Fresh and outdated together.
-    pub fn into_coverage(mut self) -> Coverage {
+    /// Every file as it was last measured, which is what totals count: an edit alone moves none.
+    /// With it come today's lines of the files where those differ.
+    pub fn into_measured(mut self) -> (Coverage, BTreeMap<RepoPath, FileCoverage>) {
+        let mut today = BTreeMap::new();
+        for (path, (_, measured)) in self.before_edits {
+            let carried = self.fresh.files.insert(path.clone(), measured);
+            today.insert(path, carried.unwrap_or_default());
+        }
         self.fresh.merge(self.outdated);
-        self.fresh
+        (self.fresh, today)
     }
 }

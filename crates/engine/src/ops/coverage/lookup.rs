@@ -42,7 +42,7 @@ pub fn lookup(call: Call<'_>, input: LookupInput) -> Result<NamedCoverage> {
     let named = ReportInput { lcov_path: input.lcov_path, reports: Vec::new() }.named();
     let (_, known) = measure(call, &named)?;
     let mut answer = NamedCoverage { reports: known.sources.clone(), ..NamedCoverage::default() };
-    let (stale, coverage) = (known.stale_files(), known.into_coverage());
+    let (stale, (coverage, today)) = (known.stale_files(), known.into_measured());
     for typed in input.file_paths {
         let (path, found) = match coverage.unmatched.get(&typed) {
             Some(file) => (None, vec![(true, file)]),
@@ -52,6 +52,7 @@ pub fn lookup(call: Call<'_>, input: LookupInput) -> Result<NamedCoverage> {
                 (Some(path), found)
             }
         };
+        let carried = path.as_ref().and_then(|path| today.get(path));
         if path.is_some_and(|path| stale.iter().any(|file| file.is_in(&path))) {
             answer.stale.push(typed.clone());
         }
@@ -63,7 +64,7 @@ pub fn lookup(call: Call<'_>, input: LookupInput) -> Result<NamedCoverage> {
                 answer.not_in_report.push(typed.clone());
             }
             [(true, file)] => {
-                let mut lines = file.uncovered.clone();
+                let mut lines = carried.unwrap_or(file).uncovered.clone();
                 answer.lines_cut.extend(clip(call, &mut lines).then(|| typed.clone()));
                 answer.uncovered_lines.0.push((typed.clone(), lines));
             }

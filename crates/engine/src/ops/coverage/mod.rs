@@ -12,8 +12,10 @@ mod source;
 mod superseded;
 mod trend;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
-use knockon_model::{Coverage, Files, LineSet, Percent, RepoPath, Runner, Suites};
+use knockon_model::{Coverage, FileCoverage, Files, LineSet, Percent, RepoPath, Runner, Suites};
 use knockon_repo::Checkout;
 pub(crate) use known::Known;
 pub(crate) use parsed::ParsedReports;
@@ -145,28 +147,29 @@ pub fn summary(call: Call<'_>, input: FilesInput) -> Result<CoverageSummary> {
 }
 
 pub fn files(call: Call<'_>, input: FilesInput) -> Result<CoverageFiles> {
-    let (summary, coverage) = narrowed(call, &input)?;
+    let (summary, coverage, mut today) = narrowed(call, &input)?;
     let mut files: Vec<_> = coverage
         .files
         .into_iter()
-        .map(|(path, file)| CoveredFile {
-            path,
-            covered: file.covered.len(),
-            total: file.total(),
-            percent: file.percent(),
-            covered_lines: file.covered,
-            uncovered_lines: file.uncovered,
+        .map(|(path, file)| {
+            let (covered, total, percent) = (file.covered.len(), file.total(), file.percent());
+            let FileCoverage { covered: covered_lines, uncovered: uncovered_lines } =
+                today.remove(&path).unwrap_or(file);
+            CoveredFile { path, covered, total, percent, covered_lines, uncovered_lines }
         })
         .collect();
     files.sort_by_key(|file| (file.percent.is_none(), file.percent));
     Ok(CoverageFiles { summary, files, unmatched: coverage.unmatched.into_keys().collect() })
 }
 
-/// The coverage of the paths asked for, and its totals.
-fn narrowed(call: Call<'_>, input: &FilesInput) -> Result<(CoverageSummary, Coverage)> {
+/// The totals and the coverage of the paths asked for, and today's lines of edited files.
+fn narrowed(
+    call: Call<'_>,
+    input: &FilesInput,
+) -> Result<(CoverageSummary, Coverage, BTreeMap<RepoPath, FileCoverage>)> {
     let (checkout, known) = measure(call, &input.reports)?;
     let (reports, stale) = (known.sources.clone(), known.stale_files());
-    let mut coverage = known.into_coverage();
+    let (mut coverage, today) = known.into_measured();
     if !input.paths.is_empty() {
         let wanted =
             input.paths.iter().map(|typed| call.path(typed)).collect::<Result<Vec<_>>>()?;
@@ -179,7 +182,7 @@ fn narrowed(call: Call<'_>, input: &FilesInput) -> Result<(CoverageSummary, Cove
     let (covered, total) = coverage.totals();
     let stale_files = stale.iter().filter(|path| coverage.files.contains_key(*path)).count();
     let overall = Percent::of(covered, total);
-    Ok((CoverageSummary { overall, covered, total, stale_files, reports }, coverage))
+    Ok((CoverageSummary { overall, covered, total, stale_files, reports }, coverage, today))
 }
 
 fn measure(call: Call<'_>, named: &[String]) -> Result<(Checkout, Known)> {

@@ -1,15 +1,18 @@
 //! Coverage into the history, and from there to today's lines.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use jiff::Timestamp;
 use knockon_model::{ContentId, FileCoverage, Files, LineHashes, LineMap, RepoPath, TestId};
 use knockon_store::{MeasuredRun, NewCoverage, SeenCoverage, Store};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Known, superseded};
 use crate::Result;
 
-type Fingerprint = (ContentId, LineHashes);
+pub(super) type Fingerprint = (ContentId, LineHashes);
+type Runs = [(MeasuredRun, SeenCoverage)];
 
 impl Known {
     /// With the line hashes of each file that its line numbers hold for.
@@ -18,19 +21,33 @@ impl Known {
         let fresh = fresh.filter(|path| !self.outdated.files.contains_key(*path));
         let (contents, hashes) = fresh
             .filter_map(|path| {
-                let (content, hashes) = fingerprint(files, path)?;
+                let (content, hashes) = match self.before_edits.get(path) {
+                    Some((measured, _)) => measured.clone(),
+                    None => fingerprint(files, path)?,
+                };
                 Some(((path.clone(), content), (content, hashes)))
             })
             .unzip();
         NewCoverage {
             time,
-            seen: SeenCoverage { coverage: self.into_coverage(), contents },
+            seen: SeenCoverage {
+                coverage: self.into_measured().0,
+                contents,
+                sources: BTreeSet::new(),
+            },
             hashes,
         }
     }
 }
 
-fn fingerprint(files: &dyn Files, path: &RepoPath) -> Option<Fingerprint> {
+/// Of today's content of each file that the runs measured.
+pub(super) fn fingerprints(files: &dyn Files, runs: &Runs) -> FxHashMap<RepoPath, Fingerprint> {
+    let paths: FxHashSet<_> = runs.iter().flat_map(|(_, it)| it.coverage.files.keys()).collect();
+    let read = |path: &RepoPath| Some((path.clone(), fingerprint(files, path)?));
+    paths.into_par_iter().filter_map(read).collect()
+}
+
+pub(super) fn fingerprint(files: &dyn Files, path: &RepoPath) -> Option<Fingerprint> {
     let mut bytes = Vec::new();
     files.read(path, &mut bytes).ok()?;
     Some((ContentId::of(&bytes), LineHashes::of(&bytes)))
@@ -78,20 +95,47 @@ fn names(source: &str, test: &TestId) -> bool {
     knockon_model::text::holds_name(source, name)
 }
 
-/// Adds a run's coverage to `known`, on today's lines. `today` saves reading a file once per run.
+/// For each file whose present content no run saw: the content that the newest run saw, and what
+/// all of the runs say about its lines.
+pub(super) fn before_edits(
+    store: &Store,
+    runs: &Runs,
+    today: &FxHashMap<RepoPath, Fingerprint>,
+) -> Result<BTreeMap<RepoPath, (Fingerprint, FileCoverage)>> {
+    let mut edited = BTreeMap::new();
+    for (path, (present, _)) in today {
+        let measured = runs.iter().filter_map(|(_, seen)| {
+            Some((*seen.contents.get(path)?, seen.coverage.files.get(path)?))
+        });
+        let measured: Vec<_> = measured.collect();
+        if measured.iter().all(|(content, _)| content != present)
+            && let Some(&(newest, _)) = measured.first()
+            && let Some(hashes) = store.line_hashes(newest)?
+        {
+            let mut merged = FileCoverage::default();
+            for (content, lines) in measured {
+                if let Some(map) = line_map(store, Some(content), Some((newest, &hashes)))? {
+                    merged.merge(carried(lines, &map));
+                }
+            }
+            edited.insert(path.clone(), ((newest, hashes), merged));
+        }
+    }
+    Ok(edited)
+}
+
+/// Adds a run's coverage to `known`, on today's lines.
 pub(super) fn carry(
     store: &Store,
     seen: SeenCoverage,
-    files: &dyn Files,
-    today: &mut FxHashMap<RepoPath, Option<Fingerprint>>,
+    today: &FxHashMap<RepoPath, Fingerprint>,
     known: &mut Known,
 ) -> Result<()> {
     for (path, lines) in seen.coverage.unmatched {
         known.fresh.unmatched.entry(path).or_default().merge(lines);
     }
     for (path, lines) in seen.coverage.files {
-        let now = today.entry(path.clone()).or_insert_with(|| fingerprint(files, &path));
-        let now = now.as_ref().map(|(content, hashes)| (*content, hashes));
+        let now = today.get(&path).map(|(content, hashes)| (*content, hashes));
         let Some(map) = line_map(store, seen.contents.get(&path).copied(), now)? else {
             if !known.fresh.files.contains_key(&path) {
                 known.outdated.files.entry(path).or_insert(lines);
@@ -103,12 +147,13 @@ pub(super) fn carry(
         let unseen = known.edited.get(&path).map(|so_far| so_far.intersection(&edited));
         known.edited.insert(path.clone(), unseen.unwrap_or(edited));
         known.outdated.files.remove(&path);
-        known.fresh.files.entry(path).or_default().merge(FileCoverage {
-            covered: map.carry(&lines.covered),
-            uncovered: map.carry(&lines.uncovered),
-        });
+        known.fresh.files.entry(path).or_default().merge(carried(&lines, &map));
     }
     Ok(())
+}
+
+fn carried(lines: &FileCoverage, map: &LineMap) -> FileCoverage {
+    FileCoverage { covered: map.carry(&lines.covered), uncovered: map.carry(&lines.uncovered) }
 }
 
 /// `None` unless both contents are known.

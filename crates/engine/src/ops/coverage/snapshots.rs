@@ -1,14 +1,15 @@
 //! Coverage before and after.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use knockon_model::{Coverage, FileCoverage, LineMap, LineSet, Percent};
+use knockon_model::{ContentId, Coverage, FileCoverage, LineHashes, LineMap, LineSet, Percent};
+use knockon_store::Store;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::recorded::line_map;
+use super::recorded::{fingerprint, line_map};
 use super::{ReportInput, ReportUsed, clip, measure};
 use crate::paging::Ranked;
 use crate::{Answer, Call, Error, Result};
@@ -28,9 +29,9 @@ pub fn start_snapshot(call: Call<'_>, input: ReportInput) -> Result<SnapshotStar
     let (checkout, known) = measure(call, &input.named())?;
     let (id, time) = (uuid::Uuid::new_v4().to_string(), Timestamp::now());
     let reports = known.sources.clone();
-    call.workspace
-        .history_for_writing()?
-        .save_snapshot(&id, &known.for_history(&checkout, time))?;
+    let mut snapshot = known.for_history(&checkout, time);
+    snapshot.seen.sources = reports.iter().map(identity).collect();
+    call.workspace.history_for_writing()?.save_snapshot(&id, &snapshot)?;
     Ok(SnapshotStarted { snapshot_id: id, timestamp: time.as_millisecond(), reports })
 }
 
@@ -78,6 +79,8 @@ pub struct CoverageDelta {
     pub overall_change: Option<f64>,
     pub before: Option<Percent>,
     pub after: Option<Percent>,
+    /// Edited since they were measured. The figures count them as they were then.
+    pub lines_unknown: usize,
     /// Each file on both sides: losses, then gains, then the rest.
     pub file_changes: Ranked<f64>,
     pub new_files: Vec<String>,
@@ -101,6 +104,9 @@ pub struct FileDelta {
     pub lost_lines: LineSet,
     /// New or edited, and not covered.
     pub new_uncovered_lines: LineSet,
+    /// Edited since they were measured; all of the file's if it cannot be told which.
+    pub lines_unknown: usize,
+    pub unknown_lines: LineSet,
     /// Why the lines above are not exact, if they are not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<&'static str>,
@@ -124,28 +130,46 @@ pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
     let old = store.snapshot(&id)?.ok_or_else(missing)?;
     let named = ReportInput { lcov_path: input.lcov_path, reports: input.reports }.named();
     let (checkout, known) = measure(call, &named)?;
-    let reports = known.sources.clone();
-    let new = known.for_history(&checkout, Timestamp::now());
-    let hashes: FxHashMap<_, _> = new.hashes.into_iter().collect();
-    let (then, now) = (by_name(&old.coverage), by_name(&new.seen.coverage));
+    let (reports, stale) = (known.sources.clone(), known.stale_files());
+    let measured = known.for_history(&checkout, Timestamp::now());
+    // Without this, deleting a file or a test would move the figures.
+    let new = if has_no_new_run(&old.sources, &reports) { &old } else { &measured.seen };
+    let contents = Contents { store: &store, hashes: measured.hashes.into_iter().collect() };
+    let (then, now) = (by_name(&old.coverage), by_name(&new.coverage));
 
-    let mut deltas = Vec::new();
+    let (mut deltas, mut lines_unknown) = (Vec::new(), 0);
     for (&name, &after) in &now {
-        let Some(&before) = then.get(name) else { continue };
-        let mut delta = if new.seen.coverage.unmatched.contains_key(name) {
+        let (before, content_then) = (then.get(name).copied(), old.contents.get(name).copied());
+        // A report that is older than the file, and says what it said at the start, is of that content.
+        let content = new.contents.get(name).copied();
+        let content = content.or(content_then.filter(|_| before == Some(after)));
+        let to_today = match stale.get(name) {
+            Some(path) => {
+                let today = fingerprint(&checkout, path);
+                line_map(&store, content, today.as_ref().map(|(id, hashes)| (*id, hashes)))?
+            }
+            None => Some(LineMap::default()),
+        };
+        let unknown = to_today.as_ref().map_or(after.total(), |map| map.edited().len());
+        lines_unknown += unknown;
+        let Some(before) = before else { continue };
+        let mut delta = if new.coverage.unmatched.contains_key(name) {
             let note = "no file of the project matches, so lines are compared by number";
             FileDelta { note: Some(note), ..followed(before, after, &LineMap::default()) }
         } else {
-            let today = new.seen.contents.get(name).and_then(|id| Some((*id, hashes.get(id)?)));
-            match line_map(&store, old.contents.get(name).copied(), today)? {
-                Some(map) => followed(before, after, &map),
+            match contents.line_map(content_then, content)?.zip(to_today) {
+                Some((map, to_today)) => followed(before, after, &map).carried(&to_today),
                 None => counted(before, after),
             }
         };
-        let differs = before != after || delta.lines_added + delta.lines_removed > 0;
-        for lines in
-            [&mut delta.gained_lines, &mut delta.lost_lines, &mut delta.new_uncovered_lines]
-        {
+        delta.lines_unknown = unknown;
+        let differs = before != after || delta.lines_added + delta.lines_removed + unknown > 0;
+        for lines in [
+            &mut delta.gained_lines,
+            &mut delta.lost_lines,
+            &mut delta.new_uncovered_lines,
+            &mut delta.unknown_lines,
+        ] {
             if clip(call, lines) {
                 delta.note = Some("long lists of lines were cut");
             }
@@ -161,11 +185,12 @@ pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
         ours.keys().filter(|it| !theirs.contains_key(*it)).map(|it| (*it).to_owned()).collect()
     };
     let overall = |(covered, total)| Percent::of(covered, total);
-    let (before, after) = (overall(old.coverage.totals()), overall(new.seen.coverage.totals()));
+    let (before, after) = (overall(old.coverage.totals()), overall(new.coverage.totals()));
     Ok(CoverageDelta {
         overall_change: change(before, after),
         before,
         after,
+        lines_unknown,
         file_changes: Ranked(
             deltas.iter().map(|(name, it, _)| (name.clone(), it.change)).collect(),
         ),
@@ -179,6 +204,49 @@ pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
         ),
         reports,
     })
+}
+
+/// Tells one measurement from every other.
+fn identity(source: &ReportUsed) -> String {
+    let report = || format!("{} {}", source.time, source.path.as_deref().unwrap_or_default());
+    source.run.clone().unwrap_or_else(report)
+}
+
+/// Whether coverage comes from runs, and from nothing that the snapshot did not have.
+fn has_no_new_run(at_start: &BTreeSet<String>, now: &[ReportUsed]) -> bool {
+    now.iter().any(|source| source.run.is_some())
+        && now.iter().all(|source| at_start.contains(&identity(source)))
+}
+
+/// The line hashes of the contents that were measured.
+struct Contents<'a> {
+    store: &'a Store,
+    hashes: FxHashMap<ContentId, LineHashes>,
+}
+
+impl Contents<'_> {
+    fn line_map(&self, old: Option<ContentId>, new: Option<ContentId>) -> Result<Option<LineMap>> {
+        if old.is_some() && old == new {
+            return Ok(Some(LineMap::default()));
+        }
+        line_map(self.store, old, new.and_then(|id| Some((id, self.hashes.get(&id)?))))
+    }
+}
+
+impl FileDelta {
+    /// At today's line numbers, without the lines that were edited since they were measured.
+    fn carried(self, map: &LineMap) -> Self {
+        let (gained, lost) = (map.carry(&self.gained_lines), map.carry(&self.lost_lines));
+        Self {
+            lines_added: gained.len(),
+            lines_removed: lost.len(),
+            gained_lines: gained,
+            lost_lines: lost,
+            new_uncovered_lines: map.carry(&self.new_uncovered_lines),
+            unknown_lines: map.edited(),
+            ..self
+        }
+    }
 }
 
 fn by_name(coverage: &Coverage) -> BTreeMap<&str, &FileCoverage> {

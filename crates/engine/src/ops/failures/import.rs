@@ -84,6 +84,7 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         label: input.label.unwrap_or_default(),
         complete: true,
         assumed: true,
+        registered: false,
         shard: None,
         reports: inside,
         counts: Counts::of(&results),

@@ -1,13 +1,16 @@
 //! One failure: finding it, showing it in full, and closing it by hand.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Frame, IdMasker};
+use knockon_model::{Failure, FailureRecord, Frame, IdMasker};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::debug::{Principle, next_principle};
 use super::evidence::{self, FailureEvidence};
+use super::known_tests::{UnknownTest, unknown_test};
 use super::list::FailureSummary;
 use crate::{Answer, Call, Door, Error, Result};
 
@@ -38,24 +41,63 @@ pub struct FailureInfo {
     pub traceback: String,
     /// Deepest first.
     pub frames: Vec<Frame>,
+    /// What else was typed in for this test, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub registered: Vec<RegisteredFailure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_test: Option<UnknownTest>,
     #[serde(flatten)]
     pub evidence: FailureEvidence,
 }
 
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RegisteredFailure {
+    pub time: Timestamp,
+    /// Where the error was raised, as `path:line`.
+    pub place: String,
+    pub error_type: String,
+    pub error_message: String,
+    pub traceback: String,
+    pub locals: BTreeMap<String, String>,
+}
+
+impl From<(Timestamp, Failure)> for RegisteredFailure {
+    fn from((time, failure): (Timestamp, Failure)) -> Self {
+        let frame = failure.location().map(|(_, frame)| frame).or(failure.frames.first());
+        let place = |it: &Frame| format!("{}:{}", it.path.as_deref().unwrap_or(&it.file), it.line);
+        Self {
+            time,
+            place: frame.map(place).unwrap_or_default(),
+            error_type: failure.error_type,
+            error_message: failure.message,
+            traceback: failure.traceback,
+            locals: failure.frames.into_iter().flat_map(|frame| frame.locals).collect(),
+        }
+    }
+}
+
 impl Answer for FailureInfo {
     const LISTS: &'static [&'static str] =
-        &["frames", "locals", "changes.files", "suspects", "notes"];
+        &["frames", "locals", "changes.files", "suspects", "notes", "registered"];
 }
 
 pub fn info(call: Call<'_>, input: FailureInput) -> Result<FailureInfo> {
     let record = find(call, &input.failure_id)?;
     let mut evidence = evidence::gather(call, &record)?;
+    let store = call.workspace.history()?.ok_or_else(|| not_found(&record.id))?;
+    let mut registered: Vec<RegisteredFailure> =
+        store.registered_beside(&record)?.into_iter().map(Into::into).collect();
+    let is_registered = store.registered_runs()?.contains(&record.trail.failed_in);
+    let checkout = is_registered.then(|| call.checkout()).transpose()?;
+    let unknown_test = checkout.map_or(Ok(None), |it| unknown_test(&store, &it, &record))?;
+    evidence.reproduce.take_if(|_| unknown_test.is_some());
     let (mut summary, next_principle) =
         (FailureSummary::from(&record), next_principle(&record, &evidence.notes));
     let FailureRecord { mut failure, trail, first_seen, .. } = record;
     failure.frames.reverse();
     if call.door == Door::Mcp {
         failure.traceback = both_ends(&failure.traceback);
+        registered.iter_mut().for_each(|it| it.traceback = both_ends(&it.traceback));
         failure.frames.iter_mut().for_each(|frame| frame.locals.clear());
         evidence
             .notes
@@ -74,6 +116,8 @@ pub fn info(call: Call<'_>, input: FailureInput) -> Result<FailureInfo> {
         next_principle,
         traceback: failure.traceback,
         frames: failure.frames,
+        registered,
+        unknown_test,
         evidence,
     })
 }

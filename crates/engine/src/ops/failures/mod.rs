@@ -8,6 +8,7 @@ pub mod evidence;
 mod guide;
 mod import;
 mod info;
+pub(crate) mod known_tests;
 mod list;
 mod prompt;
 mod register;
@@ -17,7 +18,8 @@ pub use analyze::{Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, anal
 pub use debug::{DebugInput, Principle, Step, debug, preview};
 pub(crate) use import::worst_of_each;
 pub use import::{ImportInput, Imported, import};
-pub use info::{FailureInfo, FailureInput, Resolved, info, resolve};
+pub use info::{FailureInfo, FailureInput, RegisteredFailure, Resolved, info, resolve};
+pub use known_tests::UnknownTest;
 pub use list::{FailureList, FailureSummary, ListInput, list};
 pub use prompt::{PromptInput, PromptStyle, prompt};
 pub use register::{RegisterInput, Registration, register};

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::debug::next_principle;
 use super::info::not_found;
+use super::known_tests::{UnknownTest, unknown_test};
 use crate::{Answer, Call, Error, Result};
 
 const MAX_NAME_BYTES: usize = 4096;
@@ -37,6 +38,8 @@ pub struct Registration {
     #[serde(rename = "sessionId")]
     pub session_id: String,
     pub test_name: TestId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown_test: Option<UnknownTest>,
     pub message: String,
     pub next_step: String,
 }
@@ -61,6 +64,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
         label: input.label.clone().unwrap_or_default(),
         complete: true,
         assumed: true,
+        registered: true,
         shard: None,
         reports: Vec::new(),
         counts: Counts::of(&results),
@@ -78,14 +82,26 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
 
     let test = &results[0].id;
     let record = store.failure_of(test, &run.label)?.ok_or_else(|| not_found(test.as_str()))?;
-    let mut message = match record.count {
-        1 => format!("Recorded the failure of {test}."),
-        count => format!("{test} has now failed {count} times; its record and notes are kept."),
+    let unknown_test = unknown_test(&store, &checkout, &record)?;
+    let message = match (&unknown_test, record.count) {
+        (Some(UnknownTest { nearest }), _) => {
+            let offer = nearest.first().map(|it| format!(" The nearest is {it}."));
+            format!(
+                "Recorded, but {test} fits no known test, so it does not count in `check`.{}",
+                offer.unwrap_or_default()
+            )
+        }
+        (None, 1) => format!("Recorded the failure of {test}."),
+        (None, count) => {
+            format!("{test} has now failed {count} times; its record and notes are kept.")
+        }
     };
-    if record.test_file.is_none() {
-        message += " Its file is not in the project, so a passing run may not resolve it; check file_path.";
-    }
     let next_step = match next_principle(&record, &store.notes(&record.id)?) {
+        _ if unknown_test.is_some() => {
+            "If the name or file_path is wrong, register it again and close this record with `knockon failures resolve`. \
+             If the test is new, run it with `knockon run`."
+                .to_owned()
+        }
         Some(next) => format!(
             "Step {}, {}: {} get_failure_info gives the evidence, and debug_with_principle saves your analysis.",
             next.number, next.name, next.guidance
@@ -99,6 +115,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
         failure_id: record.id,
         session_id: record.trail.session,
         test_name: record.test,
+        unknown_test,
         message,
         next_step,
     })

@@ -65,6 +65,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
         label: job.label.clone(),
         complete: gap.is_none(),
         assumed: false,
+        registered: false,
         shard,
         reports: found.reports.into_iter().collect(),
         counts,

@@ -1,12 +1,13 @@
 //! `knockon failures show`, `debug` and `resolve`
 
-use knockon_engine::ops::failures::{FailureInfo, Principle, Resolved, Step};
+use knockon_engine::ops::failures::{FailureInfo, Principle, RegisteredFailure, Resolved, Step};
 use knockon_model::FailureStatus;
 
 use super::evidence::{self, block, heading, minute};
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
 
 const FRAMES: usize = 8;
+const REGISTERED: usize = 3;
 
 pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
     let failure = &answer.summary;
@@ -34,6 +35,12 @@ pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
         1 => out.line(DIM, "; came back once"),
         times => out.line(DIM, format_args!("; came back {times} times")),
     }
+    if let Some(unknown) = &answer.unknown_test {
+        out.line(DOUBT, "This name fits no known test, so it does not count in `knockon check`.");
+        for test in &unknown.nearest {
+            out.add(DIM, "  nearest: ").line(PLAIN, test);
+        }
+    }
 
     heading(out, if failure.error_type.is_empty() { "Error" } else { &failure.error_type });
     block(out, 2, &failure.error_message);
@@ -48,12 +55,26 @@ pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
         heading(out, "Traceback");
         block(out, 2, &answer.traceback);
     }
+    let registered = ui.part(&answer.registered, REGISTERED);
+    registered.iter().for_each(|it| render_registered(out, it));
+    out.more(registered.len(), answer.registered.len());
     evidence::render(out, &answer.evidence, ui);
     if let Some(next) = answer.next_principle.filter(|_| failure.status != FailureStatus::Resolved)
     {
         out.end();
         out.add(STRONG, "Next:").add(PLAIN, format_args!(" step {}, {}", next.number, next.name));
         out.line(DIM, format_args!(" (`knockon failures debug {:.8}`)", failure.id));
+    }
+}
+
+fn render_registered(out: &mut Text, typed: &RegisteredFailure) {
+    heading(out, format_args!("Also registered by hand, at {}", minute(typed.time)));
+    let colon = if typed.error_type.is_empty() { "" } else { ": " };
+    block(out, 2, &format!("{}{colon}{}", typed.error_type, typed.error_message));
+    out.add(DIM, "  at ").line(PLAIN, &typed.place);
+    block(out, 2, &typed.traceback);
+    for (name, value) in &typed.locals {
+        block(out, 2, &format!("{name} = {value}"));
     }
 }
 
