@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -351,3 +353,84 @@ def test_bad_input_is_refused_and_saves_nothing(cases):
     codes = [it["code"] for it in answers if "error" in it]
     assert codes == missing * 3 + invalid * 5 + ["AMBIGUOUS_FAILURE"]
     assert [it["status"] for it in failures(cases)] == ["new", "new"]
+
+
+GATED = """\
+import os, time, cart
+
+def test_total():
+    if gate := os.environ.get("GATE"):
+        open(gate + ".reached", "w").close()
+        while not os.path.exists(gate + ".open"):
+            time.sleep(0.05)
+    assert cart.total() == 1
+"""
+
+
+@pytest.mark.parametrize(("slow", "quick", "verdict"), [(1, 2, "fail"), (2, 1, "pass")])
+def test_a_slow_run_on_older_code_overrules_nothing(project, tmp_path, slow, quick, verdict):
+    project.commit({"cart.py": f"def total():\n    return {slow}\n", "test_cart.py": GATED})
+    gate, run = tmp_path / "gate", ("run", "--", "pytest")
+    with ThreadPoolExecutor() as pool:
+        slow_run = pool.submit(project.run, *run, env={"GATE": str(gate)}, status=None)
+        while not (gate.with_suffix(".reached").exists() or slow_run.done()):
+            time.sleep(0.05)
+        project.write({"cart.py": f"def total():\n    return {quick}\n"})
+        try:
+            project.run(*run, status=None)
+        finally:
+            gate.with_suffix(".open").touch()
+        assert slow_run.result().returncode == (slow != 1)
+    assert project.json("check")["verdict"] == verdict
+    assert any(it["status"] == "new" for it in failures(project)) == (verdict == "fail")
+
+
+OLD = """\
+import pytest
+
+@pytest.mark.parametrize("size", [1, 0])
+def test_old(size):
+    assert size
+
+def test_other():
+    pass
+"""
+OLD_TEST = "test_a.py::test_old[0]"
+RUN = "knockon run -- pytest"
+IMPORT = "pytest --junitxml=junit.xml; knockon failures import junit.xml"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "record", "is_removed"),
+    [
+        ("test_old", "test_new", RUN, True),
+        ("test_old", "test_new", f"{RUN} -k other", True),
+        ("test_old", "test_new", IMPORT, True),
+        ("[1, 0]", "[1]", RUN, True),
+        ("pass", "...", f"{RUN} -k other", False),
+        ("pass", "...", f"{RUN} 'test_a.py::test_old[1]'", False),
+        ("pass", "...", IMPORT.replace("pytest", "pytest -k other"), False),
+        ("pass", "pass +", RUN, False),
+    ],
+)
+def test_the_failure_of_a_removed_test_closes_with_its_notes(project, old, new, record, is_removed):
+    project.commit({"test_a.py": OLD})
+    project.shell(RUN, status=1)
+    project.run("failures", "debug", OLD_TEST, "it is zero")
+    project.replace("test_a.py", old, new)
+    project.shell(record, status=None)
+    shown = project.json("failures", "show", OLD_TEST)
+    expected = ("resolved", True) if is_removed else ("in_progress", None)
+    assert (shown["status"], shown.get("removed"), shown["verified"]) == (*expected, False)
+    assert [note["analysis"] for note in shown["notes"]] == ["it is zero"]
+
+
+def test_a_failure_is_closed_only_while_its_file_is_gone(project):
+    project.commit({"test_a.py": OLD})
+    project.shell(RUN, status=1)
+    (project.root / "test_a.py").unlink()
+    assert [(it["status"], it["removed"]) for it in failures(project)] == [("resolved", True)]
+    assert "removed" in project.run("failures", "list").stdout
+    assert project.json("failures", "analyze")["total_failures"] == 0
+    project.git("checkout", "test_a.py")
+    assert [it["status"] for it in failures(project)] == ["new"]

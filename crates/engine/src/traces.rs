@@ -70,7 +70,7 @@ fn load(store: &Store, by_run: TestsByRun) -> Result<Vec<TracedRun>> {
     for (number, current) in by_run {
         runs.extend(store.traced_run(number, current)?);
     }
-    runs.sort_by_key(|it| std::cmp::Reverse((it.run.time, it.number)));
+    runs.sort_by_key(|it| std::cmp::Reverse((it.run.content_time(), it.number)));
     Ok(runs)
 }
 

@@ -31,6 +31,8 @@ pub struct Trail {
     pub resolved_at: Option<Timestamp>,
     /// When the test first passed after it last failed.
     pub verified_at: Option<Timestamp>,
+    /// It was closed because its test was deleted or renamed.
+    pub removed: bool,
     /// How often it came back after it was resolved.
     pub reopened: u32,
     /// It has both passed and failed on the same content.

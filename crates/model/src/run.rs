@@ -15,6 +15,9 @@ pub struct Run {
     pub id: String,
     /// When the tests ended.
     pub time: Timestamp,
+    /// When they began, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<Timestamp>,
     pub commit: Option<String>,
     /// Names the environment. Only a pass under the same label resolves a failure.
     pub label: String,
@@ -32,6 +35,14 @@ pub struct Run {
     pub shard: Option<Shard>,
     #[serde(flatten)]
     pub counts: Counts,
+}
+
+impl Run {
+    /// When the files had the content that it ran on. Results are ordered by this, since a slow run
+    /// on old code can end after a quick one on new code.
+    pub fn content_time(&self) -> Timestamp {
+        self.started.map_or(self.time, |started| started.min(self.time))
+    }
 }
 
 /// One of the runs that together make a whole.

@@ -52,6 +52,7 @@ impl WholeRun {
             complete: missing.is_empty() && parts.values().all(|run| run.complete),
             assumed: parts.values().any(|run| run.assumed),
             reports: parts.values().flat_map(|run| run.reports.clone()).collect(),
+            started: parts.values().map(|run| run.started).min().flatten(),
             shard: None,
             ..newest.clone()
         };

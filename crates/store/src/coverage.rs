@@ -153,9 +153,10 @@ impl PackedCoverage {
             "INSERT INTO last_measured (test, label, file, run, time) VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT DO UPDATE SET file = ?3, run = ?4, time = ?5 WHERE ?5 >= time",
         )?;
+        let began = self.time.min(new.run.content_time());
         for result in new.results.iter().filter(|result| result.outcome != Outcome::Skipped) {
             let (test, file) = (result.id.as_str(), result.file.as_deref());
-            upsert.execute(params![test, new.run.label, file, number, Time(self.time)])?;
+            upsert.execute(params![test, new.run.label, file, number, Time(began)])?;
         }
         Ok(())
     }

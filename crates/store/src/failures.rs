@@ -46,6 +46,21 @@ impl Store {
             Ok(())
         })
     }
+
+    /// Closes a failure whose test no longer exists, and forgets that test's last result.
+    pub fn close_as_removed(&mut self, id: &str, time: Timestamp) -> Result<(), StoreError> {
+        self.write(|transaction| {
+            transaction.execute(
+                "UPDATE failures SET status = 'resolved', resolved_at = ?2, removed = 1 WHERE id = ?1",
+                params![id, Time(time)],
+            )?;
+            transaction.execute(
+                "DELETE FROM latest WHERE (test, label) = (SELECT test, label FROM failures WHERE id = ?1)",
+                [id],
+            )?;
+            Ok(())
+        })
+    }
 }
 
 fn record(row: &Row<'_>) -> rusqlite::Result<FailureRecord> {
@@ -64,6 +79,7 @@ fn record(row: &Row<'_>) -> rusqlite::Result<FailureRecord> {
             session: row.get("session")?,
             resolved_at: time("resolved_at")?,
             verified_at: time("verified_at")?,
+            removed: row.get("removed")?,
             reopened: row.get("reopened")?,
             flaky: row.get("flaky")?,
             failed_in: row.get("failed_in")?,

@@ -9,7 +9,7 @@ use crate::NewRun;
 use crate::columns::{Json, Packed, Time};
 
 const RESOLVE: &str = "UPDATE failures
-    SET status = 'resolved', resolved_at = coalesce(resolved_at, ?3), verified_at = ?3
+    SET status = 'resolved', resolved_at = coalesce(resolved_at, ?3), verified_at = ?3, removed = 0
     WHERE test = ?1 AND label = ?2";
 
 /// Must come before the run enters `latest`, which tells when a failing test last passed.
@@ -22,7 +22,9 @@ pub(crate) fn apply(
     arrival.resolve()?;
     for result in new.results {
         if result.outcome == Outcome::Failed {
-            arrival.open(result)?;
+            if !arrival.is_mended_since(result)? {
+                arrival.open(result)?;
+            }
         } else if result.flaky {
             arrival.pass_on_retry(result)?;
         }
@@ -52,9 +54,10 @@ impl Arrival<'_> {
         let waiting: Vec<_> = transaction
             .prepare(
                 "SELECT test, test_file, status = 'resolved', failed_in FROM failures
-                 WHERE verified_at IS NULL AND label = ?1 AND last_seen <= ?2",
+                 LEFT JOIN latest USING (test, label)
+                 WHERE verified_at IS NULL AND label = ?1 AND coalesce(time, last_seen) <= ?2",
             )?
-            .query_map(params![run.label, Time(run.time)], |row| {
+            .query_map(params![run.label, Time(run.content_time())], |row| {
                 Ok(Waiting {
                     test: row.get(0)?,
                     file: row.get(1)?,
@@ -90,6 +93,21 @@ impl Arrival<'_> {
         Ok(())
     }
 
+    /// Whether the test has passed on newer content than this run's, as when a slow run ends late.
+    /// On the same content a failure always counts, and shows the test to be flaky.
+    fn is_mended_since(&mut self, result: &TestResult) -> rusqlite::Result<bool> {
+        let run = self.new.run;
+        let later_pass: Option<i64> = self
+            .transaction
+            .prepare_cached(
+                "SELECT run FROM latest
+                 WHERE test = ?1 AND label = ?2 AND outcome = 'passed' AND time > ?3",
+            )?
+            .query_row(params![result.id.as_str(), run.label, Time(run.content_time())], |row| row.get(0))
+            .optional()?;
+        later_pass.map_or(Ok(false), |number| Ok(!self.saw_the_same_as(number)?))
+    }
+
     /// A failure that returns takes up its session where it stood, unless that was complete.
     fn open(&mut self, result: &TestResult) -> rusqlite::Result<()> {
         let (test, run) = (result.id.as_str(), self.new.run);
@@ -102,6 +120,10 @@ impl Arrival<'_> {
             .optional()?;
         let is_flaky =
             passed_in.map(|number| self.saw_the_same_as(number)).transpose()? == Some(true);
+        let later = "SELECT 1 FROM latest
+            WHERE test = ?1 AND label = ?2 AND outcome = 'failed' AND time > ?3";
+        let key = params![test, run.label, Time(run.content_time())];
+        let is_newest = !self.transaction.prepare_cached(later)?.exists(key)?;
         let [id, session] = [(); 2].map(|()| uuid::Uuid::new_v4().to_string());
         self.transaction
             .prepare_cached(
@@ -120,9 +142,9 @@ impl Arrival<'_> {
                      status = iif(EXISTS (SELECT 1 FROM notes WHERE notes.failure = failures.id
                                           AND notes.session = failures.session), 'in_progress', 'new'),
                      reopened = reopened + (status = 'resolved'), resolved_at = NULL, verified_at = NULL,
-                     count = count + 1, first_seen = min(first_seen, ?5), last_seen = max(last_seen, ?5),
-                     failure = iif(?5 >= last_seen, ?6, failure), flaky = flaky OR ?7,
-                     failed_in = iif(?5 >= last_seen, ?8, failed_in), passed_in = coalesce(?9, passed_in)",
+                     removed = 0, count = count + 1, first_seen = min(first_seen, ?5), last_seen = max(last_seen, ?5),
+                     failure = iif(?11, ?6, failure), flaky = flaky OR ?7,
+                     failed_in = iif(?11, ?8, failed_in), passed_in = coalesce(?9, passed_in)",
             )?
             .execute(params![
                 id,
@@ -134,7 +156,8 @@ impl Arrival<'_> {
                 is_flaky,
                 self.number,
                 passed_in,
-                session
+                session,
+                is_newest
             ])?;
         Ok(())
     }
@@ -142,8 +165,9 @@ impl Arrival<'_> {
     /// The failed attempt is kept, as a failure that is already resolved.
     fn pass_on_retry(&mut self, result: &TestResult) -> rusqlite::Result<()> {
         let key = params![result.id.as_str(), self.new.run.label, Time(self.new.run.time)];
-        let later = "SELECT 1 FROM failures WHERE test = ?1 AND label = ?2 AND last_seen > ?3";
-        if !self.transaction.prepare_cached(later)?.exists(key)? {
+        let later = "SELECT 1 FROM latest WHERE test = ?1 AND label = ?2 AND time > ?3";
+        let began = params![result.id.as_str(), self.new.run.label, Time(self.new.run.content_time())];
+        if !self.transaction.prepare_cached(later)?.exists(began)? {
             self.open(result)?;
             self.transaction.prepare_cached(RESOLVE)?.execute(key)?;
         }

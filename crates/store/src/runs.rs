@@ -194,7 +194,7 @@ fn earlier_import(
         .optional()
 }
 
-/// An older pass never hides a failure, while a failure always counts.
+/// The result on the newest content counts, unless an older one has just reopened a failure.
 fn update_latest(
     transaction: &Transaction<'_>,
     number: i64,
@@ -203,11 +203,12 @@ fn update_latest(
     let mut upsert = transaction.prepare(
         "INSERT INTO latest (test, label, file, outcome, run, time) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT DO UPDATE SET file = ?3, outcome = ?4, run = ?5, time = max(time, ?6)
-         WHERE ?4 = 'failed' OR (?6 >= time AND NOT (?4 = 'skipped' AND outcome = 'failed'))",
+         WHERE (?6 >= time AND NOT (?4 = 'skipped' AND outcome = 'failed')) OR (?4 = 'failed'
+             AND ?5 = (SELECT failed_in FROM failures WHERE test = ?1 AND label = ?2))",
     )?;
     upsert.raw_bind_parameter(2, &new.run.label)?;
     upsert.raw_bind_parameter(5, number)?;
-    upsert.raw_bind_parameter(6, Time(new.run.time))?;
+    upsert.raw_bind_parameter(6, Time(new.run.content_time()))?;
     // In the table's order, each page is visited once and a new table only grows at its end.
     let mut results: Vec<_> = new.results.iter().collect();
     results.sort_by_key(|result| result.id.as_str());

@@ -143,7 +143,7 @@ impl<'a> PackedTraces<'a> {
                 test.file.as_str(),
                 new.manifest.get(&test.file).unwrap_or(ContentId::UNKNOWN).0.cast_signed(),
                 number,
-                Time(new.run.time),
+                Time(new.run.content_time()),
                 passed.contains(&test.id)
             ])?;
         }
@@ -171,7 +171,7 @@ impl<'a> PackedTraces<'a> {
         let label = new.run.label.as_str();
         for (file, collected) in files {
             let Some(content) = new.manifest.get(file) else { continue };
-            let key = params![file, label, content.0.cast_signed(), Time(new.run.time)];
+            let key = params![file, label, content.0.cast_signed(), Time(new.run.content_time())];
             let tests = older.query_map(key, |row| row.get(0))?;
             let tests: Vec<String> = tests.collect::<Result<_, _>>()?;
             for test in tests.iter().filter(|test| !collected.contains(test.as_str())) {

@@ -72,7 +72,8 @@ impl History {
         let run = Run {
             id: uuid::Uuid::new_v4().to_string(),
             time: Timestamp::from_second(setting.second).unwrap(),
-            commit: None,
+            started: None,
+        commit: None,
             label: String::new(),
             complete: true,
             assumed: false,

@@ -26,6 +26,7 @@ fn record(
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
         time: Timestamp::from_second(second).unwrap(),
+        started: None,
         commit: None,
         label: label.to_owned(),
         complete: true,

@@ -118,6 +118,7 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
         time,
+        started: Some(started),
         commit: Git::open(&call.workspace.root).and_then(|git| git.head().ok().flatten()),
         label: file.start.label.clone(),
         complete: session.complete,
@@ -142,15 +143,16 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
         new.seen.contents.retain(|path, content| manifest.get(path) == Some(*content));
     }
     let traces = crate::traces::for_history(&store, traced, &manifest, &checkout)?;
-    store.record(NewRun {
+    let new = NewRun {
         run: &run,
         manifest: &manifest,
         results: &session.results,
         digest: Some(&format!("{digest:032x}")),
         coverage: coverage.as_ref(),
         traces: traces.as_ref(),
-    })?;
-    Ok(())
+    };
+    store.record(new)?;
+    crate::ops::failures::removed::close(&mut store, &checkout, new)
 }
 
 /// As the plugin names it. Containers share it with their host, and virtual machines do not.

@@ -11,7 +11,10 @@ const FORMATS: &[&[Step]] = &[
     // 1
     &[Step::Sql(include_str!("../../migrations/1.sql"))],
     // 2
-    &[Step::Rust(mask_ids::run)],
+    &[
+        Step::Sql("ALTER TABLE failures ADD COLUMN removed INTEGER NOT NULL DEFAULT 0"),
+        Step::Rust(mask_ids::run),
+    ],
 ];
 
 /// The format that this knockon writes.

@@ -10,6 +10,7 @@ export function Standing({ failure }: { failure: Failure }) {
     <>
       {failure.label && <span className="muted mono">{failure.label}</span>}
       <Badge tone={TONES[failure.status]}>{STATUSES[failure.status]}</Badge>
+      {failure.removed && <Badge tone="neutral">Test removed</Badge>}
       {failure.flaky && <Badge tone="warn">Flaky</Badge>}
     </>
   );

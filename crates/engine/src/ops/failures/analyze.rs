@@ -90,7 +90,7 @@ impl Answer for Analysis {
 pub fn analyze(call: Call<'_>, input: AnalyzeInput) -> Result<Analysis> {
     let start = input.time_range.start(&Zoned::now());
     let (records, earlier): (Vec<_>, Vec<_>) =
-        records(call, input.include_resolved)?.into_iter().partition(|it| it.last_seen >= start);
+        call.workspace.failures(input.include_resolved)?.into_iter().partition(|it| it.last_seen >= start);
     let mut members = BTreeMap::<String, Vec<&FailureRecord>>::new();
     for record in &records {
         members.entry(input.group_by.id(record)).or_default().push(record);
@@ -108,14 +108,6 @@ pub fn analyze(call: Call<'_>, input: AnalyzeInput) -> Result<Analysis> {
         open_before_range: earlier.iter().filter(|record| is_open(record)).count(),
         groups,
     })
-}
-
-/// Open ones first.
-pub(super) fn records(call: Call<'_>, with_resolved: bool) -> Result<Vec<FailureRecord>> {
-    let all = [FailureStatus::New, FailureStatus::InProgress, FailureStatus::Resolved];
-    let statuses = if with_resolved { &all[..] } else { &all[..2] };
-    let found = call.workspace.history()?.map(|store| store.failures(statuses));
-    Ok(found.transpose()?.unwrap_or_default())
 }
 
 pub(super) fn is_open(record: &FailureRecord) -> bool {

@@ -143,6 +143,7 @@ fn standing(record: &FailureRecord) -> &'static str {
         (Some(_), true) => {
             "The test has passed since it failed, but it is flaky, so one pass proves little."
         }
+        (None, _) if record.trail.removed => "The test was deleted or renamed, so this is closed.",
         (None, _) => {
             "No passing run has been recorded since it failed, so it is not known to be fixed."
         }

@@ -76,10 +76,15 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         digest.update(serde_json::to_string(&new.seen.coverage).unwrap_or_default().as_bytes());
     }
 
+    // A report from a machine whose clock is ahead must not outrank the runs that follow it.
+    let time = time.min(Timestamp::now());
+    // Tests may run side by side, so all that is sure is that the run lasted as long as its slowest.
+    let slowest = results.iter().filter_map(|it| it.seconds).fold(0.0, f64::max);
+    let slowest = std::time::Duration::try_from_secs_f64(slowest).unwrap_or_default();
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
-        // A report from a machine whose clock is ahead must not outrank the runs that follow it.
-        time: time.min(Timestamp::now()),
+        time,
+        started: time.checked_sub(slowest).ok().filter(|it| *it > Timestamp::UNIX_EPOCH),
         commit: Git::open(&call.workspace.root).and_then(|git| git.head().ok().flatten()),
         label: input.label.unwrap_or_default(),
         complete: true,
@@ -100,7 +105,9 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
         coverage: coverage.as_ref(),
         traces: None,
     };
-    let recorded = call.workspace.history_for_writing()?.record(new)?;
+    let mut store = call.workspace.history_for_writing()?;
+    let recorded = store.record(new)?;
+    super::removed::close(&mut store, &checkout, new)?;
     Ok(Imported {
         already_imported: recorded.id != run.id,
         run: recorded.id,

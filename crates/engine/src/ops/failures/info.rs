@@ -162,7 +162,9 @@ pub(crate) fn find(call: Call<'_>, typed: &str) -> Result<FailureRecord> {
             format!("give more of one id, such as {}", choices.join(" or ")),
         ));
     }
-    found.pop().ok_or_else(|| not_found(typed))
+    let mut record = found.pop().ok_or_else(|| not_found(typed))?;
+    call.workspace.close_if_file_is_gone(&mut record);
+    Ok(record)
 }
 
 pub(super) fn not_found(typed: &str) -> Error {

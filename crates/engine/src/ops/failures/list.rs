@@ -41,6 +41,9 @@ pub struct FailureSummary {
     pub count: u32,
     /// It has both passed and failed on the same content.
     pub flaky: bool,
+    /// It is resolved because its test was deleted or renamed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
     pub last_seen: Timestamp,
 }
 
@@ -49,14 +52,8 @@ impl Answer for FailureList {
 }
 
 pub fn list(call: Call<'_>, input: ListInput) -> Result<FailureList> {
-    let all = [FailureStatus::New, FailureStatus::InProgress, FailureStatus::Resolved];
-    let statuses = input.status.as_ref().map_or(&all[..], std::slice::from_ref);
-    let records = call
-        .workspace
-        .history()?
-        .map(|store| store.failures(statuses))
-        .transpose()?
-        .unwrap_or_default();
+    let mut records = call.workspace.failures(true)?;
+    records.retain(|record| input.status.is_none_or(|status| status == record.status));
     Ok(FailureList {
         total: records.len(),
         failures: records.iter().map(FailureSummary::from).collect(),
@@ -79,6 +76,7 @@ impl From<&FailureRecord> for FailureSummary {
             label: record.label.clone(),
             count: record.count,
             flaky: record.trail.flaky,
+            removed: record.trail.removed,
             last_seen: record.last_seen,
         }
     }

@@ -12,6 +12,7 @@ pub(crate) mod known_tests;
 mod list;
 mod prompt;
 mod register;
+pub(crate) mod removed;
 pub(crate) mod suspects;
 
 pub use analyze::{Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, analyze};

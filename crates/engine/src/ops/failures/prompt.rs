@@ -8,7 +8,7 @@ use knockon_model::{FailureRecord, Note};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::analyze::{GroupBy, is_open, records};
+use super::analyze::{GroupBy, is_open};
 use super::evidence;
 use super::{briefing, info};
 use crate::{Answer, Call, Error, Result};
@@ -70,7 +70,7 @@ pub fn prompt(call: Call<'_>, input: PromptInput) -> Result<DebugPrompt> {
 /// The open failures of the group whose id begins with `typed`; if none is open, all. Never empty.
 fn group(call: Call<'_>, typed: &str) -> Result<Option<Vec<FailureRecord>>> {
     let start = typed.trim().to_lowercase();
-    let (mut ids, mut members) = (BTreeSet::new(), records(call, true)?);
+    let (mut ids, mut members) = (BTreeSet::new(), call.workspace.failures(true)?);
     members.retain(|record| {
         let own = [GroupBy::Pattern, GroupBy::ErrorType, GroupBy::FilePath].map(|by| by.id(record));
         let fitting: Vec<_> = own.into_iter().filter(|id| id.starts_with(&start)).collect();

@@ -59,6 +59,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
         time: Timestamp::now(),
+        started: None,
         commit: knockon_repo::Git::open(&call.workspace.root)
             .and_then(|git| git.head().ok().flatten()),
         label: input.label.clone().unwrap_or_default(),

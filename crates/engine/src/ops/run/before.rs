@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
+use jiff::Timestamp;
 use knockon_model::{ContentId, Files, Manifest, RepoPath, Stamp, Suites};
 use knockon_repo::{Checkout, Git};
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use super::{Job, no_scratch};
 use crate::{Call, Result};
 
 pub(super) struct Before {
+    pub time: Timestamp,
     pub files: Checkout,
     pub suites: Suites,
     pub commit: Option<String>,
@@ -37,7 +39,7 @@ impl Before {
                 (Candidates::find(root.path(), job), commit)
             },
         );
-        Ok(Self { files, suites, commit, candidates, manifest, stamps, scratch })
+        Ok(Self { time: Timestamp::now(), files, suites, commit, candidates, manifest, stamps, scratch })
     }
 
     /// A folder outside the project that lasts until the run is recorded.

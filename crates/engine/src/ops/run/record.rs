@@ -8,6 +8,7 @@ use knockon_store::{NewRun, Store};
 
 use super::gather::{Gathered, gather};
 use super::{Ended, Exit, Job, Ran, Ready};
+use crate::ops::failures::removed;
 use crate::{Call, Result};
 
 pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
@@ -61,6 +62,7 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
         time: ended.time,
+        started: Some(before.time),
         commit: before.commit.clone(),
         label: job.label.clone(),
         complete: gap.is_none(),
@@ -74,15 +76,17 @@ pub fn record(call: Call<'_>, ended: Ended) -> Result<Ran> {
     let mut store = call.workspace.history_for_writing()?;
     let traces = crate::traces::for_history(&store, found.traces, &manifest, &before.files)?;
     let was_open = open_failures(&store)?;
-    store.record(NewRun {
+    let new = NewRun {
         run: &run,
         manifest: &manifest,
         results: &found.results,
         digest: None,
         coverage: coverage.as_ref(),
         traces: traces.as_ref(),
-    })?;
+    };
+    store.record(new)?;
     let resolved = was_open.difference(&open_failures(&store)?).count();
+    removed::close(&mut store, &before.files, new)?;
     Ok(Ran { run: Some(run.id), complete: run.complete, counts, resolved, ..ran })
 }
 

@@ -77,6 +77,7 @@ fn render_group(out: &mut Text, group: &[&FailureSummary], limit: usize) {
         let (style, status) = match failure.status {
             FailureStatus::New => (BAD, "new"),
             FailureStatus::InProgress => (DOUBT, "in progress"),
+            FailureStatus::Resolved if failure.removed => (DIM, "removed"),
             FailureStatus::Resolved => (GOOD, "resolved"),
         };
         out.add(DIM, format_args!("  {:.8}  ", failure.id)).add(style, status);

@@ -14,6 +14,7 @@ pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
     let (style, status) = match failure.status {
         FailureStatus::New => (BAD, "new"),
         FailureStatus::InProgress => (DOUBT, "in progress"),
+        FailureStatus::Resolved if failure.removed => (DIM, "closed, as its test was removed"),
         FailureStatus::Resolved if answer.verified => (GOOD, "resolved by a pass"),
         FailureStatus::Resolved => (DOUBT, "resolved by hand"),
     };
