@@ -219,3 +219,31 @@ fn escaped_as_by_pytest(value: &str) -> String {
     };
     value.chars().map(escaped).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::IdMasker;
+
+    #[test]
+    fn ids_without_secrets_stay_as_they_are() {
+        let mut masker = IdMasker::new([("DB_PASSWORD".to_owned(), "postgres".to_owned())]);
+        for id in [
+            "a.py::test_backend[postgres]",
+            "a.py::test_locale[sk-SK-1000-EUR-formatted]",
+            "a.py::test_url[https://user:{password}@host]",
+            "a.py::test_query[password=empty]",
+            "a.test.js::login > sends Bearer authentication",
+        ] {
+            assert!(!masker.mask(&mut id.to_owned()), "{id}");
+        }
+    }
+
+    #[test]
+    fn secrets_with_one_tag_stay_apart_and_masking_twice_changes_nothing() {
+        let mut masker = IdMasker::default();
+        let mut ids: Vec<_> = (0..5000).map(|n| format!("a.py::t[db://u:Zq{n}Xk@h]")).collect();
+        assert!(ids.iter_mut().all(|id| masker.mask(id) && !id.contains("Zq")));
+        assert!(ids.iter_mut().all(|id| !masker.mask(id)));
+        assert_eq!(ids.iter().collect::<std::collections::BTreeSet<_>>().len(), 5000);
+    }
+}

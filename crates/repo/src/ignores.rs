@@ -10,8 +10,8 @@ use crate::repository::Repository;
 use crate::root::repo_path;
 use crate::{Root, disk};
 
-/// The names of ignore files. A later one overrides an earlier one.
-pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+/// Only git's own: what a search tool's `.ignore` hides is still run and committed.
+pub const IGNORE_FILE: &str = ".gitignore";
 
 /// A stack of ignore files, the innermost on top. Cheap to clone.
 #[derive(Clone, Default)]
@@ -46,9 +46,7 @@ impl Ignores {
         let between = root.path().ancestors().skip(1);
         let between: Vec<_> = between.take_while(|up| up.starts_with(&repository.top)).collect();
         for folder in between.into_iter().rev() {
-            for name in IGNORE_FILES {
-                ignores = ignores.with(&folder.join(name), anchor(folder));
-            }
+            ignores = ignores.with(&folder.join(IGNORE_FILE), anchor(folder));
         }
         // Someone who points at an ignored folder means its files, so `*` must not hide them all.
         if ignores.ignores("", true) { Self::default() } else { ignores }

@@ -13,7 +13,7 @@ use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
 use crate::excluded::{self, Excluded};
-use crate::ignores::{IGNORE_FILES, Ignores};
+use crate::ignores::{IGNORE_FILE, Ignores};
 use crate::repository::Repository;
 use crate::root::{repo_path, resolve};
 use crate::{Git, RepoError, Root};
@@ -107,8 +107,8 @@ impl Walk<'_> {
         entries: &[Entry],
         mut ignores: Ignores,
     ) {
-        for name in IGNORE_FILES.into_iter().filter(|name| holds(entries, name)) {
-            ignores = ignores.with_file(&self.root.absolute(&path).join(name), &path);
+        if holds(entries, IGNORE_FILE) {
+            ignores = ignores.with_file(&self.root.absolute(&path).join(IGNORE_FILE), &path);
         }
         let prefix = path.len();
         let mut found = Listing { files: Vec::with_capacity(entries.len()), ..Listing::default() };

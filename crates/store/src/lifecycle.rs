@@ -103,7 +103,9 @@ impl Arrival<'_> {
                 "SELECT run FROM latest
                  WHERE test = ?1 AND label = ?2 AND outcome = 'passed' AND time > ?3",
             )?
-            .query_row(params![result.id.as_str(), run.label, Time(run.content_time())], |row| row.get(0))
+            .query_row(params![result.id.as_str(), run.label, Time(run.content_time())], |row| {
+                row.get(0)
+            })
             .optional()?;
         later_pass.map_or(Ok(false), |number| Ok(!self.saw_the_same_as(number)?))
     }
@@ -166,7 +168,8 @@ impl Arrival<'_> {
     fn pass_on_retry(&mut self, result: &TestResult) -> rusqlite::Result<()> {
         let key = params![result.id.as_str(), self.new.run.label, Time(self.new.run.time)];
         let later = "SELECT 1 FROM latest WHERE test = ?1 AND label = ?2 AND time > ?3";
-        let began = params![result.id.as_str(), self.new.run.label, Time(self.new.run.content_time())];
+        let began =
+            params![result.id.as_str(), self.new.run.label, Time(self.new.run.content_time())];
         if !self.transaction.prepare_cached(later)?.exists(began)? {
             self.open(result)?;
             self.transaction.prepare_cached(RESOLVE)?.execute(key)?;

@@ -155,7 +155,8 @@ impl Store {
         const ALL_PAGES: i32 = -1;
         let mut copy = Self { connection: Connection::open_in_memory()?, was_upgraded: false };
         copy.connection.pragma_update(None, "temp_store", "MEMORY")?;
-        if Backup::new(&self.connection, &mut copy.connection)?.step(ALL_PAGES)? != StepResult::Done {
+        if Backup::new(&self.connection, &mut copy.connection)?.step(ALL_PAGES)? != StepResult::Done
+        {
             return Ok(None);
         }
         copy.migrate()?;

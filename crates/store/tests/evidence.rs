@@ -73,7 +73,7 @@ impl History {
             id: uuid::Uuid::new_v4().to_string(),
             time: Timestamp::from_second(setting.second).unwrap(),
             started: None,
-        commit: None,
+            commit: None,
             label: String::new(),
             complete: true,
             assumed: false,

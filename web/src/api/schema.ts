@@ -1660,6 +1660,8 @@ export interface components {
             count: number;
             /** @description It has both passed and failed on the same content. */
             flaky: boolean;
+            /** @description It is resolved because its test was deleted or renamed. */
+            removed?: boolean;
             /** Format: date-time */
             last_seen: string;
         };
@@ -2052,6 +2054,8 @@ export interface components {
             count: number;
             /** @description It has both passed and failed on the same content. */
             flaky: boolean;
+            /** @description It is resolved because its test was deleted or renamed. */
+            removed?: boolean;
             /** Format: date-time */
             last_seen: string;
             /** Format: date-time */
@@ -2456,6 +2460,8 @@ export interface components {
             count: number;
             /** @description It has both passed and failed on the same content. */
             flaky: boolean;
+            /** @description It is resolved because its test was deleted or renamed. */
+            removed?: boolean;
             /** Format: date-time */
             last_seen: string;
             /** @description Files that it depends on have changed since it failed. */
@@ -2644,6 +2650,8 @@ export interface components {
             count: number;
             /** @description It has both passed and failed on the same content. */
             flaky: boolean;
+            /** @description It is resolved because its test was deleted or renamed. */
+            removed?: boolean;
             /** Format: date-time */
             last_seen: string;
             /** @description The test has passed since it last failed. */

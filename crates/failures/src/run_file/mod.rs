@@ -7,7 +7,8 @@ mod traces;
 use std::collections::hash_map::Entry;
 
 use knockon_model::{
-    Failure, Frame, IdMasker, MAX_LINE, Outcome, RepoPath, TestId, TestResult, is_secret_name, redact,
+    Failure, Frame, IdMasker, MAX_LINE, Outcome, RepoPath, TestId, TestResult, is_secret_name,
+    redact,
 };
 use rustc_hash::FxHashMap;
 

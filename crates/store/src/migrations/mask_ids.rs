@@ -22,10 +22,11 @@ pub(super) fn run(transaction: &Transaction<'_>) -> Result<(), StoreError> {
     })?;
     for table in TABLES_BY_TEST {
         let mut query = transaction.prepare(&format!("SELECT DISTINCT test FROM {table}"))?;
-        let tests: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let tests: Vec<String> =
+            query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         // A row may have the masked id already, if a newer plugin wrote to an older knockon.
-        let mut rename =
-            transaction.prepare(&format!("UPDATE OR IGNORE {table} SET test = ?2 WHERE test = ?1"))?;
+        let mut rename = transaction
+            .prepare(&format!("UPDATE OR IGNORE {table} SET test = ?2 WHERE test = ?1"))?;
         for raw in tests {
             let mut masked = raw.clone();
             if masker.mask(&mut masked) {
@@ -48,7 +49,8 @@ fn rewrite<T: Serialize + DeserializeOwned>(
 ) -> rusqlite::Result<()> {
     let mut query = transaction.prepare(&format!("SELECT rowid FROM {table} ORDER BY 1 DESC"))?;
     let rows: Vec<i64> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    let mut read = transaction.prepare(&format!("SELECT {column} FROM {table} WHERE rowid = ?1"))?;
+    let mut read =
+        transaction.prepare(&format!("SELECT {column} FROM {table} WHERE rowid = ?1"))?;
     let mut write =
         transaction.prepare(&format!("UPDATE {table} SET {column} = ?2 WHERE rowid = ?1"))?;
     for row in rows {

@@ -72,7 +72,8 @@ fn replay(
             continue;
         }
         let passed_at = |test: &str| passed_at.get(&run.label)?.get(test);
-        let news = results.iter().filter(|it| passed_at(it.id.as_str()) <= Some(&run.content_time()));
+        let news =
+            results.iter().filter(|it| passed_at(it.id.as_str()) <= Some(&run.content_time()));
         packed.insert(transaction, &news.cloned().collect::<Vec<_>>())?;
         count.added += 1;
     }

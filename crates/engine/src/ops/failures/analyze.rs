@@ -89,8 +89,11 @@ impl Answer for Analysis {
 
 pub fn analyze(call: Call<'_>, input: AnalyzeInput) -> Result<Analysis> {
     let start = input.time_range.start(&Zoned::now());
-    let (records, earlier): (Vec<_>, Vec<_>) =
-        call.workspace.failures(input.include_resolved)?.into_iter().partition(|it| it.last_seen >= start);
+    let (records, earlier): (Vec<_>, Vec<_>) = call
+        .workspace
+        .failures(input.include_resolved)?
+        .into_iter()
+        .partition(|it| it.last_seen >= start);
     let mut members = BTreeMap::<String, Vec<&FailureRecord>>::new();
     for record in &records {
         members.entry(input.group_by.id(record)).or_default().push(record);

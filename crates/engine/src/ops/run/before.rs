@@ -39,7 +39,16 @@ impl Before {
                 (Candidates::find(root.path(), job), commit)
             },
         );
-        Ok(Self { time: Timestamp::now(), files, suites, commit, candidates, manifest, stamps, scratch })
+        Ok(Self {
+            time: Timestamp::now(),
+            files,
+            suites,
+            commit,
+            candidates,
+            manifest,
+            stamps,
+            scratch,
+        })
     }
 
     /// A folder outside the project that lasts until the run is recorded.
