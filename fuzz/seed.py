@@ -11,8 +11,8 @@ FUZZ = Path(__file__).resolve().parent
 CRATES = FUZZ.parent / "crates"
 STORED = FUZZ.parent / "tests/stored"
 PARSERS = {
-    "reports": ["coverage", "failures", "model"],
-    "sources": ["graph", "runner"],
+    "reports": ["coverage", "failures", "model", "paths", "secrets"],
+    "sources": ["graph", "runner", "syntax"],
     "settings": ["discovery", "artifacts", "repo", "runner"],
 }
 # Slicing inside a character and overflowing a number are the usual ways to panic.

@@ -6,12 +6,23 @@ import subprocess
 
 from support import ROOT, TIMEOUT, need
 
-LEAVES = ["artifacts", "coverage", "discovery", "failures", "graph", "repo", "runner", "store"]
+READERS = {"paths", "secrets", "syntax"}
+AREAS = {
+    "artifacts": {"secrets"},
+    "coverage": {"paths", "syntax"},
+    "discovery": {"secrets"},
+    "failures": {"paths", "secrets"},
+    "graph": {"syntax"},
+    "repo": set(),
+    "runner": {"syntax"},
+    "store": {"secrets"},
+}
 MAY_USE = {
     "model": set(),
-    **{leaf: {"model"} for leaf in LEAVES},
-    "insight": {"graph", "model"},
-    "engine": {*LEAVES, "insight", "model"},
+    **{reader: {"model"} for reader in READERS},
+    **{area: {*readers, "model"} for area, readers in AREAS.items()},
+    "insight": {"graph", "syntax", "model"},
+    "engine": {*AREAS, *READERS, "insight", "model"},
     "knockon": {"engine", "model"},
 }
 OWNERS = {"axum": "knockon", "clap": "knockon", "rmcp": "knockon", "rusqlite": "store"}

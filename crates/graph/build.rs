@@ -1,15 +1,19 @@
-//! Derives the cache's version from this crate's source, so that nobody has to remember to raise it.
+//! Derives the cache's version from the source of this crate and of `knockon-syntax`, so that
+//! nobody has to remember to raise it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    hash_folder(Path::new("src"), &mut hasher)?;
+    let syntax = env::var("DEP_KNOCKON_SYNTAX_SOURCE").map_err(io::Error::other)?;
+    for folder in ["src", &syntax] {
+        hash_folder(Path::new(folder), &mut hasher)?;
+        println!("cargo::rerun-if-changed={folder}");
+    }
     println!("cargo::rustc-env=SCANNER_VERSION={:x}", hasher.finish());
-    println!("cargo::rerun-if-changed=src");
     Ok(())
 }
 

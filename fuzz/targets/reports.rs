@@ -14,10 +14,11 @@ use flate2::write::GzEncoder;
 use knockon_coverage::Report;
 use knockon_failures::{Project, Registered, RunFile};
 use knockon_model::{
-    Files, LineSet, MAX_LINE, MemoryFiles, PathMatcher, Progress, RepoPath, ReportKind, Suites,
-    TestResult, redact, redact_by_line, redact_source, text,
+    Files, LineSet, MAX_LINE, MemoryFiles, Progress, RepoPath, ReportKind, Suites, TestResult, text,
 };
+use knockon_paths::PathMatcher;
 use knockon_runner::{OutputFilter, Request};
+use knockon_secrets::{redact, redact_by_line, redact_source};
 use knockon_store::Export;
 use tempfile::TempDir;
 

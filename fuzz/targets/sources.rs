@@ -3,9 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use knockon_graph::{Cache, Flow, Options};
+use knockon_graph::{Cache, Options};
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath, text};
 use knockon_runner::Omitted;
+use knockon_syntax::Flow;
 
 const SOURCES: [&str; 7] =
     ["pkg/test_a.py", "a.test.js", "a.tsx", "a.vue", "a.svelte", "src/lib.rs", "a_test.go"];
@@ -43,12 +44,12 @@ libfuzzer_sys::fuzz_target!(init: start_workers(), |bytes: &[u8]| {
         read(MemoryFiles::new(neighbours.chain(names.iter().map(|name| (*name, bytes)))));
     }
     for name in SOURCES {
-        let outline = knockon_graph::outline(&RepoPath::from_normal(name), &text);
+        let outline = knockon_syntax::outline(&RepoPath::from_normal(name), &text);
         for function in outline.iter().flat_map(|outline| &outline.functions) {
             assert!(1 <= function.span.first && function.span.first <= function.span.last);
         }
     }
-    knockon_graph::python_shape(bytes);
+    knockon_syntax::python_shape(bytes);
     Flow::of(&text);
 });
 

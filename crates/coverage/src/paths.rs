@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{FileId, Files, PathMatcher, RepoPath, go_mod};
+use knockon_model::{FileId, Files, RepoPath};
+use knockon_paths::PathMatcher;
+use knockon_syntax::go::go_mod;
 use rustc_hash::FxHashMap;
 
 /// Each path is tried below each source. Past this many tries, the sources are left out.

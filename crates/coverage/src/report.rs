@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::mem;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use knockon_model::{Coverage, FileCoverage, FileId, Files, PathMatcher, Progress};
+use knockon_model::{Coverage, FileCoverage, FileId, Files, Progress};
+use knockon_paths::PathMatcher;
 
 use crate::error::{CoverageError, Fault};
 use crate::format::Format;

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use knockon_coverage::{CoverageError, Report};
-use knockon_model::{Coverage, Files, MemoryFiles, PathMatcher, Percent, Progress, RepoPath};
+use knockon_model::{Coverage, Files, MemoryFiles, Percent, Progress, RepoPath};
+use knockon_paths::PathMatcher;
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use knockon_coverage::{CoverageError, Report};
-use knockon_model::{Explain, Files, MemoryFiles, PathMatcher, Progress};
+use knockon_model::{Explain, Files, MemoryFiles, Progress};
+use knockon_paths::PathMatcher;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use knockon_coverage::{CoverageError, Report};
-use knockon_model::{Coverage, Files, MemoryFiles, PathMatcher, Progress};
+use knockon_model::{Coverage, Files, MemoryFiles, Progress};
+use knockon_paths::PathMatcher;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

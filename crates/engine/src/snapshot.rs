@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use knockon_graph::{Cache, Graph, Options, Skipped};
 use knockon_insight::Project;
-use knockon_model::{Files, Language, PathMatcher, RepoPath, Settings, Stamp, Suites, Tree};
+use knockon_model::{Files, Language, RepoPath, Settings, Stamp, Suites, Tree};
+use knockon_paths::PathMatcher;
 use knockon_repo::{Checkout, config};
 
 use crate::included::only_included;

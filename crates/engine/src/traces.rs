@@ -98,7 +98,7 @@ pub(crate) fn for_history(
     let read = |(path, content): (&RepoPath, ContentId)| {
         let mut bytes = Vec::new();
         files.read(path, &mut bytes).ok().filter(|_| ContentId::of(&bytes) == content)?;
-        let shape = knockon_graph::python_shape(&bytes).map(|shape| (content, shape));
+        let shape = knockon_syntax::python_shape(&bytes).map(|shape| (content, shape));
         Some(((content, LineHashes::of(&bytes)), shape))
     };
     let (hashes, shapes): (_, Vec<_>) = lacking.into_par_iter().filter_map(read).unzip();

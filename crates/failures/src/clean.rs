@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use knockon_model::redact;
+use knockon_secrets::redact;
 use regex::Regex;
 
 /// Stands where the middle of a long text was.

@@ -17,7 +17,8 @@ mod run_file;
 mod shown_secrets;
 mod traceback;
 
-use knockon_model::{Files, PathMatcher, RepoPath};
+use knockon_model::{Files, RepoPath};
+use knockon_paths::PathMatcher;
 
 pub use failure::read_failure;
 pub use grouping::{group_id, id_of, pattern};

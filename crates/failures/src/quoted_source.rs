@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use knockon_model::{Files, Frame, redact_by_line, redact_source};
+use knockon_model::{Files, Frame};
+use knockon_secrets::{redact_by_line, redact_source};
 
 pub struct QuotedSource<'a> {
     files: &'a dyn Files,

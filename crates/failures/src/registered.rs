@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use knockon_model::{Frame, IdMasker, Outcome, RepoPath, TestId, TestResult, is_secret_name};
+use knockon_model::{Frame, Outcome, RepoPath, TestId, TestResult};
+use knockon_secrets::{IdMasker, is_secret_name};
 
 use crate::{Project, clean, read_failure};
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use knockon_model::{is_secret_name, named_literals, variable_listings};
+use knockon_secrets::{is_secret_name, named_literals, variable_listings};
 
 use crate::quoted_source::QuotedSource;
 

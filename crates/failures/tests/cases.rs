@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use knockon_failures::{Project, ReportError, read_junit};
-use knockon_model::{Frame, MemoryFiles, Outcome, PathMatcher, TestResult};
+use knockon_model::{Frame, MemoryFiles, Outcome, TestResult};
+use knockon_paths::PathMatcher;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};

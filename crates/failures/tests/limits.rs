@@ -1,7 +1,8 @@
 //! Input that is too large to keep as a case, or made up as the test runs.
 
 use knockon_failures::{Project, ReportError, ReportFault, read_failure, read_junit};
-use knockon_model::{Files, MemoryFiles, PathMatcher, TestResult};
+use knockon_model::{Files, MemoryFiles, TestResult};
+use knockon_paths::PathMatcher;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

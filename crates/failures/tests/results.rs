@@ -1,7 +1,8 @@
 //! Jest's JSON and Go's events, against JUnit reports of the same tests.
 
 use knockon_failures::{Project, ReportError, ReportFault, read_results};
-use knockon_model::{Files, MemoryFiles, Outcome, PathMatcher, ReportKind, TestResult};
+use knockon_model::{Files, MemoryFiles, Outcome, ReportKind, TestResult};
+use knockon_paths::PathMatcher;
 
 const JEST: &str = r#"{"testResults": [{"name": "/app/a.test.js", "status": "passed",
     "assertionResults": [{"ancestorTitles": ["a b"], "title": "c d", "status": "passed"}]}]}"#;

@@ -1,7 +1,8 @@
 //! A run file's traces, as the project's files and tests.
 
 use knockon_failures::{Project, RunFile};
-use knockon_model::{ContextKind, Coverage, Files, MemoryFiles, PathMatcher, RepoPath, Traces};
+use knockon_model::{ContextKind, Coverage, Files, MemoryFiles, RepoPath, Traces};
+use knockon_paths::PathMatcher;
 
 const RUN: &str = r#"{"knockon_run":1}
 {"start":{"time":1,"rootdir":"/app"}}

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::Skipped;
 use crate::imports::Imports;
 
-/// Made by `build.rs` from this crate's source, so that a changed scanner outdates every cache.
+/// Made by `build.rs` from the scanners' source, so that a change to one outdates every cache.
 const VERSION: &str = env!("SCANNER_VERSION");
 
 /// What it costs to read a file again besides its size, and to save an entry, in bytes scanned.

@@ -48,7 +48,7 @@ impl<'a> ChangedSource<'a> {
             let ignored = LineSet::default();
             return Some(Self { change, outline: None, code, ignored, length: 0 });
         };
-        let outline = knockon_graph::outline(&change.path, &text);
+        let outline = knockon_syntax::outline(&change.path, &text);
         let code = changed_lines(change, &text).intersection(
             &outline.as_ref().map_or_else(|| written(&text, kind), |it| it.code_lines.clone()),
         );

@@ -233,7 +233,7 @@ fn lacks_python_test(path: &RepoPath, text: &str, ran: &FxHashSet<&TestId>) -> b
 
 /// The class and name of each function that pytest collects by default.
 fn python_tests(path: &RepoPath, text: &str) -> FxHashSet<(String, String)> {
-    let outline = knockon_graph::outline(path, text);
+    let outline = knockon_syntax::outline(path, text);
     let lines: Vec<_> = text.lines().collect();
     let collected = |function: knockon_model::Function| {
         let (owner, name) = function.name.rsplit_once('.').unwrap_or(("", &function.name));

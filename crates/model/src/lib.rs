@@ -3,25 +3,20 @@
 //! This crate does no I/O and knows no other knockon crate.
 
 mod artifact_settings;
-pub mod cargo;
 mod change;
 mod coverage;
 mod explain;
 mod files;
 mod fingerprint;
 mod globs;
-pub mod go_mod;
 mod language;
 mod lines;
-mod masked_ids;
-mod matcher;
 mod outcome;
 mod outline;
 mod path;
 mod percent;
 mod progress;
 mod record;
-mod redact;
 mod report_kind;
 mod run;
 mod settings;
@@ -30,7 +25,6 @@ mod suite;
 pub mod text;
 mod traces;
 mod tree;
-mod variables;
 mod whole;
 
 pub use artifact_settings::{ArtifactSettings, Conflict};
@@ -42,17 +36,12 @@ pub use fingerprint::{LineHashes, LineMap};
 pub use globs::{Globs, Pattern};
 pub use language::{Ecosystem, Language};
 pub use lines::{LineSet, MAX_LINE};
-pub use masked_ids::IdMasker;
-pub use matcher::PathMatcher;
 pub use outcome::{Failure, Frame, Outcome, TestId, TestResult};
 pub use outline::{Function, Outline, Span};
 pub use path::RepoPath;
 pub use percent::Percent;
 pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
-pub use redact::{
-    is_secret_name, named_literals, redact, redact_by_line, redact_prose, redact_source,
-};
 pub use report_kind::ReportKind;
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
@@ -60,5 +49,4 @@ pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
 pub use traces::{Context, ContextKind, TestTrace, TracedRun, Traces};
 pub use tree::{FileId, Tree};
-pub use variables::variable_listings;
 pub use whole::{Shards, WholeRun};

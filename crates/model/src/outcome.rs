@@ -11,7 +11,7 @@ use crate::RepoPath;
 /// A test's name, the same from every source: `file::group::name[parameters]`.
 ///
 /// Where no file can be found it is `classname::name`. A file that could not be collected is its
-/// path alone. A repeated id gets `#2`, and a secret in it is [masked](crate::IdMasker).
+/// path alone. A repeated id gets `#2`, and a secret in it is masked.
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]

@@ -2,7 +2,8 @@
 
 use std::fmt::{Display, Write};
 
-use knockon_model::{LineSet, RepoPath, redact, redact_source};
+use knockon_model::{LineSet, RepoPath};
+use knockon_secrets::{redact, redact_source};
 
 /// How many entries of a list are named. The rest are counted.
 const LISTED: usize = 25;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use knockon_model::{Explain, redact};
+use knockon_model::Explain;
+use knockon_secrets::redact;
 
 use super::{Provider, Service};
 

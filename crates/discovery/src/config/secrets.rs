@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::is_secret_name;
+use knockon_secrets::is_secret_name;
 use serde_json::Value;
 use url::Url;
 

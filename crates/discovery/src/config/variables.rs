@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use knockon_model::is_secret_name;
+use knockon_secrets::is_secret_name;
 
 use super::secrets::Secrets;
 use super::{Origin, document};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use imara_diff::{Algorithm, Diff, InternedInput};
-use knockon_model::redact;
+use knockon_secrets::redact;
 use serde_json::Value;
 
 use crate::config::secrets::Secrets;

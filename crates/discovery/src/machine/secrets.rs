@@ -1,6 +1,6 @@
 //! The credentials in a command line. They are also in its children's, often under no name.
 
-use knockon_model::is_secret_name;
+use knockon_secrets::is_secret_name;
 
 pub fn in_line(line: &[String]) -> Vec<String> {
     // A shell's script is a command line within an argument.

@@ -2,7 +2,7 @@
 //! one does not compile until it is handled.
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use knockon_model::{is_secret_name, redact};
+use knockon_secrets::{is_secret_name, redact};
 use serde_json::{Map, Value};
 
 use super::credentials::{Credentials, is_secret_value};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use knockon_model::{Files, Language, RepoPath, redact_source, text};
+use knockon_model::{Files, Language, RepoPath, text};
+use knockon_secrets::redact_source;
 
 use crate::readable::{self, Withheld};
 use crate::{Call, Error, Result};

@@ -8,7 +8,8 @@ mod xml;
 
 use std::io::Read;
 
-use knockon_model::{Failure, IdMasker, Outcome, TestId, TestResult};
+use knockon_model::{Failure, Outcome, TestId, TestResult};
+use knockon_secrets::IdMasker;
 use rustc_hash::FxHashMap;
 
 use crate::failure::read_reported;

@@ -6,10 +6,8 @@ mod traces;
 
 use std::collections::hash_map::Entry;
 
-use knockon_model::{
-    Failure, Frame, IdMasker, MAX_LINE, Outcome, RepoPath, TestId, TestResult, is_secret_name,
-    redact,
-};
+use knockon_model::{Failure, Frame, MAX_LINE, Outcome, RepoPath, TestId, TestResult};
+use knockon_secrets::{IdMasker, is_secret_name, redact};
 use rustc_hash::FxHashMap;
 
 use crate::{Project, clean, junit, naming, read_failure};

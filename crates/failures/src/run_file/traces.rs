@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use knockon_model::{
-    Context, ContextKind, Coverage, FileCoverage, IdMasker, RepoPath, TestId, TestTrace, Traces,
+    Context, ContextKind, Coverage, FileCoverage, RepoPath, TestId, TestTrace, Traces,
 };
+use knockon_secrets::IdMasker;
 
 use super::traced::{Kind, Seen, Traced};
 use super::{RunFile, split};

@@ -8,7 +8,8 @@ mod rust;
 
 use std::borrow::Cow;
 
-use knockon_model::{Frame, MAX_LINE, RepoPath, redact};
+use knockon_model::{Frame, MAX_LINE, RepoPath};
+use knockon_secrets::redact;
 use rustc_hash::FxHashMap;
 
 use crate::Project;

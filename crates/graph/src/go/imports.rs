@@ -1,6 +1,8 @@
 //! Source text to import paths, and to `go:embed` patterns, which have the kind `Asset`.
 
-use super::{line, parse, text, walk};
+use knockon_syntax::go::parse;
+use knockon_syntax::nodes::{line, text, walk};
+
 use crate::EdgeKind;
 use crate::imports::{Import, Imports};
 

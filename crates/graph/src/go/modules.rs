@@ -1,7 +1,7 @@
 //! What `go.mod` and `go.work` files say about where module paths lead.
 
-use knockon_model::go_mod::{Directive, directives};
 use knockon_model::{Files, RepoPath, Warning};
+use knockon_syntax::go::go_mod::{Directive, directives};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]

@@ -2,49 +2,9 @@ use knockon_model::{Files, MemoryFiles, Progress, RepoPath};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{outline, scan};
+use super::scan;
 use crate::imports::Imports;
 use crate::{Cache, Options, build};
-
-const CART: &str = "package cart
-
-// A remark.
-//go:noinline
-func (c *Cart[T]) Total(
-\tn int,
-) int {
-\tconst step = 1
-\tif n > 0 &&
-\t\tn < 9 {
-\t\tn++
-\t} else if n < 0 {
-\t\tn--
-\t}
-\tswitch n {
-\tcase 1:
-\t\tprint(`a
-
-b`)
-\t}
-\treturn n
-}";
-
-#[test]
-fn an_outline_has_methods_headers_and_directives() {
-    for source in [CART.to_owned(), CART.replace('\n', "\r\n")] {
-        let outline = outline(&source).unwrap();
-        let [total] = &outline.functions[..] else { panic!("{outline:?}") };
-        assert_eq!((&*total.name, total.span.first, total.body.first), ("Cart.Total", 5, 8));
-        let statements: Vec<_> = outline.statements.iter().map(|it| (it.first, it.last)).collect();
-        assert_eq!(
-            statements,
-            [(9, 10), (11, 11), (12, 12), (13, 13), (15, 15), (17, 19), (21, 21)]
-        );
-        let idle: Vec<_> = (1..=22).filter(|&line| !outline.code_lines.contains(line)).collect();
-        assert_eq!(idle, [2, 3]);
-    }
-    assert_eq!(outline("package a\nfunc f( {"), None);
-}
 
 #[test]
 fn a_large_package_is_joined_by_few_edges() {

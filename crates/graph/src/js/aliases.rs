@@ -3,12 +3,12 @@
 //! Their configuration is code and is never run, so only literal entries are understood. An
 //! import through any other is reported as unresolved.
 
+use knockon_syntax::js::Token::{self, Mark, Text, Word};
+use knockon_syntax::js::code;
 use regex::Regex;
 
 use super::config::{Configs, Folder};
 use super::probe::{below, child, is_relative, join};
-use super::tokens::Token::{self, Mark, Text, Word};
-use super::tokens::code;
 
 pub(super) struct Alias {
     pattern: Pattern,

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use knockon_model::RepoPath;
+use knockon_syntax::js::{blocks, parse};
 use memchr::memmem::Finder;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
@@ -12,9 +13,7 @@ use oxc_ast::ast::{
 use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
-use super::blocks::blocks;
 use super::mentions::{Form, LOADER_WORDS, Mentions, Value};
-use super::parse::parse;
 use super::tolerant;
 use crate::EdgeKind;
 use crate::imports::Imports;

@@ -1,8 +1,8 @@
+use knockon_syntax::js::STACK;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::js::parse::STACK;
 
 fn scanned(path: &str, source: &str) -> Vec<(u32, String)> {
     let mut imports = Imports::default();

@@ -1,6 +1,7 @@
 //! Which calls and comments name other files. The parser and the tolerant scan share this.
 
-use super::blocks::attribute;
+use knockon_syntax::js::attribute;
+
 use crate::EdgeKind;
 use crate::imports::{Import, Imports};
 

@@ -5,22 +5,17 @@
 
 mod aliases;
 mod bare;
-mod blocks;
 mod config;
 mod exports;
 mod imports;
 mod mentions;
-mod outline;
 mod package;
-mod parse;
 mod patterns;
 mod probe;
 mod resolve;
-mod tokens;
 mod tolerant;
 mod tsconfig;
 mod workspace;
 
 pub(crate) use imports::scan;
-pub(crate) use outline::outline;
 pub(crate) use resolve::Resolver;

@@ -1,9 +1,9 @@
 //! Source text to specifiers, by tokens alone: for syntax errors, Flow, and extreme nesting.
 
-use super::blocks::Block;
+use knockon_syntax::js::Token::{self, Mark, Regex, TemplateHead, Text, Word};
+use knockon_syntax::js::{Block, code};
+
 use super::mentions::{Form, Mentions, Value};
-use super::tokens::Token::{self, Mark, Regex, TemplateHead, Text, Word};
-use super::tokens::code;
 use crate::EdgeKind;
 
 pub(super) fn scan(block: &Block<'_>, mentions: &mut Mentions) {

@@ -1,11 +1,12 @@
 //! What packaging and test configuration says about source roots and dependencies.
 
 use knockon_model::{Files, RepoPath, Warning, text};
+use knockon_syntax::python::with_unix_newlines;
 use toml::{Table, Value};
 
 use super::cursor::Cursor;
 use super::declared::Declared;
-use super::{literal, with_unix_newlines};
+use super::literal;
 
 /// TOML keys that hold source roots. A `*` is any key, and arrays are looked into.
 const ROOT_KEYS: [&str; 13] = [

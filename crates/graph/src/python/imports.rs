@@ -1,11 +1,12 @@
 //! Finds a file's imports in one pass that skips strings and comments and builds no syntax tree.
 
+use knockon_syntax::python::with_unix_newlines;
 use memchr::memchr_iter;
 
 use super::cursor::Cursor;
+use super::form;
 use super::literal::{self, Literal, Unclosed};
-use super::syntax::{argument, imported_names, is_type_checking, starts_statement};
-use super::{form, with_unix_newlines};
+use super::lookahead::{argument, imported_names, is_type_checking, starts_statement};
 use crate::EdgeKind;
 use crate::imports::{Import, Imports};
 

@@ -3,28 +3,18 @@
 mod config;
 mod cursor;
 mod declared;
-mod flow;
-mod frame;
 mod imports;
 mod literal;
+mod lookahead;
 mod modules;
-mod objections;
-mod outline;
 mod resolve;
 mod search_path;
-mod shape;
 mod stdlib;
-mod syntax;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-
-pub use flow::{Flow, Role, Statement};
 pub(crate) use imports::scan;
-pub(crate) use outline::outline;
 pub(crate) use resolve::Resolver;
-pub use shape::shape;
 
 /// The values of `Import::form`. A specifier is a dotted name, which leading dots make relative.
 mod form {
@@ -46,12 +36,4 @@ mod form {
 
     /// The detail of a dynamic import whose dots count from the module, not from its package.
     pub const FROM_MODULE: &str = ".";
-}
-
-/// Python ends a line at LF, CRLF or a lone CR.
-fn with_unix_newlines(source: &str) -> Cow<'_, str> {
-    match memchr::memchr(b'\r', source.as_bytes()) {
-        Some(_) => source.replace("\r\n", "\n").replace('\r', "\n").into(),
-        None => source.into(),
-    }
 }

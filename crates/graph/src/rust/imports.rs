@@ -1,9 +1,9 @@
 //! Finds the module declarations, paths and included files of one source file.
 
+use knockon_syntax::rust::{Token, is_word, tokens};
 use rustc_hash::FxHashSet;
 
 use super::form;
-use super::tokens::{Token, is_word, parse, tokens};
 use crate::EdgeKind;
 use crate::imports::{Import, Imports};
 
@@ -16,8 +16,7 @@ const KEYWORDS: [&str; 14] = [
 ];
 
 pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
-    let tree = parse(source).ok_or("the Rust parser gave up")?;
-    let tokens = tokens(&tree, source);
+    let tokens = tokens(source).ok_or("the Rust parser gave up")?;
     let mut scanner = Scanner { tokens: &tokens, ..Scanner::default() };
     while scanner.at < tokens.len() {
         scanner.step();

@@ -4,14 +4,11 @@
 mod imports;
 mod modules;
 mod names;
-mod outline;
 mod resolve;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 pub(crate) use imports::scan;
-pub(crate) use outline::outline;
 pub(crate) use resolve::Resolver;
 
 /// The values of `Import::form`.

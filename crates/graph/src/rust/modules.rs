@@ -1,7 +1,7 @@
 //! The module tree of every crate, grown from its root file as rustc grows it.
 
-use knockon_model::cargo::{Manifest, Manifests, TargetKind};
 use knockon_model::{FileId, Files, RepoPath};
+use knockon_syntax::rust::cargo::{Manifest, Manifests, TargetKind};
 use rustc_hash::FxHashMap;
 
 use super::form;

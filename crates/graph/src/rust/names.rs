@@ -1,7 +1,7 @@
 //! Follows a path to the last module that it names.
 
 use knockon_model::FileId;
-use knockon_model::cargo::{Dependency, Manifests, TargetKind};
+use knockon_syntax::rust::cargo::{Dependency, Manifests, TargetKind};
 use rustc_hash::FxHashMap;
 
 use super::modules::{Binding, Crate, Forest};

@@ -3,8 +3,8 @@
 //! An `impl` block or a macro reaches its whole crate without being named, so `package` edges tie
 //! each file to its crate's root, and the root to all that Cargo builds it from.
 
-use knockon_model::cargo::{Manifest, Manifests, TargetKind};
 use knockon_model::{FileId, Tree, Warning};
+use knockon_syntax::rust::cargo::{Manifest, Manifests, TargetKind};
 use rustc_hash::FxHashMap;
 
 use super::form;

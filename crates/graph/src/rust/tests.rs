@@ -1,40 +1,13 @@
-use knockon_model::{Files, MemoryFiles, Progress, Span};
+use knockon_model::{Files, MemoryFiles, Progress, RepoPath};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::outline;
 use crate::{Cache, Graph, Options, build};
 
 const MANIFEST: &str = "[package]\nname = \"a\"\nedition = \"2021\"\n";
 
 fn graph(files: &MemoryFiles) -> Graph {
     build(files, &Options::default(), &mut Cache::default(), &Progress::default())
-}
-
-#[test]
-fn an_outline_has_methods_headers_and_no_comments() {
-    let source = "\
-impl<T> Cart<T> {
-    /// Sums.
-    #[inline]
-    fn total(&self) -> u32 {
-        let sum = add(
-            1, // one
-        );
-        if sum > 1 {
-            return 0;
-        }
-        sum
-    }
-}
-";
-    let found = outline(source).unwrap();
-    let span = |first, last| Span { first, last };
-    let total = &found.functions[0];
-    assert_eq!((&*total.name, total.span, total.body), ("Cart::total", span(3, 12), span(5, 12)));
-    assert_eq!(found.statements, [span(5, 7), span(8, 8), span(9, 9), span(11, 11)]);
-    assert_eq!(found.code_lines.ranges(), [(1, 1), (3, 13)]);
-    assert_eq!(outline("fn broken( {"), None);
 }
 
 #[test]
@@ -68,6 +41,6 @@ proptest! {
         let (graph, root, child) = (graph(&files), id("src/lib.rs"), id("src/b.rs"));
         prop_assert!(graph.reach_dependencies([root]).contains(child));
         prop_assert!(graph.reach_dependencies([child]).contains(root));
-        outline(&source);
+        knockon_syntax::outline(&RepoPath::from_normal("lib.rs"), &source);
     }
 }

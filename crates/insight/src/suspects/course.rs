@@ -1,7 +1,7 @@
 //! The course of one failing test, and where it parts from that of its last pass.
 
-use knockon_graph::Role;
 use knockon_model::{FailureRecord, RepoPath};
+use knockon_syntax::Role;
 use rustc_hash::FxHashMap;
 
 use super::program::{Node, Nodes, Program, Sources};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use knockon_graph::{Flow, Role, Statement};
 use knockon_model::RepoPath;
+use knockon_syntax::{Flow, Role, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Project;

@@ -166,7 +166,7 @@ fn as_candidate(project: Project<'_>, program: &Program, node: Node) -> Option<C
 fn name_functions(project: Project<'_>, candidates: &mut [Candidate]) {
     let mut outlines = FxHashMap::default();
     for it in candidates.iter_mut().filter(|it| it.edit == Edit::None) {
-        let read = || knockon_graph::outline(&it.path, &project.files.text(&it.path)?);
+        let read = || knockon_syntax::outline(&it.path, &project.files.text(&it.path)?);
         let outline = outlines.entry(it.file).or_insert_with(read);
         it.function = outline.as_ref().and_then(|outline| outline.function_at(it.line)).cloned();
     }

@@ -56,7 +56,7 @@ fn regions(project: Project<'_>, file: FileId, spans: Vec<(Span, u32)>) -> Vec<R
         return Vec::new();
     }
     let path = project.tree().path(file);
-    let outline = project.files.text(path).and_then(|text| knockon_graph::outline(path, &text));
+    let outline = project.files.text(path).and_then(|text| knockon_syntax::outline(path, &text));
     let place = |line| match outline.as_ref().and_then(|outline| outline.function_at(line)) {
         Some(function) => format!("{}() in {path}", function.name),
         None => format!("{path}:{line}"),

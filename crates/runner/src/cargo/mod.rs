@@ -6,8 +6,8 @@ mod markers;
 use std::collections::{BTreeMap, BTreeSet};
 
 use globset::GlobBuilder;
-use knockon_model::cargo::{Manifest, Manifests, Target, TargetKind};
 use knockon_model::{FileId, RepoPath, Runner, Suite, SuitePart, Tree};
+use knockon_syntax::rust::cargo::{Manifest, Manifests, Target, TargetKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use command::{coverage_command, partial_command};

@@ -4,8 +4,8 @@ mod constraints;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use knockon_model::go_mod::directives;
 use knockon_model::{FileId, RepoPath, Runner, Suite, SuiteInput, Tree};
+use knockon_syntax::go::go_mod::directives;
 
 use crate::command::MAX_LENGTH;
 use crate::findings::{Findings, upwards, words};

@@ -1,6 +1,7 @@
 //! Format 1 kept test ids as the runners gave them, secrets included.
 
-use knockon_model::{Failure, IdMasker, TestId, TestResult};
+use knockon_model::{Failure, TestId, TestResult};
+use knockon_secrets::IdMasker;
 use rusqlite::{Transaction, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

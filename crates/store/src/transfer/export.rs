@@ -66,7 +66,10 @@ fn run(row: &Row<'_>) -> rusqlite::Result<Record> {
     let coverage = row.get::<_, Option<Time>>(4)?.zip(optional(row, 5)?);
     let mut results: Vec<TestResult> = row.get::<_, Packed<_>>(3)?.0;
     // An export is often a public artifact of CI, and variables hold whatever the tests handled.
-    results.iter_mut().filter_map(|it| it.failure.as_mut()).for_each(|it| it.drop_variables());
+    results
+        .iter_mut()
+        .filter_map(|it| it.failure.as_mut())
+        .for_each(|it| knockon_secrets::drop_variables(it));
     Ok(Record::Run(Box::new(RunRecord {
         about: row.get::<_, Json<_>>(0)?.0,
         digest: row.get(1)?,

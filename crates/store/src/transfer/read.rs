@@ -5,9 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::read::MultiGzDecoder;
 use jiff::Timestamp;
-use knockon_model::{
-    ContentId, IdMasker, LineHashes, Manifest, RepoPath, Run, Shape, Span, TestResult,
-};
+use knockon_model::{ContentId, LineHashes, Manifest, RepoPath, Run, Shape, Span, TestResult};
+use knockon_secrets::IdMasker;
 
 use super::{FORMAT, Header, Record, RunRecord, VERSION};
 use crate::compact::CompactTraces;

@@ -7,8 +7,8 @@ use knockon_graph::{Edge, EdgeKind};
 use knockon_model::text::shortened;
 use knockon_model::{
     FailureRecord, FailureStatus, FileId, Language, LatestResult, Outcome, RepoPath, Warning,
-    redact,
 };
+use knockon_secrets::redact;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ops::coverage::Known;

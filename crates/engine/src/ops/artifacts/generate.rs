@@ -3,7 +3,8 @@
 use knockon_artifacts::prompt::{MAX_TYPES, Order};
 use knockon_artifacts::provider::Provider;
 use knockon_artifacts::{ArtifactType, Listing};
-use knockon_model::{Warning, redact_prose};
+use knockon_model::Warning;
+use knockon_secrets::redact_prose;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -96,7 +96,7 @@ fn at_base<'a>(
 
 impl Source {
     fn parse(bytes: Vec<u8>) -> Option<Self> {
-        let shape = knockon_graph::python_shape(&bytes)?;
+        let shape = knockon_syntax::python_shape(&bytes)?;
         Some(Self { text: String::from_utf8(bytes).ok()?, shape })
     }
 

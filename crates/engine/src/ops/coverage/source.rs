@@ -1,6 +1,7 @@
 //! A file's text, with the state of each line.
 
-use knockon_model::{LineSet, RepoPath, Warning, redact_source, text};
+use knockon_model::{LineSet, RepoPath, Warning, text};
+use knockon_secrets::redact_source;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -8,7 +8,8 @@ mod project;
 mod runners;
 
 use knockon_artifacts::provider::Provider;
-use knockon_model::{Settings, Warning, redact};
+use knockon_model::{Settings, Warning};
+use knockon_secrets::redact;
 use schemars::JsonSchema;
 use serde::Serialize;
 

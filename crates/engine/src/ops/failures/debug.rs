@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use knockon_failures::{principles, without_environment};
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, FailureStatus, Files, Note, redact_prose};
+use knockon_model::{FailureRecord, FailureStatus, Files, Note};
+use knockon_secrets::redact_prose;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use knockon_failures::principles::Exhibit;
 use knockon_insight::Suspect;
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner, redact_source};
+use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner};
+use knockon_secrets::redact_source;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -119,7 +120,7 @@ fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
         let repeated = inner.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
         let mut inner = repeated.map_or(inner, |(name, _)| name);
         // pytest knows no masked id, so it gets every case of the function, or else the file.
-        if record.test.is_masked() {
+        if knockon_secrets::is_masked(&record.test) {
             let parts = inner.split_once('[').filter(|(_, rest)| !rest.starts_with("redacted-"));
             inner = parts.map_or("", |(function, _)| function);
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use knockon_model::text::shortened;
-use knockon_model::{Failure, FailureRecord, Frame, IdMasker};
+use knockon_model::{Failure, FailureRecord, Frame};
+use knockon_secrets::IdMasker;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

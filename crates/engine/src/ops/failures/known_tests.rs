@@ -104,7 +104,7 @@ impl<'a> KnownTests<'a> {
 
 /// The ids of the functions that pytest collects by default, without parameters.
 fn defined_in(files: &dyn Files, path: &RepoPath) -> Vec<String> {
-    let outline = files.text(path).and_then(|text| knockon_graph::outline(path, &text));
+    let outline = files.text(path).and_then(|text| knockon_syntax::outline(path, &text));
     let names = outline.into_iter().flat_map(|it| it.functions).map(|function| function.name);
     let ids = names.map(|name| format!("{path}::{}", name.replace('.', "::")));
     ids.filter(|id| own_name(id).starts_with("test")).collect()

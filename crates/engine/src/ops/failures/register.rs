@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use knockon_failures::{Project, Registered, read_registered};
-use knockon_model::{Counts, Files, MAX_LINE, RepoPath, Run, TestId, is_secret_name};
+use knockon_model::{Counts, Files, MAX_LINE, RepoPath, Run, TestId};
+use knockon_secrets::is_secret_name;
 use knockon_store::NewRun;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,7 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
     let matcher = call.matcher(checkout.tree());
     let project = Project { files: &checkout, matcher: &matcher, hints: &[""] };
     let functions = |path: &RepoPath| {
-        let outline = checkout.text(path).and_then(|text| knockon_graph::outline(path, &text));
+        let outline = checkout.text(path).and_then(|text| knockon_syntax::outline(path, &text));
         outline.into_iter().flat_map(|it| it.functions).map(|function| function.name).collect()
     };
     let results = [read_registered(&typed, &project, functions)];

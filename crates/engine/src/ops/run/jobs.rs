@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use knockon_model::{Files, RepoPath, Runner, Suite, Suites, Warning, redact};
+use knockon_model::{Files, RepoPath, Runner, Suite, Suites, Warning};
+use knockon_secrets::redact;
 
 use super::Ran;
 use super::choice::{Choice, LeftOut, Wanted, wanted};

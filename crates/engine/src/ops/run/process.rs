@@ -154,5 +154,5 @@ fn not_started(program: &OsStr, error: &io::Error) -> Error {
         ),
         _ => (format!("{name} could not be started: {error}"), "check that you may execute it"),
     };
-    Error::new("COMMAND_NOT_STARTED", knockon_model::redact(&message), help)
+    Error::new("COMMAND_NOT_STARTED", knockon_secrets::redact(&message), help)
 }

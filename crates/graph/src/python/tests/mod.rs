@@ -1,8 +1,6 @@
 mod oracle;
-mod outline;
 mod resolve;
 mod scan;
-mod shape;
 
 use crate::imports::Imports;
 

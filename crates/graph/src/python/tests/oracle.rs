@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use knockon_syntax::python::with_unix_newlines;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -12,8 +13,7 @@ use ruff_text_size::{Ranged, TextSize};
 
 use super::scanned;
 use crate::EdgeKind;
-use crate::python::outline::is_type_checking;
-use crate::python::{form, with_unix_newlines};
+use crate::python::form;
 
 /// Line, kind, module and names.
 type Statement = (u32, EdgeKind, String, String);
@@ -127,7 +127,7 @@ fn a_corpus_agrees_with_the_parser() {
 fn compare(source: &str, name: &str) -> bool {
     let unix = with_unix_newlines(source);
     let Ok(parsed) = ruff_python_parser::parse_module(&unix) else { return false };
-    super::shape::assert_covers_the_code(source, name);
+    assert_the_shape_covers_the_code(source, name);
     let mut oracle = Oracle {
         source: &unix,
         kind: EdgeKind::Import,
@@ -148,6 +148,19 @@ fn compare(source: &str, name: &str) -> bool {
     true
 }
 
+/// For any source that parses. The outline finds the lines of code by another way.
+fn assert_the_shape_covers_the_code(source: &str, name: &str) {
+    let module = knockon_syntax::python::parse(source).expect(name);
+    let (shape, code) = (module.shape().expect(name), module.outline().code_lines);
+    assert!(shape.statements.is_sorted_by(|a, b| a.span.last <= b.span.first), "{name}");
+    let text = with_unix_newlines(source);
+    for ((line, hash), text) in (1..).zip(&shape.lines).zip(text.lines().map(str::trim)) {
+        assert_eq!(*hash != 0, code.contains(line) || text == "\\", "{name}:{line}");
+        let is_placed = text.starts_with('#') || !shape.statements_at(line).is_empty();
+        assert!(is_placed || !code.contains(line), "{name}:{line}");
+    }
+}
+
 struct Oracle<'a> {
     source: &'a str,
     kind: EdgeKind,
@@ -163,7 +176,12 @@ impl Oracle<'_> {
 
     fn branch(&mut self, test: Option<&Expr>, body: &[Stmt]) {
         let outer = self.kind;
-        if test.is_some_and(is_type_checking) {
+        let name = match test {
+            Some(Expr::Name(it)) => it.id.as_str(),
+            Some(Expr::Attribute(it)) => it.attr.as_str(),
+            _ => "",
+        };
+        if name == "TYPE_CHECKING" {
             self.kind = EdgeKind::Type;
         }
         self.visit_body(body);

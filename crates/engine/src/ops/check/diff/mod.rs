@@ -3,9 +3,10 @@
 mod sections;
 
 use knockon_model::{
-    Change, Files, Hunk, LineHashes, LineMap, MemoryFiles, RepoPath, Status, redact_source, text,
+    Change, Files, Hunk, LineHashes, LineMap, MemoryFiles, RepoPath, Status, text,
 };
 use knockon_repo::Git;
+use knockon_secrets::redact_source;
 use schemars::JsonSchema;
 use sections::DiffSection;
 use serde::{Deserialize, Serialize};
