@@ -82,6 +82,7 @@ class Mock:
         self._scripted = []
         self._at_once = 0
         self._changed = threading.Condition()
+        self._held = None
         self._open = threading.Event()
         self._open.set()
         self._server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
@@ -99,8 +100,9 @@ class Mock:
         """Gives these to the next requests: each an `Answer`, or a function of the request."""
         self._scripted += answers
 
-    def hold(self):
-        """Keeps every answer back until `release`."""
+    def hold(self, only=None):
+        """Keeps answers back until `release`: all, or those to requests that contain `only`."""
+        self._held = only
         self._open.clear()
 
     def release(self):
@@ -123,7 +125,8 @@ class Mock:
             self.most_at_once = max(self.most_at_once, self._at_once)
             answer = refusal(request) or (self._scripted.pop(0) if self._scripted else self.answer)
             self._changed.notify_all()
-        self._open.wait()
+        if self._held is None or self._held in request.input:
+            self._open.wait()
         while callable(answer):
             answer = answer(request)
         with self._changed:

@@ -3,12 +3,11 @@
 import asyncio
 import json
 import subprocess
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gemini import error, filled, says
+from gemini import error
 from mcp import MCPError
 from talking import ERAS, answer, talk, text_of
 
@@ -232,19 +231,12 @@ def ended(server):
 
 def test_a_server_that_stops_saves_the_answers_that_have_come(app, gemini, serve):
     app.write({"slow.py": "SLOW = 1\n"})
-    stopped = threading.Event()
-
-    def reply(request):
-        if "SLOW" in request.input:
-            stopped.wait(TIMEOUT)
-        return says(filled(request.schema, request.input))
-
-    gemini.answer = reply
+    gemini.hold(only="SLOW")
     server = serve("--port", "0")
     server.post("/api/generation/generate_artifact", GENERATE | {"paths": ["app.py", "slow.py"]})
     gemini.wait_for(2)
     server.stop()
-    stopped.set()
+    gemini.release()
     assert [it["artifactPath"] for it in app.json("artifacts", "list")["artifacts"]] == [SUMMARY]
 
 

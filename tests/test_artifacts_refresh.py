@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-import threading
 
 import pytest
 from gemini import error, filled, says
@@ -120,14 +119,7 @@ def test_ctrl_c_keeps_the_finished_documents_and_leaves_nothing_partial(project,
     # The fifth request is sent only once the first is answered.
     slow = {f"slow{number}.py": "SLOW = 1\n" for number in range(4)}
     project.commit(slow)
-    ended = threading.Event()
-
-    def answer(request):
-        if "SLOW" in request.input:
-            ended.wait(TIMEOUT)
-        return says(filled(request.schema, request.input))
-
-    gemini.answer = answer
+    gemini.hold(only="SLOW")
     command = [KNOCKON, "--json", "artifacts", "generate", "a.py", *slow, "-p", "Summarize"]
     with subprocess.Popen(
         command, cwd=project.root, env=project.env, stdout=subprocess.PIPE
@@ -135,7 +127,7 @@ def test_ctrl_c_keeps_the_finished_documents_and_leaves_nothing_partial(project,
         gemini.wait_for(5)
         run.send_signal(signal.SIGINT)
         output, _ = run.communicate(timeout=TIMEOUT)
-    ended.set()
+    gemini.release()
     assert run.returncode == -signal.SIGINT
     assert [it["code"] for it in json.loads(output)["errors"]] == ["CANCELLED"] * 4
     written = project.git("ls-files", "--others", "--exclude-standard").split()

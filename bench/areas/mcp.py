@@ -8,18 +8,13 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from bench import corpora, install
 from bench.areas.scan import EVERYTHING, ISOLATED
+from bench.mcp_client import Client
 from bench.measure import Bench, BenchError, Cost, output_of
 from bench.table import Comparison
 
-HELLO = {
-    "protocolVersion": "2025-11-25",
-    "capabilities": {},
-    "clientInfo": {"name": "bench", "version": "1"},
-}
 FEWEST_TOOLS = 13
 
 
@@ -56,20 +51,7 @@ def until_listed(words: Sequence[str]) -> tuple[float, float, float]:
     with subprocess.Popen(
         words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as server:
-
-        def send(**message: object) -> None:
-            print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
-
-        def ask(method: str, params: object) -> Any:
-            send(id=method, method=method, params=params)
-            for reply in map(json.loads, server.stdout or ()):
-                if reply.get("id") == method:
-                    return reply["result"]
-            raise BenchError(f"{words[0]} did not answer {method}")
-
-        ask("initialize", HELLO)
-        send(method="notifications/initialized")
-        tools = ask("tools/list", {})["tools"]
+        tools = Client(server).ask("tools/list", {}).get("tools", ())
         seconds = time.perf_counter() - began
         # The peak in rusage would start from this process's own.
         status = Path(f"/proc/{server.pid}/status").read_text()

@@ -3,17 +3,15 @@
 KNOCKON_BENCH_FOLDERS names other folders to measure, separated as in PATH.
 """
 
-import json
 import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from bench import install
-from bench.areas.mcp import HELLO
+from bench.mcp_client import Client
 from bench.measure import Bench, BenchError
 
 MASK = "[redacted]"
@@ -61,19 +59,7 @@ def resources(bench: Bench, folder: Path) -> Iterator[tuple[str, str]]:
     words = [str(bench.knockon), "--root", str(folder), "mcp"]
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdin=pipe, stdout=pipe, encoding="utf-8") as server:
-
-        def send(**message: object) -> None:
-            print(json.dumps({"jsonrpc": "2.0"} | message), file=server.stdin, flush=True)
-
-        def ask(method: str, params: object) -> Any:
-            send(id=method, method=method, params=params)
-            for reply in map(json.loads, server.stdout or ()):
-                if reply.get("id") == method:
-                    return reply.get("result", {})
-            raise BenchError(f"knockon did not answer {method}")
-
-        ask("initialize", HELLO)
-        send(method="notifications/initialized")
+        ask = Client(server).ask
         asked: dict[str, str] | None = {}
         while asked is not None:
             page = ask("resources/list", asked)

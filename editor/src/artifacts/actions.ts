@@ -1,20 +1,21 @@
 // What the tree's commands do.
 
 import * as vscode from "vscode";
+import { count } from "../../../web/src/components/figures";
 import type { Host } from "../host";
 import { plain } from "../notice";
 import * as generation from "./generation";
 import type { Artifact } from "./generation";
 import { openBeside } from "./open";
 import { problemOf, showProblem } from "./problem";
-import { type Reply, counted, some } from "./reply";
+import { type Reply, some } from "./reply";
 
 export async function open(host: Host, chosen: Artifact[]): Promise<void> {
   for (const it of chosen) await openBeside(host, it.artifactPath, it.sourcePath);
 }
 
 export async function regenerate(host: Host, chosen: Artifact[]): Promise<void> {
-  const title = `Regenerating ${counted(chosen.length, "artifact")}`;
+  const title = `Regenerating ${count(chosen.length, "artifact")}`;
   await remake(title, (signal) => generation.regenerate(host, chosen, signal));
 }
 
@@ -52,7 +53,7 @@ export async function clean(host: Host): Promise<void> {
   const artifactIds = artifacts.map((it) => it.artifactId);
   const done = await host.ask("clean_artifacts", { artifactIds });
   const lines = [
-    `Deleted ${counted(done.artifacts.length, "artifact")}.`,
+    `Deleted ${count(done.artifacts.length, "artifact")}.`,
     ...backups(done.artifacts),
     ...done.warnings.map((it) => it.message),
   ];
@@ -84,13 +85,13 @@ async function remake(title: string, run: (signal: AbortSignal) => Promise<Reply
     void showProblem({ ...first, message: first.message + more });
   }
   if (cancelled || (first && artifacts.length === 0)) return;
-  inform(some([`Regenerated ${counted(artifacts.length, "artifact")}.`, ...notes], 4, " "));
+  inform(some([`Regenerated ${count(artifacts.length, "artifact")}.`, ...notes], 4, " "));
 }
 
 async function confirmDeletion(noun: string, chosen: Artifact[]): Promise<boolean> {
   const paths = chosen.map((it) => it.artifactPath);
   const answer = await vscode.window.showWarningMessage(
-    `Delete ${counted(chosen.length, noun)}?`,
+    `Delete ${count(chosen.length, noun)}?`,
     { modal: true, detail: some(paths, 20, "\n") },
     "Delete",
   );

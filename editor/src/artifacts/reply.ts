@@ -42,10 +42,6 @@ export function reply(parts: Partial<Reply>): Reply {
   };
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** A path as people read it. */
 export function named(path: string): string {
   return path === "." ? "the workspace" : path;

@@ -1,4 +1,5 @@
-import { count, type Overview } from "./overview";
+import { count } from "../../../web/src/components/figures";
+import type { Overview } from "./overview";
 
 type Failure = Overview["failures"][number];
 

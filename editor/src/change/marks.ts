@@ -1,7 +1,8 @@
-import { type Overview, type Span, spans } from "./overview";
+import { type LineRange, ranges } from "../../../web/src/api/lineSets";
+import type { Overview } from "./overview";
 
 export type Mark = "uncovered" | "stale" | "unmeasured";
-export type Marks = Record<Mark, Span[]>;
+export type Marks = Record<Mark, LineRange[]>;
 
 /** The changed lines of a file that no test is known to run. */
 export function marksOf(overview: Overview | undefined, path: string | undefined): Marks {
@@ -10,8 +11,8 @@ export function marksOf(overview: Overview | undefined, path: string | undefined
   const isUnmeasured = path !== undefined && coverage?.unmeasured.includes(path);
   const unmeasured = isUnmeasured ? overview?.changed.find((file) => file.path === path) : undefined;
   return {
-    uncovered: spans(measured?.uncovered_lines ?? ""),
-    stale: spans(measured?.stale_lines ?? ""),
-    unmeasured: spans(unmeasured?.lines ?? ""),
+    uncovered: ranges(measured?.uncovered_lines ?? ""),
+    stale: ranges(measured?.stale_lines ?? ""),
+    unmeasured: ranges(unmeasured?.lines ?? ""),
   };
 }

@@ -1,4 +1,6 @@
-import { count, type Overview, type Reading, spans } from "./overview";
+import { ranges } from "../../../web/src/api/lineSets";
+import { count } from "../../../web/src/components/figures";
+import type { Overview, Reading } from "./overview";
 
 export interface Summary {
   /** `good` only if the tests have passed and ran every changed line. */
@@ -40,7 +42,7 @@ function lineDoubts(overview: Overview): string[] {
   const { coverage } = overview;
   if (!coverage) return hasWarning(overview, "no_coverage") ? ["coverage not known"] : [];
   const uncovered = coverage.files
-    .flatMap((file) => spans(file.uncovered_lines))
+    .flatMap((file) => ranges(file.uncovered_lines))
     .reduce((sum, [first, last]) => sum + last - first + 1, 0);
   const unknown = coverage.total - coverage.covered - uncovered;
   const doubts = [];

@@ -1,9 +1,10 @@
 // `@artifacts` in the editor's own chat.
 
 import * as vscode from "vscode";
+import { count } from "../../../web/src/components/figures";
 import { signalOf } from "../artifacts/generation";
 import { sentence } from "../artifacts/problem";
-import { REMEDIES, type Reply, counted, listed, reply, some } from "../artifacts/reply";
+import { REMEDIES, type Reply, listed, reply, some } from "../artifacts/reply";
 import type { Host } from "../host";
 import { literal } from "../notice";
 import { answer } from "./conversation";
@@ -49,7 +50,7 @@ function render(host: Host, result: Reply, stream: vscode.ChatResponseStream): v
   for (const path of result.filesUsed) stream.reference(host.uri(path));
   const { filesUsed, filesLeftOut } = result;
   if (filesUsed.length > 0) {
-    paragraph(`Used ${counted(filesUsed.length, "file")}: ${some(filesUsed, 5)}`);
+    paragraph(`Used ${count(filesUsed.length, "file")}: ${some(filesUsed, 5)}`);
   }
   if (filesLeftOut.length > 0) {
     const reasons = filesLeftOut.map((it) => `${it.path} (${it.reason})`);

@@ -1,6 +1,7 @@
 // Draws a message and its reply. Words only ever become text nodes.
 
-import { type Problem, REMEDIES, type Reply, counted, listed } from "../../artifacts/reply";
+import { count } from "../../../../web/src/components/figures";
+import { type Problem, REMEDIES, type Reply, listed } from "../../artifacts/reply";
 import type { FromPage, Target, Turn } from "../messages";
 
 type Post = (message: FromPage) => void;
@@ -63,7 +64,7 @@ function drawReply(reply: Reply, post: Post): HTMLElement[] {
   return [
     ...(summary ? [element("p", "words", summary)] : []),
     ...(artifacts.length > 0 ? [list(artifacts.map(link))] : []),
-    ...folded(`Used ${counted(filesUsed.length, "file")}`, filesUsed, link),
+    ...folded(`Used ${count(filesUsed.length, "file")}`, filesUsed, link),
     ...folded(`Left out ${leftOut.length}`, leftOut, (it) => it),
     ...notes.map((it) => element("p", "quiet", it)),
     ...problems.map((it) => drawProblem(it, post)),

@@ -1,3 +1,4 @@
+import { ranges } from "../../api/lineSets";
 import type { Output } from "../../api/operations";
 import type { CodeLine, LineState } from "./CodeRow";
 
@@ -15,12 +16,4 @@ export function sourceLines(source: Output<"get_source">): CodeLine[] {
     }
   }
   return lines;
-}
-
-/** The first and last line of each part of `3-5,9`. */
-export function ranges(set: string): [number, number][] {
-  return (set ? set.split(",") : []).map((range) => {
-    const [first, last = first] = range.split("-");
-    return [Number(first), Number(last)];
-  });
 }

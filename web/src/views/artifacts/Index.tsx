@@ -1,3 +1,4 @@
+import { SearchBox } from "../../components/SearchBox";
 import { useQueryParam } from "../../shell/address";
 import styles from "./Artifacts.module.css";
 import { Branches } from "./Branches";
@@ -8,7 +9,7 @@ import { type Artifact, grow } from "./tree";
 const FEW = 40;
 
 export function Index({ artifacts, chosen }: { artifacts: Artifact[]; chosen: Artifact | undefined }) {
-  const [text, setText] = useQueryParam("q");
+  const [text] = useQueryParam("q");
   const [state, setState] = useQueryParam("state");
   const shown = artifacts.filter(
     (it) => (!state || it.state === state) && `${it.sourcePath} ${it.type}`.toLowerCase().includes(text.toLowerCase()),
@@ -16,13 +17,7 @@ export function Index({ artifacts, chosen }: { artifacts: Artifact[]; chosen: Ar
   return (
     <nav aria-label="Artifacts by source" className="stack">
       <div className={styles.filters}>
-        <input
-          type="search"
-          aria-label="Filter by path or type"
-          placeholder="Filter"
-          value={text}
-          onChange={(event) => setText(event.target.value, { replace: true })}
-        />
+        <SearchBox aria-label="Filter by path or type" placeholder="Filter" />
         <select aria-label="State" value={state} onChange={(event) => setState(event.target.value)}>
           <option value="">All ({artifacts.length})</option>
           {Object.entries(STATES).map(([value, { label }]) => (

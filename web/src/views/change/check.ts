@@ -25,18 +25,6 @@ export function warning(check: Check, code: string) {
   return check.warnings.find((it) => it.code === code);
 }
 
-/** `1 file`, `2 files`. */
 export function place(suspect: Suspect): string {
   return `${suspect.path}:${suspect.line}`;
-}
-
-/** The numbers in a set such as `3-5,9`. */
-export function lineNumbers(set: string): number[] {
-  return set
-    .split(",")
-    .filter(Boolean)
-    .flatMap((range) => {
-      const [first = 0, last = first] = range.split("-").map(Number);
-      return Array.from({ length: last - first + 1 }, (_, at) => first + at);
-    });
 }

@@ -1,5 +1,6 @@
+import { lineNumbers } from "../../api/lineSets";
 import { count } from "../../components/figures";
-import { type Check, lineNumbers, place, type Tone, warning } from "./check";
+import { type Check, place, type Tone, warning } from "./check";
 
 export interface Answer {
   question: string;

@@ -1,4 +1,5 @@
-import { type ChangedFile, type Check, lineNumbers, type Suspect } from "./check";
+import { lineNumbers } from "../../api/lineSets";
+import { type ChangedFile, type Check, type Suspect } from "./check";
 
 /** More would mark every line of a small change. */
 const MARKED_SUSPECTS = 5;

@@ -1,12 +1,13 @@
 import { useMemo } from "react";
 import { Link } from "wouter";
 
+import { ranges } from "../../api/lineSets";
 import { useOperation } from "../../api/operations";
 import { Badge } from "../../components/Badge";
 import { Card } from "../../components/Card";
 import { Code, type LineState } from "../../components/code/Code";
 import { SYMBOLS } from "../../components/code/CodeRow";
-import { ranges, sourceLines } from "../../components/code/sourceLines";
+import { sourceLines } from "../../components/code/sourceLines";
 import { Loaded } from "../../components/Loaded";
 import { Warnings } from "../../components/Warnings";
 import { useQueryParam } from "../../shell/address";

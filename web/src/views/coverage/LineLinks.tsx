@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 
-import { ranges } from "../../components/code/sourceLines";
+import { ranges } from "../../api/lineSets";
 import { count } from "../../components/figures";
 import styles from "./Coverage.module.css";
 

@@ -1,6 +1,7 @@
 import { useOperation } from "../../api/operations";
 import { Field } from "../../components/Field";
 import { Loaded } from "../../components/Loaded";
+import { SearchBox } from "../../components/SearchBox";
 import { useQueryParam } from "../../shell/address";
 import { Choice } from "./Choice";
 import { GROUPINGS, RANGES, STATUSES, useChoice } from "./filters";
@@ -14,7 +15,7 @@ export function Groups() {
   const status = useChoice("status", STATUSES);
   const grouping = useChoice("by", GROUPINGS);
   const range = useChoice("range", RANGES);
-  const [text, setText] = useQueryParam("q");
+  const [text] = useQueryParam("q");
   const list = useOperation("list_failures", { limit: MOST_FAILURES });
   const groups = useOperation("analyze_failures", {
     group_by: grouping.value,
@@ -26,12 +27,7 @@ export function Groups() {
     <div className="stack">
       <div className={styles.filters} role="search">
         <Field label="Search">
-          <input
-            type="search"
-            placeholder="Test, file, error or label"
-            value={text}
-            onChange={(event) => setText(event.target.value, { replace: true })}
-          />
+          <SearchBox placeholder="Test, file, error or label" />
         </Field>
         <Choice label="Status" {...status} />
         <Choice label="Group by" {...grouping} />

@@ -1,1 +1,0 @@
-function e(e){let n=e.lines.map((e,t)=>({number:t+1,text:e})),r=[[`stale`,e.stale_lines],[`uncovered`,e.uncovered_lines],[`covered`,e.covered_lines]];for(let[e,i]of r)for(let[r,a]of t(i))for(let t of n.slice(r-1,a))t.state=e;return n}function t(e){return(e?e.split(`,`):[]).map(e=>{let[t,n=t]=e.split(`-`);return[Number(t),Number(n)]})}export{e as n,t};
