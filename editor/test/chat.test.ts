@@ -72,7 +72,19 @@ test("a target in doubt is none, and the likeliest is offered first", async (t) 
     ["Summarize src/auth/login.py", "src/auth/login.py", ["src/auth"]],
     ["Summarize billing", "src/billing", ["src/auth"]],
     ["Summarize the whole project", "src/auth", ["src/auth"]],
+    ["Now do billing", "src/billing", ["src/auth"]],
+    ["Write tests covering Billing", "src/billing", ["."]],
+    ["Summarize this repo's billing", "src/billing"],
+    ["Summarize this project's biling code", "cart.py"],
+    ["Summarize the bills module of this project", "cart.py"],
+    ["Summarize bills for this project", "cart.py"],
+    ["Write a test plan that fits this project", "cart.py"],
+    ["Don't send the whole project, only the sign-in code", "cart.py"],
   ]);
+  for (const words of ["Summarize this project", "Write a guide for this repo", "Describe the design of the whole project"]) {
+    assert.deepEqual((await targetOf(host, words, [])).paths, ["."], words);
+  }
+  assert.deepEqual((await targetOf(host, "List the tests that login lacks", ["src/auth"])).paths, ["src/auth"]);
   for (const [words, chosen] of [["this folder", "src/auth"], ["auth", "src/auth"], ["this file", "app.py"], ["tax.py", "src/billing/tax.py"]]) {
     assert.deepEqual((await targetOf(host, `Summarize ${words}`, [chosen])).paths, [chosen], words);
   }

@@ -42,6 +42,19 @@ export class Finder {
     return { doubt: `${word} may mean ${some(candidates, 3, " or ")}`, candidates };
   }
 
+  /** The folders and source files that each word is the name of, without an extension. */
+  async withNames(words: string[]): Promise<Map<string, string[]>> {
+    const wanted = new Set(words);
+    const found = new Map<string, string[]>();
+    for (const path of await this.paths()) {
+      const name = posix.parse(path).name.toLowerCase();
+      if (!wanted.has(name)) continue;
+      if (!found.has(name)) found.set(name, []);
+      found.get(name)?.push(path);
+    }
+    return found;
+  }
+
   private async endingIn(path: string, isWhole: boolean): Promise<string[]> {
     const endsSo = (it: string) => it === path || (!isWhole && it.endsWith(`/${path}`));
     if (this.chosen.some(endsSo)) return this.chosen.filter(endsSo);

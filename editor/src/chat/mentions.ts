@@ -16,6 +16,12 @@ const PROSE = /^((and|either)\/or|[A-Z]+(\/[A-Z]+)+|[\d/]+|(Node|Next|Nuxt|Vue|R
 const FOLDER = /^(sub)?(folder|directory|dir)$|^(folders|directories)$/i;
 const UNIT = /^(file|module|package|crate)s?$/i;
 const LEADS_TO_TARGET = /^(of|for|in|on|about|under|summari[sz]e|describe|explain|document|review|analy[sz]e)$/i;
+/** These say what to write far more often than what to read. */
+const KIND_OF_DOCUMENT = /^(tests?|docs?|examples?|summary|overview|plan)$/;
+/** "New to this project" and "its role in the whole project" give a setting, and no target. */
+const WORKSPACE =
+  /(?<!\b(in|to|into|within|from) (the |this |my |our )?)\b(whole|entire|this) (workspace|project|repo|repository|codebase)\b/i;
+const REFUSAL = /\b(not|no|never|without|except|instead|rather|skip|ignore|dont)\b|n['’]t\b/i;
 
 export function mentionsIn(message: string): Mention[] {
   const tokens = [...message.matchAll(/`([^`\n]+)`|"([^"\n]+)"|\S+/g)].map((match) => {
@@ -52,6 +58,25 @@ function kindOf(
   if (isQuoted || word.includes(".")) return "name";
   const lead = /^(the|my|our)$/i.test(last) ? earlier : last;
   return LEADS_TO_TARGET.test(lead) || UNIT.test(after) || UNIT.test(last) ? "hint" : undefined;
+}
+
+/** In lower case, each word that could be a file's or a folder's name. */
+export function plainWordsIn(message: string): string[] {
+  const words = message.toLowerCase().match(/[\p{L}\d_-]+/gu) ?? [];
+  return words.filter((it) => !NO_NAME.test(it) && !LEADS_TO_TARGET.test(it) && !KIND_OF_DOCUMENT.test(it));
+}
+
+/** `unclear`: as in "not the whole project", "this project's parser" or "summarize bills for this project". */
+export function workspaceIn(message: string): "target" | "unclear" | undefined {
+  const phrase = WORKSPACE.exec(message);
+  if (!phrase) return undefined;
+  const before = message.slice(0, phrase.index);
+  const isOwner = /^['’]s/.test(message.slice(phrase.index + phrase[0].length));
+  if (isOwner || REFUSAL.test(before)) return "unclear";
+  if (!/^this/i.test(phrase[0])) return "target";
+  const lead = before.trim().split(/\s+/).at(-1) ?? "";
+  const isObject = lead === "" || LEADS_TO_TARGET.test(lead);
+  return isObject && mentionsIn(before).length === 0 ? "target" : "unclear";
 }
 
 /** Whether a slip of the fingers, or the wrong case, could make one name of the other. */

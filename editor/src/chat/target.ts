@@ -7,7 +7,7 @@ import { listed, some } from "../artifacts/reply";
 import type { Host } from "../host";
 import { activePath, folderOf, visiblePaths } from "./active";
 import { Finder } from "./find";
-import { type Mention, mentionsIn } from "./mentions";
+import { type Mention, mentionsIn, plainWordsIn, workspaceIn } from "./mentions";
 import type { Target } from "./messages";
 
 /** The server takes no more paths in one call. It also bounds the look-ups for a pasted log. */
@@ -15,9 +15,6 @@ const MOST_PATHS = 200;
 const MOST_CHOICES = 6;
 const THIS_FILE = /\b(this|current|active|open) file\b/i;
 const THIS_FOLDER = /\b(this|current) (folder|directory)\b/i;
-/** "New to this project" and "its role in the whole project" give a setting, and no target. */
-const WORKSPACE =
-  /(?<!\b(in|to|into|within|from) (the |this |my |our )?)\b(whole|entire|this) (workspace|project|repo|repository|codebase)\b/i;
 
 /** What a message says of its target. */
 interface Reading {
@@ -31,9 +28,12 @@ interface Reading {
 export async function targetOf(host: Host, message: string, chosen: string[]): Promise<Target> {
   const active = await activePath(host);
   const { paths, doubts, candidates } = await read(host, message, chosen, active);
-  const namesWorkspace = WORKSPACE.test(message);
+  const workspace = workspaceIn(message);
+  const namesWorkspace = workspace !== undefined;
   if (namesWorkspace && paths.length > 0) {
     doubts.push(`the message names both the workspace and ${listed(paths)}`);
+  } else if (workspace === "unclear") {
+    doubts.push("the message speaks of the workspace, but may mean only a part of it");
   }
   const named = namesWorkspace && paths.length === 0 ? ["."] : paths;
   if (chosen.length > 0 && named.some((it) => !chosen.includes(it))) {
@@ -74,9 +74,22 @@ async function read(host: Host, message: string, chosen: string[], active?: stri
   await lookUp(mentions.filter((it) => it.kind !== "hint"), []);
   await readPointers(host, message, chosen, active, reading);
   if (reading.paths.length === 0) {
-    await lookUp(mentions.filter((it) => it.kind === "hint"), WORKSPACE.test(message) ? [] : assumed);
+    const namesWorkspace = workspaceIn(message) !== undefined;
+    await lookUp(mentions.filter((it) => it.kind === "hint"), namesWorkspace ? [] : assumed);
+    if (namesWorkspace || chosen.length > 0) await readPlainWords(finder, message, chosen, reading);
   }
   return { ...reading, paths: [...new Set(reading.paths)] };
+}
+
+/** A word anywhere in the message may name what is meant, as in "now do billing". */
+async function readPlainWords(finder: Finder, message: string, chosen: string[], reading: Reading): Promise<void> {
+  const isChosen = (path: string) => chosen.some((it) => `${path}/`.startsWith(`${it}/`));
+  const words = plainWordsIn(message).filter((word) => !chosen.some((it) => isNamed(it, word)));
+  for (const [word, paths] of await finder.withNames(words)) {
+    if (paths.some(isChosen)) continue;
+    reading.doubts.push(`${word} may mean ${some(paths, 3, " or ")}`);
+    reading.candidates.push(...paths);
+  }
 }
 
 function isNamed(path: string, word: string): boolean {
