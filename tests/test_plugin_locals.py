@@ -63,6 +63,35 @@ def test_no_secret_is_written(project):
     assert "refused db/[redacted]" in text
 
 
+def test_a_word_under_a_secret_name_is_not_wiped_from_code(project):
+    source = """
+import collections
+Token = collections.namedtuple("Token", "kind text")
+
+def parse(token):
+    return {"NAME": "return"}[token.kind + " " + token.text]
+
+def test_parser():
+    parse(Token("NAME", "return"))
+
+def test_password():
+    postgres = password = "post" + "gres"
+    raise ValueError(postgres, "for postgres")
+
+def test_credential():
+    api_token = "sword" + "fish"
+    raise ValueError(api_token)
+"""
+    plug(project, {"test_a.py": source})
+    run_pytest(project, status=1)
+    parser, password, credential = written_failures(project)
+    assert parser["message"] == "KeyError: 'NAME return'"
+    assert 'return {"NAME": "return"}[' in parser["traceback"]
+    assert password["message"] == "ValueError: ('[redacted]', 'for [redacted]')"
+    assert 'raise ValueError(postgres, "for [redacted]")' in password["traceback"]
+    assert credential["message"] == "ValueError: [redacted]"
+
+
 def test_locals_are_capped_and_none_of_their_code_runs(project):
     source = """
 import decimal, os

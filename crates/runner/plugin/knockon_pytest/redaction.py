@@ -27,6 +27,13 @@ _ENDINGS = (
 )
 # fmt: on
 _LAST_WORDS = ("pass", "pwd", "pat", "dsn", "auth")
+# With one of these in its name, a token is a credential and not a parser's.
+_CREDENTIAL = "access|admin|api|auth|bearer|bot|csrf|jwt|private|refresh|secret|session"
+# `value`, `NAME`, `camelCase` or `end_tag`, and not what a service would issue.
+_WORDS = r"(?:[a-z]+|[A-Z]+|[A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*)(?:_(?:[a-z]+|[A-Z]+))*"
+_LONGEST_WORDS = 16
+# The start of a line of Python, up to a place that is in no string or comment.
+_BEFORE_CODE = r"""(?:[^'"#]|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')*"""
 
 # These are compiled on the first failure, so that a passing run does not pay for them.
 _SHAPES = (
@@ -54,6 +61,16 @@ def is_secret_name(name: str) -> bool:
     return letters.endswith(_ENDINGS) or name == "pwd" or (bool(joint) and is_last_word)
 
 
+def is_parsers_token(name: str) -> bool:
+    lower = name.lower()
+    is_setting = name.startswith("-") or name.isupper()
+    return lower.endswith("token") and not is_setting and not re.search(_CREDENTIAL, lower)
+
+
+def is_word(text: str) -> bool:
+    return len(text) < _LONGEST_WORDS and re.fullmatch(_WORDS, text) is not None
+
+
 class Redactor:
     """Knows the secret values of one failure."""
 
@@ -63,19 +80,29 @@ class Redactor:
         forms = {form for form in forms if form.lower() not in ("true", "false")}
         self._source = {line.strip() for line in source}
         self._secrets = sorted(forms, key=lambda form: (-len(form), form))
+        self._words = [it for it in self._secrets if is_word(it)]
+        self._others = [it for it in self._secrets if not is_word(it)]
 
     def clean(self, text: str, limit: int) -> str:
         """Known values go before the text is cut, which could leave half of one."""
-        for secret in self._secrets:
-            if len(secret) >= MIN_INSIDE_WORD:
-                text = text.replace(secret, MASK)
-            elif secret in text:
-                text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", MASK, text)
+        for secret in self._others:
+            if secret in text:
+                text = re.sub(_pattern(secret), MASK, text)
+        # In one pass, since a line that has a mask is no longer known for source.
+        if words := [it for it in self._words if it in text]:
+            text = re.sub("|".join(map(_pattern, words)), self._mask_unless_code, text)
         text = re.sub(_URL, rf"\1{MASK}", re.sub(_SHAPES, MASK, text))
         if len(text) > limit:
             head, tail = text[: limit // 2], text[-limit // 2 :]
             text = head + "\n[…]\n" + (tail.partition("\n")[2] or tail)
         return _without_named_values(self._without_stumps(text), self._source)
+
+    def _mask_unless_code(self, word: re.Match[str]) -> str:
+        """With `DB_PASSWORD=postgres`, the name in a quoted `postgres.connect()` is still code."""
+        text, start = word.string, word.string.rfind("\n", 0, word.start()) + 1
+        is_source = _is_quoted_source(text, start, self._source)
+        is_code = is_source and re.fullmatch(_BEFORE_CODE, text[start : word.start()])
+        return word[0] if is_code else MASK
 
     def _without_stumps(self, text: str) -> str:
         """pytest shortens a long value to its two ends, with three dots between them."""
@@ -87,6 +114,11 @@ class Redactor:
                 if length := _overlap(parts[at + 1][: len(secret)][::-1], secret[::-1]):
                     parts[at + 1] = MASK + parts[at + 1][length:]
         return "...".join(parts)
+
+
+def _pattern(secret: str) -> str:
+    escaped = re.escape(secret)
+    return escaped if len(secret) >= MIN_INSIDE_WORD else rf"(?<![^\W_]){escaped}(?![^\W_])"
 
 
 def _forms(secret: str) -> set[str]:
@@ -134,8 +166,8 @@ def _without_named_values(text: str, source: set[str]) -> str:
         value = quoted.match(text, key.end())
         # knockon's finer rules judge a parser's token, and the quote that ends `"password=" + x`.
         if is_source and value:
-            is_word = name.endswith("token") and re.fullmatch(r"\D{,12}", value[2])
-            if is_word or text.count(value[1], line_start, key.end()) % 2:
+            is_syntax = name.endswith("token") and re.fullmatch(r"\D{,12}", value[2])
+            if is_syntax or text.count(value[1], line_start, key.end()) % 2:
                 continue
         # With blanks around the sign it is source code, where a bare word is a variable.
         if value is None and not (key[0].endswith(" = ") or is_source):

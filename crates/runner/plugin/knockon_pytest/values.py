@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from itertools import islice
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from .redaction import MASK, Redactor, is_secret_name
+from .redaction import MASK, Redactor, is_parsers_token, is_secret_name, is_word
 
 MAX_VALUE = 240
 MAX_ITEMS = 10
@@ -26,6 +27,15 @@ _BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"
 _SIMPLE = (type(None), bool, float, complex, range)
 _SIMPLE_MODULES = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid")
 _OPAQUE = (type, ModuleType, FunctionType)
+
+
+class _Under(IntEnum):
+    """The most telling name that a value lies under."""
+
+    PLAIN_NAME = 0
+    # A word there is the parser's input, which its messages and its code are full of.
+    PARSERS_TOKEN = 1
+    SECRET_NAME = 2
 
 
 def show(value: object, redactor: Redactor) -> str:
@@ -74,26 +84,26 @@ def _show(value: Any, redactor: Redactor, depth: int) -> str:
 def find_secrets(scopes: Iterable[object], environment: dict[str, str]) -> set[str]:
     """Each text that lies under a secret name, nearest first while the budget lasts."""
     found = {value for name, value in environment.items() if is_secret_name(name)}
-    waiting = deque((scope, False, 0) for scope in scopes)
-    seen: dict[tuple[int, bool], object] = {}
+    waiting = deque((scope, _Under.PLAIN_NAME, 0) for scope in scopes)
+    seen: dict[tuple[int, _Under], object] = {}
     while waiting:
-        value, is_secret, depth = waiting.popleft()
+        value, under, depth = waiting.popleft()
         kind, text = type(value), _text(value)
         if text is not None:
-            if is_secret:
+            if under is _Under.SECRET_NAME or (under and not is_word(text)):
                 found.add(text)
         elif type(value) is int:
-            if is_secret and value.bit_length() < 1000:
+            if under and value.bit_length() < 1000:
                 found.add(str(value))
-        elif depth < SEARCH_DEPTH and (id(value), is_secret) not in seen:
-            seen[id(value), is_secret] = value
+        elif depth < SEARCH_DEPTH and (id(value), under) not in seen:
+            seen[id(value), under] = value
             if issubclass(kind, _OPAQUE) or _is_runners(kind):
                 continue
             try:
                 for key, item in islice(_entries(value), SEARCH_ITEMS if depth else None):
-                    is_under = is_secret or _is_secret(key)
-                    if len(seen) + len(waiting) < SEARCH_VALUES or (is_under and depth == 0):
-                        waiting.append((item, is_under, depth + 1))
+                    inner = max(under, _under(key))
+                    if len(seen) + len(waiting) < SEARCH_VALUES or (inner and depth == 0):
+                        waiting.append((item, inner, depth + 1))
             except Exception:
                 # Another thread may be changing it.
                 continue
@@ -151,6 +161,12 @@ def _text(value: Any) -> str | None:
 def _is_secret(key: object) -> bool:
     name = _text(key)
     return name is not None and is_secret_name(name[-100:])
+
+
+def _under(key: object) -> _Under:
+    if not _is_secret(key):
+        return _Under.PLAIN_NAME
+    return _Under.PARSERS_TOKEN if is_parsers_token(_text(key) or "") else _Under.SECRET_NAME
 
 
 def _is_runners(kind: type) -> bool:
