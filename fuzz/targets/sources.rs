@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use knockon_graph::{Cache, Options};
+use knockon_graph::Cache;
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath, text};
 use knockon_runner::Omitted;
 use knockon_syntax::Flow;
@@ -74,8 +74,7 @@ fn listed(listing: &str) -> MemoryFiles {
 
 fn read(files: MemoryFiles) {
     rayon::scope(|_| {
-        let (options, progress) = (Options::default(), Progress::default());
-        let graph = knockon_graph::build(&files, &options, &mut Cache::default(), &progress);
+        let graph = knockon_graph::build(&files, &mut Cache::default(), &Progress::default());
         assert!(graph.edges().all(|(_, edge)| edge.file.index() < files.tree().len()));
         let found = knockon_runner::find_suites(&files);
         Omitted::read(&files, &found);

@@ -5,8 +5,13 @@ use std::io;
 
 use knockon_model::{Explain, MAX_LINE};
 
-use crate::guard::{MAX_DEPTH, MAX_STRING_BYTES};
-use crate::records::MAX_RECORD_BYTES;
+pub const MAX_DEPTH: usize = 128;
+
+/// Istanbul may keep a whole source file in one string.
+pub const MAX_STRING_BYTES: usize = 64 << 20;
+
+/// Far more than any path, or any name of a C++ template.
+pub const MAX_RECORD_BYTES: usize = 1 << 20;
 
 /// A report that cannot be used, by name and cause.
 #[derive(Debug, thiserror::Error)]
@@ -61,7 +66,7 @@ impl Fault {
     }
 }
 
-/// A reader can only fail with an `io::Error`, so `Guard` wraps its faults in one.
+/// A reader can only fail with an `io::Error`, so `CheckedReader` wraps its faults in one.
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         error.downcast().unwrap_or_else(Self::Io)

@@ -3,18 +3,11 @@
 use std::io::BufRead;
 
 use crate::error::Fault;
+use crate::records::is_conflict_marker;
 use crate::sections::Sections;
 use crate::{go, json, lcov, xml};
 
-#[derive(Clone, Copy)]
-pub enum Format {
-    Lcov,
-    Go,
-    /// Cobertura, Clover or JaCoCo.
-    Xml,
-    /// coverage.py, Istanbul or llvm-cov.
-    Json,
-}
+type Parser = fn(&mut dyn BufRead, &mut Sections) -> Result<(), Fault>;
 
 /// What is often given in place of a report, by its first bytes.
 const MISTAKES: [(&[u8], &str); 6] = [
@@ -26,46 +19,31 @@ const MISTAKES: [(&[u8], &str); 6] = [
     (b"[\n", "a JSON array"),
 ];
 
-impl Format {
-    /// The format of the report that starts with `head`.
-    pub fn of(head: &[u8]) -> Result<Self, Fault> {
-        let start = head.trim_ascii_start();
-        if start.is_empty() {
-            return Err(Fault::Empty);
-        }
-        if lcov::starts(start) {
-            return Ok(Self::Lcov);
-        }
-        let mut lines = (1..).zip(head.split(|&byte| byte == b'\n'));
-        if let Some((line, _)) = lines.find(|(_, text)| is_conflict_marker(text)) {
-            return Err(Fault::Conflict { line });
-        }
-        if is_html(start) {
-            return Err(Fault::Html);
-        }
-        match start {
-            [b'<', ..] => Ok(Self::Xml),
-            [b'{', ..] => Ok(Self::Json),
-            _ if start.starts_with(b"mode:") => Ok(Self::Go),
-            _ => {
-                let mistake = MISTAKES.iter().find(|(magic, _)| start.starts_with(magic));
-                Err(mistake.map_or(Fault::Unknown, |(_, what)| Fault::Unsupported(what)))
-            }
+/// The parser for the report that starts with `head`.
+pub fn parser_for(head: &[u8]) -> Result<Parser, Fault> {
+    let start = head.trim_ascii_start();
+    if start.is_empty() {
+        return Err(Fault::Empty);
+    }
+    if lcov::starts(start) {
+        return Ok(lcov::read);
+    }
+    let mut lines = (1..).zip(head.split(|&byte| byte == b'\n'));
+    if let Some((line, _)) = lines.find(|(_, text)| is_conflict_marker(text)) {
+        return Err(Fault::Conflict { line });
+    }
+    if is_html(start) {
+        return Err(Fault::Html);
+    }
+    match start {
+        [b'<', ..] => Ok(xml::read),
+        [b'{', ..] => Ok(json::read),
+        _ if start.starts_with(b"mode:") => Ok(go::read),
+        _ => {
+            let mistake = MISTAKES.iter().find(|(magic, _)| start.starts_with(magic));
+            Err(mistake.map_or(Fault::Unknown, |(_, what)| Fault::Unsupported(what)))
         }
     }
-
-    pub fn read(self, input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
-        match self {
-            Self::Lcov => lcov::read(input, sections),
-            Self::Go => go::read(input, sections),
-            Self::Xml => xml::read(input, sections),
-            Self::Json => json::read(input, sections),
-        }
-    }
-}
-
-pub fn is_conflict_marker(line: &[u8]) -> bool {
-    line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> ")
 }
 
 /// Whether the first element, after any declaration and comments, is one that starts a page.

@@ -5,12 +5,11 @@ use std::io::BufRead;
 use knockon_model::MAX_LINE;
 
 use crate::error::Fault;
-use crate::format::is_conflict_marker;
-use crate::records::{self, is_positive, line_number};
+use crate::records::{self, is_conflict_marker, is_positive, line_number};
 use crate::sections::{Lines, Sections};
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
-    sections.naming.by_import_path = true;
+    sections.path_context.by_import_path = true;
     let mut open: Option<String> = None;
     let mut lines = Lines::default();
     records::for_each(input, |record| {

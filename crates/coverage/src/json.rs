@@ -1,4 +1,5 @@
-//! Streams a JSON report, a file at a time. The keys of its root tell whose it is.
+//! Streams the JSON of coverage.py, Istanbul or llvm-cov, a file at a time. The keys of its root
+//! tell whose it is.
 
 mod coverage_py;
 mod istanbul;
@@ -13,13 +14,13 @@ use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde_json::error::Category;
 
 use self::values::{Entries, PAST_LAST_LINE};
+use crate::checked_reader::CheckedReader;
 use crate::error::Fault;
-use crate::guard::Guard;
 use crate::sections::Sections;
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
-    let mut input = Guard::json(input);
-    let mut root = Root { sections, is_known: false, has_stranger: false, refusal: None };
+    let mut input = CheckedReader::json(input);
+    let mut root = RootVisitor { sections, is_known: false, has_stranger: false, refusal: None };
     let mut parser = serde_json::Deserializer::from_reader(&mut input);
     let Err(error) = parser.deserialize_map(&mut root).and_then(|()| parser.end()) else {
         return if root.has_stranger && root.sections.is_empty() { Err(OTHER) } else { Ok(()) };
@@ -42,7 +43,7 @@ pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Faul
 
 const OTHER: Fault = Fault::Unsupported("JSON of another kind");
 
-struct Root<'a> {
+struct RootVisitor<'a> {
     sections: &'a mut Sections,
     /// Whether anything so far was part of a coverage report.
     is_known: bool,
@@ -51,14 +52,14 @@ struct Root<'a> {
     refusal: Option<Fault>,
 }
 
-impl Root<'_> {
+impl RootVisitor<'_> {
     fn refuse_summary<E: Error>(&mut self, remedy: &'static str) -> E {
         self.refusal = Some(Fault::Summary { remedy });
         E::custom("a summary")
     }
 }
 
-impl<'de> Visitor<'de> for &mut Root<'_> {
+impl<'de> Visitor<'de> for &mut RootVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

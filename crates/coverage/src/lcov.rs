@@ -7,8 +7,7 @@ use std::io::BufRead;
 use knockon_model::MAX_LINE;
 
 use crate::error::Fault;
-use crate::format::is_conflict_marker;
-use crate::records::{self, Record, is_positive};
+use crate::records::{self, Record, is_conflict_marker, is_positive};
 use crate::sections::{Lines, Sections};
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {

@@ -3,12 +3,13 @@
 //! A [`Report`] is read once from a stream, and can then be resolved against any tree. This crate
 //! opens no file, and knows nothing of runs, diffs or the store.
 //!
-//! A format is a module that fills `Sections`, and a variant of `Format`.
+//! A format is a module that fills `Sections`, and a case in `format::parser_for`.
 
+mod checked_reader;
 mod error;
 mod format;
 mod go;
-mod guard;
+mod input;
 mod json;
 mod lcov;
 mod parts;

@@ -6,8 +6,8 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use knockon_model::{FileCoverage, Progress};
 use rayon::prelude::*;
 
+use crate::input::{CHUNK_BYTES, ProgressReader};
 use crate::lcov;
-use crate::report::{CHUNK_BYTES, Metered};
 use crate::sections::{Lines, Sections};
 
 /// A smaller part is not worth a thread.
@@ -26,19 +26,16 @@ pub fn read_lcov<R: Read + Seek>(
     let read_part = |cut: &[u64]| {
         let mut reader = open().ok()?;
         reader.seek(SeekFrom::Start(cut[0])).ok()?;
-        let part = Metered { reader: reader.take(cut[1] - cut[0]), progress };
+        let part = ProgressReader { reader: reader.take(cut[1] - cut[0]), progress };
         let mut sections = Sections::default();
         lcov::read(&mut BufReader::with_capacity(CHUNK_BYTES, part), &mut sections).ok()?;
         Some(sections.finish())
     };
     let parts: Vec<_> = cuts.par_windows(2).map(read_part).collect::<Option<_>>()?;
-    let mut files: Vec<_> = parts.iter().flatten().collect();
-    files.sort_by_key(|(path, _)| path);
-    let join = |same: &[&(String, FileCoverage)]| {
-        let lines: Vec<_> = same.iter().map(|(_, lines)| lines).collect();
-        (same[0].0.clone(), Lines::union(&lines))
-    };
-    Some(files.chunk_by(|a, b| a.0 == b.0).map(join).collect())
+    let mut files: Vec<_> = parts.iter().flatten().map(|(path, lines)| (path, lines)).collect();
+    files.sort_by_key(|(path, _)| *path);
+    let by_path = files.chunk_by(|a, b| a.0 == b.0);
+    Some(by_path.map(|same| (same[0].0.clone(), Lines::union(same))).collect())
 }
 
 /// Where the parts start, and where the last one ends.

@@ -12,7 +12,7 @@ const MAX_TRIES: usize = 2_000_000;
 
 /// What a report says about its own paths.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Naming {
+pub struct PathContext {
     /// The folders that relative paths start from.
     pub sources: BTreeSet<String>,
     /// Whether a relative path is a Go package and a file's name.
@@ -21,7 +21,7 @@ pub struct Naming {
     pub in_several_modules: BTreeSet<String>,
 }
 
-impl Naming {
+impl PathContext {
     /// The file of each path; `None` if there is none, or if it could be several.
     pub fn find_all(
         &self,

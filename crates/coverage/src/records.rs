@@ -2,10 +2,7 @@
 
 use std::io::{BufRead, ErrorKind};
 
-use crate::error::Fault;
-
-/// Far more than any path, or any name of a C++ template.
-pub const MAX_RECORD_BYTES: usize = 1 << 20;
+use crate::error::{Fault, MAX_RECORD_BYTES};
 
 /// One line of a report, without the blanks around it.
 #[derive(Clone, Copy)]
@@ -66,6 +63,10 @@ pub fn for_each(
         let length = chunk.len();
         input.consume(length);
     }
+}
+
+pub fn is_conflict_marker(line: &[u8]) -> bool {
+    line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> ")
 }
 
 /// Whether a count is a hit. Counts also come negative, after an overflow, and as `1e+06`.

@@ -9,27 +9,24 @@ use knockon_model::{Coverage, FileCoverage, FileId, Files, Progress};
 use knockon_paths::PathMatcher;
 
 use crate::error::{CoverageError, Fault};
-use crate::format::Format;
-use crate::parts;
-use crate::paths::Naming;
+use crate::input::{CHUNK_BYTES, ProgressReader};
+use crate::paths::PathContext;
 use crate::sections::{Lines, Sections};
-
-/// How much of a report tells its format, and how much is read at a time.
-pub const CHUNK_BYTES: usize = 64 << 10;
+use crate::{format, parts};
 
 /// The lines of each file of a report, by the path that the report gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     /// Sorted by path, and never empty.
     files: Vec<(String, FileCoverage)>,
-    naming: Naming,
+    path_context: PathContext,
 }
 
 impl Report {
     /// Streams a report, whose content tells its format. `name` is for messages, and `progress`
     /// advances by the bytes read.
     pub fn read(name: &str, reader: impl Read, progress: &Progress) -> Result<Self, CoverageError> {
-        Self::parse(&mut Metered { reader, progress })
+        Self::parse(&mut ProgressReader { reader, progress })
             .map_err(|fault| CoverageError { name: name.to_owned(), fault })
     }
 
@@ -41,7 +38,7 @@ impl Report {
         progress: &Progress,
     ) -> Result<Self, CoverageError> {
         if let Some(files) = parts::read_lcov(&open, parts::LEAST_BYTES, progress) {
-            return Ok(Self { files, naming: Naming::default() });
+            return Ok(Self { files, path_context: PathContext::default() });
         }
         let reader = open().map_err(|it| CoverageError { name: name.to_owned(), fault: it.into() });
         Self::read(name, reader?, progress)
@@ -53,7 +50,7 @@ impl Report {
         let paths: Vec<_> = self.files.iter().map(|(path, _)| path.as_str()).collect();
         let mut matched = Vec::<(FileId, &FileCoverage)>::new();
         let mut unmatched = BTreeMap::new();
-        let found = self.naming.find_all(&paths, files, matcher, hints);
+        let found = self.path_context.find_all(&paths, files, matcher, hints);
         for ((path, lines), file) in self.files.iter().zip(found) {
             if let Some(file) = file {
                 matched.push((file, lines));
@@ -62,10 +59,8 @@ impl Report {
             }
         }
         matched.sort_by_key(|(file, _)| *file);
-        let joined = matched.chunk_by(|a, b| a.0 == b.0).map(|spellings| {
-            let lines: Vec<_> = spellings.iter().map(|(_, lines)| *lines).collect();
-            (files.tree().path(spellings[0].0).clone(), Lines::union(&lines))
-        });
+        let by_file = matched.chunk_by(|a, b| a.0 == b.0);
+        let joined = by_file.map(|same| (files.tree().path(same[0].0).clone(), Lines::union(same)));
         Coverage { files: joined.collect(), unmatched }
     }
 
@@ -74,25 +69,14 @@ impl Report {
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut head = Vec::new();
         text.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut head)?;
-        let format = Format::of(&head)?;
+        let parse = format::parser_for(&head)?;
 
         let input: &mut dyn BufRead =
             &mut head.as_slice().chain(BufReader::with_capacity(CHUNK_BYTES, text));
         let mut sections = Sections::default();
-        format.read(input, &mut sections)?;
-        let naming = mem::take(&mut sections.naming);
+        parse(input, &mut sections)?;
+        let path_context = mem::take(&mut sections.path_context);
         let files = sections.finish();
-        if files.is_empty() { Err(Fault::NoFiles) } else { Ok(Self { files, naming }) }
-    }
-}
-
-pub struct Metered<'a, R> {
-    pub reader: R,
-    pub progress: &'a Progress,
-}
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|&bytes| self.progress.advance(bytes as u64))
+        if files.is_empty() { Err(Fault::NoFiles) } else { Ok(Self { files, path_context }) }
     }
 }

@@ -6,7 +6,7 @@ use std::mem;
 use knockon_model::{FileCoverage, LineSet};
 use rustc_hash::FxHashMap;
 
-use crate::paths::Naming;
+use crate::paths::PathContext;
 
 /// The files of a report that is being read. Repeated sections and records merge.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Sections {
     /// Each file's first section, in its final form: most files have no other.
     files: FxHashMap<String, FileCoverage>,
     repeats: FxHashMap<String, Lines>,
-    pub naming: Naming,
+    pub path_context: PathContext,
 }
 
 impl Sections {
@@ -71,12 +71,12 @@ impl Lines {
     }
 
     /// All of `files` as one. Merging them in pairs would be quadratic.
-    pub fn union(files: &[&FileCoverage]) -> FileCoverage {
-        if let [only] = files {
+    pub fn union<Key>(files: &[(Key, &FileCoverage)]) -> FileCoverage {
+        if let [(_, only)] = files {
             return (*only).clone();
         }
         let mut all = Self::default();
-        for file in files {
+        for (_, file) in files {
             all.hit.ranges.extend(file.covered.ranges());
             all.missed.ranges.extend(file.uncovered.ranges());
         }

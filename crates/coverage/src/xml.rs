@@ -1,4 +1,5 @@
-//! Streams an XML report's elements to `elements`. No DTD is read, and no entity is expanded.
+//! Streams the elements of Cobertura, Clover or JaCoCo to `elements`. No DTD is read, and no
+//! entity is expanded.
 
 mod elements;
 
@@ -8,14 +9,13 @@ use std::sync::Arc;
 use quick_xml::errors::{Error, IllFormedError};
 use quick_xml::events::Event;
 
-use self::elements::{Problem, Walk};
-use crate::error::Fault;
-use crate::guard::Guard;
-use crate::records::MAX_RECORD_BYTES;
+use self::elements::{Walk, XmlFault};
+use crate::checked_reader::CheckedReader;
+use crate::error::{Fault, MAX_RECORD_BYTES};
 use crate::sections::Sections;
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
-    let mut reader = quick_xml::Reader::from_reader(Guard::xml(input).take(0));
+    let mut reader = quick_xml::Reader::from_reader(CheckedReader::xml(input).take(0));
     reader.config_mut().expand_empty_elements = true;
     let mut walk = Walk::new(sections);
     let mut buffer = Vec::new();
@@ -54,8 +54,8 @@ pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Faul
         };
         match step {
             Ok(()) => {}
-            Err(Problem::Whole(fault)) => return Err(fault),
-            Err(Problem::Here(reason)) => {
+            Err(XmlFault::Whole(fault)) => return Err(fault),
+            Err(XmlFault::Here(reason)) => {
                 return Err(input
                     .get_mut()
                     .explain(Fault::invalid(reason, format!("byte {offset}"))));

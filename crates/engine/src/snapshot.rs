@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use knockon_graph::{Cache, Graph, Options, Skipped};
+use knockon_graph::{Cache, Graph, Skipped};
 use knockon_insight::Project;
 use knockon_model::{Files, Language, RepoPath, Settings, Stamp, Suites, Tree};
 use knockon_paths::PathMatcher;
@@ -89,7 +89,7 @@ impl Call<'_> {
             workspace.cache_file(IMPORTS).map(|it| Cache::load(&it)).unwrap_or_default()
         });
         let (graph, suites) = rayon::join(
-            || knockon_graph::build(files, &Options::from(files.settings()), cache, self.progress),
+            || knockon_graph::build(files, cache, self.progress),
             || knockon_runner::find_suites(files),
         );
         let sources =

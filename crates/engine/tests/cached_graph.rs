@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::{fs, io};
 
-use knockon_graph::{Cache, Options, build};
+use knockon_graph::{Cache, build};
 use knockon_model::{Files, Progress, Settings, Stamp, Tree};
 use knockon_repo::{Checkout, Root, config};
 use proptest::prelude::*;
@@ -203,7 +203,7 @@ fn apply(step: &Step, root: &Path, clock: &mut Clock) {
 }
 
 fn describe(files: &dyn Files, cache: &mut Cache) -> Vec<String> {
-    let graph = build(files, &Options::from(files.settings()), cache, &Progress::default());
+    let graph = build(files, cache, &Progress::default());
     let name = |file| files.tree().path(file);
     let edges = graph
         .edges()

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::Skipped;
 use crate::imports::Imports;
+use crate::{Skipped, support};
 
 /// Made by `build.rs` from the scanners' source, so that a change to one outdates every cache.
 const VERSION: &str = env!("SCANNER_VERSION");
@@ -20,8 +20,6 @@ const VERSION: &str = env!("SCANNER_VERSION");
 /// What it costs to read a file again besides its size, and to save an entry, in bytes scanned.
 const READ_COST: u64 = 4096;
 const SAVE_COST: u64 = 32;
-
-type Scan = fn(&RepoPath, Language, &str, &mut Imports) -> Result<(), String>;
 
 /// The imports of every source file, with what is needed to tell that they still hold.
 #[derive(Debug, Default)]
@@ -32,7 +30,7 @@ pub struct Cache {
     parsed: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Entry {
     /// `None` if the file was so new that a second write could leave its stamp unchanged.
     stamp: Option<Stamp>,
@@ -40,20 +38,7 @@ struct Entry {
     imports: Imports,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record<'a> {
-    path: &'a str,
-    stamp: Option<Stamp>,
-    content: u64,
-    #[serde(serialize_with = "as_bytes")]
-    imports: &'a [u8],
-}
-
-fn as_bytes<S: serde::Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
-}
-
-enum Finding {
+enum Refresh {
     Same,
     Restamped(Option<Stamp>),
     Parsed(Entry),
@@ -73,13 +58,7 @@ impl Cache {
         if self.unsaved <= self.entries.len() as u64 * SAVE_COST {
             return Ok(());
         }
-        let records = self.entries.iter().map(|(path, entry)| Record {
-            path,
-            stamp: entry.stamp,
-            content: entry.content,
-            imports: &entry.imports.0,
-        });
-        let body = postcard::to_stdvec(&records.collect::<Vec<_>>()).map_err(io::Error::other)?;
+        let body = postcard::to_stdvec(&self.entries).map_err(io::Error::other)?;
         let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
         draft.write_all(&checksum(&body))?;
         draft.write_all(&body)?;
@@ -98,7 +77,6 @@ impl Cache {
         &mut self,
         files: &dyn Files,
         progress: &Progress,
-        scan: Scan,
     ) -> (Vec<Option<&Imports>>, Vec<Skipped>) {
         let tree = files.tree();
         let sources: Vec<_> = (tree.paths().par_iter().enumerate())
@@ -107,7 +85,7 @@ impl Cache {
             .collect();
         progress.begin("Reading imports", sources.len() as u64);
         let now = SystemTime::now();
-        let findings: Vec<(Finding, u64)> = sources
+        let refreshes: Vec<(Refresh, u64)> = sources
             .par_iter()
             .map_init(Vec::new, |buffer, &(_, path, language)| {
                 progress.advance(1);
@@ -116,10 +94,10 @@ impl Cache {
                 if progress.is_cancelled()
                     || known.is_some_and(|entry| entry.has_stamp_of(files, path))
                 {
-                    return (Finding::Same, 0);
+                    return (Refresh::Same, 0);
                 }
-                let scan = |source: &str, imports: &mut _| scan(path, language, source, imports);
-                (examine(files, path, known, buffer, now, scan), READ_COST + buffer.len() as u64)
+                let refresh = examine(files, path, language, known, buffer, now);
+                (refresh, READ_COST + buffer.len() as u64)
             })
             .collect();
 
@@ -127,17 +105,17 @@ impl Cache {
         let mut present = sources.len();
         self.entries.reserve(present.saturating_sub(self.entries.len()));
         self.parsed = 0;
-        for (&(_, path, _), (finding, cost)) in sources.iter().zip(findings) {
-            match finding {
-                Finding::Same => continue,
-                Finding::Restamped(stamp) => {
+        for (&(_, path, _), (refresh, cost)) in sources.iter().zip(refreshes) {
+            match refresh {
+                Refresh::Same => continue,
+                Refresh::Restamped(stamp) => {
                     self.entries.entry(path.clone()).and_modify(|entry| entry.stamp = stamp);
                 }
-                Finding::Parsed(entry) => {
+                Refresh::Parsed(entry) => {
                     self.parsed += 1;
                     self.entries.insert(path.clone(), entry);
                 }
-                Finding::Unread(reason) => {
+                Refresh::Unread(reason) => {
                     skipped.extend(reason.map(|reason| Skipped { path: path.clone(), reason }));
                     present -= 1;
                     self.unsaved += self.entries.remove(path).map_or(0, |_| READ_COST);
@@ -170,28 +148,27 @@ impl Entry {
 
 fn examine(
     files: &dyn Files,
-    path: &str,
+    path: &RepoPath,
+    language: Language,
     known: Option<&Entry>,
     buffer: &mut Vec<u8>,
     now: SystemTime,
-    scan: impl FnOnce(&str, &mut Imports) -> Result<(), String>,
-) -> Finding {
+) -> Refresh {
     let stamp = match files.read(path, buffer) {
         Ok(stamp) => stamp.is_settled(now).then_some(stamp),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Finding::Unread(None),
-        Err(error) => return Finding::Unread(Some(error.to_string())),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Refresh::Unread(None),
+        Err(error) => return Refresh::Unread(Some(error.to_string())),
     };
     let content = xxh3_64(buffer);
     if let Some(entry) = known.filter(|entry| entry.content == content) {
-        return if entry.stamp == stamp { Finding::Same } else { Finding::Restamped(stamp) };
+        return if entry.stamp == stamp { Refresh::Same } else { Refresh::Restamped(stamp) };
     }
-    let mut imports = Imports::default();
-    match scan(&text::decode(buffer), &mut imports) {
-        Ok(()) => {
+    match (support(language.ecosystem()).scan)(path, &text::decode(buffer)) {
+        Ok(mut imports) => {
             imports.0.shrink_to_fit();
-            Finding::Parsed(Entry { stamp, content, imports })
+            Refresh::Parsed(Entry { stamp, content, imports })
         }
-        Err(reason) => Finding::Unread(Some(reason)),
+        Err(reason) => Refresh::Unread(Some(reason)),
     }
 }
 
@@ -200,12 +177,9 @@ fn decode(bytes: &[u8]) -> Option<FxHashMap<RepoPath, Entry>> {
     if *sum != checksum(body) {
         return None;
     }
-    let records: Vec<Record<'_>> = postcard::from_bytes(body).ok()?;
-    let entry = |record: Record<'_>| {
-        let Record { path, stamp, content, imports } = record;
-        (RepoPath::from_normal(path), Entry { stamp, content, imports: Imports(imports.to_vec()) })
-    };
-    Some(records.into_iter().map(entry).collect())
+    // The checksum vouches for the paths, so they need not be normalised again.
+    let entries: Vec<(&str, Entry)> = postcard::from_bytes(body).ok()?;
+    Some(entries.into_iter().map(|(path, entry)| (RepoPath::from_normal(path), entry)).collect())
 }
 
 fn checksum(body: &[u8]) -> [u8; 8] {

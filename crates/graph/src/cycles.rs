@@ -1,10 +1,10 @@
 //! Groups of files that import each other, and a shortest cycle in each.
 
-use knockon_model::{FileId, RepoPath, Tree};
+use knockon_model::{FileId, Language, Tree};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use crate::{Edge, EdgeKind, Graph};
+use crate::{Edge, EdgeKind, Graph, support};
 
 /// Proving a cycle shortest is quadratic at worst, so the search of a group may follow this many
 /// edges for each that the group has.
@@ -45,22 +45,12 @@ impl Graph {
 }
 
 /// Whether an edge is followed while its file loads, and is more than the way that its language
-/// lays out a module: a Rust module names its ancestors, and a Go package's files see each other.
+/// lays out a module.
 pub fn binds_at_load(tree: &Tree, from: FileId, edge: Edge) -> bool {
     let (from, to) = (tree.path(from), tree.path(edge.file));
-    edge.kind == EdgeKind::Import
-        && match (from.extension(), to.extension()) {
-            (Some("rs"), Some("rs")) => !is_rust_ancestor(to, from),
-            (Some("go"), Some("go")) => from.folder() != to.folder(),
-            _ => true,
-        }
-}
-
-fn is_rust_ancestor(module: &RepoPath, of: &RepoPath) -> bool {
-    match module.name() {
-        "lib.rs" | "main.rs" | "mod.rs" => of.is_in(module.folder()),
-        _ => module.strip_suffix(".rs").is_some_and(|folder| of.is_in(folder)),
-    }
+    let ecosystem = |path: &str| Language::of(path).map(Language::ecosystem);
+    let shared = ecosystem(from).filter(|&it| Some(it) == ecosystem(to));
+    edge.kind == EdgeKind::Import && !shared.is_some_and(|it| (support(it).is_layout)(from, to))
 }
 
 /// `next` is strongly connected, and each of its lists is sorted.
@@ -114,6 +104,7 @@ fn shortest_cycle(next: &[Vec<usize>]) -> (Vec<usize>, bool) {
 
 #[cfg(test)]
 mod tests {
+    use knockon_model::RepoPath;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

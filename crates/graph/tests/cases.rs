@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use knockon_graph::{Cache, EdgeKind, Options, build};
+use knockon_graph::{Cache, EdgeKind, build};
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath};
 use serde::Deserialize;
 
@@ -59,7 +59,7 @@ fn check(case: &Case) -> Vec<String> {
         (link.clone(), RepoPath::from_normal(link.folder()).join(target).unwrap())
     });
     let files = MemoryFiles::new(&case.files).with_links(links).with_ghosts(&case.deleted);
-    let graph = build(&files, &Options::default(), &mut Cache::default(), &Progress::default());
+    let graph = build(&files, &mut Cache::default(), &Progress::default());
 
     let name = |file| files.tree().path(file).to_string();
     let found: BTreeMap<Pair, EdgeKind> =

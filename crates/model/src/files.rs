@@ -75,6 +75,10 @@ impl MemoryFiles {
         Self { tree, contents, settings: Settings::default() }
     }
 
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
     /// See [`Tree::with_links`].
     pub fn with_links(mut self, links: impl IntoIterator<Item = (RepoPath, RepoPath)>) -> Self {
         self.tree = self.tree.with_links(links);

@@ -20,7 +20,7 @@ pub struct Globs {
 pub struct Pattern {
     pub text: String,
     /// Where it was written, for messages.
-    pub line: usize,
+    pub line: u32,
     globs: Vec<Glob>,
 }
 
@@ -68,7 +68,7 @@ impl Globs {
 
 impl Pattern {
     /// The error finishes "the pattern …".
-    pub fn new(text: &str, line: usize) -> Result<Self, String> {
+    pub fn new(text: &str, line: u32) -> Result<Self, String> {
         if text.len() > MAX_PATTERN_BYTES {
             return Err(format!("is longer than the limit of {MAX_PATTERN_BYTES} bytes"));
         }

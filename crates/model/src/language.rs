@@ -24,6 +24,11 @@ pub enum Ecosystem {
     Go,
 }
 
+impl Ecosystem {
+    /// In the order of their declaration.
+    pub const ALL: [Self; 4] = [Self::Python, Self::Node, Self::Cargo, Self::Go];
+}
+
 impl Language {
     /// The language of a file, by its extension.
     pub fn of(path: &str) -> Option<Self> {

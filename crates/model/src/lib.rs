@@ -13,7 +13,7 @@ mod language;
 mod lines;
 mod outcome;
 mod outline;
-mod path;
+pub mod path;
 mod percent;
 mod progress;
 mod record;

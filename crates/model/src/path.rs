@@ -73,7 +73,7 @@ impl RepoPath {
 
     /// The folder that holds this path; empty at the top.
     pub fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
+        parent(&self.0)
     }
 
     /// Every folder above this path, nearest first, ending with the root (`""`).
@@ -99,17 +99,24 @@ impl RepoPath {
 
     /// The rest of this path below `folder`; empty for the folder itself.
     pub fn relative_to(&self, folder: &str) -> Option<&str> {
-        if folder.is_empty() {
-            return Some(&self.0);
-        }
-        match self.0.strip_prefix(folder)? {
-            "" => Some(""),
-            rest => rest.strip_prefix('/'),
-        }
+        below(&self.0, folder)
     }
 
     fn shown(&self) -> &str {
         if self.is_root() { "." } else { &self.0 }
+    }
+}
+
+/// [`RepoPath::folder`] for a path in normal form that is not wrapped.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The same for [`RepoPath::relative_to`].
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
     }
 }
 

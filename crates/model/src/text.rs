@@ -26,3 +26,20 @@ pub fn holds_name(text: &str, name: &str) -> bool {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     text.match_indices(name).any(|(at, _)| !text[at + name.len()..].starts_with(is_word))
 }
+
+/// Byte offsets to line numbers.
+#[derive(Default)]
+pub struct LineIndex {
+    newlines: Vec<usize>,
+}
+
+impl LineIndex {
+    pub fn new(source: &str) -> Self {
+        Self { newlines: memchr::memchr_iter(b'\n', source.as_bytes()).collect() }
+    }
+
+    /// Counted from 1.
+    pub fn line(&self, offset: usize) -> u32 {
+        self.newlines.partition_point(|&newline| newline < offset) as u32 + 1
+    }
+}

@@ -16,7 +16,7 @@ pub struct Anchor<'a> {
 
 /// How a file was found. A number is the place of a hint; the root comes last.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum FoundBy {
     /// Below this machine's root, or the project's own installed package.
     Certain,
     /// Read from a hint.
@@ -29,7 +29,7 @@ pub enum Source {
 pub struct Candidate<'a> {
     pub file: FileId,
     pub anchor: Anchor<'a>,
-    pub source: Source,
+    pub found_by: FoundBy,
     /// How many last parts the path and the file share.
     pub parts: usize,
     /// Counts only if another path has the same anchor.
@@ -39,18 +39,18 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(file: FileId, anchor: Anchor<'a>, source: Source) -> Self {
-        Self { file, anchor, source, parts: 0, doubtful: false, names_package: false }
+    pub fn new(file: FileId, anchor: Anchor<'a>, found_by: FoundBy) -> Self {
+        Self { file, anchor, found_by, parts: 0, doubtful: false, names_package: false }
     }
 
     fn is_searched(&self) -> bool {
-        matches!(self.source, Source::Search(_))
+        matches!(self.found_by, FoundBy::Search(_))
     }
 
     fn rank(&self) -> usize {
-        match self.source {
-            Source::Certain => 0,
-            Source::Folder(rank) | Source::Search(rank) => rank,
+        match self.found_by {
+            FoundBy::Certain => 0,
+            FoundBy::Folder(rank) | FoundBy::Search(rank) => rank,
         }
     }
 }
@@ -89,7 +89,7 @@ pub fn decide(ballots: &[Vec<Candidate>], root_name: &str) -> Vec<Option<FileId>
     let holds = |leader: &&Candidate| {
         let prefix = &*leader.anchor.prefix;
         let votes = tally(leader).votes;
-        if leader.source == Source::Certain || leader.names_package {
+        if leader.found_by == FoundBy::Certain || leader.names_package {
             return true;
         }
         // By a better anchor, this is a deleted or generated file with a namesake.

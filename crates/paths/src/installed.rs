@@ -1,6 +1,6 @@
 //! Tells the paths of installed code: dependencies and standard libraries.
 
-use super::spelling::Spelling;
+use super::reported_path::ReportedPath;
 
 #[derive(Clone, Copy)]
 pub enum Installed<'a> {
@@ -22,7 +22,7 @@ const SYSTEM_FOLDERS: [&str; 10] = [
     "/Applications/Xcode",
 ];
 
-pub fn of(path: &Spelling) -> Option<Installed<'_>> {
+pub fn of(path: &ReportedPath) -> Option<Installed<'_>> {
     let text = &path.text;
     let mut found = SYSTEM_FOLDERS.iter().any(|f| text.starts_with(f)).then_some(Installed::Other);
     let mut outer = "";

@@ -6,16 +6,16 @@
 
 mod election;
 mod installed;
-mod spelling;
+mod reported_path;
 
 use std::sync::OnceLock;
 
 use knockon_model::{FileId, RepoPath, Tree};
 use rustc_hash::FxHashMap;
 
-use self::election::{Anchor, Candidate, Source};
+use self::election::{Anchor, Candidate, FoundBy};
 use self::installed::Installed;
-use self::spelling::Spelling;
+use self::reported_path::ReportedPath;
 
 /// Files that make their folder a package, which a tool may have been started in.
 const MANIFESTS: [&str; 11] = [
@@ -38,7 +38,7 @@ const MAX_NAMESAKES: usize = 256;
 /// Finds project files by the paths that other programs, on any machine, give them.
 pub struct PathMatcher<'a> {
     tree: &'a Tree,
-    root: Spelling,
+    root: ReportedPath,
     /// Every file, sorted by its path read backwards.
     by_ending: OnceLock<Vec<FileId>>,
 }
@@ -46,7 +46,7 @@ pub struct PathMatcher<'a> {
 impl<'a> PathMatcher<'a> {
     /// `root` is the absolute path of the tree's root.
     pub fn new(tree: &'a Tree, root: &str) -> Self {
-        Self { tree, root: Spelling::new(root), by_ending: OnceLock::new() }
+        Self { tree, root: ReportedPath::new(root), by_ending: OnceLock::new() }
     }
 
     /// The file that `reported` names; `None` if there is none, or if it could be several.
@@ -58,7 +58,7 @@ impl<'a> PathMatcher<'a> {
     /// [`find`](Self::find) for all the paths of one report, which explain each other.
     pub fn find_all(&self, reported: &[&str], hints: &[&str]) -> Vec<Option<FileId>> {
         // A path that is repeated has one vote.
-        let spellings: Vec<_> = reported.iter().map(|path| Spelling::new(path)).collect();
+        let spellings: Vec<_> = reported.iter().map(|path| ReportedPath::new(path)).collect();
         let mut paths = Vec::new();
         let mut places = FxHashMap::default();
         for path in &spellings {
@@ -73,7 +73,8 @@ impl<'a> PathMatcher<'a> {
         folders.push("");
         let mut ballots: Vec<_> = paths.iter().map(|path| self.direct(path, &folders)).collect();
         let explained = |ballot: &Vec<Candidate>| ballot.iter().any(|c| c.anchor.prefix.is_empty());
-        let open = |path: &Spelling| self.local(path).is_none() && installed::of(path).is_none();
+        let open =
+            |path: &ReportedPath| self.local(path).is_none() && installed::of(path).is_none();
         if paths.iter().zip(&ballots).any(|(path, ballot)| !explained(ballot) && open(path)) {
             for (path, ballot) in paths.iter().zip(&mut ballots).filter(|(path, _)| open(path)) {
                 self.search(path, &folders, ballot);
@@ -84,7 +85,7 @@ impl<'a> PathMatcher<'a> {
     }
 
     /// The files that `path` names when read from one of `folders`.
-    fn direct<'p>(&'p self, path: &'p Spelling, folders: &[&str]) -> Vec<Candidate<'p>> {
+    fn direct<'p>(&'p self, path: &'p ReportedPath, folders: &[&str]) -> Vec<Candidate<'p>> {
         let local = self.local(path);
         let file = local.and_then(|rest| self.lookup("", rest, path));
         let installed = installed::of(path);
@@ -94,7 +95,7 @@ impl<'a> PathMatcher<'a> {
         });
         if let Some(file) = file {
             let anchor = Anchor { prefix: self.root.key(self.root.text.len()), base: "" };
-            return vec![Candidate::new(file, anchor, Source::Certain)];
+            return vec![Candidate::new(file, anchor, FoundBy::Certain)];
         }
         if local.is_some() || (installed.is_some() && path.is_absolute()) {
             return Vec::new();
@@ -109,7 +110,7 @@ impl<'a> PathMatcher<'a> {
             for (rank, folder) in folders.iter().enumerate() {
                 let Some(file) = self.lookup(folder, rest, path) else { continue };
                 if found.iter().all(|other| other.file != file) {
-                    found.push(self.candidate(path, cut, file, Source::Folder(rank)));
+                    found.push(self.candidate(path, cut, file, FoundBy::Folder(rank)));
                 }
             }
         }
@@ -117,7 +118,12 @@ impl<'a> PathMatcher<'a> {
     }
 
     /// Adds the files in other folders that end as `path` does.
-    fn search<'p>(&'p self, path: &'p Spelling, folders: &[&str], found: &mut Vec<Candidate<'p>>) {
+    fn search<'p>(
+        &'p self,
+        path: &'p ReportedPath,
+        folders: &[&str],
+        found: &mut Vec<Candidate<'p>>,
+    ) {
         let ending = path.cuts().find_map(|cut| {
             let (prefix, rest) = path.text.split_at(cut);
             let files = self.ending_in(rest);
@@ -141,13 +147,13 @@ impl<'a> PathMatcher<'a> {
                 && found[..direct].iter().all(|other| other.file != file)
             {
                 let rank = folders.iter().take_while(|folder| !full.is_in(folder)).count();
-                found.push(self.candidate(path, cut, file, Source::Search(rank)));
+                found.push(self.candidate(path, cut, file, FoundBy::Search(rank)));
             }
         }
     }
 
     /// Whether `prefix` can stand for a folder that is outside the project.
-    fn may_drop(&self, path: &Spelling, prefix: &str, rest: &str) -> bool {
+    fn may_drop(&self, path: &ReportedPath, prefix: &str, rest: &str) -> bool {
         let is_above_root = || {
             let outer = self.root.text.strip_suffix(prefix.trim_end_matches('/'));
             outer.is_some_and(|outer| outer.ends_with('/'))
@@ -161,10 +167,10 @@ impl<'a> PathMatcher<'a> {
 
     fn candidate<'p>(
         &'p self,
-        path: &'p Spelling,
+        path: &'p ReportedPath,
         cut: usize,
         file: FileId,
-        source: Source,
+        found_by: FoundBy,
     ) -> Candidate<'p> {
         let full = self.tree.path(file);
         let pairs = path.text.rsplit('/').zip(full.rsplit('/'));
@@ -176,11 +182,11 @@ impl<'a> PathMatcher<'a> {
         let anchor = Anchor { prefix: path.key(prefix_end), base };
         let doubtful = cut > 0 && self.is_doubtful(path, &path.text[..prefix_end], base, parts);
         let names_package = path.is_jvm() && cut == 0;
-        Candidate { parts, doubtful, names_package, ..Candidate::new(file, anchor, source) }
+        Candidate { parts, doubtful, names_package, ..Candidate::new(file, anchor, found_by) }
     }
 
     /// Whether `prefix` may well be something else than another name of `base`.
-    fn is_doubtful(&self, path: &Spelling, prefix: &str, base: &str, parts: usize) -> bool {
+    fn is_doubtful(&self, path: &ReportedPath, prefix: &str, base: &str, parts: usize) -> bool {
         let above: Vec<_> = prefix.rsplit('/').filter(|part| !part.is_empty()).collect();
         let Some(&last) = above.first() else { return false };
         // `/app`, `/usr/src/app` and `work/shop/shop` are where containers and CI put a checkout.
@@ -201,7 +207,7 @@ impl<'a> PathMatcher<'a> {
     }
 
     /// The source of `module`, if the project is what was installed.
-    fn own_module(&self, module: &str, path: &Spelling) -> Option<FileId> {
+    fn own_module(&self, module: &str, path: &ReportedPath) -> Option<FileId> {
         let mut sources = self.ending_in(module).iter().copied().filter(|&file| {
             let full = self.tree.path(file);
             let (base, end) = full.split_at(full.len() - module.len());
@@ -217,13 +223,13 @@ impl<'a> PathMatcher<'a> {
     }
 
     /// What follows this machine's root in `path`.
-    fn local<'p>(&self, path: &'p Spelling) -> Option<&'p str> {
+    fn local<'p>(&self, path: &'p ReportedPath) -> Option<&'p str> {
         let root = self.root.text.trim_end_matches('/');
         let (start, rest) = path.text.split_at_checked(root.len())?;
         rest.strip_prefix('/').filter(|_| path.same(start, root))
     }
 
-    fn lookup(&self, folder: &str, rest: &str, path: &Spelling) -> Option<FileId> {
+    fn lookup(&self, folder: &str, rest: &str, path: &ReportedPath) -> Option<FileId> {
         let mut full = folder.to_owned();
         if !RepoPath::push(&mut full, rest) {
             return None;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use knockon_model::{Language, Progress, RepoPath};
+use knockon_model::{Language, Progress, RepoPath, path};
 use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashSet;
 
@@ -188,7 +188,7 @@ impl Listing {
         let (mut folder, mut folder_is_ignored) = ("", false);
         let mut previous = "";
         for name in tracked.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok()) {
-            let parent = name.rsplit_once('/').map_or("", |(parent, _)| parent);
+            let parent = path::parent(name);
             if parent != folder {
                 folder = parent;
                 folder_is_ignored =

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use knockon_model::Language;
 
-use self::code::Code;
+use self::code::LexedSource;
 pub use self::named::is_secret_name;
 
 const MASK: &str = "[redacted]";
@@ -24,8 +24,8 @@ enum TextKind<'a> {
     /// What a program printed, or a file of settings.
     Output,
     /// What someone wrote, and the source files that it may quote.
-    Prose(&'a [Code<'a>]),
-    Source(&'a Code<'a>),
+    Prose(&'a [LexedSource<'a>]),
+    Source(&'a LexedSource<'a>),
 }
 
 /// A program's output with each secret replaced by `[redacted]`: tokens of well-known shapes,
@@ -42,14 +42,15 @@ pub fn redact_by_line(text: &str) -> Cow<'_, str> {
 /// [`redact_by_line`] for the file at `path`. In code, only a literal can be a secret.
 pub fn redact_source<'a>(path: &str, text: &'a str) -> Cow<'a, str> {
     match Language::of(path) {
-        Some(language) => mask(text, TextKind::Source(&Code::of(text, language)), true),
+        Some(language) => mask(text, TextKind::Source(&LexedSource::of(text, language)), true),
         None => redact_by_line(text),
     }
 }
 
 /// [`redact`] for a note or a prompt. The names that `sources` use, each a path and its text, are code.
 pub fn redact_prose<'a>(text: &'a str, sources: &[(&str, String)]) -> Cow<'a, str> {
-    let code = sources.iter().filter_map(|(path, text)| Some(Code::of(text, Language::of(path)?)));
+    let code =
+        sources.iter().filter_map(|(path, text)| Some(LexedSource::of(text, Language::of(path)?)));
     mask(text, TextKind::Prose(&code.collect::<Vec<_>>()), false)
 }
 

@@ -6,7 +6,6 @@
 
 pub mod go;
 pub mod js;
-mod line_index;
 pub mod nodes;
 pub mod python;
 pub mod rust;

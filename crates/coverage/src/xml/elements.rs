@@ -9,19 +9,18 @@ use quick_xml::escape::unescape;
 use quick_xml::events::BytesStart;
 use rustc_hash::FxHashMap;
 
-use crate::error::Fault;
-use crate::guard::MAX_DEPTH;
-use crate::records::{MAX_RECORD_BYTES, is_positive, line_number};
+use crate::error::{Fault, MAX_DEPTH, MAX_RECORD_BYTES};
+use crate::records::{is_positive, line_number};
 use crate::sections::{Lines, Sections};
 
-pub enum Problem {
+pub enum XmlFault {
     /// Of the report as a whole.
     Whole(Fault),
     /// Of the element at hand, whose place the reader knows.
     Here(String),
 }
 
-impl From<quick_xml::Error> for Problem {
+impl From<quick_xml::Error> for XmlFault {
     fn from(error: quick_xml::Error) -> Self {
         // The outermost error says only "ill-formed XML".
         let causes = iter::successors(Some(&error as &dyn Error), |error| (*error).source());
@@ -75,23 +74,28 @@ impl<'a> Walk<'a> {
         self.has_root && self.open.is_empty()
     }
 
-    pub fn open(&mut self, tag: &BytesStart) -> Result<(), Problem> {
+    pub fn open(&mut self, tag: &BytesStart) -> Result<(), XmlFault> {
         if self.open.len() == MAX_DEPTH {
-            return Err(Problem::Whole(Fault::TooDeep));
+            return Err(XmlFault::Whole(Fault::TooDeep));
         }
         let name = tag.local_name().into_inner();
         let element = match self.open.last() {
             Some(&parent) => self.child(parent, name, tag)?,
             // A second report would have sources of its own.
-            None if self.has_root => return Err(Problem::Here("a second document starts".into())),
-            None => root(name).map_err(Problem::Whole)?,
+            None if self.has_root => return Err(XmlFault::Here("a second document starts".into())),
+            None => root(name).map_err(XmlFault::Whole)?,
         };
         self.has_root = true;
         self.open.push(element);
         Ok(())
     }
 
-    fn child(&mut self, parent: Element, name: &str, tag: &BytesStart) -> Result<Element, Problem> {
+    fn child(
+        &mut self,
+        parent: Element,
+        name: &str,
+        tag: &BytesStart,
+    ) -> Result<Element, XmlFault> {
         Ok(match (parent, name) {
             (Element::Coverage, "source") => Element::Source,
             (Element::Coverage, "class") => {
@@ -130,7 +134,7 @@ impl<'a> Walk<'a> {
                 let name = path(tag, ["name"])?;
                 self.path = format!("{}/{name}", self.package).trim_start_matches('/').to_owned();
                 if *self.groups.entry(self.path.clone()).or_insert(self.group) != self.group {
-                    self.sections.naming.in_several_modules.insert(self.path.clone());
+                    self.sections.path_context.in_several_modules.insert(self.path.clone());
                 }
                 Element::SourceFile
             }
@@ -142,24 +146,24 @@ impl<'a> Walk<'a> {
         })
     }
 
-    fn line(&mut self, number: Value, counts: &[Value]) -> Result<Element, Problem> {
+    fn line(&mut self, number: Value, counts: &[Value]) -> Result<Element, XmlFault> {
         let number = number.and_then(|number| line_number(number.trim()));
         let hit = counts.iter().flatten().map(|count| is_positive(count.as_bytes())).max();
         let (Some(number), Some(Some(hit))) = (number, hit) else {
-            return Err(Problem::Here("a <line> lacks its number or its count".into()));
+            return Err(XmlFault::Here("a <line> lacks its number or its count".into()));
         };
         if number > MAX_LINE {
-            return Err(Problem::Whole(Fault::FileLineNumber(mem::take(&mut self.path))));
+            return Err(XmlFault::Whole(Fault::FileLineNumber(mem::take(&mut self.path))));
         }
         self.lines.record(number, hit);
         Ok(Element::Other)
     }
 
     /// `text` is still escaped.
-    pub fn text(&mut self, text: &str) -> Result<(), Problem> {
+    pub fn text(&mut self, text: &str) -> Result<(), XmlFault> {
         if self.open.last() == Some(&Element::Source) {
             if self.path.len() > MAX_RECORD_BYTES {
-                return Err(Problem::Here("a <source> is longer than any path".into()));
+                return Err(XmlFault::Here("a <source> is longer than any path".into()));
             }
             self.path += &unescape(text).map_err(quick_xml::Error::from)?;
         }
@@ -172,7 +176,10 @@ impl<'a> Walk<'a> {
                 self.sections.add(mem::take(&mut self.path), &mut self.lines);
             }
             Some(Element::Source) => {
-                self.sections.naming.sources.insert(mem::take(&mut self.path).trim().to_owned());
+                self.sections
+                    .path_context
+                    .sources
+                    .insert(mem::take(&mut self.path).trim().to_owned());
             }
             _ => {}
         }
@@ -192,9 +199,9 @@ fn root(name: &str) -> Result<Element, Fault> {
 type Value<'a> = Option<Cow<'a, str>>;
 
 /// The first of the named attributes that has a value.
-fn path<const N: usize>(tag: &BytesStart, names: [&str; N]) -> Result<String, Problem> {
+fn path<const N: usize>(tag: &BytesStart, names: [&str; N]) -> Result<String, XmlFault> {
     let path = attributes(tag, names)?.into_iter().flatten().find(|path| !path.is_empty());
-    path.map(Cow::into_owned).ok_or_else(|| Problem::Here("an element names no file".into()))
+    path.map(Cow::into_owned).ok_or_else(|| XmlFault::Here("an element names no file".into()))
 }
 
 fn attributes<'a, const N: usize>(

@@ -8,7 +8,7 @@ use crate::imports::{Import, Imports};
 
 const EMBED: &str = "//go:embed";
 
-pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
+pub(super) fn scan(source: &str) -> Result<Imports, String> {
     // Imports come first, so the rest needs parsing only if it may embed, or if the cut fell
     // inside a comment.
     let head = if source.contains(EMBED) { source } else { head(source) };
@@ -17,21 +17,22 @@ pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
         tree = parse(source);
     }
     let tree = tree.ok_or("the Go parser could not be started")?;
+    let mut imports = Imports::default();
     walk(&tree, |node| {
         match node.kind() {
             "import_spec" => {
                 let path = node.child_by_field_name("path").map_or("", |it| text(it, source));
-                push(imports, EdgeKind::Import, path.trim_matches(['"', '`']), line(node));
+                push(&mut imports, EdgeKind::Import, path.trim_matches(['"', '`']), line(node));
             }
-            "comment" => push_patterns(imports, text(node, source), line(node)),
+            "comment" => push_patterns(&mut imports, text(node, source), line(node)),
             _ => {}
         }
         true
     });
     if tree.root_node().has_error() {
-        scan_lines(source, imports);
+        scan_lines(source, &mut imports);
     }
-    Ok(())
+    Ok(imports)
 }
 
 /// The text before the first line that looks like a declaration.
@@ -79,5 +80,26 @@ fn push_patterns(imports: &mut Imports, comment: &str, line: u32) {
 fn push(imports: &mut Imports, kind: EdgeKind, specifier: &str, line: u32) {
     if !specifier.is_empty() {
         imports.push(Import { kind, form: 0, line, specifier, detail: "" });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_broken_line_hides_no_other_import(junk in "[a(){}\"'`.,é ]{1,6}", at in 0..8_usize) {
+            let mut lines =
+                vec!["package p", "import (", "\t\"x/a\"", "\tb \"x/b\"", ")", "import \"x/c\"", "func f() {}"];
+            lines.insert(at, &junk);
+            let imports = super::scan(&lines.join("\n")).unwrap();
+            for path in ["x/a", "x/b", "x/c"] {
+                prop_assert!(imports.iter().any(|import| import.specifier == path), "{path}");
+            }
+        }
     }
 }

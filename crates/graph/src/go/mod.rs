@@ -5,8 +5,12 @@ mod imports;
 mod modules;
 mod packages;
 mod resolve;
-#[cfg(test)]
-mod tests;
 
-pub(crate) use imports::scan;
-pub(crate) use resolve::Resolver;
+use crate::language::Support;
+
+pub(crate) const SUPPORT: Support = Support {
+    scan: |_, source| imports::scan(source),
+    resolver: |files, _| Box::new(resolve::Resolver::new(files)),
+    // The files of a package see each other.
+    is_layout: |from, to| from.folder() == to.folder(),
+};

@@ -2,15 +2,15 @@
 
 use std::iter::once;
 
-use knockon_model::{FileId, RepoPath, Tree, Warning};
+use knockon_model::{FileId, Files, RepoPath, Tree, Warning};
 use rustc_hash::FxHashMap;
 
 use super::embed;
 use super::modules::{Build, Modules, is_built};
 use super::packages::{self, Package};
 use crate::EdgeKind;
-use crate::build::{Links, Project};
 use crate::imports::Imports;
+use crate::language::{Links, Resolve};
 
 /// The first names in the paths of the standard library, and cgo's `C`.
 const STANDARD: &str = "\
@@ -26,35 +26,9 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(project: &Project<'a>, _: &[Option<&Imports>]) -> Self {
-        let tree = project.files.tree();
-        Self { tree, modules: Modules::read(project.files), packages: packages::find(tree) }
-    }
-
-    pub fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
-        let path = self.tree.path(from);
-        for import in imports.iter() {
-            let files = match import.kind {
-                EdgeKind::Asset => Some(embed::files(self.tree, path.folder(), import.specifier))
-                    .filter(|files| !files.is_empty()),
-                _ => self.imported(path, import.specifier),
-            };
-            match files {
-                Some(files) => {
-                    files.iter().for_each(|&it| links.edge(it, import.kind, import.line))
-                }
-                None if is_built(path) => links.unresolved(import.specifier, import.line),
-                None => {}
-            }
-        }
-        let package = self.packages.get(path.folder());
-        for sibling in package.into_iter().flat_map(|it| it.siblings(self.tree, from)) {
-            links.edge(sibling, EdgeKind::Package, 1);
-        }
-    }
-
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.modules.warnings
+    pub fn new(files: &'a dyn Files) -> Self {
+        let tree = files.tree();
+        Self { tree, modules: Modules::read(files), packages: packages::find(tree) }
     }
 
     /// Empty for a known outside package, and `None` for an unknown one.
@@ -101,5 +75,33 @@ impl<'a> Resolver<'a> {
         let folder = base.join(rest)?;
         let folder = self.tree.through_links(&folder).unwrap_or(folder);
         Some(self.packages.get(folder.as_str())?.sources.as_slice()).filter(|it| !it.is_empty())
+    }
+}
+
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
+        let path = self.tree.path(from);
+        for import in imports.iter() {
+            let files = match import.kind {
+                EdgeKind::Asset => Some(embed::files(self.tree, path.folder(), import.specifier))
+                    .filter(|files| !files.is_empty()),
+                _ => self.imported(path, import.specifier),
+            };
+            match files {
+                Some(files) => {
+                    files.iter().for_each(|&it| links.edge(it, import.kind, import.line))
+                }
+                None if is_built(path) => links.unresolved(import.specifier, import.line),
+                None => {}
+            }
+        }
+        let package = self.packages.get(path.folder());
+        for sibling in package.into_iter().flat_map(|it| it.siblings(self.tree, from)) {
+            links.edge(sibling, EdgeKind::Package, 1);
+        }
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.modules.warnings.clone()
     }
 }

@@ -3,12 +3,13 @@
 //! Their configuration is code and is never run, so only literal entries are understood. An
 //! import through any other is reported as unresolved.
 
+use knockon_model::path::below;
 use knockon_syntax::js::Token::{self, Mark, Text, Word};
 use knockon_syntax::js::code;
 use regex::Regex;
 
-use super::config::{Configs, Folder};
-use super::probe::{below, child, is_relative, join};
+use super::package::Package;
+use super::probe::{child, is_relative, join};
 
 pub(super) struct Alias {
     pattern: Pattern,
@@ -60,12 +61,11 @@ pub(super) fn may_declare(name: &str) -> bool {
         })
 }
 
-pub(super) fn read(configs: &Configs<'_>, folder: &Folder<'_>) -> Vec<Alias> {
+/// The aliases of a folder, from the text of its configuration files and from its package.
+pub(super) fn read(texts: impl Iterator<Item = String>, package: Option<&Package>) -> Vec<Alias> {
     let mut aliases = Vec::new();
-    for name in folder.names.iter().filter(|name| may_declare(name)) {
-        declared(&configs.text(&child(folder.path, name)).unwrap_or_default(), &mut aliases);
-    }
-    let Some(package) = folder.package(configs) else { return aliases };
+    texts.for_each(|text| declared(&text, &mut aliases));
+    let Some(package) = package else { return aliases };
     if let Some(jest) = package.json.get("jest") {
         declared(&jest.to_string(), &mut aliases);
     }

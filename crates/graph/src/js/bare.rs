@@ -1,9 +1,11 @@
 //! Specifiers that are not paths: aliases, `#imports`, packages and builtins.
 
+use knockon_model::path::below;
+
 use super::exports::{Loader, targets};
+use super::importer::Importer;
 use super::package::{Package, split_name};
-use super::probe::{below, child, is_relative, join};
-use super::resolve::Importer;
+use super::probe::{child, is_relative, join};
 use super::workspace;
 
 const BUILTINS: &str = "assert async_hooks buffer bun child_process cluster console constants \
@@ -33,7 +35,7 @@ const OUTPUTS: [&str; 13] = [
     "module",
 ];
 
-impl<'r> Importer<'r> {
+impl Importer<'_> {
     /// Finds the files behind a bare specifier. Says whether it is known to lie outside instead.
     pub fn bare(&mut self, specifier: &str, loader: Loader) -> bool {
         let (mut done, mut outside) = (false, false);
@@ -51,7 +53,7 @@ impl<'r> Importer<'r> {
             return self.package(specifier, loader) || outside;
         }
         let mapped = |package: &&Package| package.json.get("imports").is_some();
-        let Some(package) = self.packages().find(mapped) else { return outside };
+        let Some(package) = self.packages.iter().copied().find(mapped) else { return outside };
         for target in targets(&package.json["imports"], specifier, loader) {
             if is_relative(&target) {
                 self.entry(package, &target);
@@ -67,15 +69,11 @@ impl<'r> Importer<'r> {
         PROVIDED.iter().any(|(start, by)| specifier.starts_with(start) && self.declares(by))
     }
 
-    pub fn declares(&self, name: &str) -> bool {
-        self.packages().any(|package| package.dependency(name).is_some())
-    }
-
     fn package(&mut self, specifier: &str, loader: Loader) -> bool {
         let (name, rest) = split_name(specifier);
         let is_builtin = || BUILTINS.split(' ').any(|builtin| builtin == name);
         let Some(package) = workspace::find(self.configs, self.folder, name) else {
-            return match self.packages().find_map(|package| package.dependency(name)) {
+            return match self.packages.iter().find_map(|package| package.dependency(name)) {
                 // Its source should be here, so changes to it would go unseen.
                 Some(wanted) => !wanted.starts_with("workspace:"),
                 None => {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use knockon_model::path::parent;
 use knockon_model::{Files, RepoPath, Tree, Warning};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -40,33 +41,31 @@ pub(super) struct Folder<'a> {
 impl<'a> Configs<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         let tree = files.tree();
-        let mut folders = FxHashMap::<_, Folder<'_>>::default();
-        for (file, path) in tree.iter() {
-            if is_config(path.name()) && !tree.is_ghost(file) {
-                let folder = folders.entry(path.folder()).or_default();
-                folder.path = path.folder();
-                folder.names.push(path.name());
-            }
-        }
+        let present =
+            tree.iter().filter(|(file, path)| is_config(path.name()) && !tree.is_ghost(*file));
+        let mut paths: Vec<_> = present.map(|(_, path)| path).collect();
         let mut installed = FxHashMap::<_, Vec<_>>::default();
         for (link, target) in tree.links() {
             if let Some((owner, name)) = link.rsplit_once("node_modules/") {
                 let owner = owner.trim_end_matches('/');
                 installed.entry(name).or_default().push((owner, target.as_str()));
             } else if is_config(link.name()) {
-                let folder = folders.entry(link.folder()).or_default();
-                folder.path = link.folder();
-                folder.names.push(link.name());
+                paths.push(link);
             }
+        }
+        let mut folders = FxHashMap::<_, Folder<'_>>::default();
+        for path in paths {
+            let folder = folders.entry(path.folder()).or_default();
+            folder.path = path.folder();
+            folder.names.push(path.name());
         }
         Self { files, tree, folders, installed, json: Mutex::default(), warnings: Mutex::default() }
     }
 
     /// The folders with configuration at or above `folder`, nearest first.
     pub fn above(&self, folder: &str) -> impl Iterator<Item = &Folder<'a>> {
-        let paths = std::iter::successors(Some(folder), |path| {
-            (!path.is_empty()).then(|| super::probe::parent(path))
-        });
+        let paths =
+            std::iter::successors(Some(folder), |path| (!path.is_empty()).then(|| parent(path)));
         paths.filter_map(|path| self.folders.get(path))
     }
 
@@ -104,8 +103,8 @@ impl<'a> Configs<'a> {
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner)
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
@@ -116,7 +115,10 @@ impl Folder<'_> {
     }
 
     pub fn package(&self, configs: &Configs<'_>) -> Option<&Package> {
-        let read = || Some(Package::new(self.path, configs.json(&self.file("package.json")?)?));
+        let read = || {
+            let json = configs.json(&self.file("package.json")?)?;
+            Some(Package { folder: self.path.to_owned(), json })
+        };
         self.package.get_or_init(read).as_ref()
     }
 
@@ -133,7 +135,9 @@ impl Folder<'_> {
     }
 
     pub fn aliases(&self, configs: &Configs<'_>) -> &[Alias] {
-        self.aliases.get_or_init(|| aliases::read(configs, self))
+        let names = self.names.iter().filter(|name| aliases::may_declare(name));
+        let texts = names.filter_map(|name| configs.text(&child(self.path, name)));
+        self.aliases.get_or_init(|| aliases::read(texts, self.package(configs)))
     }
 }
 
@@ -147,31 +151,4 @@ fn is_config(name: &str) -> bool {
 pub(super) fn strings(value: &Value) -> impl DoubleEndedIterator<Item = &str> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str)
-}
-
-#[cfg(test)]
-mod tests {
-    use knockon_model::{MemoryFiles, Progress};
-
-    use crate::{Cache, Options, build};
-
-    #[test]
-    fn unreadable_configuration_is_a_warning_and_paths_still_resolve() {
-        let too_deep = "[".repeat(100_000);
-        for (name, content) in [
-            ("package.json", "{ \"name\": "),
-            ("package.json", &too_deep),
-            ("tsconfig.json", "<html>"),
-            ("tsconfig.json", "{ \"extends\": \"./missing\" }"),
-            ("pnpm-workspace.yaml", "packages: [a"),
-        ] {
-            let source = "import './b'; import 'c';";
-            let files = MemoryFiles::new([(name, content), ("a.js", source), ("b.js", "")]);
-            let graph =
-                build(&files, &Options::default(), &mut Cache::default(), &Progress::default());
-            assert_eq!(graph.edges().count(), 1);
-            let warned: Vec<_> = graph.warnings.iter().map(|it| it.path.as_deref()).collect();
-            assert_eq!(warned, [Some(name)]);
-        }
-    }
 }

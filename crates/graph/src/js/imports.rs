@@ -18,7 +18,7 @@ use super::tolerant;
 use crate::EdgeKind;
 use crate::imports::Imports;
 
-pub(crate) fn scan(path: &RepoPath, source: &str, imports: &mut Imports) -> Result<(), String> {
+pub(super) fn scan(path: &RepoPath, source: &str) -> Imports {
     let mut mentions = Mentions::default();
     for block in blocks(path, source) {
         mentions.base = block.offset;
@@ -30,8 +30,7 @@ pub(crate) fn scan(path: &RepoPath, source: &str, imports: &mut Imports) -> Resu
             tolerant::scan(&block, &mut mentions);
         }
     }
-    mentions.finish(source, imports);
-    Ok(())
+    mentions.finish(source)
 }
 
 fn collect(program: &Program<'_>, mentions: &mut Mentions) {
@@ -236,7 +235,3 @@ fn append(expression: &Expression<'_>, pieces: &mut Vec<String>) {
         _ => pieces.push(String::new()),
     }
 }
-
-#[cfg(test)]
-#[path = "imports_tests.rs"]
-mod tests;

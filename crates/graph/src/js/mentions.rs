@@ -27,7 +27,7 @@ pub(super) enum Form {
 }
 
 impl Form {
-    pub fn of(import: &Import<'_>) -> Self {
+    pub fn of(import: &Import<&str>) -> Self {
         use Form::*;
         let all = [Import, InlineTypes, Require, Mock, Url, Reference, Glob, Context, FlatContext];
         all.get(usize::from(import.form)).copied().unwrap_or(Import)
@@ -45,19 +45,12 @@ pub(super) enum Value {
     Unknown,
 }
 
-struct Mention {
-    offset: usize,
-    kind: EdgeKind,
-    form: Form,
-    specifier: String,
-    detail: String,
-}
-
 #[derive(Default)]
 pub(super) struct Mentions {
     /// Where the block being read starts in its file.
     pub base: usize,
-    found: Vec<Mention>,
+    /// Each with its offset, from which `finish` counts its line.
+    found: Vec<(usize, Import<String>)>,
 }
 
 impl Mentions {
@@ -67,7 +60,8 @@ impl Mentions {
 
     fn add_detailed(&mut self, at: usize, how: (EdgeKind, Form), specifier: &str, detail: String) {
         let ((kind, form), specifier) = (how, specifier.to_owned());
-        self.found.push(Mention { offset: self.base + at, kind, form, specifier, detail });
+        self.found
+            .push((self.base + at, Import { kind, form: form as u8, line: 0, specifier, detail }));
     }
 
     /// Records a call of the dotted name `callee`, if that is one that loads files.
@@ -153,14 +147,15 @@ impl Mentions {
         }
     }
 
-    pub fn finish(mut self, source: &str, imports: &mut Imports) {
-        self.found.sort_by_key(|mention| mention.offset);
-        let (mut counted, mut line) = (0, 1);
-        for Mention { offset, kind, form, specifier, detail } in &self.found {
-            line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..*offset]).count() as u32;
-            counted = *offset;
-            imports.push(Import { kind: *kind, form: *form as u8, line, specifier, detail });
+    pub fn finish(mut self, source: &str) -> Imports {
+        self.found.sort_by_key(|(offset, _)| *offset);
+        let (mut imports, mut counted, mut line) = (Imports::default(), 0, 1);
+        for (offset, import) in self.found {
+            line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..offset]).count() as u32;
+            counted = offset;
+            imports.push(Import { line, ..import });
         }
+        imports
     }
 }
 

@@ -7,15 +7,23 @@ mod aliases;
 mod bare;
 mod config;
 mod exports;
+mod importer;
 mod imports;
 mod mentions;
 mod package;
 mod patterns;
 mod probe;
 mod resolve;
+#[cfg(test)]
+mod tests;
 mod tolerant;
 mod tsconfig;
 mod workspace;
 
-pub(crate) use imports::scan;
-pub(crate) use resolve::Resolver;
+use crate::language::Support;
+
+pub(crate) const SUPPORT: Support = Support {
+    scan: |path, source| Ok(imports::scan(path, source)),
+    resolver: |files, _| Box::new(resolve::Resolver::new(files)),
+    is_layout: |_, _| false,
+};

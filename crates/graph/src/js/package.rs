@@ -10,10 +10,6 @@ pub(super) struct Package {
 }
 
 impl Package {
-    pub fn new(folder: &str, json: Arc<Value>) -> Self {
-        Self { folder: folder.to_owned(), json }
-    }
-
     pub fn name(&self) -> Option<&str> {
         self.json["name"].as_str()
     }

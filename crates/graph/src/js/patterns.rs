@@ -1,20 +1,12 @@
 //! Imports that name many files at once.
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::GlobSet;
+use knockon_model::path::below;
 use regex::Regex;
 
+use super::importer::Importer;
 use super::mentions::Form;
-use super::probe::{below, is_relative, join};
-use super::resolve::Importer;
-
-/// Bounds the nesting of braces, on which `globset` recurses.
-const MAX_GLOB_BYTES: usize = 4096;
-
-/// Compile it in a [`GlobSet`], which gives an error where `compile_matcher` panics.
-pub(super) fn glob(pattern: &str) -> Option<Glob> {
-    let pattern = Some(pattern).filter(|it| it.len() <= MAX_GLOB_BYTES)?;
-    GlobBuilder::new(pattern).literal_separator(true).build().ok()
-}
+use super::probe::{glob, is_relative, join};
 
 impl Importer<'_> {
     /// Finds what `import.meta.glob` matches. `left_out` holds a pattern to a line.

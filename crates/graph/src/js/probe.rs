@@ -1,5 +1,6 @@
 //! A path as an import writes it, to the files that it may mean.
 
+use globset::{Glob, GlobBuilder};
 use knockon_model::{FileId, RepoPath, Tree};
 
 /// What may follow a path with no extension. Tools disagree on the order within a group, so all
@@ -38,6 +39,9 @@ const WRITTEN_FOR: [(&str, &[&str]); 5] = [
     (".mjs", &[".mts", ".d.mts"]),
     (".cjs", &[".cts", ".d.cts"]),
 ];
+
+/// Bounds the nesting of braces, on which `globset` recurses.
+const MAX_GLOB_BYTES: usize = 4096;
 
 /// Gathers the files behind one specifier.
 ///
@@ -112,14 +116,8 @@ pub(super) fn child(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { [folder, name].join("/") }
 }
 
-pub(super) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The rest of `path` below `folder`.
-pub(super) fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
-    match path.strip_prefix(folder)? {
-        rest if folder.is_empty() || rest.is_empty() => Some(rest),
-        rest => rest.strip_prefix('/'),
-    }
+/// Compile it in a `GlobSet`, which gives an error where `compile_matcher` panics.
+pub(super) fn glob(pattern: &str) -> Option<Glob> {
+    let pattern = Some(pattern).filter(|it| it.len() <= MAX_GLOB_BYTES)?;
+    GlobBuilder::new(pattern).literal_separator(true).build().ok()
 }

@@ -2,38 +2,36 @@
 
 use std::sync::OnceLock;
 
-use knockon_model::{FileId, Files, Language, RepoPath, Warning};
+use knockon_model::{FileId, Files, Language, Warning};
 
-use super::aliases::Alias;
 use super::config::Configs;
 use super::exports::Loader;
+use super::importer::Importer;
 use super::mentions::Form;
-use super::package::Package;
-use super::probe::{Probe, child, is_declaration, is_relative, join};
-use super::tsconfig::{self, TsConfig};
+use super::probe::{child, is_declaration, is_relative, join};
 use crate::EdgeKind;
-use crate::build::{Links, Project};
 use crate::imports::{Import, Imports};
+use crate::language::{Links, Resolve};
 
 pub(crate) struct Resolver<'a> {
     files: &'a dyn Files,
-    source_roots: &'a [RepoPath],
     /// Made for the first file that imports anything.
     configs: OnceLock<Configs<'a>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(project: &Project<'a>) -> Self {
-        let source_roots = &project.options.source_roots;
-        Self { files: project.files, source_roots, configs: OnceLock::new() }
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { files, configs: OnceLock::new() }
     }
+}
 
-    pub fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
         if imports.0.is_empty() {
             return;
         }
         let configs = self.configs.get_or_init(|| Configs::new(self.files));
-        let mut importer = Importer::new(configs, configs.tree.path(from), self.source_roots);
+        let mut importer = Importer::new(configs, configs.tree.path(from));
         for import in imports.iter() {
             let outside = importer.find(&import);
             if importer.probe.found.is_empty() && !outside {
@@ -50,58 +48,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.configs.into_inner().map(Configs::into_warnings).unwrap_or_default()
+    fn warnings(&self) -> Vec<Warning> {
+        self.configs.get().map(Configs::warnings).unwrap_or_default()
     }
 }
 
-/// One importing file, with the configuration that applies to it.
-pub(super) struct Importer<'r> {
-    pub configs: &'r Configs<'r>,
-    pub folder: &'r str,
-    pub projects: Vec<&'r TsConfig>,
-    pub probe: Probe<'r>,
-    path: &'r RepoPath,
-    packages: Vec<&'r Package>,
-    aliases: Vec<(&'r str, &'r Alias)>,
-    source_roots: &'r [RepoPath],
-    /// What the file's `import` statements run as.
-    loader: Loader,
-    uses_jest: bool,
-}
-
-impl<'r> Importer<'r> {
-    fn new(configs: &'r Configs<'r>, path: &'r RepoPath, source_roots: &'r [RepoPath]) -> Self {
-        let (mut packages, mut aliases) = (Vec::new(), Vec::new());
-        for folder in configs.above(path.folder()) {
-            packages.extend(folder.package(configs));
-            aliases.extend(folder.aliases(configs).iter().map(|alias| (folder.path, alias)));
-        }
-        let loader = match path.extension() {
-            Some("mjs" | "mts") => Loader::Import,
-            Some("cjs" | "cts") => Loader::Either,
-            _ if packages.first().is_some_and(|it| it.json["type"] == "module") => Loader::Import,
-            _ => Loader::Either,
-        };
-        let mut importer = Self {
-            configs,
-            folder: path.folder(),
-            projects: tsconfig::governing(configs, path),
-            probe: Probe::new(configs.tree),
-            path,
-            packages,
-            aliases,
-            source_roots,
-            loader,
-            uses_jest: false,
-        };
-        importer.probe.platforms = importer.declares("react-native");
-        importer.uses_jest = importer.declares("jest") || importer.declares("react-scripts");
-        importer
-    }
-
+impl Importer<'_> {
     /// Gathers the files behind `import` in the probe. Says whether finding none is fine.
-    fn find(&mut self, import: &Import<'_>) -> bool {
+    fn find(&mut self, import: &Import<&str>) -> bool {
         let (form, written) = (Form::of(import), import.specifier);
         match form {
             Form::Glob => self.glob(written, import.detail),
@@ -141,7 +95,7 @@ impl<'r> Importer<'r> {
             roots.filter_map(|root| join(&root, rest)).any(|place| self.path(&place));
             rest.starts_with(['/', '@'])
         } else {
-            let roots = self.source_roots.iter();
+            let roots = self.configs.files.settings().source_roots.iter();
             roots.filter_map(|root| join(root, specifier)).any(|place| self.path(&place));
             self.bare(specifier, loader)
         };
@@ -199,7 +153,7 @@ impl<'r> Importer<'r> {
     }
 
     /// Jest swaps a package for its twin in `__mocks__` without being asked.
-    fn automatic_mock(&mut self, import: &Import<'_>) {
+    fn automatic_mock(&mut self, import: &Import<&str>) {
         if self.uses_jest && import.kind != EdgeKind::Type {
             self.package_mocks(import.specifier);
         }
@@ -221,7 +175,7 @@ impl<'r> Importer<'r> {
         }
     }
 
-    fn kind(&self, import: &Import<'_>, file: FileId) -> EdgeKind {
+    fn kind(&self, import: &Import<&str>, file: FileId) -> EdgeKind {
         let (form, path) = (Form::of(import), self.configs.tree.path(file));
         let erased = form == Form::InlineTypes && !self.projects.iter().any(|it| it.keeps_imports);
         if form == Form::Url {
@@ -233,20 +187,6 @@ impl<'r> Importer<'r> {
         } else {
             import.kind
         }
-    }
-
-    pub fn aliased(&self, specifier: &str) -> Vec<String> {
-        self.aliases.iter().filter_map(|(folder, alias)| alias.place(folder, specifier)).collect()
-    }
-
-    /// The packages above the file, nearest first.
-    pub fn packages(&self) -> impl Iterator<Item = &'r Package> {
-        self.packages.iter().copied()
-    }
-
-    /// The folders that a path starting with `/` may count from, nearest first.
-    pub fn served_roots(&self) -> impl Iterator<Item = &'r str> + use<'r> {
-        self.configs.above(self.folder).map(|folder| folder.path).chain([""])
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use knockon_model::path::{below, parent};
 use serde_json::Value;
 
 use super::config::{Configs, Folder, strings};
 use super::exports::{self, Loader, best_match};
 use super::package::split_name;
-use super::probe::{below, child, is_relative, join, parent};
+use super::probe::{child, is_relative, join};
 use super::workspace;
 
 /// How many files one config may extend, or refer to, at any remove.
@@ -75,7 +76,7 @@ pub(super) fn projects(configs: &Configs<'_>, folder: &Folder<'_>) -> Vec<TsConf
     let mut paths = Vec::from_iter(own.into_iter().find_map(|name| folder.file(name)));
     let mut projects = Vec::new();
     while let Some(path) = paths.get(projects.len()).cloned() {
-        projects.push(Chain::read(configs, &path).config());
+        projects.push(ExtendsChain::read(configs, &path).config());
         let Some(json) = configs.json(&path) else { continue };
         for reference in json["references"].as_array().into_iter().flatten() {
             let Some(to) = reference["path"].as_str().and_then(|it| join(parent(&path), it)) else {
@@ -95,7 +96,7 @@ pub(super) fn projects(configs: &Configs<'_>, folder: &Folder<'_>) -> Vec<TsConf
 pub(super) fn outputs(configs: &Configs<'_>, folder: &Folder<'_>) -> Vec<(String, String)> {
     let mut outputs = Vec::new();
     for name in folder.names.iter().filter(|name| name.starts_with("tsconfig")) {
-        let chain = Chain::read(configs, &child(folder.path, name));
+        let chain = ExtendsChain::read(configs, &child(folder.path, name));
         let mut sources = chain.places("/compilerOptions/rootDir");
         if sources.is_empty() {
             sources = chain.covered();
@@ -113,12 +114,12 @@ pub(super) fn outputs(configs: &Configs<'_>, folder: &Folder<'_>) -> Vec<(String
 }
 
 /// A config and what it extends, strongest first, each with its path.
-struct Chain {
+struct ExtendsChain {
     folder: String,
     files: Vec<(String, Arc<Value>)>,
 }
 
-impl Chain {
+impl ExtendsChain {
     fn read(configs: &Configs<'_>, path: &str) -> Self {
         let mut files: Vec<(String, _)> = Vec::new();
         let mut pending = vec![path.to_owned()];

@@ -1,12 +1,13 @@
 //! Which package names mean folders of this project.
 
-use globset::{GlobSet, GlobSetBuilder};
+use globset::GlobSet;
+use knockon_model::path::below;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::config::{Configs, Folder, strings};
 use super::package::Package;
-use super::probe::{below, is_relative, join};
+use super::probe::{glob, is_relative, join};
 
 /// The folder of each member of a workspace, by its name.
 pub(super) type Members = FxHashMap<String, String>;
@@ -23,13 +24,10 @@ pub(super) fn find<'c>(configs: &'c Configs<'_>, from: &str, name: &str) -> Opti
         if let Some(package) = folder.package(configs) {
             if let Some(wanted) = package.dependency(name).filter(|_| !declared) {
                 declared = true;
+                let at = |path| configs.package_at(&join(folder.path, path)?);
                 match wanted.split_once(':').unwrap_or(("", wanted)) {
-                    ("file" | "link" | "portal", path) => {
-                        return configs.package_at(&join(folder.path, path)?);
-                    }
-                    ("" | "workspace", path) if is_relative(path) => {
-                        return configs.package_at(&join(folder.path, path)?);
-                    }
+                    ("file" | "link" | "portal", path) => return at(path),
+                    ("" | "workspace", path) if is_relative(path) => return at(path),
                     ("workspace", alias) => name = alias.rsplit_once('@').map_or(name, |it| it.0),
                     _ => {}
                 }
@@ -92,13 +90,6 @@ fn patterns(configs: &Configs<'_>, root: &Folder<'_>) -> Vec<String> {
 
 /// Matches the manifests in the folders that `patterns` name.
 fn glob_set<'p>(patterns: impl Iterator<Item = &'p str>) -> GlobSet {
-    let mut set = GlobSetBuilder::new();
-    for pattern in patterns {
-        let folder = pattern.trim_start_matches("./").trim_end_matches('/');
-        let manifest = format!("{folder}/package.json");
-        if let Some(glob) = super::patterns::glob(&manifest) {
-            set.add(glob);
-        }
-    }
-    set.build().unwrap_or_default()
+    let folders = patterns.map(|it| it.trim_start_matches("./").trim_end_matches('/'));
+    GlobSet::new(folders.filter_map(|it| glob(&format!("{it}/package.json")))).unwrap_or_default()
 }

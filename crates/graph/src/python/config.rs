@@ -5,8 +5,8 @@ use knockon_syntax::python::with_unix_newlines;
 use toml::{Table, Value};
 
 use super::cursor::Cursor;
-use super::declared::Declared;
 use super::literal;
+use super::requirements::Requirements;
 
 /// TOML keys that hold source roots. A `*` is any key, and arrays are looked into.
 const ROOT_KEYS: [&str; 13] = [
@@ -56,7 +56,7 @@ const DEPENDENCY_KEYS: [&str; 16] = [
 pub(super) struct Config {
     pub layouts: Vec<Layout>,
     /// One list for the repository, since its projects often share an environment.
-    pub declared: Declared,
+    pub declared: Requirements,
     pub warnings: Vec<Warning>,
 }
 
@@ -84,7 +84,7 @@ impl Layout {
     }
 }
 
-type Reader = fn(&str, &mut Layout, &mut Declared) -> Result<(), String>;
+type Reader = fn(&str, &mut Layout, &mut Requirements) -> Result<(), String>;
 
 impl Config {
     pub fn read(files: &dyn Files) -> Self {
@@ -133,15 +133,19 @@ fn is_requirements(path: &RepoPath) -> bool {
         && path.rsplit('/').take(2).any(|name| name.contains("requirements"))
 }
 
-fn read_requirements(text: &str, _: &mut Layout, declared: &mut Declared) -> Result<(), String> {
+fn read_requirements(
+    text: &str,
+    _: &mut Layout,
+    declared: &mut Requirements,
+) -> Result<(), String> {
     text.lines().for_each(|line| declared.add(line));
     Ok(())
 }
 
-fn read_toml(text: &str, layout: &mut Layout, declared: &mut Declared) -> Result<(), String> {
+fn read_toml(text: &str, layout: &mut Layout, declared: &mut Requirements) -> Result<(), String> {
     let document = Value::Table(text.parse::<Table>().map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
+        let line = error.span().map_or(1, |span| text::LineIndex::new(text).line(span.start));
+        format!("line {line}: {}", error.message())
     })?);
     let values = |keys: &'static [&str]| keys.iter().flat_map(|key| select(&document, key));
     for root in values(&ROOT_KEYS).filter_map(Value::as_str) {
@@ -177,7 +181,7 @@ fn select<'a>(document: &'a Value, key: &str) -> Vec<&'a Value> {
     })
 }
 
-fn read_ini(text: &str, layout: &mut Layout, declared: &mut Declared) -> Result<(), String> {
+fn read_ini(text: &str, layout: &mut Layout, declared: &mut Requirements) -> Result<(), String> {
     let (mut section, mut key) = ("", String::new());
     for line in text.lines() {
         let mut value = line.trim();
@@ -219,7 +223,7 @@ fn read_ini(text: &str, layout: &mut Layout, declared: &mut Declared) -> Result<
 fn read_setup_script(
     text: &str,
     layout: &mut Layout,
-    declared: &mut Declared,
+    declared: &mut Requirements,
 ) -> Result<(), String> {
     let mut cursor = Cursor { text, at: 0 };
     let (mut code, mut previous, mut in_package_dir) = (String::new(), "", false);

@@ -28,15 +28,11 @@ const STOPS: [bool; 256] = {
     table
 };
 
-pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
+pub(super) fn scan(source: &str) -> Result<Imports, String> {
     let source = with_unix_newlines(source);
-    let before = imports.0.len();
-    if Scanner::new(&source, imports, true).run().is_err() {
-        // Any of the quotes may be the stray one, so every line is read as if it were code.
-        imports.0.truncate(before);
-        Scanner::new(&source, imports, false).run().map_err(|_| "a string is not closed")?;
-    }
-    Ok(())
+    let scan = |strings_span_lines| Scanner::new(&source, strings_span_lines).run();
+    // Any of the quotes may be the stray one, so the second try reads every line as if it were code.
+    scan(true).or_else(|_| scan(false)).map_err(|_| "a string is not closed".to_owned())
 }
 
 /// A block that changes what the imports inside it mean.
@@ -50,7 +46,7 @@ struct Block {
 
 struct Scanner<'a> {
     cursor: Cursor<'a>,
-    imports: &'a mut Imports,
+    imports: Imports,
     strings_span_lines: bool,
     blocks: Vec<Block>,
     open_brackets: usize,
@@ -65,10 +61,10 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn new(text: &'a str, imports: &'a mut Imports, strings_span_lines: bool) -> Self {
+    fn new(text: &'a str, strings_span_lines: bool) -> Self {
         Self {
             cursor: Cursor { text, at: 0 },
-            imports,
+            imports: Imports::default(),
             strings_span_lines,
             blocks: Vec::new(),
             open_brackets: 0,
@@ -80,7 +76,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn run(mut self) -> Result<(), Unclosed> {
+    fn run(mut self) -> Result<Imports, Unclosed> {
         self.line();
         while let Some(gap) = self.cursor.rest().iter().position(|&byte| STOPS[byte as usize]) {
             self.cursor.at += gap;
@@ -108,7 +104,7 @@ impl<'a> Scanner<'a> {
                 _ => self.open_brackets = self.open_brackets.saturating_sub(1),
             }
         }
-        Ok(())
+        Ok(self.imports)
     }
 
     /// Reads the start of a line, where blocks open and close.

@@ -2,19 +2,24 @@
 
 mod config;
 mod cursor;
-mod declared;
 mod imports;
 mod literal;
 mod lookahead;
 mod modules;
+mod requirements;
 mod resolve;
 mod search_path;
 mod stdlib;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use imports::scan;
-pub(crate) use resolve::Resolver;
+use crate::language::Support;
+
+pub(crate) const SUPPORT: Support = Support {
+    scan: |_, source| imports::scan(source),
+    resolver: |files, _| Box::new(resolve::Resolver::new(files)),
+    is_layout: |_, _| false,
+};
 
 /// The values of `Import::form`. A specifier is a dotted name, which leading dots make relative.
 mod form {

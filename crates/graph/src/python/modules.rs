@@ -23,13 +23,13 @@ pub(super) struct Module<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Source {
     pub file: FileId,
-    pub flavour: Flavour,
+    pub kind: SourceKind,
     pub is_init: bool,
     pub is_ghost: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flavour {
+pub(super) enum SourceKind {
     Code,
     Stub,
     /// Stands for a module that is compiled from it. Its own imports are not read.
@@ -49,12 +49,12 @@ impl Module<'_> {
 
     /// The files that an import of it depends on, each with the kind of that edge.
     pub fn targets(&self, kind: EdgeKind) -> impl Iterator<Item = (Source, EdgeKind)> {
-        let runs = |source: &&Source| source.flavour == Flavour::Code && !source.is_ghost;
+        let runs = |source: &&Source| source.kind == SourceKind::Code && !source.is_ghost;
         let has_code = self.files.iter().any(|source| runs(&source));
         let hides_module = self.files.iter().filter(runs).any(|source| source.is_init);
         let seen = move |source: &&Source| source.is_init || source.is_ghost || !hides_module;
-        self.files.iter().filter(seen).map(move |&source| match source.flavour {
-            Flavour::Stub if has_code => (source, kind.max(EdgeKind::Type)),
+        self.files.iter().filter(seen).map(move |&source| match source.kind {
+            SourceKind::Stub if has_code => (source, kind.max(EdgeKind::Type)),
             _ => (source, kind),
         })
     }
@@ -77,14 +77,14 @@ impl<'a> Modules<'a> {
         // Paths are sorted, so most files share the folder of the one before.
         let mut last = ("", ROOT);
         for (file, path) in tree.iter() {
-            let Some((stem, flavour)) = module_file(path) else { continue };
+            let Some((stem, kind)) = module_file(path) else { continue };
             if path.folder() != last.0 {
                 let parts = path.folder().split_terminator('/');
                 last = (path.folder(), parts.fold(ROOT, |parent, name| modules.add(parent, name)));
             }
             let is_init = stem == "__init__";
             let module = if is_init { last.1 } else { modules.add(last.1, stem) };
-            let source = Source { file, flavour, is_init, is_ghost: tree.is_ghost(file) };
+            let source = Source { file, kind, is_init, is_ghost: tree.is_ghost(file) };
             modules.modules[module.0 as usize].files.push(source);
             modules.folders.insert(file, last.1);
         }
@@ -168,16 +168,16 @@ impl<'a> std::ops::Index<ModuleId> for Modules<'a> {
 }
 
 /// The name that a file is imported by, if it can be.
-fn module_file(path: &RepoPath) -> Option<(&str, Flavour)> {
+fn module_file(path: &RepoPath) -> Option<(&str, SourceKind)> {
     let (stem, extension) = path.rsplit_once('.')?;
-    let flavour = match extension {
-        "py" | "pyw" => Flavour::Code,
-        "pyi" => Flavour::Stub,
-        "pyx" | "so" | "pyd" => Flavour::Compiled,
+    let kind = match extension {
+        "py" | "pyw" => SourceKind::Code,
+        "pyi" => SourceKind::Stub,
+        "pyx" | "so" | "pyd" => SourceKind::Compiled,
         _ => return None,
     };
     let stem = stem.rsplit('/').next()?;
     // A built extension has its platform in its name: `fast.cpython-313-darwin.so`.
-    let stem = if flavour == Flavour::Compiled { stem.split('.').next()? } else { stem };
-    Some((stem, flavour))
+    let stem = if kind == SourceKind::Compiled { stem.split('.').next()? } else { stem };
+    Some((stem, kind))
 }

@@ -5,12 +5,12 @@ use knockon_model::{FileId, Files, Warning};
 
 use super::config::Config;
 use super::form;
-use super::modules::{Flavour, Module, ModuleId, Modules};
-use super::search_path::{Reach, Root, SearchPath};
-use super::stdlib::{Standard, StandardLibrary};
+use super::modules::{Module, ModuleId, Modules, SourceKind};
+use super::search_path::{Placement, Root, SearchPath};
+use super::stdlib::{StandardLibrary, StdlibKind};
 use crate::EdgeKind;
-use crate::build::{Links, Project};
 use crate::imports::{Import, Imports};
+use crate::language::{Links, Resolve};
 
 /// Endings that make a dotted string the name of a data file, not of an attribute.
 const DATA_SUFFIXES: [&str; 14] = [
@@ -27,15 +27,17 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(project: &Project<'a>) -> Self {
-        let files = project.files;
+    pub fn new(files: &'a dyn Files) -> Self {
         let modules = Modules::new(files.tree());
         let config = if modules.is_empty() { Config::default() } else { Config::read(files) };
-        let search_path = SearchPath::new(&modules, &config.layouts, &project.options.source_roots);
+        let search_path =
+            SearchPath::new(&modules, &config.layouts, &files.settings().source_roots);
         Self { files, modules, search_path, standard: StandardLibrary::new(), config }
     }
+}
 
-    pub fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
+impl Resolve for Resolver<'_> {
+    fn resolve(&self, from: FileId, imports: &Imports, links: &mut Links) {
         let Some(folder) = self.modules.folder_of(from) else { return };
         let path = self.files.tree().path(from);
         let mut importer = Importer {
@@ -58,8 +60,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.config.warnings
+    fn warnings(&self) -> Vec<Warning> {
+        self.config.warnings.clone()
     }
 }
 
@@ -89,7 +91,7 @@ struct Importer<'a> {
 }
 
 impl Importer<'_> {
-    fn resolve(&mut self, import: Import<'_>) {
+    fn resolve(&mut self, import: Import<&str>) {
         let is_missing = match import.form {
             form::RUNS_AS_SCRIPT | form::EDITS_PATH => false,
             form::EXPORT => {
@@ -107,7 +109,7 @@ impl Importer<'_> {
         }
     }
 
-    fn relative(&mut self, import: &Import<'_>) -> Found {
+    fn relative(&mut self, import: &Import<&str>) -> Found {
         let rest = import.specifier.trim_start_matches('.');
         let dots = import.specifier.len() - rest.len();
         let from_module = import.detail == form::FROM_MODULE;
@@ -123,7 +125,7 @@ impl Importer<'_> {
     }
 
     /// Follows `rest` from the other folders that make up `package`, when projects share its name.
-    fn other_portions(&mut self, package: ModuleId, rest: &str, import: &Import<'_>) -> Found {
+    fn other_portions(&mut self, package: ModuleId, rest: &str, import: &Import<&str>) -> Found {
         let modules = self.modules;
         let (mut dotted, mut found) = (rest.to_owned(), Found::Nothing);
         for top in modules.upwards(package) {
@@ -146,11 +148,11 @@ impl Importer<'_> {
     }
 
     /// Returns whether the import is accounted for, inside the project or outside.
-    fn absolute(&mut self, import: &Import<'_>) -> bool {
+    fn absolute(&mut self, import: &Import<&str>) -> bool {
         let (name, rest) = import.specifier.split_once('.').unwrap_or((import.specifier, ""));
         let standard = self.resolver.standard.get(name);
         let is_data_file = import.form == form::MENTION && DATA_SUFFIXES.contains(&rest);
-        if standard == Some(Standard::BuiltIn) {
+        if standard == Some(StdlibKind::BuiltIn) {
             return true;
         }
         let mut found = Found::Nothing;
@@ -197,20 +199,20 @@ impl Importer<'_> {
         rest: &str,
         own_package: Option<ModuleId>,
         is_declared: bool,
-        import: &Import<'_>,
+        import: &Import<&str>,
     ) -> Found {
         let mut found = Found::Nothing;
         let beside = self.modules.child(self.folder, name).filter(|_| own_package.is_none());
         if let Some(beside) = beside.filter(|_| !is_declared && self.has(form::RUNS_AS_SCRIPT)) {
             found = self.follow(beside, rest, import);
         }
-        for reach in [Reach::Installed, Reach::Package, Reach::Loose] {
-            if found >= Found::Some || (reach > Reach::Installed && is_declared) {
+        for placement in [Placement::Installed, Placement::Package, Placement::Loose] {
+            if found >= Found::Some || (placement > Placement::Installed && is_declared) {
                 break;
             }
             let candidates = self.resolver.search_path.elsewhere(name);
-            for (_, top) in candidates.filter(|candidate| candidate.0 == reach) {
-                if reach == Reach::Loose && !self.may_extend_path(import) {
+            for (_, top) in candidates.filter(|candidate| candidate.0 == placement) {
+                if placement == Placement::Loose && !self.may_extend_path(import) {
                     break;
                 }
                 let joins = |own| own != top && self.shares_name(own, top, rest);
@@ -235,7 +237,7 @@ impl Importer<'_> {
     }
 
     /// A test's path is often extended for it, by a `conftest.py` or by the command that runs it.
-    fn may_extend_path(&mut self, import: &Import<'_>) -> bool {
+    fn may_extend_path(&mut self, import: &Import<&str>) -> bool {
         let path = self.resolver.files.tree().path(self.from);
         let is_test = || path.name().starts_with("test_") || path.split('/').any(is_test_folder);
         import.form != form::MENTION && (self.has(form::EDITS_PATH) || is_test())
@@ -247,7 +249,7 @@ impl Importer<'_> {
     }
 
     /// Links what `dotted` and the import's names lead to from `start`.
-    fn follow(&mut self, start: ModuleId, dotted: &str, import: &Import<'_>) -> Found {
+    fn follow(&mut self, start: ModuleId, dotted: &str, import: &Import<&str>) -> Found {
         if import.form == form::TENTATIVE && dotted.contains('*') {
             return self.follow_pattern(start, dotted, import);
         }
@@ -294,7 +296,7 @@ impl Importer<'_> {
     }
 
     /// Links each module whose name fits, where a `*` stands for any part of one name.
-    fn follow_pattern(&mut self, start: ModuleId, pattern: &str, import: &Import<'_>) -> Found {
+    fn follow_pattern(&mut self, start: ModuleId, pattern: &str, import: &Import<&str>) -> Found {
         let modules = self.modules;
         let mut matches = vec![start];
         for part in pattern.split('.') {
@@ -311,11 +313,11 @@ impl Importer<'_> {
         if matches.is_empty() { Found::Nothing } else { Found::Some }
     }
 
-    fn link(&mut self, module: ModuleId, import: &Import<'_>) {
+    fn link(&mut self, module: ModuleId, import: &Import<&str>) {
         let mut leads_to_package = false;
         for (source, kind) in self.modules[module].targets(import.kind) {
             self.links.edge(source.file, kind, import.line);
-            leads_to_package |= !source.is_ghost && source.flavour != Flavour::Compiled;
+            leads_to_package |= !source.is_ghost && source.kind != SourceKind::Compiled;
         }
         if !leads_to_package {
             self.link_package(self.modules[module].parent, import.line);

@@ -20,7 +20,7 @@ pub(super) struct Root {
 
 /// Why a module outside a file's own roots might be importable by its bare name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum Placement {
     /// It is at the top of a project, which may be installed.
     Installed,
     /// It is a package inside no other.
@@ -34,9 +34,9 @@ pub(super) struct SearchPath<'a> {
     named: Vec<ModuleId>,
     /// The roots of each project, by its folder.
     projects: FxHashMap<ModuleId, Vec<ModuleId>>,
-    elsewhere: FxHashMap<&'a str, Vec<(Reach, ModuleId)>>,
+    elsewhere: FxHashMap<&'a str, Vec<(Placement, ModuleId)>>,
     /// Packages that are installed under another name than their folder's.
-    renamed: FxHashMap<String, Vec<(Reach, ModuleId)>>,
+    renamed: FxHashMap<String, Vec<(Placement, ModuleId)>>,
 }
 
 impl<'a> SearchPath<'a> {
@@ -49,7 +49,7 @@ impl<'a> SearchPath<'a> {
             let Some(folder) = find(&layout.folder) else { continue };
             projects.entry(folder).or_default().extend(layout.roots.iter().filter_map(find));
             for (name, path) in &layout.renamed {
-                let package = find(path).map(|package| (Reach::Installed, package));
+                let package = find(path).map(|package| (Placement::Installed, package));
                 renamed.entry(name.clone()).or_default().extend(package);
             }
         }
@@ -67,14 +67,14 @@ impl<'a> SearchPath<'a> {
             }
             let is_outermost = modules.package_around(folder).is_none();
             for &child in &modules[folder].children {
-                let reach = if is_installed {
-                    Reach::Installed
+                let placement = if is_installed {
+                    Placement::Installed
                 } else if is_outermost && modules[child].is_package() {
-                    Reach::Package
+                    Placement::Package
                 } else {
-                    Reach::Loose
+                    Placement::Loose
                 };
-                elsewhere.entry(modules[child].name).or_default().push((reach, child));
+                elsewhere.entry(modules[child].name).or_default().push((placement, child));
             }
         }
         Self { named: named.iter().filter_map(find).collect(), projects, elsewhere, renamed }
@@ -106,12 +106,13 @@ impl<'a> SearchPath<'a> {
 
     /// The modules called `name` at the top of a project or of a root that the user named.
     pub fn installed(&self, modules: &Modules<'_>, name: &str) -> impl Iterator<Item = ModuleId> {
-        let in_projects = self.elsewhere(name).filter(|it| it.0 == Reach::Installed).map(|it| it.1);
+        let in_projects =
+            self.elsewhere(name).filter(|it| it.0 == Placement::Installed).map(|it| it.1);
         in_projects.chain(self.named.iter().filter_map(move |&root| modules.child(root, name)))
     }
 
     /// Every module of the repository that `import name` could mean.
-    pub fn elsewhere(&self, name: &str) -> impl Iterator<Item = (Reach, ModuleId)> {
+    pub fn elsewhere(&self, name: &str) -> impl Iterator<Item = (Placement, ModuleId)> {
         self.elsewhere.get(name).into_iter().chain(self.renamed.get(name)).flatten().copied()
     }
 }

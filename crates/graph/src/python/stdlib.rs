@@ -3,22 +3,22 @@
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standard {
+pub(super) enum StdlibKind {
     /// Compiled into the interpreter or loaded as it starts, so no file can hide it.
     BuiltIn,
     /// Found on `sys.path`, after the project's own folders.
     OnPath,
 }
 
-pub(super) struct StandardLibrary(FxHashMap<&'static str, Standard>);
+pub(super) struct StandardLibrary(FxHashMap<&'static str, StdlibKind>);
 
 impl StandardLibrary {
     pub fn new() -> Self {
-        let built_in = BUILT_IN.split(' ').map(|name| (name, Standard::BuiltIn));
-        Self(built_in.chain(ON_PATH.split(' ').map(|name| (name, Standard::OnPath))).collect())
+        let built_in = BUILT_IN.split(' ').map(|name| (name, StdlibKind::BuiltIn));
+        Self(built_in.chain(ON_PATH.split(' ').map(|name| (name, StdlibKind::OnPath))).collect())
     }
 
-    pub fn get(&self, name: &str) -> Option<Standard> {
+    pub fn get(&self, name: &str) -> Option<StdlibKind> {
         self.0.get(name).copied()
     }
 }

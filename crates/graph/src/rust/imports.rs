@@ -15,7 +15,7 @@ const KEYWORDS: [&str; 14] = [
     "where", "while",
 ];
 
-pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
+pub(super) fn scan(source: &str) -> Result<Imports, String> {
     let tokens = tokens(source).ok_or("the Rust parser gave up")?;
     let mut scanner = Scanner { tokens: &tokens, ..Scanner::default() };
     while scanner.at < tokens.len() {
@@ -28,25 +28,16 @@ pub(crate) fn scan(source: &str, imports: &mut Imports) -> Result<(), String> {
     for &(_, start) in &scanner.inline {
         scanner.found[start].form = form::OPAQUE;
     }
-    for Found { kind, form, line, specifier, detail } in &scanner.found {
-        imports.push(Import { kind: *kind, form: *form, line: *line, specifier, detail });
-    }
-    Ok(())
-}
-
-struct Found {
-    kind: EdgeKind,
-    form: u8,
-    line: u32,
-    specifier: String,
-    detail: String,
+    let mut imports = Imports::default();
+    scanner.found.into_iter().for_each(|import| imports.push(import));
+    Ok(imports)
 }
 
 #[derive(Default)]
 struct Scanner<'a> {
     tokens: &'a [Token<'a>],
     at: usize,
-    found: Vec<Found>,
+    found: Vec<Import<String>>,
     /// How many braces are open, and how many brackets of any shape.
     braces: usize,
     brackets: usize,
@@ -264,7 +255,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn push(&mut self, form: u8, specifier: &str, detail: &str) {
-        self.found.push(Found {
+        self.found.push(Import {
             kind: EdgeKind::Import,
             form: form | if self.macro_input.is_some() { form::TENTATIVE } else { 0 },
             line: if self.at < self.tokens.len() { self.peek(0) } else { self.before(1) }.line,

@@ -5,11 +5,17 @@ mod imports;
 mod modules;
 mod names;
 mod resolve;
-#[cfg(test)]
-mod tests;
 
-pub(crate) use imports::scan;
-pub(crate) use resolve::Resolver;
+use knockon_model::RepoPath;
+
+use crate::language::Support;
+
+pub(crate) const SUPPORT: Support = Support {
+    scan: |_, source| imports::scan(source),
+    resolver: |files, imports| Box::new(resolve::Resolver::new(files, imports)),
+    // A module names its ancestors.
+    is_layout: |from, to| is_ancestor(to, from),
+};
 
 /// The values of `Import::form`.
 mod form {
@@ -35,4 +41,11 @@ mod form {
 
     /// The detail of an `INCLUDE` that counts from the package's folder.
     pub const FROM_PACKAGE: &str = "package";
+}
+
+fn is_ancestor(module: &RepoPath, of: &RepoPath) -> bool {
+    match module.name() {
+        "lib.rs" | "main.rs" | "mod.rs" => of.is_in(module.folder()),
+        _ => module.strip_suffix(".rs").is_some_and(|folder| of.is_in(folder)),
+    }
 }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::form;
 use crate::EdgeKind;
-use crate::build::Links;
 use crate::imports::{Import, Imports};
+use crate::language::Links;
 
 pub(super) struct Crate<'a> {
     pub package: Option<&'a Manifest>,
@@ -19,7 +19,7 @@ pub(super) struct Crate<'a> {
 
 impl Crate<'_> {
     /// A file that no target reaches may be meant not to compile, so its misses are not reported.
-    pub fn reports(&self, import: Import<'_>) -> bool {
+    pub fn reports(&self, import: Import<&str>) -> bool {
         import.form & form::TENTATIVE == 0 && self.kind.is_some()
     }
 }
@@ -41,20 +41,20 @@ pub(super) enum Binding<'a> {
     Crate(&'a str),
 }
 
-pub(super) struct Forest<'a> {
+pub(super) struct ModuleTrees<'a> {
     files: &'a dyn Files,
     imports: &'a [Option<&'a Imports>],
     pub crates: Vec<Crate<'a>>,
     pub modules: Vec<Module<'a>>,
     /// What can be resolved only once every tree stands, with its module and file.
-    pub mentions: Vec<(usize, FileId, Import<'a>)>,
+    pub mentions: Vec<(usize, FileId, Import<&'a str>)>,
     /// How many crates each file is part of.
     pub owners: FxHashMap<FileId, usize>,
     pub links: FxHashMap<FileId, Links>,
 }
 
 /// A file to read as part of a module.
-struct Visit {
+struct PendingFile {
     file: FileId,
     module: usize,
     /// Where its `mod` declarations look.
@@ -62,27 +62,27 @@ struct Visit {
 }
 
 #[derive(Default)]
-struct Growth {
-    pending: Vec<Visit>,
+struct Worklist {
+    pending: Vec<PendingFile>,
     modules: FxHashMap<FileId, usize>,
 }
 
-impl<'a> Forest<'a> {
-    pub fn grow(
+impl<'a> ModuleTrees<'a> {
+    pub fn new(
         files: &'a dyn Files,
         imports: &'a [Option<&'a Imports>],
         manifests: &'a Manifests,
     ) -> Self {
         let (crates, modules, mentions, owners, links) = Default::default();
-        let mut forest = Self { files, imports, crates, modules, mentions, owners, links };
+        let mut trees = Self { files, imports, crates, modules, mentions, owners, links };
         for package in &manifests.all {
             for target in &package.targets {
-                forest.add_crate(Some(package), Some(target.kind), target.file);
+                trees.add_crate(Some(package), Some(target.kind), target.file);
             }
         }
         let tree = files.tree();
         let is_left = |(file, path): &(FileId, &RepoPath)| {
-            path.ends_with(".rs") && !tree.is_ghost(*file) && !forest.owners.contains_key(file)
+            path.ends_with(".rs") && !tree.is_ghost(*file) && !trees.owners.contains_key(file)
         };
         let mut left: Vec<_> = tree.iter().filter(is_left).collect();
         // A file comes before those that it may declare.
@@ -90,27 +90,31 @@ impl<'a> Forest<'a> {
             (path.matches('/').count(), !matches!(path.name(), "lib.rs" | "main.rs" | "mod.rs"))
         });
         for (file, path) in left {
-            if !forest.owners.contains_key(&file) {
-                forest.add_crate(manifests.above(path).map(|at| &manifests.all[at]), None, file);
+            if !trees.owners.contains_key(&file) {
+                trees.add_crate(manifests.above(path).map(|at| &manifests.all[at]), None, file);
             }
         }
-        forest
+        trees
     }
 
     fn add_crate(&mut self, package: Option<&'a Manifest>, kind: Option<TargetKind>, file: FileId) {
         let root = self.add_module(self.crates.len(), None, file);
         self.crates.push(Crate { package, kind, root, files: Vec::new() });
-        let mut growth = Growth::default();
-        growth.modules.insert(file, root);
-        growth.pending.push(Visit { file, module: root, folder: self.folder_of(file) });
-        while let Some(visit) = growth.pending.pop() {
-            *self.owners.entry(visit.file).or_default() += 1;
-            self.crates[self.modules[root].krate].files.push(visit.file);
-            self.read(visit, &mut growth);
+        let mut worklist = Worklist::default();
+        worklist.modules.insert(file, root);
+        worklist.pending.push(PendingFile { file, module: root, folder: self.folder_of(file) });
+        while let Some(next) = worklist.pending.pop() {
+            *self.owners.entry(next.file).or_default() += 1;
+            self.crates[self.modules[root].krate].files.push(next.file);
+            self.read(next, &mut worklist);
         }
     }
 
-    fn read(&mut self, Visit { file, mut module, mut folder }: Visit, growth: &mut Growth) {
+    fn read(
+        &mut self,
+        PendingFile { file, mut module, mut folder }: PendingFile,
+        worklist: &mut Worklist,
+    ) {
         let Some(imports) = self.imports[file.index()] else {
             self.modules[module].is_opaque = true;
             return;
@@ -122,7 +126,7 @@ impl<'a> Forest<'a> {
             // A `path` attribute counts from the file, except inside an inline module.
             let base = if outer.is_empty() && !detail.is_empty() { &beside } else { &folder };
             match import.form & !form::TENTATIVE {
-                form::MODULE => self.declare(module, file, import, base, growth),
+                form::MODULE => self.declare(module, file, import, base, worklist),
                 form::INLINE => {
                     let inner = self.add_module(krate, Some(module), file);
                     self.bind(module, name, Binding::Module(inner));
@@ -131,7 +135,7 @@ impl<'a> Forest<'a> {
                     module = inner;
                 }
                 form::END => (module, folder) = outer.pop().unwrap_or((module, folder)),
-                form::INCLUDE => self.include(module, file, import, growth),
+                form::INCLUDE => self.include(module, file, import, worklist),
                 form::OPAQUE => self.modules[module].is_opaque = true,
                 other => {
                     match other {
@@ -150,9 +154,9 @@ impl<'a> Forest<'a> {
         &mut self,
         parent: usize,
         from: FileId,
-        import: Import<'a>,
+        import: Import<&'a str>,
         base: &RepoPath,
-        growth: &mut Growth,
+        worklist: &mut Worklist,
     ) {
         let (name, krate) = (import.specifier, self.modules[parent].krate);
         let paths = match import.detail {
@@ -170,19 +174,25 @@ impl<'a> Forest<'a> {
         }
         for file in found {
             self.links.entry(from).or_default().edge(file, EdgeKind::Import, import.line);
-            let module = *growth.modules.entry(file).or_insert_with(|| {
+            let module = *worklist.modules.entry(file).or_insert_with(|| {
                 let module = self.add_module(krate, Some(parent), file);
                 let owns_its_folder = !import.detail.is_empty();
                 let below = if owns_its_folder { None } else { base.join(name) };
                 let folder = below.unwrap_or_else(|| self.folder_of(file));
-                growth.pending.push(Visit { file, module, folder });
+                worklist.pending.push(PendingFile { file, module, folder });
                 module
             });
             self.bind(parent, name, Binding::Module(module));
         }
     }
 
-    fn include(&mut self, module: usize, from: FileId, import: Import<'a>, growth: &mut Growth) {
+    fn include(
+        &mut self,
+        module: usize,
+        from: FileId,
+        import: Import<&'a str>,
+        worklist: &mut Worklist,
+    ) {
         let krate = self.modules[module].krate;
         let path = if import.detail == form::FROM_PACKAGE {
             let package = self.crates[krate].package;
@@ -198,14 +208,14 @@ impl<'a> Forest<'a> {
         };
         self.links.entry(from).or_default().edge(file, import.kind, import.line);
         if import.kind == EdgeKind::Import && self.files.tree().path(file).ends_with(".rs") {
-            growth.modules.entry(file).or_insert_with(|| {
-                growth.pending.push(Visit { file, module, folder: self.folder_of(file) });
+            worklist.modules.entry(file).or_insert_with(|| {
+                worklist.pending.push(PendingFile { file, module, folder: self.folder_of(file) });
                 module
             });
         }
     }
 
-    fn report(&mut self, krate: usize, from: FileId, import: Import<'_>) {
+    fn report(&mut self, krate: usize, from: FileId, import: Import<&str>) {
         if self.crates[krate].reports(import) {
             self.links.entry(from).or_default().unresolved(import.specifier, import.line);
         }

@@ -4,14 +4,14 @@ use knockon_model::FileId;
 use knockon_syntax::rust::cargo::{Dependency, Manifests, TargetKind};
 use rustc_hash::FxHashMap;
 
-use super::modules::{Binding, Crate, Forest};
+use super::modules::{Binding, Crate, ModuleTrees};
 
 const BUILT_IN: [&str; 5] = ["std", "core", "alloc", "proc_macro", "test"];
 /// Bounds a chain of re-exports, and so the stack.
 const MAX_HOPS: usize = 64;
 
 pub(super) struct Names<'a> {
-    forest: &'a Forest<'a>,
+    trees: &'a ModuleTrees<'a>,
     manifests: &'a Manifests,
     /// The root module of each library, by its file.
     libraries: FxHashMap<FileId, usize>,
@@ -22,7 +22,7 @@ pub(super) struct Names<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Ending {
+pub(super) struct PathTarget {
     pub modules: Vec<usize>,
     /// The path names these modules, and not something inside them.
     is_whole: bool,
@@ -31,13 +31,13 @@ pub(super) struct Ending {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(forest: &'a Forest<'a>, manifests: &'a Manifests) -> Self {
-        let libraries = forest.crates.iter().filter(|it| it.kind == Some(TargetKind::Library));
-        let libraries = libraries.map(|it| (forest.modules[it.root].file, it.root)).collect();
-        Self { forest, manifests, libraries, known: FxHashMap::default(), hops: 0 }
+    pub fn new(trees: &'a ModuleTrees<'a>, manifests: &'a Manifests) -> Self {
+        let libraries = trees.crates.iter().filter(|it| it.kind == Some(TargetKind::Library));
+        let libraries = libraries.map(|it| (trees.modules[it.root].file, it.root)).collect();
+        Self { trees, manifests, libraries, known: FxHashMap::default(), hops: 0 }
     }
 
-    pub fn follow(&mut self, from: usize, path: &'a str, is_use: bool) -> Ending {
+    pub fn follow(&mut self, from: usize, path: &'a str, is_use: bool) -> PathTarget {
         let krate = self.crate_of(from);
         let is_2015 = krate.package.is_some_and(|package| package.is_2015);
         let (is_global, path) = path.strip_prefix("::").map_or((false, path), |rest| (true, rest));
@@ -54,7 +54,7 @@ impl<'a> Names<'a> {
             let is_broken = segments.peek().is_some()
                 && self.lacks(scope, first)
                 && !self.may_be_outside(from, first);
-            return Ending { is_broken, ..Ending::default() };
+            return PathTarget { is_broken, ..PathTarget::default() };
         };
         // Where `cfg` chooses among meanings, another one may lie outside the project.
         let mut is_certain = !self.has_choices(scope, first);
@@ -67,11 +67,11 @@ impl<'a> Names<'a> {
                     && is_certain
                     && !modules.is_empty()
                     && modules.iter().all(|&module| self.lacks(module, segment));
-                return Ending { modules, is_whole: false, is_broken };
+                return PathTarget { modules, is_whole: false, is_broken };
             }
             modules = inner;
         }
-        Ending { modules, is_whole: true, is_broken: false }
+        PathTarget { modules, is_whole: true, is_broken: false }
     }
 
     /// The crate that `extern crate name` means; empty if it is outside the project.
@@ -111,14 +111,14 @@ impl<'a> Names<'a> {
 
     fn in_scope(&mut self, module: usize, name: &'a str) -> Option<Vec<usize>> {
         // A glob cannot bring in a private module, and `inside` does not know which are private.
-        let is_bound = self.forest.modules[module].names.contains_key(name);
+        let is_bound = self.trees.modules[module].names.contains_key(name);
         let outside = self.prelude(module, name);
         let local = if is_bound || outside.is_none() { self.inside(module, name) } else { vec![] };
         if local.is_empty() { outside } else { Some(local) }
     }
 
     fn prelude(&self, from: usize, name: &str) -> Option<Vec<usize>> {
-        let root = &self.forest.modules[self.crate_of(from).root];
+        let root = &self.trees.modules[self.crate_of(from).root];
         let renamed =
             root.names.get(name).into_iter().flatten().find_map(|binding| match binding {
                 Binding::Crate(real) => Some(self.external(from, real).unwrap_or_default()),
@@ -128,7 +128,7 @@ impl<'a> Names<'a> {
     }
 
     fn inside(&mut self, at: usize, name: &'a str) -> Vec<usize> {
-        let module = &self.forest.modules[at];
+        let module = &self.trees.modules[at];
         let bindings = module.names.get(name).map_or(&[][..], Vec::as_slice);
         match name {
             "self" => return vec![at],
@@ -168,13 +168,13 @@ impl<'a> Names<'a> {
     }
 
     fn whole(&mut self, from: usize, path: &'a str) -> Vec<usize> {
-        let ending = self.follow(from, path, true);
-        if ending.is_whole { ending.modules } else { Vec::new() }
+        let target = self.follow(from, path, true);
+        if target.is_whole { target.modules } else { Vec::new() }
     }
 
     /// Types are not listed, so only a name in a module's letter case can be known to be absent.
     fn lacks(&self, module: usize, name: &str) -> bool {
-        let module = &self.forest.modules[module];
+        let module = &self.trees.modules[module];
         name.starts_with(char::is_lowercase)
             && name != "super"
             && !module.is_opaque
@@ -183,11 +183,11 @@ impl<'a> Names<'a> {
     }
 
     fn has_choices(&self, module: usize, name: &str) -> bool {
-        self.forest.modules[module].names.get(name).is_some_and(|bindings| bindings.len() > 1)
+        self.trees.modules[module].names.get(name).is_some_and(|bindings| bindings.len() > 1)
     }
 
     fn crate_of(&self, module: usize) -> &'a Crate<'a> {
-        &self.forest.crates[self.forest.modules[module].krate]
+        &self.trees.crates[self.trees.modules[module].krate]
     }
 }
 

@@ -3,16 +3,16 @@
 //! An `impl` block or a macro reaches its whole crate without being named, so `package` edges tie
 //! each file to its crate's root, and the root to all that Cargo builds it from.
 
-use knockon_model::{FileId, Tree, Warning};
+use knockon_model::{FileId, Files, Tree, Warning};
 use knockon_syntax::rust::cargo::{Manifest, Manifests, TargetKind};
 use rustc_hash::FxHashMap;
 
 use super::form;
-use super::modules::{Crate, Forest};
+use super::modules::{Crate, ModuleTrees};
 use super::names::{Names, visible};
 use crate::EdgeKind;
-use crate::build::{Links, Project};
 use crate::imports::Imports;
+use crate::language::{Links, Resolve};
 
 /// A path's meaning depends on the whole crate, so every file is resolved up front.
 pub(crate) struct Resolver {
@@ -21,13 +21,13 @@ pub(crate) struct Resolver {
 }
 
 impl Resolver {
-    pub fn new(project: &Project<'_>, imports: &[Option<&Imports>]) -> Self {
-        let (tree, manifests) = (project.files.tree(), Manifests::read(project.files));
-        let mut forest = Forest::grow(project.files, imports, &manifests);
-        let mut links = std::mem::take(&mut forest.links);
-        link_mentions(&forest, &manifests, &mut links);
-        for krate in &forest.crates {
-            link_crate(krate, &forest, &manifests, tree, &mut links);
+    pub fn new(files: &dyn Files, imports: &[Option<&Imports>]) -> Self {
+        let (tree, manifests) = (files.tree(), Manifests::read(files));
+        let mut trees = ModuleTrees::new(files, imports, &manifests);
+        let mut links = std::mem::take(&mut trees.links);
+        link_mentions(&trees, &manifests, &mut links);
+        for krate in &trees.crates {
+            link_crate(krate, &trees, &manifests, tree, &mut links);
         }
         let unreadable = manifests.all.iter().filter_map(|manifest| {
             let (path, cause) = (tree.path(manifest.file), manifest.error.as_ref()?);
@@ -37,29 +37,35 @@ impl Resolver {
         });
         Self { links, warnings: unreadable.collect() }
     }
+}
 
-    pub fn resolve(&self, from: FileId, _: &Imports, links: &mut Links) {
+impl Resolve for Resolver {
+    fn resolve(&self, from: FileId, _: &Imports, links: &mut Links) {
         if let Some(found) = self.links.get(&from) {
             links.clone_from(found);
         }
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings
+    fn warnings(&self) -> Vec<Warning> {
+        self.warnings.clone()
     }
 }
 
-fn link_mentions(forest: &Forest<'_>, manifests: &Manifests, links: &mut FxHashMap<FileId, Links>) {
-    let mut names = Names::new(forest, manifests);
+fn link_mentions(
+    trees: &ModuleTrees<'_>,
+    manifests: &Manifests,
+    links: &mut FxHashMap<FileId, Links>,
+) {
+    let mut names = Names::new(trees, manifests);
     let mut binaries = FxHashMap::<&str, Vec<FileId>>::default();
     for target in manifests.all.iter().flat_map(|package| &package.targets) {
         if target.kind == TargetKind::Binary {
             binaries.entry(&target.name).or_default().push(target.file);
         }
     }
-    for &(module, file, import) in &forest.mentions {
+    for &(module, file, import) in &trees.mentions {
         let (links, name) = (links.entry(file).or_default(), import.specifier);
-        let krate = &forest.crates[forest.modules[module].krate];
+        let krate = &trees.crates[trees.modules[module].krate];
         let (modules, is_broken) = match import.form & !form::TENTATIVE {
             form::BINARY => {
                 let own = || krate.package.map(|it| roots(it, TargetKind::Binary).collect());
@@ -73,12 +79,12 @@ fn link_mentions(forest: &Forest<'_>, manifests: &Manifests, links: &mut FxHashM
                 None => (Vec::new(), !names.may_be_outside(module, name)),
             },
             other => {
-                let ending = names.follow(module, name, other == form::USE);
-                (ending.modules, ending.is_broken && other == form::USE)
+                let target = names.follow(module, name, other == form::USE);
+                (target.modules, target.is_broken && other == form::USE)
             }
         };
         for module in modules {
-            links.edge(forest.modules[module].file, EdgeKind::Import, import.line);
+            links.edge(trees.modules[module].file, EdgeKind::Import, import.line);
         }
         if is_broken && krate.reports(import) {
             links.unresolved(name, import.line);
@@ -88,17 +94,17 @@ fn link_mentions(forest: &Forest<'_>, manifests: &Manifests, links: &mut FxHashM
 
 fn link_crate(
     krate: &Crate<'_>,
-    forest: &Forest<'_>,
+    trees: &ModuleTrees<'_>,
     manifests: &Manifests,
     tree: &Tree,
     links: &mut FxHashMap<FileId, Links>,
 ) {
     let mut imply = |from, to| links.entry(from).or_default().edge(to, EdgeKind::Package, 1);
-    let (root, inputs) = (forest.modules[krate.root].file, inputs(krate, manifests));
+    let (root, inputs) = (trees.modules[krate.root].file, inputs(krate, manifests));
     let is_product = matches!(krate.kind, Some(TargetKind::Library | TargetKind::Binary));
     for &file in &krate.files {
         // Tests that share a helper would otherwise all depend on each other through it.
-        if file == root || (!is_product && forest.owners[&file] > 1) {
+        if file == root || (!is_product && trees.owners[&file] > 1) {
             inputs.iter().for_each(|&input| imply(file, input));
         } else {
             imply(file, root);

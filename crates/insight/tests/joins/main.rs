@@ -4,7 +4,7 @@ mod lines;
 mod selection;
 mod states;
 
-use knockon_graph::{Cache, Options, build};
+use knockon_graph::{Cache, build};
 use knockon_insight::Project;
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath};
 
@@ -18,7 +18,7 @@ fn with_project<T>(listing: &str, ask: impl FnOnce(Project<'_>) -> T) -> T {
         (path, text.replace('⏎', "\n"))
     });
     let files: &dyn Files = &MemoryFiles::new(files).with_ghosts(&ghosts);
-    let graph = build(files, &Options::default(), &mut Cache::default(), &Progress::default());
+    let graph = build(files, &mut Cache::default(), &Progress::default());
     ask(Project { files, graph: &graph, suites: &knockon_runner::find_suites(files) })
 }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use knockon_model::{SETTINGS_FILE, Settings, text};
 use toml::de::DeTable;
 
-use super::{ConfigError, Source, parse, read};
+use super::{ConfigError, parse, read, syntax_error};
 use crate::Root;
 
 /// A valid new content for the file, which is not yet written.
@@ -57,7 +57,7 @@ impl Edit {
 
 /// A splice, since a TOML writer would change line ends and the order of dotted keys.
 fn with_root(text: &str, folder: &str) -> Result<String, ConfigError> {
-    let document = DeTable::parse(text).map_err(|error| Source::new(text).syntax_error(&error))?;
+    let document = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
     let value = toml::Value::from(folder);
     let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let splice = |at: Range<usize>, new: String| {

@@ -18,7 +18,8 @@ pub use artifacts::check_artifacts_root;
 pub use audit::audit;
 pub use edit::Edit;
 pub use error::ConfigError;
-use table::{Source, Table};
+use error::syntax_error;
+use table::Table;
 
 use crate::{Root, disk};
 
@@ -86,9 +87,9 @@ fn read(root: &Root) -> Result<Option<(PathBuf, Vec<u8>)>, ConfigError> {
 }
 
 fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
-    let source = Source::new(text);
-    let document = DeTable::parse(text).map_err(|error| source.syntax_error(&error))?;
-    let top = Table::new(&source, String::new(), 0, Some(document.get_ref()))?;
+    let lines = text::LineIndex::new(text);
+    let document = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
+    let top = Table::new(&lines, String::new(), 0, Some(document.get_ref()))?;
     let (tests, limits) = (top.table("tests")?, top.table("limits")?);
     let edges = top.tables("edges")?;
     if edges.len() > MAX_EDGES {
@@ -160,7 +161,7 @@ mod tests {
         fn a_fault_is_placed_on_a_line_of_the_file(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..8)) {
             let (text, folder) = (pieces.concat(), std::env::temp_dir());
             if let Err(error) = parse(&text, &Root::discover(Some(&folder), &folder).unwrap()) {
-                let lines = 1..=text.split('\n').count();
+                let lines = 1..=text.split('\n').count() as u32;
                 prop_assert!(error.line.is_some_and(|line| lines.contains(&line)), "{error}");
             }
         }

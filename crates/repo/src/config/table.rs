@@ -1,5 +1,6 @@
 //! Typed values out of a TOML table, with errors that name the key and its line.
 
+use knockon_model::text::LineIndex;
 use knockon_model::{Globs, Pattern, RepoPath};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -7,12 +8,14 @@ use toml::de::{DeTable, DeValue};
 use super::{ConfigError, KEYS};
 use crate::Root;
 
+const OUT_OF_RANGE: &str = "correct it, or remove it for the default";
+
 type Result<T> = std::result::Result<T, ConfigError>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
 /// A table whose keys are all known. One that is absent reads as empty.
 pub struct Table<'a> {
-    source: &'a Source,
+    lines: &'a LineIndex,
     /// Its name and a dot; empty at the top.
     prefix: String,
     offset: usize,
@@ -21,7 +24,7 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(
-        source: &'a Source,
+        lines: &'a LineIndex,
         prefix: String,
         offset: usize,
         entries: Option<&'a DeTable<'a>>,
@@ -29,15 +32,15 @@ impl<'a> Table<'a> {
         let keys = entries.into_iter().flat_map(|entries| entries.keys());
         let is_known = |key: &str| !key.contains('.') && KEYS.contains(&&*format!("{prefix}{key}"));
         match keys.filter(|key| !is_known(key.get_ref())).min_by_key(|key| key.span().start) {
-            Some(key) => Err(unknown_key(&prefix, key.get_ref()).at(source.line(key.span().start))),
-            None => Ok(Self { source, prefix, offset, entries }),
+            Some(key) => Err(unknown_key(&prefix, key.get_ref()).at(lines.line(key.span().start))),
+            None => Ok(Self { lines, prefix, offset, entries }),
         }
     }
 
     pub fn table(&self, key: &str) -> Result<Self> {
         match self.get(key) {
             Some(value) => self.inner(key, value, &format!("start it with [{key}]")),
-            None => Self::new(self.source, format!("{}{key}.", self.prefix), self.offset, None),
+            None => Self::new(self.lines, format!("{}{key}.", self.prefix), self.offset, None),
         }
     }
 
@@ -51,7 +54,7 @@ impl<'a> Table<'a> {
 
     pub fn globs(&self, key: &str) -> Result<Globs> {
         let help = "write a pattern as in .gitignore, from the root: \"vendor/\", \"**/*.gen.ts\"";
-        let pattern = |(text, line): (&str, usize)| {
+        let pattern = |(text, line): (&str, u32)| {
             Pattern::new(text, line).map_err(|why| {
                 let message = format!("{:?} in `{}{key}` {why}", shortened(text), self.prefix);
                 ConfigError::new(message, help).at(line)
@@ -70,7 +73,7 @@ impl<'a> Table<'a> {
         Some(self.globs(key)?).filter(|globs| !globs.is_empty()).ok_or_else(|| {
             let message = format!("`{}{key}` is missing or empty", self.prefix);
             ConfigError::new(message, format!("add {key} = \"GLOB\""))
-                .at(self.source.line(self.offset))
+                .at(self.lines.line(self.offset))
         })
     }
 
@@ -91,14 +94,9 @@ impl<'a> Table<'a> {
         let help = "write digits alone, with no quotes or unit";
         let digits = value.get_ref().as_integer();
         let digits = digits.ok_or_else(|| self.mistyped(key, value, "a whole number", help))?;
-        match u64::from_str_radix(digits.as_str(), digits.radix()) {
-            Ok(number) if (1..=most).contains(&number) => Ok(Some(number)),
-            _ => {
-                let message = format!("`{}{key}` must be from 1 to {most}", self.prefix);
-                Err(ConfigError::new(message, "correct it, or remove it for the default")
-                    .at(self.line(value)))
-            }
-        }
+        let number = u64::from_str_radix(digits.as_str(), digits.radix()).ok();
+        let number = number.filter(|number| (1..=most).contains(number)).map(Some);
+        number.ok_or_else(|| self.fault(key, &format!("must be from 1 to {most}"), OUT_OF_RANGE))
     }
 
     /// A number, whole or not, from 0 to `most`.
@@ -111,9 +109,8 @@ impl<'a> Table<'a> {
             }
             _ => return Err(self.mistyped(key, value, "a number", "write it with no quotes")),
         };
-        let help = "correct it, or remove it for the default";
-        let number = number.filter(|number| (0.0..=most).contains(number));
-        number.map(Some).ok_or_else(|| self.fault(key, &format!("must be from 0 to {most}"), help))
+        let number = number.filter(|number| (0.0..=most).contains(number)).map(Some);
+        number.ok_or_else(|| self.fault(key, &format!("must be from 0 to {most}"), OUT_OF_RANGE))
     }
 
     pub fn string(&self, key: &str) -> Result<Option<&'a str>> {
@@ -124,12 +121,12 @@ impl<'a> Table<'a> {
 
     /// `why` follows the name of the key.
     pub fn fault(&self, key: &str, why: &str, help: &str) -> ConfigError {
-        let line = self.get(key).map_or(self.source.line(self.offset), |value| self.line(value));
+        let line = self.get(key).map_or(self.lines.line(self.offset), |value| self.line(value));
         ConfigError::new(format!("`{}{key}` {why}", self.prefix), help).at(line)
     }
 
     /// Each string with its line. A lone string is a list of one.
-    fn strings(&self, key: &str) -> Result<Vec<(&'a str, usize)>> {
+    fn strings(&self, key: &str) -> Result<Vec<(&'a str, u32)>> {
         let Some(value) = self.get(key) else { return Ok(Vec::new()) };
         let items =
             value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| &items[..]);
@@ -143,15 +140,15 @@ impl<'a> Table<'a> {
     fn inner(&self, key: &str, value: &'a Value<'a>, help: &str) -> Result<Self> {
         let entries = value.get_ref().as_table();
         let entries = entries.ok_or_else(|| self.mistyped(key, value, "a table", help))?;
-        Self::new(self.source, format!("{}{key}.", self.prefix), value.span().start, Some(entries))
+        Self::new(self.lines, format!("{}{key}.", self.prefix), value.span().start, Some(entries))
     }
 
     fn get(&self, key: &str) -> Option<&'a Value<'a>> {
         self.entries?.get(key)
     }
 
-    fn line(&self, value: &Value<'_>) -> usize {
-        self.source.line(value.span().start)
+    fn line(&self, value: &Value<'_>) -> u32 {
+        self.lines.line(value.span().start)
     }
 
     fn mistyped(&self, key: &str, value: &Value<'_>, wanted: &str, help: &str) -> ConfigError {
@@ -197,36 +194,4 @@ fn unknown_key(prefix: &str, key: &str) -> ConfigError {
 
 fn shortened(text: &str) -> String {
     text.chars().take(80).collect()
-}
-
-/// Where the lines of the file end.
-pub struct Source(Vec<usize>);
-
-impl Source {
-    pub fn new(text: &str) -> Self {
-        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
-    }
-
-    pub fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
-        // The parser gives up at 80 levels. No setting has more than three.
-        let fault = if error.message().contains("recurs") {
-            ConfigError::new(
-                "the nesting is too deep",
-                "no setting holds more than a list of strings",
-            )
-        } else {
-            let help = "correct the TOML; strings need quotes, and folders are separated by /";
-            ConfigError::new(error.message(), help)
-        };
-        match error.span() {
-            Some(span) => fault.at(self.line(span.start)),
-            None => {
-                ConfigError::new(format!("is not usable: {}", error.message()), "correct the TOML")
-            }
-        }
-    }
-
-    fn line(&self, offset: usize) -> usize {
-        self.0.partition_point(|&end| end < offset) + 1
-    }
 }

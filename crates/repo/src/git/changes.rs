@@ -8,7 +8,7 @@ use knockon_model::{Change, Hunk, Language, RepoPath, Status};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::patch::{self, Patched, lossy_path};
+use super::patch::{self, FileDiff, lossy_path};
 use super::process::{blame_partial_clone, failed};
 use super::{Base, Git};
 use crate::excluded::{self, Excluded};
@@ -148,7 +148,7 @@ impl Git {
         commit: &str,
         flags: &[&str],
         paths: &[String],
-    ) -> Result<Vec<Patched>, RepoError> {
+    ) -> Result<Vec<FileDiff>, RepoError> {
         let mut arguments = [&DIFF, flags, &["--end-of-options", commit, "--"]].concat();
         arguments.extend(paths.iter().map(String::as_str));
         let mut patch = self.run(&arguments, &[]);

@@ -5,23 +5,23 @@
 
 use knockon_model::{Change, Hunk, RepoPath, Status};
 
-pub struct Patched {
+pub struct FileDiff {
     pub change: Change,
     /// Git gave no lines, because of the content or of an attribute.
     pub binary: bool,
 }
 
 /// `None` if a header is malformed: a file must not be dropped in silence.
-pub fn parse(patch: &[u8]) -> Option<Vec<Patched>> {
-    let mut files: Vec<Patched> = Vec::new();
+pub fn parse(patch: &[u8]) -> Option<Vec<FileDiff>> {
+    let mut files: Vec<FileDiff> = Vec::new();
     // A line of content starts with `+`, `-` or `\`, so it is never taken for a header.
     for line in patch.split(|&byte| byte == b'\n') {
         if let Some(names) = line.strip_prefix(b"diff --git ") {
             // The name is there twice, except for a rename, whose later lines put it right.
             let path = name(&names[..names.len() / 2]).unwrap_or_default();
             let change = Change { path, status: Status::Modified, from: None, hunks: Vec::new() };
-            files.push(Patched { change, binary: false });
-        } else if let Some(Patched { change, binary }) = files.last_mut() {
+            files.push(FileDiff { change, binary: false });
+        } else if let Some(FileDiff { change, binary }) = files.last_mut() {
             if let Some(ranges) = line.strip_prefix(b"@@ -") {
                 change.hunks.push(hunk(ranges)?);
             } else if let Some(from) = line.strip_prefix(b"rename from ") {

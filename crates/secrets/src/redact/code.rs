@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::span;
 
-pub struct Code<'a> {
+pub struct LexedSource<'a> {
     /// The inside of each string and comment, in order.
     texts: Vec<Range<usize>>,
     /// How often the code uses each name.
     names: FxHashMap<&'a str, usize>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> LexedSource<'a> {
     pub fn of(source: &'a str, language: Language) -> Self {
         let mut code = Self { texts: Vec::new(), names: FxHashMap::default() };
         let mut at = 0;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::code::{Code, is_in_name};
+use super::code::{LexedSource, is_in_name};
 use super::named::Assignment;
 use super::{TextKind, is_secret_name, span};
 
@@ -56,7 +56,7 @@ fn is_parsers_token(key: &str) -> bool {
 
 /// Outside strings and comments only a number is a literal. A name that mixes letters and digits
 /// must also be used elsewhere, in case the file's quotes were misread, as they can be in markup.
-fn is_expression(text: &str, start: usize, code: &Code) -> bool {
+fn is_expression(text: &str, start: usize, code: &LexedSource) -> bool {
     let name = leading_name(text, start);
     if !is_variable(name) {
         return name.len() < SHORTEST_SECRET;

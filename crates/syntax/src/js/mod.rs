@@ -8,4 +8,4 @@ mod tokens;
 pub use blocks::{Block, attribute, blocks};
 pub(crate) use outline::outline;
 pub use parse::{STACK, parse};
-pub use tokens::{Token, Tokens, code};
+pub use tokens::{Token, code};

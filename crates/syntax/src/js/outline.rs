@@ -1,5 +1,6 @@
 //! The functions, statements and code lines of a file.
 
+use knockon_model::text::LineIndex;
 use knockon_model::{Function, LineSet, Outline, RepoPath, Span};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{ArrowFunctionBody, Expression, Program, Statement};
@@ -8,7 +9,6 @@ use oxc_span::{GetSpan, Span as Bytes};
 
 use super::blocks::blocks;
 use super::parse::{STACK, parse};
-use crate::line_index::LineIndex;
 
 /// How the comments that a compiler, a bundler or a test runner obeys begin.
 const DIRECTIVES: [&str; 16] = [
@@ -39,23 +39,24 @@ pub(crate) fn outline(path: &RepoPath, source: &str) -> Option<Outline> {
 }
 
 fn read(path: &RepoPath, source: &str) -> Option<Outline> {
-    let mut reader = Reader { line_index: LineIndex::new(source), ..Reader::default() };
+    let mut builder =
+        OutlineBuilder { line_index: LineIndex::new(source), ..OutlineBuilder::default() };
     let mut code = source.as_bytes().to_vec();
     for block in blocks(path, source) {
-        reader.base = block.offset;
+        builder.base = block.offset;
         parse(&block, |program| {
             blank_comments(program, &mut code[block.offset..]);
-            reader.visit_program(program);
+            builder.visit_program(program);
         })?;
     }
     let lines = (1..).zip(code.split(|&byte| byte == b'\n'));
     let filled = lines.filter(|(_, line)| !line.trim_ascii().is_empty());
-    let mut outline = reader.outline;
+    let mut outline = builder.outline;
     outline.code_lines = filled.map(|(line, _)| line).collect::<LineSet>().union(&{
         // A blank line inside a template is part of its text.
-        LineSet::from_ranges(reader.templates)
+        LineSet::from_ranges(builder.templates)
     });
-    outline.bodies.extend(reader.bodies.into_iter().filter_map(|(lines, end)| {
+    outline.bodies.extend(builder.bodies.into_iter().filter_map(|(lines, end)| {
         // In `}, 1000);` the statement around the body goes on.
         let mut rest = code[end..].iter().take_while(|byte| **byte != b'\n');
         let last = lines.last - u32::from(rest.any(u8::is_ascii_alphanumeric));
@@ -82,7 +83,7 @@ fn blank_comments(program: &Program<'_>, code: &mut [u8]) {
 }
 
 #[derive(Default)]
-struct Reader {
+struct OutlineBuilder {
     line_index: LineIndex,
     /// Where the block being read starts in its file.
     base: usize,
@@ -99,7 +100,7 @@ struct Reader {
 /// Names hold at most this many of the scopes around them, so that deep nesting stays linear.
 const SCOPES_IN_A_NAME: usize = 16;
 
-impl<'a> Visit<'a> for Reader {
+impl<'a> Visit<'a> for OutlineBuilder {
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         if let Some(bytes) = executed(statement) {
             self.outline.statements.push(self.lines(bytes));
@@ -165,7 +166,7 @@ impl<'a> Visit<'a> for Reader {
     }
 }
 
-impl Reader {
+impl OutlineBuilder {
     fn assign(&mut self, at: Bytes, name: Option<impl ToString>, value: Option<&Expression<'_>>) {
         let (Some(name), Some(value)) = (name, value) else { return };
         let mut value = value.get_inner_expression();
@@ -269,61 +270,4 @@ fn executed(statement: &Statement<'_>) -> Option<Bytes> {
         _ => whole.end,
     };
     Some(Bytes::new(whole.start, header_end))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const CART: &str = "\
-import type { Item } from './item';
-// a note
-export class Cart {
-  @logged
-  total(items: Item[]) {
-    if (
-      items.length
-    ) {
-      const sum = (a, b) =>
-        a + b;
-    }
-  }
-}
-interface Shape { size: number }
-// @ts-expect-error
-exports.label = function () {
-  return `a
-
-b`;
-};
-";
-
-    #[test]
-    fn functions_take_the_names_around_them_in_either_line_ending() {
-        for source in [CART.to_owned(), CART.replace('\n', "\r\n")] {
-            let outline = outline(&RepoPath::from_normal("cart.ts"), &source).unwrap();
-            let functions: Vec<_> = (outline.functions.iter())
-                .map(|it| (it.name.as_str(), it.span.first, it.span.last, it.body.first))
-                .collect();
-            let expected =
-                [("Cart.total", 4, 12, 6), ("Cart.total.sum", 9, 10, 10), ("label", 16, 20, 17)];
-            assert_eq!(functions, expected);
-            let statements: Vec<_> = outline.statements.iter().map(|s| (s.first, s.last)).collect();
-            assert_eq!(statements, [(3, 3), (6, 7), (9, 10), (10, 10), (16, 20), (17, 19)]);
-            assert_eq!(outline.code_lines.to_string(), "1,3-20");
-        }
-    }
-
-    #[test]
-    fn a_component_counts_lines_from_the_top_of_its_file() {
-        let source = "<template>\n<p/>\n</template>\n<script>\nfunction go() {}\n</script>\n";
-        let outline = outline(&RepoPath::from_normal("A.vue"), source).unwrap();
-        assert_eq!(outline.function_at(5).unwrap().name, "go");
-        assert_eq!(outline.code_lines.to_string(), "1-6");
-    }
-
-    #[test]
-    fn a_syntax_error_gives_no_outline() {
-        assert_eq!(outline(&RepoPath::from_normal("a.js"), "function ( {"), None);
-    }
 }

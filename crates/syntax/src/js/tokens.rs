@@ -21,7 +21,7 @@ pub enum Token<'a> {
 const LONGEST_REGEX: usize = 1000;
 
 /// Yields each token with its offset.
-pub struct Tokens<'a> {
+pub(super) struct Tokens<'a> {
     source: &'a str,
     at: usize,
     previous: Token<'a>,

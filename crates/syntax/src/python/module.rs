@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use knockon_model::Span;
+use knockon_model::text::LineIndex;
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{ModModule, PythonVersion};
 use ruff_python_parser::{Mode, ParseOptions, Parsed, lexer};
 use ruff_text_size::{Ranged, TextRange, TextSize};
-
-use crate::line_index::LineIndex;
 
 /// The oldest Python that the plugin runs in. Newer syntax parses too, and is noted.
 pub(super) const OLDEST: PythonVersion = PythonVersion::PY39;

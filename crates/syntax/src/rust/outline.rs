@@ -106,37 +106,3 @@ fn header(statement: Node<'_>) -> Span {
     }
     span(statement)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_outline_has_methods_headers_and_no_comments() {
-        let source = "\
-impl<T> Cart<T> {
-    /// Sums.
-    #[inline]
-    fn total(&self) -> u32 {
-        let sum = add(
-            1, // one
-        );
-        if sum > 1 {
-            return 0;
-        }
-        sum
-    }
-}
-";
-        let found = outline(source).unwrap();
-        let span = |first, last| Span { first, last };
-        let total = &found.functions[0];
-        assert_eq!(
-            (&*total.name, total.span, total.body),
-            ("Cart::total", span(3, 12), span(5, 12))
-        );
-        assert_eq!(found.statements, [span(5, 7), span(8, 8), span(9, 9), span(11, 11)]);
-        assert_eq!(found.code_lines.ranges(), [(1, 1), (3, 13)]);
-        assert_eq!(outline("fn broken( {"), None);
-    }
-}

@@ -11,9 +11,9 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 
-use super::scanned;
 use crate::EdgeKind;
 use crate::python::form;
+use crate::python::imports::scan;
 
 /// Line, kind, module and names.
 type Statement = (u32, EdgeKind, String, String);
@@ -93,7 +93,7 @@ proptest! {
     ) {
         let start: String = statement.chars().take(cut).collect();
         let source = format!("{}\nimport last\n{after}", start.trim_end_matches('\\'));
-        prop_assert!(scanned(&source).iter().any(|import| import.specifier == "last"));
+        prop_assert!(scan(&source).unwrap().iter().any(|import| import.specifier == "last"));
     }
 
     #[test]
@@ -101,7 +101,7 @@ proptest! {
         source in r#"(import |from |import_module\(|>>> |"""|__name__|%s|[fé"'\\{}():.,#+ \n\r]){0,24}"#,
     ) {
         let lines = with_unix_newlines(&source).split('\n').count() as u32;
-        prop_assert!(scanned(&source).iter().all(|import| import.line <= lines));
+        prop_assert!(scan(&source).unwrap().iter().all(|import| import.line <= lines));
     }
 }
 
@@ -136,7 +136,7 @@ fn compare(source: &str, name: &str) -> bool {
     };
     oracle.visit_body(parsed.suite());
 
-    let imports = scanned(source);
+    let imports = scan(source).unwrap();
     let statements = imports
         .iter()
         .filter(|it| it.form <= form::GUARDED && it.kind != EdgeKind::Dynamic)

@@ -1,8 +1,8 @@
-use super::scanned;
 use crate::EdgeKind;
+use crate::python::imports::scan;
 
 fn specifiers(source: &str, kind: EdgeKind) -> Vec<String> {
-    let imports = scanned(source);
+    let imports = scan(source).unwrap();
     imports.iter().filter(|it| it.kind == kind).map(|it| it.specifier.to_owned()).collect()
 }
 

@@ -2,25 +2,28 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::percent_decode_str;
+
 /// No real path has more parts, and each part costs a look-up of the rest.
 const MAX_PARTS: usize = 128;
 
 /// A path with `/` between its parts, and `..` only at the start of a relative one.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Spelling {
+pub struct ReportedPath {
     /// Starts with `/` if it is absolute; a drive is its first part.
     pub text: String,
     /// Whether the case of ASCII letters means nothing.
     pub windows: bool,
 }
 
-impl Spelling {
+impl ReportedPath {
     pub fn new(reported: &str) -> Self {
         let url = reported.split_once("://").filter(|(scheme, _)| {
             scheme.len() > 1 && scheme.bytes().all(|b| b.is_ascii_alphabetic() || b == b'-')
         });
         let path = match url {
-            Some((_, rest)) => Cow::Owned(unescape(rest.split(['?', '#']).next().unwrap_or(rest))),
+            Some((_, rest)) => percent_decode_str(rest.split(['?', '#']).next().unwrap_or(rest))
+                .decode_utf8_lossy(),
             None => Cow::Borrowed(reported.strip_prefix(r"\\?\").unwrap_or(reported)),
         };
         let has_drive = matches!(
@@ -83,16 +86,4 @@ impl Spelling {
         }
         key
     }
-}
-
-/// Undoes a URL's `%20`.
-fn unescape(url: &str) -> String {
-    let mut pieces = url.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let byte = piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok());
-        bytes.push(byte.unwrap_or(b'%'));
-        bytes.extend(piece.bytes().skip(if byte.is_some() { 2 } else { 0 }));
-    }
-    knockon_model::text::decode(&bytes).into_owned()
 }

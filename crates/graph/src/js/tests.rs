@@ -1,12 +1,12 @@
+use knockon_model::RepoPath;
 use knockon_syntax::js::STACK;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::*;
+use super::imports::scan;
 
 fn scanned(path: &str, source: &str) -> Vec<(u32, String)> {
-    let mut imports = Imports::default();
-    scan(&RepoPath::from_normal(path), source, &mut imports).unwrap();
+    let imports = scan(&RepoPath::from_normal(path), source);
     imports.iter().map(|import| (import.line, import.specifier.to_owned())).collect()
 }
 

@@ -4,18 +4,13 @@ use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::error::Fault;
-use crate::format::is_conflict_marker;
-
-pub const MAX_DEPTH: usize = 128;
-
-/// Istanbul may keep a whole source file in one string.
-pub const MAX_STRING_BYTES: usize = 64 << 20;
+use crate::error::{Fault, MAX_DEPTH, MAX_STRING_BYTES};
+use crate::records::is_conflict_marker;
 
 const MARKER_BYTES: usize = "<<<<<<< ".len();
 
 /// Valid UTF-8 with no conflict marker. A read that finds otherwise fails with a [`Fault`].
-pub struct Guard<R> {
+pub struct CheckedReader<R> {
     input: DecodeReaderBytes<R, Vec<u8>>,
     /// The line that has been read up to, which is ahead of the parser by a buffer.
     pub line: u64,
@@ -25,7 +20,7 @@ pub struct Guard<R> {
     json: Option<JsonLimits>,
 }
 
-impl<R: Read> Guard<R> {
+impl<R: Read> CheckedReader<R> {
     pub fn xml(input: R) -> BufReader<Self> {
         Self::buffered(input, None)
     }
@@ -67,7 +62,7 @@ impl<R: Read> Guard<R> {
     }
 }
 
-impl<R: Read> Read for Guard<R> {
+impl<R: Read> Read for CheckedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
         self.is_exhausted = length == 0;

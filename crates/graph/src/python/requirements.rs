@@ -64,15 +64,15 @@ const SUFFIXES: [&str; 8] = ["python", "py", "binary", "client", "sdk", "lib", "
 const MAX_NAME: usize = 80;
 
 /// Names in lower case, without punctuation.
-pub(super) struct Declared(FxHashSet<Box<[u8]>>);
+pub(super) struct Requirements(FxHashSet<Box<[u8]>>);
 
-impl Default for Declared {
+impl Default for Requirements {
     fn default() -> Self {
         Self(TOOLING.split(' ').map(|name| squeeze(name).collect()).collect())
     }
 }
 
-impl Declared {
+impl Requirements {
     /// Adds a requirement such as `PyYAML[extra]>=6`. Comments and pip's options add nothing.
     pub fn add(&mut self, requirement: &str) {
         let requirement = requirement.split_once("#egg=").map_or(requirement, |(_, name)| name);

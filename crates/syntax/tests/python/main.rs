@@ -1,2 +1,0 @@
-mod outline;
-mod shape;
