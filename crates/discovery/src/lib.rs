@@ -7,6 +7,7 @@
 
 pub mod clients;
 pub mod config;
+mod evidence;
 mod formats;
 pub mod install;
 pub mod machine;
@@ -17,6 +18,9 @@ mod scan;
 mod target;
 
 pub use formats::{Offer, csv, html, json};
-pub use report::*;
+pub use report::{
+    Collision, ContextCost, Declared, Description, Evidence, Problem, Prompt, PromptArgument,
+    Report, Resource, ResourceTemplate, Scope, Server, Stats, Tool, Transport,
+};
 pub use scan::{Active, Options, ScanError, Source, given_command, given_url, scan};
 pub use target::{Endpoint, Launch, Target};

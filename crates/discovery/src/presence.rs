@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::clients::{CLIENTS, Client, Places};
 use crate::config::{self, Declaration};
+use crate::install::NAME;
+use crate::machine::value_of;
 use crate::{Declared, Launch, Problem, Target};
-
-const NAME: &str = "knockon";
 
 pub struct Presence {
     pub client: &'static Client,
@@ -77,7 +77,7 @@ fn standing(client: &Client, declaration: &Declaration, project: Option<&Path>) 
     if starts_it(launch) && !launch.args.iter().any(|word| word == "mcp") {
         return Standing::NoServer;
     }
-    let root = named_root(&launch.args).map(|root| cwd.join(root));
+    let root = value_of("--root", &launch.args).map(|root| cwd.join(root));
     match root {
         _ if !cwd.is_dir() => Standing::NoFolder(cwd),
         Some(root) if !root.is_dir() => Standing::NoFolder(root),
@@ -90,13 +90,6 @@ fn standing(client: &Client, declaration: &Declaration, project: Option<&Path>) 
         }
         _ => Standing::Ready,
     }
-}
-
-fn named_root(args: &[String]) -> Option<&str> {
-    args.iter().enumerate().find_map(|(at, word)| match word.as_str() {
-        "--root" => args.get(at + 1).map(String::as_str),
-        word => word.strip_prefix("--root="),
-    })
 }
 
 fn is_inside(folder: &Path, project: Option<&Path>) -> bool {

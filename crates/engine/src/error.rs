@@ -1,7 +1,5 @@
 //! The one error that every door shows.
 
-use std::fmt;
-
 use jiff::{Timestamp, Unit};
 use knockon_model::Explain;
 use serde_json::{Value, json};
@@ -9,7 +7,8 @@ use serde_json::{Value, json};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why an operation could not be done, and what to do about it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     pub code: &'static str,
     pub message: String,
@@ -21,14 +20,20 @@ impl Error {
         Self { code, message: message.into(), help: help.into() }
     }
 
+    pub fn invalid_arguments(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new("INVALID_ARGUMENTS", message, help)
+    }
+
+    pub fn internal(message: impl ToString) -> Self {
+        Self::new("INTERNAL_SERVER_ERROR", message.to_string(), "report this as a fault in knockon")
+    }
+
     pub fn cancelled() -> Self {
         Self::new("CANCELLED", "the call was cancelled", "call again for an answer")
     }
 
     pub fn to_json(&self) -> Value {
-        let now = Timestamp::now();
-        let timestamp = now.round(Unit::Millisecond).unwrap_or(now);
-        json!({"error": self.message, "code": self.code, "help": self.help, "timestamp": timestamp})
+        json!({"error": self.message, "code": self.code, "help": self.help, "timestamp": now()})
     }
 }
 
@@ -38,8 +43,8 @@ impl<E: Explain> From<E> for Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
+/// The time of an answer, to the millisecond.
+pub fn now() -> Timestamp {
+    let now = Timestamp::now();
+    now.round(Unit::Millisecond).unwrap_or(now)
 }

@@ -20,7 +20,7 @@ mod snapshot;
 mod traces;
 mod workspace;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, now};
 pub use knockon_runner::quote;
 pub use paging::{Answer, Page, Ranked};
 pub use pulse::Pulse;

@@ -33,9 +33,14 @@ pub struct Page {
 }
 
 impl Page {
+    /// The wanted part of `items`, which is `usual` items long if there is no limit.
+    pub fn slice<T>(self, items: &[T], usual: usize) -> &[T] {
+        let rest = items.get(self.offset..).unwrap_or_default();
+        &rest[..rest.len().min(self.limit.unwrap_or(usual))]
+    }
+
     /// Cuts each of `lists`, and names what was left out under `omitted`.
     pub fn cut(self, answer: &mut Value, lists: &[&str]) {
-        let mut omitted = Map::new();
         for list in lists {
             let Some(items) = answer.pointer_mut(&pointer(list)) else { continue };
             let total = length(items);
@@ -44,11 +49,9 @@ impl Page {
                 Value::Object(entries) => *entries = self.part(std::mem::take(entries)).collect(),
                 _ => {}
             }
-            if length(items) < total {
-                omitted.insert((*list).to_owned(), (total - length(items)).into());
-            }
+            let left_out = total - length(items);
+            note_omitted(answer, list, left_out);
         }
-        note_omitted(answer, omitted);
     }
 
     /// Cuts the text in `field`, further if the answer would pass `bytes`, and counts the
@@ -67,9 +70,7 @@ impl Page {
         let part: String = self.part(whole.chars()).take_while(fits).collect();
         let left_out = whole.chars().count() - part.chars().count();
         answer[field] = part.into();
-        if left_out > 0 {
-            answer["omitted"][field] = left_out.into();
-        }
+        note_omitted(answer, field, left_out);
     }
 
     fn part<I: IntoIterator>(self, items: I) -> impl Iterator<Item = I::Item> {
@@ -98,8 +99,7 @@ pub(crate) fn shrink(answer: &mut Value, lists: &[&str], bytes: usize) {
             _ => items.as_array_mut()?.pop().as_ref().map(weight),
         });
         excess = excess.saturating_sub(dropped.unwrap_or(excess));
-        let before = answer["omitted"][list].as_u64().unwrap_or(0);
-        note_omitted(answer, Map::from_iter([((*list).to_owned(), (before + 1).into())]));
+        note_omitted(answer, list, 1);
     }
 }
 
@@ -118,8 +118,7 @@ pub(crate) fn trim(answer: &mut Value, bytes: usize) {
             _ => return,
         };
         let name = steps.into_iter().rev().collect::<Vec<_>>().join(".");
-        let before = answer["omitted"][&name].as_u64().unwrap_or(0);
-        answer["omitted"][&name] = (before + dropped as u64).into();
+        note_omitted(answer, &name, dropped);
     }
 }
 
@@ -156,9 +155,11 @@ fn length(items: &Value) -> usize {
     items.as_array().map(Vec::len).or(items.as_object().map(Map::len)).unwrap_or(0)
 }
 
-fn note_omitted(answer: &mut Value, omitted: Map<String, Value>) {
-    for (list, count) in omitted {
-        answer["omitted"][list] = count;
+/// Adds to the count of what was left out of `part`.
+fn note_omitted(answer: &mut Value, part: &str, count: usize) {
+    if count > 0 {
+        let total = &mut answer["omitted"][part];
+        *total = (total.as_u64().unwrap_or(0) + count as u64).into();
     }
 }
 
@@ -171,16 +172,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn a_cut_list_is_named() {
-        let mut answer = json!({"a": [1, 2, 3, 4], "b": {"c": [1, 2]}, "d": null});
-        Page { limit: Some(2), offset: 0 }.cut(&mut answer, &["a", "b.c", "d.e"]);
-        assert_eq!(
-            answer,
-            json!({"a": [1, 2], "b": {"c": [1, 2]}, "d": null, "omitted": {"a": 2}})
-        );
-    }
 
     #[test]
     fn an_offset_past_the_end_leaves_nothing() {

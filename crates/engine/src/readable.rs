@@ -1,6 +1,6 @@
 //! The one check before a project file's content leaves knockon, for a model or a client.
 
-use std::{fmt, io};
+use std::io;
 
 use knockon_model::{Files, RepoPath, text};
 
@@ -45,15 +45,20 @@ const SECRET_STARTS: &[&str] = &[
 ];
 
 /// Why a file is not read out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Withheld {
-    /// Missing, ignored, or in a folder that is no part of the project.
+    #[error("ignored, or no file of the project")]
     Unlisted,
+    #[error("a link")]
     Link,
+    #[error("may hold secrets")]
     Secret,
+    #[error("binary")]
     Binary,
     /// With the limit in bytes.
+    #[error("larger than the limit of {} KB", .0 >> 10)]
     TooLarge(u64),
+    #[error("cannot be read: {0}")]
     Unreadable(String),
 }
 
@@ -119,18 +124,5 @@ impl Withheld {
             Self::Unreadable(_) => ("FILE_UNREADABLE", "make it a file that you may read"),
         };
         Error::new(code, format!("{path} is not read out: {self}"), help)
-    }
-}
-
-impl fmt::Display for Withheld {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unlisted => f.write_str("ignored, or no file of the project"),
-            Self::Link => f.write_str("a link"),
-            Self::Secret => f.write_str("may hold secrets"),
-            Self::Binary => f.write_str("binary"),
-            Self::TooLarge(limit) => write!(f, "larger than the limit of {} KB", limit >> 10),
-            Self::Unreadable(why) => write!(f, "cannot be read: {why}"),
-        }
     }
 }

@@ -33,11 +33,8 @@ impl Call<'_> {
         match beside_user {
             Some(location) => {
                 let inside = root.confine(&location.to_string_lossy()).ok();
-                self.report_at(
-                    inside.as_ref().map_or(typed.to_owned(), RepoPath::to_string),
-                    inside,
-                    location,
-                )
+                let name = inside.as_ref().map_or(typed.to_owned(), RepoPath::to_string);
+                self.report_at(name, inside, location)
             }
             None if self.door == Door::CommandLine && root.confine(typed).is_err() => {
                 Err(unreadable(typed, &io::ErrorKind::NotFound.into()))
@@ -61,11 +58,8 @@ impl Call<'_> {
         let about = fs::metadata(&location).map_err(|error| unreadable(&name, &error))?;
         if !about.is_file() {
             let what = if about.is_dir() { "a folder" } else { "not a regular file" };
-            return Err(Error::new(
-                "REPORT_UNREADABLE",
-                format!("{name} is {what}"),
-                "name the report's own file",
-            ));
+            let message = format!("{name} is {what}");
+            return Err(Error::new("REPORT_UNREADABLE", message, "name the report's own file"));
         }
         let limit = self.workspace.settings()?.limits.report_bytes;
         if about.len() > limit {

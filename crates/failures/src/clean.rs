@@ -6,20 +6,21 @@ use std::sync::LazyLock;
 use knockon_secrets::redact;
 use regex::Regex;
 
+use crate::regex;
+
 /// Stands where the middle of a long text was.
 pub const CUT: &str = "\n[…]\n";
 
 /// Drops colour codes and other control characters, apart from line feeds and tabs.
 pub fn plain(text: &str) -> Cow<'_, str> {
     static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = concat!(
+        regex(concat!(
             r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)",
             // XML forbids the escape character, so pytest spells it out, Surefire escapes it
             // twice, and others replace it.
             r"|(?:#x1B|&(?:amp)?#27;|\u{fffd})\[[0-9;]*m",
             r"|[\p{Cc}--\n\t]",
-        );
-        Regex::new(pattern).expect("the pattern is valid")
+        ))
     });
     CONTROL.replace_all(text, "")
 }

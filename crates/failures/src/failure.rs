@@ -22,12 +22,8 @@ pub fn read_failure(
     read(error_type, message, traceback, project, false)
 }
 
-/// [`read_failure`] for a report, which another machine may have written with secrets of its own.
-pub fn read_reported(kind: &str, message: &str, traceback: &str, project: &Project) -> Failure {
-    read(Some(kind), message, traceback, project, true)
-}
-
-fn read(
+/// `is_reported` is for a report, which another machine may have written with secrets of its own.
+pub fn read(
     error_type: Option<&str>,
     message: &str,
     traceback: &str,

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use knockon_model::{Failure, RepoPath, TestId};
 use regex::{Captures, Regex};
 
+use crate::regex;
+
 /// Equal for failures with the same error type, deepest project frame and [`pattern`].
 /// An import of something that is missing has one cause, whichever line tries it.
 pub fn group_id(test: &TestId, failure: &Failure) -> String {
@@ -91,10 +93,6 @@ fn without_numbers(line: &str) -> String {
         format!("{}#", if is_name { letters } else { "" })
     });
     SERIES.replace_all(&line, "#").into_owned()
-}
-
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
 }
 
 #[cfg(test)]

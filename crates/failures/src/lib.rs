@@ -44,3 +44,7 @@ impl<'a> Project<'a> {
         self.matcher.find(reported, self.hints).map(|file| self.files.tree().path(file))
     }
 }
+
+fn regex(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("the pattern is valid")
+}

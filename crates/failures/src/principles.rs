@@ -27,59 +27,33 @@ pub fn by_number(number: u8) -> Option<&'static Principle> {
     ALL.iter().find(|principle| principle.number == number)
 }
 
+#[rustfmt::skip]
 pub static ALL: [Principle; 9] = [
-    Principle {
-        number: 1,
-        name: "Understand the system",
-        guidance: "Read the test and the code that it reaches before you edit either. Write down what the test expects, and how the code is meant to deliver it.",
-        calls_for: &[Source, Notes],
-    },
-    Principle {
-        number: 2,
-        name: "Make it fail",
-        guidance: "Run the test alone, more than once. If it fails only sometimes or only beside others, vary the order, seed and clock until it fails at will. Write down the command and how often it failed.",
-        calls_for: &[Reproduce],
-    },
-    Principle {
-        number: 3,
-        name: "Quit thinking and look",
-        guidance: "Get the real values at the failing line, from the locals, a print or a debugger. Write down what you saw, apart from what you suppose.",
-        calls_for: &[Source, Locals],
-    },
-    Principle {
-        number: 4,
-        name: "Divide and conquer",
-        guidance: "Test a point halfway between where the data is right and where it is wrong, or halve the changes since the last pass. Repeat, and write down the smallest part that still holds the fault.",
-        calls_for: &[Changes, Suspects],
-    },
-    Principle {
-        number: 5,
-        name: "Change one thing at a time",
-        guidance: "Make one edit and run the test. If it did not help, undo it before the next. Write down each edit with its result.",
-        calls_for: &[Suspects, Reproduce],
-    },
-    Principle {
-        number: 6,
-        name: "Keep an audit trail",
-        guidance: "Read the notes so far. Add what you tried, in order, with what came of it and what it rules out, so that someone else could carry on from here.",
-        calls_for: &[Notes],
-    },
-    Principle {
-        number: 7,
-        name: "Check the plug",
-        guidance: "Test what you have taken for granted: that the edited file is the one that runs, and that versions, settings, fixtures and caches are what you think. Write down what you checked.",
-        calls_for: &[Changes, Reproduce],
-    },
-    Principle {
-        number: 8,
-        name: "Get a fresh view",
-        guidance: "Give the symptoms, without your theory, to another person or agent, or read the documentation of the library concerned. Write down any other explanation that fits the facts.",
-        calls_for: &[Notes, Source],
-    },
-    Principle {
-        number: 9,
-        name: "If you didn't fix it, it ain't fixed",
-        guidance: "Undo the fix and see the test fail, then restore it and record a passing run. Run the other tests that the fix affects. Write down the cause, and why the fix removes it.",
-        calls_for: &[Reproduce, Changes],
-    },
+    rule(1, "Understand the system", &[Source, Notes],
+        "Read the test and the code that it reaches before you edit either. Write down what the test expects, and how the code is meant to deliver it."),
+    rule(2, "Make it fail", &[Reproduce],
+        "Run the test alone, more than once. If it fails only sometimes or only beside others, vary the order, seed and clock until it fails at will. Write down the command and how often it failed."),
+    rule(3, "Quit thinking and look", &[Source, Locals],
+        "Get the real values at the failing line, from the locals, a print or a debugger. Write down what you saw, apart from what you suppose."),
+    rule(4, "Divide and conquer", &[Changes, Suspects],
+        "Test a point halfway between where the data is right and where it is wrong, or halve the changes since the last pass. Repeat, and write down the smallest part that still holds the fault."),
+    rule(5, "Change one thing at a time", &[Suspects, Reproduce],
+        "Make one edit and run the test. If it did not help, undo it before the next. Write down each edit with its result."),
+    rule(6, "Keep an audit trail", &[Notes],
+        "Read the notes so far. Add what you tried, in order, with what came of it and what it rules out, so that someone else could carry on from here."),
+    rule(7, "Check the plug", &[Changes, Reproduce],
+        "Test what you have taken for granted: that the edited file is the one that runs, and that versions, settings, fixtures and caches are what you think. Write down what you checked."),
+    rule(8, "Get a fresh view", &[Notes, Source],
+        "Give the symptoms, without your theory, to another person or agent, or read the documentation of the library concerned. Write down any other explanation that fits the facts."),
+    rule(9, "If you didn't fix it, it ain't fixed", &[Reproduce, Changes],
+        "Undo the fix and see the test fail, then restore it and record a passing run. Run the other tests that the fix affects. Write down the cause, and why the fix removes it."),
 ];
+
+const fn rule(
+    number: u8,
+    name: &'static str,
+    calls_for: &'static [Exhibit],
+    guidance: &'static str,
+) -> Principle {
+    Principle { number, name, guidance, calls_for }
+}

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use knockon_secrets::{is_secret_name, named_literals, variable_listings};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::quoted_source::QuotedSource;
 
@@ -19,6 +20,9 @@ const MAX_SECRETS: usize = 100;
 /// pytest shortens a long value to its two ends, with this between them.
 const ELLIPSIS: &str = "...";
 
+const ESCAPED_IN_URL: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
 /// The values of this process's secret variables, which the tests that it starts inherit.
 static ENVIRONMENT: LazyLock<Vec<String>> = LazyLock::new(|| {
     let secret = std::env::vars_os().filter(|(name, _)| is_secret_name(&name.to_string_lossy()));
@@ -31,12 +35,7 @@ fn spellings(secret: &str) -> Vec<String> {
     let python = secret.replace('\\', r"\\").replace('\n', r"\n");
     let bare = ["Bearer ", "Basic "].iter().find_map(|scheme| secret.strip_prefix(scheme));
     let lines = secret.lines().map(str::trim).filter(|line| line.len() >= MIN_INSIDE_WORD);
-    let in_url = secret.bytes().map(|byte| match byte {
-        b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
-    let in_url: String = in_url.collect();
+    let in_url = utf8_percent_encode(secret, ESCAPED_IN_URL).to_string();
     let forms = [secret, &in_url, &json[1..json.len() - 1], &python, &python.replace('\'', r"\'")];
     forms.into_iter().chain(bare).chain(lines).map(str::to_owned).collect()
 }
@@ -157,9 +156,8 @@ pub fn without_unknown(message: &str, traceback: &str, source: &QuotedSource) ->
 }
 
 /// A string as Python's `repr` writes it.
-static STRING: LazyLock<regex::Regex> = LazyLock::new(|| {
-    regex::Regex::new(r#"'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#).expect("the pattern is valid")
-});
+static STRING: LazyLock<regex::Regex> =
+    LazyLock::new(|| crate::regex(r#"'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#));
 
 /// Whether `text` has a word such as `DB_PASSWORD`.
 fn names_variable(text: &str) -> bool {

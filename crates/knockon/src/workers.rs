@@ -53,7 +53,8 @@ pub async fn run<T: Send + 'static>(
         let _running = running;
         work(&progress)
     });
-    done.await.unwrap_or_else(|_| Err(internal_error()))
+    let (message, help) = ("knockon met a fault of its own", "report it, with the server's log");
+    done.await.unwrap_or_else(|_| Err(Error::new("INTERNAL_SERVER_ERROR", message, help)))
 }
 
 struct CancelOnDrop(Arc<Progress>);
@@ -62,14 +63,6 @@ impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.cancel();
     }
-}
-
-pub fn internal_error() -> Error {
-    Error::new(
-        "INTERNAL_SERVER_ERROR",
-        "knockon met a fault of its own",
-        "report it, with the server's log",
-    )
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use knockon_model::Explain;
 use serde_json::Value;
 
 use super::{Format, MAX_TYPES, Order};
+use crate::tree::is_device;
 
 const NAME_LETTERS: usize = 48;
 const SUMMARY_LETTERS: usize = 600;
@@ -110,14 +111,9 @@ fn slug(name: &str) -> String {
     let mut slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     slug.truncate(NAME_LETTERS);
     let slug = slug.trim_end_matches('-');
-    let is_device = matches!(slug, "con" | "prn" | "aux" | "nul")
-        || matches!(
-            slug.as_bytes(),
-            [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-        );
     match slug {
         "" => "document".to_owned(),
-        _ if is_device => format!("{slug}-document"),
+        _ if is_device(slug) => format!("{slug}-document"),
         _ => slug.to_owned(),
     }
 }

@@ -36,16 +36,10 @@ pub enum Measured {
     },
 }
 
-/// One file with its facts, ready to send.
+/// The facts and the start of a file that does not fit whole.
 #[derive(Debug)]
-pub struct Section {
-    pub text: String,
-    /// Set if only the start of the file fits.
-    pub excerpt: Option<Excerpt>,
-}
-
-#[derive(Clone, Copy, Debug)]
 pub struct Excerpt {
+    pub text: String,
     pub shown: usize,
     pub lines: usize,
 }
@@ -54,7 +48,8 @@ pub struct Excerpt {
 #[derive(Debug)]
 pub struct Sections {
     text: String,
-    room: usize,
+    /// In tokens.
+    pub room: usize,
 }
 
 /// An estimate, as each model has a tokenizer of its own. Numbered code takes about three bytes
@@ -68,11 +63,6 @@ impl Sections {
     pub fn new(what: &str, target: &RepoPath, room: usize) -> Self {
         let text = format!("# Target\n\nThe {what} {}\n\n", quoted(target));
         Self { room: room.saturating_sub(tokens(&text)), text }
-    }
-
-    /// In tokens.
-    pub fn room(&self) -> usize {
-        self.room
     }
 
     /// Adds `text` if it fits.
@@ -98,27 +88,24 @@ impl Sections {
     }
 }
 
-impl Section {
-    pub fn whole(facts: &FileFacts, source: &str) -> Self {
-        let listing: String = numbered(&facts.path, source).into_iter().collect();
-        Self { text: facts.written() + &fenced(&listing), excerpt: None }
+impl FileFacts {
+    /// The facts and the whole file, ready to send.
+    pub fn with_source(&self, source: &str) -> String {
+        self.written() + &fenced(&numbered(&self.path, source).concat())
     }
 
     /// As many of the first lines as fit in `room` tokens; `None` if not even one does.
-    pub fn start(facts: &FileFacts, source: &str, room: usize) -> Option<Self> {
-        let (head, lines) = (facts.written(), numbered(&facts.path, source));
+    pub fn with_start(&self, source: &str, room: usize) -> Option<Excerpt> {
+        let (head, lines) = (self.written(), numbered(&self.path, source));
         let with = |shown: usize| {
             let cut = format!("Only lines 1-{shown} of {} are shown.\n\n", lines.len());
             format!("{head}{cut}{}", fenced(&lines[..shown].concat()))
         };
         let counts: Vec<_> = (1..=lines.len()).collect();
         let shown = counts.partition_point(|&count| tokens(&with(count)) <= room);
-        let excerpt = Some(Excerpt { shown, lines: lines.len() });
-        (shown > 0).then(|| Self { text: with(shown), excerpt })
+        (shown > 0).then(|| Excerpt { text: with(shown), shown, lines: lines.len() })
     }
-}
 
-impl FileFacts {
     fn written(&self) -> String {
         let mut text = format!("# File {}\n\n", quoted(&self.path));
         let paths = |paths: &[RepoPath]| listed(paths.iter().map(quoted), LISTED, ", ");
@@ -164,10 +151,7 @@ impl Display for Measured {
 /// Each line with its number and its line end, and without secrets.
 fn numbered(path: &str, source: &str) -> Vec<String> {
     let clean = redact_source(path, source);
-    (1..)
-        .zip(clean.lines())
-        .map(|(number, line): (usize, _)| format!("{number}| {line}\n"))
-        .collect()
+    clean.lines().zip(1..).map(|(line, number)| format!("{number}| {line}\n")).collect()
 }
 
 /// A code block that nothing in `lines` can close.

@@ -7,7 +7,7 @@ mod schema;
 use crate::Format;
 
 pub use answer::{Draft, Drafts, UnusableAnswer};
-pub use context::{Excerpt, FileFacts, Measured, Section, Sections, tokens};
+pub use context::{Excerpt, FileFacts, Measured, Sections, tokens};
 
 /// How many documents one request may ask for, or give.
 pub const MAX_TYPES: usize = 12;

@@ -54,8 +54,8 @@ impl Provider {
             let result = match known {
                 Some((_, error)) => Err(error),
                 None => self.ask(&client, request).await.map_err(|setback| {
-                    let error = self.error(setback);
-                    if error.fault.is_general() {
+                    let (fault, error) = (setback.fault, self.error(setback));
+                    if fault.is_general() {
                         hopeless.borrow_mut().push((&request.model, error.clone()));
                     }
                     error

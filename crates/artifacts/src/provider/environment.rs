@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use url::Url;
 
-use super::{Fault, Provider, ProviderError, Service, gemini, openai};
+use super::{Provider, ProviderError, Service, gemini, openai};
 
 type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -39,7 +39,7 @@ impl Provider {
                 let key = key(get, &["OPENAI_API_KEY"])?;
                 if key.is_none() && get(service.base_variable()).is_none() {
                     return Err(ProviderError::new(
-                        Fault::NoKey,
+                        "NO_API_KEY",
                         "the openai provider has neither an address nor a key",
                         "set OPENAI_BASE_URL to your server, such as http://127.0.0.1:8080/v1, or \
                          OPENAI_API_KEY for OpenAI's own; an agent needs neither to write with \
@@ -75,8 +75,7 @@ fn service(name: Option<String>) -> Result<Service, ProviderError> {
     match name.map(|name| name.trim().to_lowercase()).as_deref() {
         None | Some("gemini") => Ok(Service::Gemini),
         Some("openai") => Ok(Service::OpenAi),
-        Some(other) => Err(ProviderError::new(
-            Fault::Setting,
+        Some(other) => Err(ProviderError::bad_setting(
             format!("there is no provider named {other:?}"),
             "set KNOCKON_PROVIDER or --provider to gemini, or to openai for any \
              OpenAI-compatible server",
@@ -89,8 +88,7 @@ fn key(get: Variables, names: &[&str]) -> Result<Option<String>, ProviderError> 
     let given = |name| get(name).filter(|key| !key.starts_with("${"));
     match names.iter().find_map(|name| Some((name, given(name)?))) {
         Some((name, key)) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Err(ProviderError::new(
-                Fault::Setting,
+            Err(ProviderError::bad_setting(
                 format!("{name} holds a space, a line break or a character that no key has"),
                 "set it to the key alone",
             ))
@@ -104,7 +102,7 @@ fn base(get: Variables, name: &str, default: &str) -> Result<Url, ProviderError>
     let url = Url::parse(get(name).as_deref().unwrap_or(default)).ok();
     url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
         let help = format!("write it in the form of {default}");
-        ProviderError::new(Fault::Setting, format!("{name} is not an http or https URL"), help)
+        ProviderError::bad_setting(format!("{name} is not an http or https URL"), help)
     })
 }
 
@@ -124,7 +122,7 @@ fn number(
         text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
             let help =
                 format!("set it to a whole number from {} to {}", range.start(), range.end());
-            ProviderError::new(Fault::Setting, format!("{name} cannot be {text:?}"), help)
+            ProviderError::bad_setting(format!("{name} cannot be {text:?}"), help)
         })
     };
     get(name).map(parse).transpose()

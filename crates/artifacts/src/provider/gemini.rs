@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::error::Setback;
-use super::{Fault, Part, Request, Usage, refusal};
+use super::refusal::{self, items};
+use super::{Fault, Part, Request, Usage};
 
 pub const BASE: &str = "https://generativelanguage.googleapis.com";
 pub const DEFAULT_MODEL: &str = "gemini-4-hydrogen";
@@ -73,8 +74,4 @@ fn unfinished(status: &str, answer: &Value) -> Setback {
 fn errors(answer: &Value) -> impl Iterator<Item = &Value> {
     let of_steps = items(&answer["steps"]).map(|step| &step["error"]);
     items(&answer["errors"]).chain(of_steps).filter(|error| error.is_object())
-}
-
-pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

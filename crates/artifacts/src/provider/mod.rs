@@ -21,7 +21,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-pub use error::{Fault, ProviderError};
+use error::Fault;
+pub use error::ProviderError;
 
 /// A model service, and how to reach it. It has no `Debug`, as it holds the key.
 pub struct Provider {

@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::Fault;
 use super::error::Setback;
-use super::gemini::items;
 
 const BLOCKS: &[&str] = &[
     "blocklist",
@@ -118,4 +117,8 @@ fn body_delay(error: &Value, message: &str) -> Option<Duration> {
 
 fn seconds(number: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(number.parse().ok()?).ok()
+}
+
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use knockon_model::Progress;
+use knockon_model::{Explain, Progress};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use reqwest::StatusCode;
@@ -46,7 +46,7 @@ fn a_cancelled_batch_sends_nothing() {
     let progress = Progress::default();
     progress.cancel();
     let results = provider.ask_all(&[request()], &progress);
-    assert_eq!(results[0].as_ref().unwrap_err().fault, Fault::Cancelled);
+    assert_eq!(results[0].as_ref().unwrap_err().code(), "CANCELLED");
     assert!(server.accept().is_err());
 }
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::ArtifactType;
 
 /// A document in the tree, as the index records it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     #[serde(default)]
@@ -116,24 +116,7 @@ impl Origin {
 impl Entry {
     /// A file that the index does not know. The caller fills in its id and path.
     pub(super) fn found(source_path: RepoPath, kind: String, created_at: Timestamp) -> Self {
-        Self {
-            id: String::new(),
-            source_path,
-            artifact_path: RepoPath::root(),
-            kind,
-            created_at,
-            model: None,
-            prompt_hash: None,
-            prompt: None,
-            options: Value::Null,
-            origin: Origin::default(),
-            content_hash: None,
-            entry_hash: None,
-            hash_on_disk: None,
-            edited: false,
-            unindexed: true,
-            superseded: false,
-        }
+        Self { source_path, kind, created_at, unindexed: true, ..Self::default() }
     }
 
     pub(super) fn written(

@@ -7,7 +7,6 @@ use serde_json::{Deserializer, Value};
 use super::disk::Disk;
 use super::{Entry, Result, TreeError};
 
-pub const INDEX: &str = ".index.json";
 pub const MAX_INDEX_BYTES: u64 = 256 << 20;
 const VERSION: u64 = 1;
 
@@ -98,6 +97,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
+    use super::super::layout::INDEX;
     use super::*;
 
     proptest! {

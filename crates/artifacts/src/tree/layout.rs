@@ -2,8 +2,7 @@
 
 use knockon_model::RepoPath;
 
-use super::index::INDEX;
-
+pub const INDEX: &str = ".index.json";
 pub const BACKUPS: &str = ".backups";
 pub const DRAFTS: &str = ".drafts";
 const WORKSPACE: &str = "_workspace";

@@ -22,7 +22,9 @@ use knockon_model::{ArtifactSettings, Conflict, RepoPath, Warning, text};
 use disk::Disk;
 pub use entry::{Document, Entry, Format, Origin, Recipe, content_hash};
 pub use error::TreeError;
-use index::{INDEX, Index};
+use index::Index;
+use layout::INDEX;
+pub(crate) use layout::is_device;
 pub use names::ArtifactType;
 pub use writer::{Changes, Outcome, SetAside, Writer};
 

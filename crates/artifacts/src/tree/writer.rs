@@ -11,8 +11,8 @@ use std::mem::take;
 use jiff::Timestamp;
 use knockon_model::{RepoPath, text};
 
-use super::index::{self, INDEX, MAX_INDEX_BYTES};
-use super::layout::{self, BACKUPS};
+use super::index::{self, MAX_INDEX_BYTES};
+use super::layout::{self, BACKUPS, INDEX};
 use super::names::{self, FOLDER_MARK};
 use super::{Document, Entry, MAX_DOCUMENT_BYTES, Result, Tree, TreeError, content_hash, entry};
 

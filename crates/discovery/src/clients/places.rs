@@ -129,10 +129,6 @@ impl Places {
 }
 
 impl Place {
-    pub const fn new(base: Base, path: &'static str) -> Place {
-        Place { base, path, systems: &[Os::Linux, Os::MacOs, Os::Windows] }
-    }
-
     pub const fn on(self, systems: &'static [Os]) -> Place {
         Place { systems, ..self }
     }

@@ -313,7 +313,7 @@ const GEMINI_USER: Place = at(GEMINI, ".gemini/settings.json");
 const GEMINI_PROJECT: Place = at(Project, ".gemini/settings.json");
 
 const fn at(base: Base, path: &'static str) -> Place {
-    Place::new(base, path)
+    Place { base, path, systems: &[Linux, MacOs, Windows] }
 }
 
 const fn usual(place: Place) -> File {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::variables::is_name;
+use crate::Launch;
 use crate::clients::Os;
 
 const MAX_PATH: usize = 4096;
@@ -35,6 +35,14 @@ pub fn words(line: &str, os: Os) -> (Vec<String>, bool) {
 /// The two halves of `NAME=value`.
 pub fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| is_name(name))
+}
+
+/// `NAME=value program arguments`, in its parts. The program is empty if there is none.
+pub fn launch_of(words: Vec<String>) -> Launch {
+    let settings = Vec::from_iter(words.iter().map_while(|word| assignment(word)));
+    let mut rest = words[settings.len()..].iter().cloned();
+    let env = settings.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+    Launch { command: rest.next().unwrap_or_default(), args: rest.collect(), env, cwd: None }
 }
 
 /// How much of the line is one unquoted path, which may hold spaces.
@@ -76,4 +84,9 @@ fn starts_path(text: &str) -> bool {
 pub fn on_disk(text: &str) -> Option<&Path> {
     let network = matches!(text.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]);
     Some(Path::new(text)).filter(|path| path.is_absolute() && !network)
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -1,6 +1,5 @@
 //! One entry of a file, in any client's spelling.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -52,15 +51,11 @@ fn launch(fields: &Value, os: Os) -> Option<(Target, Option<&'static str>)> {
         Value::String(line) => command_line::split(line, os),
         _ => return None,
     };
-    let mut words = words.into_iter().peekable();
-    let mut env: BTreeMap<_, _> =
-        CLIENTS.iter().flat_map(|client| map(&rest[client.spelling.env])).collect();
-    while let Some((name, value)) = words.peek().and_then(|word| command_line::assignment(word)) {
-        env.insert(name.to_owned(), value.to_owned());
-        words.next();
+    let Launch { command, mut args, env: assigned, .. } = command_line::launch_of(words);
+    if command.trim().is_empty() {
+        return None;
     }
-    let command = words.next().filter(|word| !word.trim().is_empty())?;
-    let mut args: Vec<_> = words.collect();
+    let env = CLIENTS.iter().flat_map(|it| map(&rest[it.spelling.env])).chain(assigned).collect();
     if let Value::String(line) = &rest["args"] {
         let (words, whole) = command_line::words(line, os);
         args.extend(words);
@@ -69,10 +64,8 @@ fn launch(fields: &Value, os: Os) -> Option<(Target, Option<&'static str>)> {
         args.extend(list(&rest["args"]));
     }
     let launch = Launch { command, args, env, cwd: text(&fields["cwd"]).map(PathBuf::from) };
-    Some((
-        Target::Launch(launch),
-        (!closed).then_some("its command has a quote that is never closed"),
-    ))
+    let fault = (!closed).then_some("its command has a quote that is never closed");
+    Some((Target::Launch(launch), fault))
 }
 
 fn endpoint(fields: &Value, kind: &str, client: &Client) -> Option<Endpoint> {

@@ -2,7 +2,7 @@
 //!
 //! The dotenv crates fill `$NAME` in from this process's environment, which clients do not.
 
-use super::variables::is_name;
+use super::command_line::is_name;
 
 pub fn parse(text: &str) -> Vec<(String, String)> {
     let mut pairs = Vec::new();

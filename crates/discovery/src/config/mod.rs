@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-pub(crate) use self::command_line::assignment;
+pub(crate) use self::command_line::{assignment, launch_of};
 use self::document::Documents;
 use self::entry::Entry;
 use self::resolve::Resolved;

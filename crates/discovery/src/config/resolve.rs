@@ -71,7 +71,7 @@ fn launch<'a>(
     }
     let cwd = written.cwd.as_ref().map(|cwd| expander.expand(&cwd.to_string_lossy()));
     let cwd = cwd.map(|cwd| expander.path(&cwd, base)).or(base.map(Path::to_owned));
-    expander.leave(&written.env);
+    expander.own = Some(&written.env);
     let args = written.args.iter().map(|arg| expander.expand(arg)).collect();
     Launch { command, args, env, cwd }
 }

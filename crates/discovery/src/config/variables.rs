@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use knockon_secrets::is_secret_name;
 
+use super::command_line::is_name;
 use super::secrets::Secrets;
 use super::{Origin, document};
 use crate::clients::{Os, Syntax};
@@ -16,7 +17,8 @@ const MAX_DRAWN_KIB: usize = 256;
 pub struct Expander<'a> {
     origin: Origin<'a>,
     /// The entry's own `env`, from which a bridge such as mcp-remote fills in its arguments.
-    own: Option<&'a BTreeMap<String, String>>,
+    /// An unset reference to one of these names is left for it.
+    pub own: Option<&'a BTreeMap<String, String>>,
     drawn: usize,
     pub secrets: Secrets,
     /// The first thing that could not be had.
@@ -38,11 +40,6 @@ impl<'a> Expander<'a> {
             borrowed: false,
             uses_project: false,
         }
-    }
-
-    /// From now on, leaves unset references to these names for the server to fill in.
-    pub fn leave(&mut self, own: &'a BTreeMap<String, String>) {
-        self.own = Some(own);
     }
 
     /// What is filled in is not searched again.
@@ -201,9 +198,4 @@ impl<'a> Expander<'a> {
     fn knows(&self, syntax: Syntax) -> bool {
         self.origin.client.variables.contains(&syntax)
     }
-}
-
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -3,16 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::file::Opened;
-use super::{NAME, Request, entry, splice};
+use super::{Destination, NAME, Request, entry, splice};
 use crate::Scope;
-use crate::clients::{Client, File, Format, Key, PROJECT, Places};
-
-pub struct Destination {
-    pub path: PathBuf,
-    pub scope: Scope,
-    pub format: Format,
-    pub keys: Vec<Key>,
-}
+use crate::clients::{Client, File, Format, PROJECT, Places};
 
 /// The file that has the entry already, or else the usual one of the installed edition.
 pub fn of(client: &Client, request: &Request) -> Result<Destination, String> {

@@ -2,9 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::destination::Destination;
 use super::splice::Step;
-use super::{NAME, Request, Status};
+use super::{Destination, NAME, Request, Status};
 use crate::clients::{Client, Format, Key, Os, Switch, Syntax};
 use crate::config::entry::{Entry, list};
 use crate::{Scope, Target};

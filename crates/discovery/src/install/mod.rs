@@ -11,11 +11,10 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::destination::Destination;
 use self::entry::{Plan, Wanted};
 use self::file::Opened;
 use crate::Scope;
-use crate::clients::{Client, Places};
+use crate::clients::{Client, Format, Key, Places};
 
 /// The name of the entry.
 pub const NAME: &str = "knockon";
@@ -56,22 +55,21 @@ pub enum Status {
     Failed,
 }
 
+/// The file that gets the entry.
+struct Destination {
+    path: PathBuf,
+    scope: Scope,
+    format: Format,
+    keys: Vec<Key>,
+}
+
 pub fn install(client: &'static Client, request: &Request) -> Change {
-    let mut change = Change {
-        client: client.id,
-        path: String::new(),
-        status: Status::Failed,
-        diff: String::new(),
-        note: None,
-    };
-    let done = destination::of(client, request).and_then(|to| {
-        change.path = to.path.display().to_string();
-        edit(client, &to, request)
-    });
-    match done {
-        Ok((status, diff, note)) => Change { status, diff, note, ..change },
-        Err(cause) => Change { note: Some(cause), ..change },
-    }
+    let to = destination::of(client, request);
+    let path = to.as_ref().map(|to| to.path.display().to_string()).unwrap_or_default();
+    let (status, diff, note) = to
+        .and_then(|to| edit(client, &to, request))
+        .unwrap_or_else(|cause| (Status::Failed, String::new(), Some(cause)));
+    Change { client: client.id, path, status, diff, note }
 }
 
 /// The name under which this program is on `PATH`, if it is. A package manager keeps such a link

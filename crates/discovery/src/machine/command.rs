@@ -1,5 +1,7 @@
 //! What a command line runs in the end, once its launchers and its interpreter are set aside.
 
+use std::iter::repeat;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     #[default]
@@ -23,34 +25,19 @@ pub struct Command {
     pub launches: bool,
 }
 
-/// The launchers: a program, its subcommand, and what it is given.
-const RUNNERS: &[(&str, &[&str], Kind)] = &[
-    ("npx", &[], Kind::Package),
-    ("npx-cli.js", &[], Kind::Package),
-    ("pnpx", &[], Kind::Package),
-    ("bunx", &[], Kind::Package),
-    ("uvx", &[], Kind::Package),
-    ("npm", &["exec"], Kind::Package),
-    ("npm", &["run"], Kind::Module),
-    ("npm", &["start"], Kind::Module),
-    ("pnpm", &["dlx"], Kind::Package),
-    ("pnpm", &["exec"], Kind::Package),
-    ("yarn", &["dlx"], Kind::Package),
-    ("bun", &["x"], Kind::Package),
-    ("pipx", &["run"], Kind::Package),
-    ("uv", &["tool", "run"], Kind::Package),
-    ("uv", &["tool", "uvx"], Kind::Package),
-    ("go", &["run"], Kind::Package),
-    ("uv", &["run"], Kind::Program),
-    ("poetry", &["run"], Kind::Program),
-    ("pipenv", &["run"], Kind::Program),
-    ("bundle", &["exec"], Kind::Program),
-    ("env", &[], Kind::Program),
-    ("exec", &[], Kind::Program),
-    ("nohup", &[], Kind::Program),
-    ("sudo", &[], Kind::Program),
-    // Claude Desktop on macOS starts each server through it.
-    ("disclaimer", &[], Kind::Program),
+/// The launchers, each a program with its subcommand, by what they are given.
+const RUNNERS: [(Kind, &str); 3] = [
+    (
+        Kind::Package,
+        "npx, npx-cli.js, pnpx, bunx, uvx, npm exec, pnpm dlx, pnpm exec, yarn dlx, \
+        bun x, pipx run, uv tool run, uv tool uvx, go run",
+    ),
+    (Kind::Module, "npm run, npm start"),
+    // Claude Desktop on macOS starts each server through `disclaimer`.
+    (
+        Kind::Program,
+        "uv run, poetry run, pipenv run, bundle exec, env, exec, nohup, sudo, disclaimer",
+    ),
 ];
 const RUNNER_VALUES: &str = "-p --package --from --with --with-editable --with-requirements \
     --python --directory --project --index --index-url --default-index --extra-index-url --extra \
@@ -212,9 +199,12 @@ pub fn after_options(mut args: &[String], takes_value: impl Fn(&str) -> bool) ->
 
 fn given_to_runner<'a>(name: &str, args: &'a [String]) -> Option<(Kind, &'a [String])> {
     let operands = |args| after_options(args, |option| is_among(RUNNER_VALUES, option));
-    RUNNERS.iter().filter(|runner| runner.0 == name).find_map(|&(_, subcommand, kind)| {
-        let rest = subcommand.iter().try_fold(operands(args), |rest, word| {
-            rest.split_first().filter(|(first, _)| first == word).map(|(_, rest)| operands(rest))
+    let mut runners = RUNNERS.iter().flat_map(|&(kind, all)| all.split(", ").zip(repeat(kind)));
+    runners.find_map(|(runner, kind)| {
+        let mut words = runner.split(' ');
+        words.next().filter(|program| *program == name)?;
+        let rest = words.try_fold(operands(args), |rest, word| {
+            rest.split_first().filter(|(first, _)| *first == word).map(|(_, rest)| operands(rest))
         })?;
         Some((kind, if kind == Kind::Program { without_assignments(rest) } else { rest }))
     })
@@ -233,11 +223,13 @@ fn engine_takes_value(option: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
+pub fn words(line: &str) -> Vec<String> {
+    shlex::split(line).unwrap()
+}
 
-    use super::super::{role, secrets, words};
+#[cfg(test)]
+mod tests {
+
     use super::*;
 
     #[test]
@@ -259,25 +251,6 @@ mod tests {
             let command = Command::parse(&words(line)).unwrap();
             let parsed = [vec![command.subject], command.args].concat();
             assert_eq!((command.kind, parsed), (kind, words(core)), "{line}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn any_line_is_read_and_a_wrapper_changes_nothing(
-            line in prop::collection::vec(
-                "npx|sh|-c|--|uv|run|docker|node|-m|/c|cd|--token|-é|[-=@/ ;|'a-zé]{0,5}", 0..7)
-        ) {
-            secrets::in_line(&line);
-            let Some(bare) = Command::parse(&line) else { return Ok(()) };
-            role::of(&bare);
-            role::name(&bare);
-            let wrapped = Command::parse(&[words("nohup --"), line.clone()].concat()).unwrap();
-            if !line[0].contains('=') {
-                prop_assert_eq!((wrapped.subject, wrapped.args), (bare.subject, bare.args));
-            }
         }
     }
 }

@@ -8,18 +8,15 @@ use super::engine::Listed;
 use super::matching::is_container_of;
 use super::role::{self, Role, mentions_mcp};
 use super::table::{Table, ancestors};
-use super::{Container, Sighting, sign, sockets};
-use crate::Evidence;
+use super::{Container, Sighting, sockets};
+use crate::{Evidence, evidence};
 
 pub fn attach(sightings: &mut Vec<Sighting>, containers: &[Listed], table: &Table) {
     for listed in containers {
         let names = listed.names.iter().flatten();
         let name = names.map(|name| name.trim_start_matches('/')).next().unwrap_or(&listed.id);
-        let container = Container {
-            id: listed.id.clone(),
-            name: name.to_owned(),
-            image: listed.image.clone().unwrap_or_default(),
-        };
+        let image = listed.image.clone().unwrap_or_default();
+        let container = Container { name: name.to_owned(), image };
         // The engine joins the words with spaces, and quotes those that hold one.
         let text = listed.command.as_deref().unwrap_or_default();
         let line = shlex::split(text).unwrap_or_else(|| text.split(' ').map(Into::into).collect());
@@ -50,7 +47,7 @@ pub fn attach(sightings: &mut Vec<Sighting>, containers: &[Listed], table: &Tabl
         for sockets in ports.into_values() {
             let mut one = sighting.clone();
             let publishes = format!("container {name} publishes {}", sockets::listed(&sockets));
-            one.evidence.push(sign::PUBLISHED_PORT.seen(publishes));
+            one.evidence.push(evidence::PUBLISHED_PORT.seen(publishes));
             // What listens there is the engine's proxy.
             sightings.retain(|seen| {
                 seen.container.is_some() || !seen.sockets.iter().any(|at| forwards(&sockets, at))
@@ -83,25 +80,26 @@ fn is_within(seen: &Sighting, listed: &Listed, table: &Table) -> bool {
 }
 
 fn evidence(listed: &Listed, container: &Container, line: &[String]) -> Vec<Evidence> {
-    let Container { name, image, .. } = container;
+    let Container { name, image } = container;
     let mut evidence = Vec::new();
     let telling = |(key, value): &(&String, &String)| {
         (mentions_mcp(key) || is_among("toolhive toolhive-name", key)) && *value != "false"
     };
     if let Some((key, _)) = listed.labels.iter().flatten().find(telling) {
-        evidence.push(sign::CONTAINER_LABEL.seen(format!("container {name} has the label {key}")));
+        evidence
+            .push(evidence::CONTAINER_LABEL.seen(format!("container {name} has the label {key}")));
     }
     if mentions_mcp(image) {
-        evidence.push(sign::CONTAINER_IMAGE.seen(format!("container {name} runs {image}")));
+        evidence.push(evidence::CONTAINER_IMAGE.seen(format!("container {name} runs {image}")));
     }
     if mentions_mcp(name) {
-        evidence.push(sign::CONTAINER_NAME.seen(format!("a container is named {name}")));
+        evidence.push(evidence::CONTAINER_NAME.seen(format!("a container is named {name}")));
     }
     if let Some(command) = Command::parse(line)
         && matches!(role::of(&command), Role::Server | Role::McpMode)
     {
         let runs = format!("container {name} runs {}", role::name(&command));
-        evidence.push(sign::COMMAND_LINE.seen(runs));
+        evidence.push(evidence::COMMAND_LINE.seen(runs));
     }
     evidence
 }

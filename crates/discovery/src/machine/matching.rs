@@ -106,7 +106,7 @@ fn undotted(path: &Path) -> PathBuf {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words;
+    use super::super::command::words;
     use super::*;
 
     fn launch(line: &str) -> Launch {

@@ -7,7 +7,6 @@ mod matching;
 mod processes;
 mod role;
 mod secrets;
-mod sign;
 mod sockets;
 mod streams;
 mod table;
@@ -16,6 +15,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::thread;
 
+pub(crate) use self::command::value_of;
 use crate::{Evidence, Problem, Target};
 
 /// One thing that runs. With no evidence, it is a server only if it matches a declaration.
@@ -40,7 +40,6 @@ pub struct Sighting {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Container {
-    pub id: String,
     pub name: String,
     pub image: String,
 }
@@ -96,9 +95,4 @@ pub fn look(processes: bool, network: bool, containers: bool) -> Sightings {
             sighting.command_lines.iter().flat_map(|line| secrets::in_line(line)).collect();
     }
     found
-}
-
-#[cfg(test)]
-fn words(line: &str) -> Vec<String> {
-    shlex::split(line).unwrap()
 }

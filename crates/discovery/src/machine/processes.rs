@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Sighting;
 use super::command::{Command, Kind, program, untitled};
 use super::role::{self, Role};
 use super::table::{self, Process, Table};
-use super::{Sighting, sign};
-use crate::{Evidence, Launch, Target};
+use crate::{Evidence, Launch, Target, evidence};
 
 struct Member<'a> {
     pid: u32,
@@ -139,9 +139,10 @@ impl<'a> Family<'a> {
 
         let mut evidence = Vec::new();
         if let Some(named) = with(Role::Server) {
-            evidence.push(sign::COMMAND_LINE.seen(format!("a process runs {}", named.name())));
+            evidence.push(evidence::COMMAND_LINE.seen(format!("a process runs {}", named.name())));
         } else if let Some(named) = with(Role::McpMode).filter(|_| two_way != Some(false)) {
-            evidence.push(sign::COMMAND_LINE.seen(format!("{} runs in MCP mode", named.name())));
+            evidence
+                .push(evidence::COMMAND_LINE.seen(format!("{} runs in MCP mode", named.name())));
         }
         // A client has many other children, so with no sight of the streams it takes more.
         let is_fetched =
@@ -149,10 +150,11 @@ impl<'a> Family<'a> {
         if let Some((client, pid)) = client
             && (two_way.unwrap_or(is_fetched) || !evidence.is_empty())
         {
-            evidence.push(sign::PARENT_PROCESS.seen(format!("started by {client} (pid {pid})")));
+            evidence
+                .push(evidence::PARENT_PROCESS.seen(format!("started by {client} (pid {pid})")));
         }
         if two_way == Some(true) {
-            evidence.push(sign::STDIO_PIPES.seen("its input and output are pipes or sockets"));
+            evidence.push(evidence::STDIO_PIPES.seen("its input and output are pipes or sockets"));
         }
         evidence
     }
@@ -160,56 +162,48 @@ impl<'a> Family<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words;
+    use super::super::command::words;
     use super::*;
 
-    /// The sightings with evidence, given `(pid, parent, line)`. The scan is pid 99.
-    fn servers(rows: &[(u32, u32, &str)], two_way: Option<bool>) -> Vec<String> {
-        let process = |parent, line| Process { parent: Some(parent), line: words(line), cwd: None };
-        let table = rows.iter().map(|&(pid, parent, line)| (pid, process(parent, line))).collect();
-        let found = sightings(&table, 99, |_, _, _| two_way);
-        let describe = |s: &Sighting| {
-            let kinds: Vec<_> = s.evidence.iter().map(|evidence| evidence.kind).collect();
-            format!("{} {:?} {}", s.name, s.pids, kinds.join(" "))
+    /// `table` has a row `pid parent line` for each process. The scan is pid 99.
+    fn servers(table: &str, two_way: Option<bool>) -> String {
+        let row = |row: &str| {
+            let mut line = words(row);
+            let (pid, parent) = (line.remove(0).parse().unwrap(), line.remove(0).parse().ok());
+            (pid, Process { parent, line, cwd: None })
         };
-        found.iter().filter(|s| !s.evidence.is_empty()).map(describe).collect()
+        let found = sightings(&table.split(", ").map(row).collect(), 99, |_, _, _| two_way);
+        let describe = |it: &Sighting| {
+            let kinds: Vec<_> = it.evidence.iter().map(|evidence| evidence.kind).collect();
+            format!("{} {:?} {}", it.name, it.pids, kinds.join(" "))
+        };
+        Vec::from_iter(found.iter().filter(|it| !it.evidence.is_empty()).map(describe)).join(", ")
     }
 
     #[test]
     fn a_launcher_and_its_children_are_one_though_pids_wrapped() {
-        let rows = [
-            (1, 0, "claude"),
-            (9, 1, "'npm exec @a/notes-mcp@2'"),
-            (3, 9, "sh -c notes"),
-            (2, 3, "node /n/.bin/notes"),
-            (4, 2, "node /n/.bin/notes"),
-        ];
+        let table = "1 0 claude, 9 1 'npm exec @a/notes-mcp@2', 3 9 sh -c notes, \
+            2 3 node /n/.bin/notes, 4 2 node /n/.bin/notes";
         let all = "@a/notes-mcp [9, 3, 2, 4] command_line parent_process stdio_pipes";
-        assert_eq!(servers(&rows, Some(true)), [all]);
+        assert_eq!(servers(table, Some(true)), all);
     }
 
     #[test]
-    fn a_script_that_starts_two_servers_is_neither() {
-        let rows = [(1, 0, "sh all-mcp.sh"), (2, 1, "mcp-a"), (3, 1, "mcp-b")];
-        assert_eq!(servers(&rows, None), ["mcp-a [2] command_line", "mcp-b [3] command_line"]);
-    }
-
-    #[test]
-    fn a_clients_child_needs_streams_or_else_a_package() {
-        let rows = [(1, 0, "Code.exe"), (2, 1, "updater.exe"), (3, 1, "cmd /c npx notes")];
-        assert_eq!(servers(&rows, None), ["notes [3] parent_process"]);
-        assert!(servers(&rows, Some(false)).is_empty());
-    }
-
-    #[test]
-    fn the_scan_is_a_server_only_when_it_serves() {
-        assert!(servers(&[(1, 0, "sh find-mcp.sh"), (99, 1, "knockon scan")], None).is_empty());
-        assert_eq!(servers(&[(99, 1, "knockon mcp")], None), ["knockon [99] command_line"]);
-    }
-
-    #[test]
-    fn parents_in_a_loop_end() {
-        let rows = [(1, 2, "npx mcp-a"), (2, 1, "npx mcp-a")];
-        assert_eq!(servers(&rows, None), ["mcp-a [1, 2] command_line"]);
+    fn a_process_is_judged_with_its_family() {
+        let editor = "1 0 Code.exe, 2 1 updater.exe, 3 1 cmd /c npx notes";
+        let script = "1 0 sh all-mcp.sh, 2 1 mcp-a, 3 1 mcp-b";
+        for (table, two_way, found) in [
+            // A script that starts two servers is neither.
+            (script, None, "mcp-a [2] command_line, mcp-b [3] command_line"),
+            // A client's child needs streams, or else a package.
+            (editor, None, "notes [3] parent_process"),
+            (editor, Some(false), ""),
+            // The scan itself is a server when it serves.
+            ("99 1 knockon mcp", None, "knockon [99] command_line"),
+            // Parents in a loop come to an end.
+            ("1 2 npx mcp-a, 2 1 npx mcp-a", None, "mcp-a [1, 2] command_line"),
+        ] {
+            assert_eq!(servers(table, two_way), found, "{table}");
+        }
     }
 }

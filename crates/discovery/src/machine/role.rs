@@ -128,7 +128,11 @@ fn client(name: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::command::words;
+    use super::super::secrets;
     use super::*;
 
     #[test]
@@ -157,6 +161,25 @@ mod tests {
             ("python -c 'import mcp'", Role::Unknown),
         ] {
             assert_eq!(of(&Command::parse(&words(line)).unwrap()), role, "{line}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_line_is_read_and_a_wrapper_changes_nothing(
+            line in prop::collection::vec(
+                "npx|sh|-c|--|uv|run|docker|node|-m|/c|cd|--token|-é|[-=@/ ;|'a-zé]{0,5}", 0..7)
+        ) {
+            secrets::in_line(&line);
+            let Some(bare) = Command::parse(&line) else { return Ok(()) };
+            of(&bare);
+            name(&bare);
+            let wrapped = Command::parse(&[words("nohup --"), line.clone()].concat()).unwrap();
+            if !line[0].contains('=') {
+                prop_assert_eq!((wrapped.subject, wrapped.args), (bare.subject, bare.args));
+            }
         }
     }
 }

@@ -29,7 +29,7 @@ fn named(words: &[String]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words;
+    use super::super::command::words;
     use super::*;
 
     #[test]

@@ -5,8 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use listeners::{Protocol, SocketState};
 
-use super::{Sighting, sign};
-use crate::Endpoint;
+use super::Sighting;
+use crate::{Endpoint, evidence};
 
 /// Each address, with the pid of its process if the system tells it.
 pub type Listening = BTreeMap<SocketAddr, Option<u32>>;
@@ -48,7 +48,7 @@ pub fn attach(sightings: &mut Vec<Sighting>, listening: &Listening) {
             None => Sighting { name: format!("port {port}"), ..Sighting::default() },
         };
         let listens = format!("listens on {}", listed(&sockets));
-        sighting.evidence.push(sign::LISTENING_SOCKET.seen(listens));
+        sighting.evidence.push(evidence::LISTENING_SOCKET.seen(listens));
         sightings.push(Sighting { sockets, ..sighting });
     }
     let mut positions = 0..;

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::failure::Failure;
-use super::session::{Era, Session, client_info};
+use super::rpc::Era;
+use super::session::{Session, client_info};
 use crate::Description;
 
 const MODERN: &str = "2026-07-28";

@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::events::{Event, Events};
 use super::failure::Failure;
-use super::rpc::{self, Answer, Incoming};
-use super::session::Era;
+use super::rpc::{self, Answer, Era, Incoming};
 use super::web::{self, Web};
 
 const SESSION: &str = "mcp-session-id";

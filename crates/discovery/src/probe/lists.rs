@@ -37,17 +37,16 @@ pub async fn read(
 ) -> Option<String> {
     let started = std::time::Instant::now();
     let mut faults = Vec::new();
-    for (list, is_wanted, cap) in [
-        (List::Tools, wanted.tools, wanted.max_tools),
-        (List::Resources, wanted.resources, wanted.max_resources),
-        (List::Templates, wanted.templates, wanted.max_resources),
-        (List::Prompts, wanted.prompts, wanted.max_prompts),
+    for (list, cap) in [
+        (List::Tools, wanted.tools),
+        (List::Resources, wanted.resources),
+        (List::Templates, wanted.templates),
+        (List::Prompts, wanted.prompts),
     ] {
-        let Names { capability, method, field, .. } = list.names();
+        let (capability, method, _, field) = list.names();
         let declared = description.capabilities.get(capability);
-        if !is_wanted || matches!(declared, None | Some(Value::Null | Value::Bool(false))) {
-            continue;
-        }
+        let is_offered = !matches!(declared, None | Some(Value::Null | Value::Bool(false)));
+        let Some(cap) = cap.filter(|_| is_offered) else { continue };
         let mut pages = Pages::default();
         let left = wanted.timeout.saturating_sub(started.elapsed());
         let outcome = timeout(left, pages.read(session, list, cap)).await.unwrap_or_else(|_| {
@@ -79,7 +78,7 @@ pub async fn read(
 
 impl Pages {
     async fn read(&mut self, session: &mut Session, list: List, cap: usize) -> Result<(), Failure> {
-        let Names { method, key, .. } = list.names();
+        let (_, method, key, _) = list.names();
         let fault = |text: String| Err(Failure::Unexpected(text));
         let mut params = json!({});
         let mut cursors = HashSet::new();
@@ -131,26 +130,17 @@ impl Pages {
     }
 }
 
-struct Names {
-    capability: &'static str,
-    method: &'static str,
-    /// In the server's answer.
-    key: &'static str,
-    /// In the report.
-    field: &'static str,
-}
-
 impl List {
-    fn names(self) -> Names {
-        let (capability, method, key, field) = match self {
+    /// Its capability, its method, its key in the server's answer, and its field in the report.
+    fn names(self) -> (&'static str, &'static str, &'static str, &'static str) {
+        match self {
             Self::Tools => ("tools", "tools/list", "tools", "tools"),
             Self::Resources => ("resources", "resources/list", "resources", "resources"),
             Self::Templates => {
                 ("resources", "resources/templates/list", "resourceTemplates", "resource_templates")
             }
             Self::Prompts => ("prompts", "prompts/list", "prompts", "prompts"),
-        };
-        Names { capability, method, key, field }
+        }
     }
 
     /// Returns how many of `raw` could not be read.

@@ -9,7 +9,8 @@ use url::Url;
 
 use super::Probed;
 use super::web::{self, Web};
-use crate::{Endpoint, Evidence, Target};
+use crate::evidence::{LOGIN_REQUIRED, OAUTH_METADATA};
+use crate::{Endpoint, Target};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -19,12 +20,11 @@ pub async fn describe(target: &Target, names_metadata: bool, left: Duration, pro
         probed.errors.push("needs a login, and did not accept what is declared for it".into());
     }
     let is_oauth = names_metadata || timeout(left, find_metadata(endpoint)).await == Ok(Some(()));
-    let (kind, description, confidence) = if is_oauth {
-        ("oauth_metadata", "needs a login, and has the OAuth metadata that MCP prescribes", 0.7)
+    probed.evidence.push(if is_oauth {
+        OAUTH_METADATA.seen("needs a login, and has the OAuth metadata that MCP prescribes")
     } else {
-        ("login_required", "needs a login", 0.1)
-    };
-    probed.evidence.push(Evidence { kind, description: description.into(), confidence });
+        LOGIN_REQUIRED.seen("needs a login")
+    });
 }
 
 /// The metadata is public, so it is asked for without credentials.

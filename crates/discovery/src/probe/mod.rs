@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 use self::failure::Failure;
 use self::opening::Opening;
-use crate::{Description, Evidence, Target, Transport};
+use crate::{Description, Evidence, Target, Transport, evidence};
 
 #[derive(Clone, Debug)]
 pub struct ProbeOptions {
@@ -30,17 +30,13 @@ pub struct ProbeOptions {
     pub interrogation: Option<Interrogation>,
 }
 
-/// Which lists to ask a confirmed server for.
+/// How many items of each list to keep. `None` for a list that is not asked for.
 #[derive(Clone, Debug)]
 pub struct Interrogation {
-    pub tools: bool,
-    pub resources: bool,
-    pub templates: bool,
-    pub prompts: bool,
-    pub max_tools: usize,
-    /// Caps the resources and the templates, each on its own.
-    pub max_resources: usize,
-    pub max_prompts: usize,
+    pub tools: Option<usize>,
+    pub resources: Option<usize>,
+    pub templates: Option<usize>,
+    pub prompts: Option<usize>,
     /// For all the lists together.
     pub timeout: Duration,
 }
@@ -85,7 +81,7 @@ pub async fn probe(target: &Target, options: &ProbeOptions) -> Probed {
         }
         Err(failure) => {
             probed.errors.push(failure.to_string());
-            if opening.refused_as_mcp() {
+            if opening.refused_as_mcp {
                 probed.confirm("refused the handshake with an error that only MCP defines".into());
             }
         }
@@ -98,6 +94,6 @@ pub async fn probe(target: &Target, options: &ProbeOptions) -> Probed {
 impl Probed {
     fn confirm(&mut self, description: String) {
         self.confirmed = true;
-        self.evidence.push(Evidence { kind: "handshake", description, confidence: 1.0 });
+        self.evidence.push(evidence::HANDSHAKE.seen(description));
     }
 }

@@ -24,7 +24,7 @@ pub struct Opening<'a> {
     limit: Duration,
     first: Option<Session>,
     second: Option<Session>,
-    refused_as_mcp: bool,
+    pub refused_as_mcp: bool,
 }
 
 enum Winner {
@@ -50,10 +50,6 @@ impl<'a> Opening<'a> {
             (Winner::Second, description) => (&mut self.second, description),
         };
         Ok((session.as_mut().expect("an attempt that succeeds keeps its session"), description))
-    }
-
-    pub fn refused_as_mcp(&self) -> bool {
-        self.refused_as_mcp
     }
 
     pub async fn close(mut self) {

@@ -6,6 +6,12 @@ use super::failure::{Failure, quote};
 
 pub type Answer = Result<Value, Failure>;
 
+/// With the protocol version, which a legacy session has only after `initialize`.
+pub enum Era {
+    Modern(String),
+    Legacy(Option<String>),
+}
+
 #[derive(Debug)]
 pub enum Incoming {
     Answer(Answer),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::failure::Failure;
 use super::http::Http;
-use super::rpc::Answer;
+use super::rpc::{Answer, Era};
 use super::sse::Sse;
 use super::stdio::Stdio;
 use crate::Transport;
@@ -19,12 +19,6 @@ pub enum Wire {
     Stdio(Box<Stdio>),
     Http(Http),
     Sse(Sse),
-}
-
-/// With the protocol version, which a legacy session has only after `initialize`.
-pub enum Era {
-    Modern(String),
-    Legacy(Option<String>),
 }
 
 impl Session {

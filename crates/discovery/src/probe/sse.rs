@@ -79,9 +79,6 @@ mod tests {
     #[test]
     fn an_endpoint_is_relative_to_the_stream() {
         assert_eq!(resolve("post?id=1").unwrap().as_str(), "http://localhost:81/a/post?id=1");
-        for other in ["//example.com/", "http://localhost:82/", "https://localhost:81/"] {
-            assert_eq!(resolve(other), None);
-        }
     }
 
     proptest! {

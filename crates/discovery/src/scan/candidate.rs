@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::confidence;
+use crate::evidence::confidence;
 use crate::{Evidence, Scope, Server, Target, Transport};
 
 pub struct Candidate {
@@ -63,15 +63,11 @@ impl Candidate {
                 self.server.evidence.push(evidence);
             }
         }
-        self.server.confidence = confidence::of(&self.server.evidence);
+        self.server.confidence = confidence(&self.server.evidence);
     }
 
     pub fn is_given(&self) -> bool {
         self.routes.iter().any(|route| route.origin == Origin::Given)
-    }
-
-    pub fn into_server(self) -> Server {
-        self.server
     }
 }
 

@@ -1,12 +1,10 @@
 //! The targets that the user names. An error never quotes one, since it may hold a secret.
 
-use std::collections::BTreeMap;
-
 use reqwest::header::{HeaderName, HeaderValue};
 use url::Url;
 
-use crate::config::assignment;
-use crate::{Endpoint, Launch, Target};
+use crate::config::launch_of;
+use crate::{Endpoint, Target};
 
 /// `headers` are `Name: value`.
 pub fn given_url(url: &str, headers: &[String]) -> Result<Target, &'static str> {
@@ -30,20 +28,18 @@ pub fn given_command(line: &str, variables: &[String]) -> Result<Target, &'stati
     // On Windows a backslash is part of a path.
     let line = if cfg!(windows) { line.replace('\\', r"\\") } else { line.to_owned() };
     let words = shlex::split(&line).ok_or("a --command has a quote that is never closed")?;
-    let mut words = words.into_iter().peekable();
-    let mut env = BTreeMap::new();
-    while let Some((name, value)) = words.peek().and_then(|word| assignment(word)) {
-        env.insert(name.to_owned(), value.to_owned());
-        words.next();
+    let mut launch = launch_of(words);
+    if launch.command.is_empty() {
+        return Err("a --command is empty");
     }
-    let command = words.next().filter(|word| !word.is_empty()).ok_or("a --command is empty")?;
     for variable in variables {
         let (name, value) = match variable.split_once('=') {
             Some(("", _)) => return Err("an --env has no name before its ="),
             Some((name, value)) => (name, Ok(value.to_owned())),
             None => (variable.as_str(), std::env::var(variable)),
         };
-        env.insert(name.to_owned(), value.or(Err("an --env names a variable that is not set"))?);
+        let value = value.or(Err("an --env names a variable that is not set"))?;
+        launch.env.insert(name.to_owned(), value);
     }
-    Ok(Target::Launch(Launch { command, args: words.collect(), env, cwd: None }))
+    Ok(Target::Launch(launch))
 }

@@ -9,10 +9,7 @@ use super::active::is_local;
 use super::candidate::{Candidate, Origin, Route, settings};
 use crate::config::Declaration;
 use crate::machine::Sighting;
-use crate::{Evidence, Launch, Target};
-
-const DECLARED: f64 = 0.9;
-const GIVEN: f64 = 0.5;
+use crate::{Launch, Target, evidence};
 
 pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) -> Vec<Candidate> {
     let mut entries = Entries::default();
@@ -24,15 +21,13 @@ pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) ->
         };
         let entry = entries.add(&declared.name, Route { origin, target, written });
         let description = format!("declared for {} in {}", declared.client, declared.path);
-        let kind = "config_declared";
-        entry.add_evidence([Evidence { kind, description, confidence: DECLARED }]);
+        entry.add_evidence([evidence::DECLARED.seen(description)]);
         entry.server.declared.push(declared);
     }
     for target in given {
         let route =
             Route { origin: Origin::Given, target: Ok(target.clone()), written: target.clone() };
-        let description = "named on the command line".to_owned();
-        let evidence = Evidence { kind: "given", description, confidence: GIVEN };
+        let evidence = evidence::GIVEN.seen("named on the command line");
         entries.add(&name_of(target), route).add_evidence([evidence]);
     }
     let known = entries.all.len();

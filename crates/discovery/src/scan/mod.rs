@@ -3,7 +3,6 @@
 mod active;
 mod candidate;
 mod collisions;
-mod confidence;
 mod credentials;
 mod given;
 mod merge;
@@ -15,9 +14,8 @@ use std::time::Instant;
 
 use knockon_model::Progress;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use self::candidate::Candidate;
 use self::credentials::Credentials;
 pub use self::given::{given_command, given_url};
 use crate::clients::Places;
@@ -25,7 +23,7 @@ use crate::config;
 use crate::probe::ProbeOptions;
 use crate::{Report, Stats, Target, machine};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "ScanSource")]
 pub enum Source {
@@ -98,7 +96,7 @@ pub fn scan(options: &Options, progress: &Progress) -> Result<Report, ScanError>
     }
     let active = options.active.as_ref().map(|_| started.elapsed() - passive).unwrap_or_default();
 
-    let mut servers: Vec<_> = candidates.into_iter().map(Candidate::into_server).collect();
+    let mut servers: Vec<_> = candidates.into_iter().map(|it| it.server).collect();
     servers.sort_by(|a, b| b.confidence.total_cmp(&a.confidence).then_with(|| a.name.cmp(&b.name)));
     let stats = Stats {
         mode: match (&options.active, options.sources.is_empty()) {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{Answer, Call, Error, Result};
 
-pub struct Input {
+pub struct InitInput {
     pub clients: Vec<&'static Client>,
     /// This binary, if `None`.
     pub command: Option<PathBuf>,
@@ -26,7 +26,8 @@ pub struct Changes {
 
 impl Answer for Changes {}
 
-pub fn init(call: Call<'_>, Input { clients, command, user, dry_run }: Input) -> Result<Changes> {
+pub fn init(call: Call<'_>, input: InitInput) -> Result<Changes> {
+    let InitInput { clients, command, user, dry_run } = input;
     let root = call.workspace.root();
     let command = binary(command)?;
     let request = Request {
@@ -97,6 +98,6 @@ fn binary(named: Option<PathBuf>) -> Result<PathBuf> {
 fn text(path: &Path) -> Result<&str> {
     path.to_str().ok_or_else(|| {
         let message = format!("{} is not UTF-8, so no client's file can hold it", path.display());
-        Error::new("INVALID_ARGUMENTS", message, "rename it")
+        Error::invalid_arguments(message, "rename it")
     })
 }

@@ -25,9 +25,7 @@ Report what you found, worst first, each with its file and line. The verdict `un
 
 pub fn review_change(call: Call<'_>, base: Option<&str>) -> Result<String> {
     let answer = check(call, CheckInput { base: base.map(str::to_owned), ..Default::default() })?;
-    let mut answer = serde_json::to_value(answer).map_err(|error| {
-        Error::new("INTERNAL_SERVER_ERROR", error.to_string(), "report this as a fault in knockon")
-    })?;
+    let mut answer = serde_json::to_value(answer).map_err(Error::internal)?;
     Page { limit: Some(ITEMS), offset: 0 }.cut(&mut answer, Check::LISTS);
     shrink(&mut answer, Check::LISTS, ANSWER_BYTES);
     Ok(format!("{REVIEW}\n\n{}", fenced(&answer.to_string(), usize::MAX)))

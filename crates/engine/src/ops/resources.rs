@@ -10,13 +10,13 @@ use crate::{Call, Error, Result};
 
 /// In the order of the list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ResourceKind {
     Artifact,
     Source,
 }
 
 /// Every artifact and every file of source code, sorted.
-pub fn list(call: Call<'_>) -> Result<Vec<(Kind, RepoPath)>> {
+pub fn list(call: Call<'_>) -> Result<Vec<(ResourceKind, RepoPath)>> {
     let files = call.checkout()?;
     let settings = files.settings();
     let entries = call.artifact_tree(settings).entries()?.entries.into_iter();
@@ -24,15 +24,15 @@ pub fn list(call: Call<'_>) -> Result<Vec<(Kind, RepoPath)>> {
     let sources = files.tree().paths().iter().filter(|path| {
         Language::of(path).is_some() && !settings.excludes(path) && !readable::is_secret(path)
     });
-    let artifacts = artifacts.map(|entry| (Kind::Artifact, entry.artifact_path));
-    Ok(artifacts.chain(sources.map(|path| (Kind::Source, path.clone()))).collect())
+    let artifacts = artifacts.map(|entry| (ResourceKind::Artifact, entry.artifact_path));
+    Ok(artifacts.chain(sources.map(|path| (ResourceKind::Source, path.clone()))).collect())
 }
 
-pub fn read(call: Call<'_>, kind: Kind, typed: &str) -> Result<String> {
+pub fn read(call: Call<'_>, kind: ResourceKind, typed: &str) -> Result<String> {
     let path = unresolved(call, typed)?;
     match kind {
-        Kind::Artifact => artifact(call, &path),
-        Kind::Source => source(call, &path),
+        ResourceKind::Artifact => artifact(call, &path),
+        ResourceKind::Source => source(call, &path),
     }
 }
 

@@ -46,7 +46,7 @@ fn scan_passively(call: Call<'_>, input: ScanInput) -> Result<Report> {
 pub fn scan(call: Call<'_>, options: Options) -> Result<Report> {
     if !(0.0..=1.0).contains(&options.min_confidence) {
         let message = format!("{} is not a confidence", options.min_confidence);
-        return Err(Error::new("INVALID_ARGUMENTS", message, "give a number from 0 to 1"));
+        return Err(Error::invalid_arguments(message, "give a number from 0 to 1"));
     }
     let options = Options { project: Some(call.workspace.root().to_owned()), ..options };
     knockon_discovery::scan(&options, call.progress).map_err(|error| {

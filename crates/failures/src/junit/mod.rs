@@ -12,7 +12,7 @@ use knockon_model::{Failure, Outcome, TestId, TestResult};
 use knockon_secrets::IdMasker;
 use rustc_hash::FxHashMap;
 
-use crate::failure::read_reported;
+use crate::failure::{self, MAX_TRACEBACK};
 use crate::naming::{self, Name};
 use crate::{Project, clean};
 use document::{Case, Class, Fault};
@@ -123,9 +123,10 @@ fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
     // Frames are relative to where the test ran, which its own file tells better than any hint.
     let hints: Vec<&str> = name.base.into_iter().chain(project.hints.iter().copied()).collect();
     let project = Project { hints: &hints, ..*project };
-    let mut failure = read_reported(&fault.kind, &fault.message, &fault.text, &project);
+    let read = |kind, message, text| failure::read(Some(kind), message, text, &project, true);
+    let mut failure = read(&fault.kind, &fault.message, &fault.text);
     if !fault.later.is_empty() {
-        append(&mut failure, &read_reported("", "", &fault.later, &project).traceback);
+        append(&mut failure, &read("", "", &fault.later).traceback);
     }
     Box::new(failure)
 }
@@ -133,7 +134,7 @@ fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
 /// Adds the redacted account of a test's further failure below that of its first, while there is room.
 pub(crate) fn append(failure: &mut Failure, later: &str) {
     let later = clean::cut(later, MAX_LATER_FAILURES);
-    if !later.is_empty() && failure.traceback.len() <= crate::failure::MAX_TRACEBACK {
+    if !later.is_empty() && failure.traceback.len() <= MAX_TRACEBACK {
         failure.traceback.extend(["\n\n", &later]);
     }
 }

@@ -1,6 +1,6 @@
 //! Go's and Rust's reports name a package where others name a file.
 
-use knockon_model::{Files, RepoPath};
+use knockon_model::{Ecosystem, Files, RepoPath};
 use rustc_hash::FxHashMap;
 
 use super::{Name, in_file};
@@ -8,15 +8,9 @@ use super::{Name, in_file};
 pub struct Packages<'a> {
     files: &'a dyn Files,
     /// The folders of Go modules and of crates, by name; `None` for a name that two have.
-    roots: Option<FxHashMap<(Kind, String), Option<&'a str>>>,
+    roots: Option<FxHashMap<(Ecosystem, String), Option<&'a str>>>,
     /// For each Go package that was asked about, the file of each of its functions.
     functions: FxHashMap<String, FxHashMap<String, &'a RepoPath>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Kind {
-    Go,
-    Cargo,
 }
 
 impl<'a> Packages<'a> {
@@ -57,7 +51,7 @@ impl<'a> Packages<'a> {
         let ends = package.match_indices('/').map(|(at, _)| at).take(32).chain([package.len()]);
         let mut ends = ends.collect::<Vec<_>>().into_iter().rev();
         let (root, end) =
-            ends.find_map(|end| Some((self.root(Kind::Go, &package[..end])?, end)))?;
+            ends.find_map(|end| Some((self.root(Ecosystem::Go, &package[..end])?, end)))?;
         let folder = RepoPath::from_normal(root).join(package[end..].trim_start_matches('/'))?;
         let mut functions = FxHashMap::default();
         for (_, file) in self.files.tree().below(&folder) {
@@ -75,7 +69,7 @@ impl<'a> Packages<'a> {
     /// modules and a function.
     fn rust_test(&mut self, binary: &str, test: &str) -> Option<Name<'a>> {
         let (package, target) = binary.split_once("::").unwrap_or((binary, ""));
-        let root = self.root(Kind::Cargo, package)?;
+        let root = self.root(Ecosystem::Cargo, package)?;
         let tree = self.files.tree();
         let file = |path: &str| Some(tree.path(tree.id(&RepoPath::from_normal(root).join(path)?)?));
         let main = |stem: String| file(&format!("{stem}.rs")).or(file(&format!("{stem}/main.rs")));
@@ -96,7 +90,7 @@ impl<'a> Packages<'a> {
         Some(in_file(found, &[rest], Some(root)))
     }
 
-    fn root(&mut self, kind: Kind, name: &str) -> Option<&'a str> {
+    fn root(&mut self, kind: Ecosystem, name: &str) -> Option<&'a str> {
         let roots = self.roots.get_or_insert_with(|| {
             let mut roots = FxHashMap::default();
             for path in self.files.tree().paths() {
@@ -110,16 +104,16 @@ impl<'a> Packages<'a> {
     }
 }
 
-fn declared_name(manifest: &RepoPath, files: &dyn Files) -> Option<(Kind, String)> {
+fn declared_name(manifest: &RepoPath, files: &dyn Files) -> Option<(Ecosystem, String)> {
     match manifest.name() {
         "go.mod" => {
             let text = files.text(manifest)?;
             let name = text.lines().find_map(|line| line.trim().strip_prefix("module"))?;
-            Some((Kind::Go, name.split_whitespace().next()?.trim_matches('"').to_owned()))
+            Some((Ecosystem::Go, name.split_whitespace().next()?.trim_matches('"').to_owned()))
         }
         "Cargo.toml" => {
             let table: toml::Table = files.text(manifest)?.parse().ok()?;
-            Some((Kind::Cargo, table.get("package")?.get("name")?.as_str()?.to_owned()))
+            Some((Ecosystem::Cargo, table.get("package")?.get("name")?.as_str()?.to_owned()))
         }
         _ => None,
     }

@@ -9,7 +9,7 @@ use knockon_model::RepoPath;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Project;
+use crate::{Project, regex};
 
 /// Joins past this many are taken to be inside the test's own title.
 const MAX_JOINS: usize = 48;
@@ -107,13 +107,12 @@ struct Titles {
 impl Titles {
     fn scan(source: &str) -> Self {
         static CALL: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = concat!(
+            regex(concat!(
                 r"(?-u:\b)[fx]?(describe|suite|context|it|test|specify)((?:\.[A-Za-z]+)*)",
                 // The table of `each`, or the condition of `skipIf`: brackets three deep.
                 r"(?:<[^()]*>)?(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|`[^`]*`)?",
                 r#"\(\s*("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)(\s*\+)?"#,
-            );
-            Regex::new(pattern).expect("the pattern is valid")
+            ))
         });
         let mut titles = Self::default();
         for call in CALL.captures_iter(source) {
@@ -168,8 +167,7 @@ struct TitleSet {
 impl TitleSet {
     fn add(&mut self, title: String, may_have_blanks: bool) {
         static BLANK: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = r"%[sdifjopO#$]|\$\{[^}]*\}|\$[A-Za-z0-9_#]+(?:\.[A-Za-z0-9_]+)*";
-            Regex::new(pattern).expect("the pattern is valid")
+            regex(r"%[sdifjopO#$]|\$\{[^}]*\}|\$[A-Za-z0-9_#]+(?:\.[A-Za-z0-9_]+)*")
         });
         if !may_have_blanks || !BLANK.is_match(&title) {
             self.literal.insert(title.trim().to_owned());

@@ -25,7 +25,7 @@ pub fn open(
 
     let program = opener();
     let mut command = Command::new(&program);
-    command.arg(&page).env_remove(super::serve::TOKEN_VARIABLE);
+    command.arg(&page).env_remove(crate::http::TOKEN_VARIABLE);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // Ctrl-C is for the server, and must not close a browser that this started.
     #[cfg(unix)]

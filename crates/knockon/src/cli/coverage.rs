@@ -10,7 +10,7 @@ use knockon_model::text::count;
 use knockon_model::{LineSet, Percent};
 
 use super::Context;
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -53,24 +53,20 @@ pub struct Reports {
 }
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
-    let ui = context.ui;
     match command {
         Command::Summary(Scope { paths, from }) => {
-            let answer = context.ask(summary, FilesInput { paths, reports: from.reports })?;
-            ui.show(&answer, |out| render_summary(out, &answer))
+            context.show(summary, FilesInput { paths, reports: from.reports }, render_summary)
         }
         Command::Files(Scope { paths, from }) => {
-            let answer = context.ask(files, FilesInput { paths, reports: from.reports })?;
-            ui.show(&answer, |out| render_files(out, &answer, ui))
+            context.show(files, FilesInput { paths, reports: from.reports }, render_files)
         }
         Command::Snapshot(Snapshot::Start(Reports { reports })) => {
-            let answer = context.ask(start_snapshot, ReportInput { lcov_path: None, reports })?;
-            ui.show(&answer, |out| out.line(PLAIN, &answer.snapshot_id))
+            let input = ReportInput { lcov_path: None, reports };
+            context.show(start_snapshot, input, |out, answer| out.line(PLAIN, &answer.snapshot_id))
         }
         Command::Snapshot(Snapshot::End { id, from }) => {
             let input = EndInput { snapshot_id: id, lcov_path: None, reports: from.reports };
-            let answer = context.ask(end_snapshot, input)?;
-            ui.show(&answer, |out| render_delta(out, &answer, ui))
+            context.show(end_snapshot, input, render_delta)
         }
     }
 }
@@ -86,8 +82,7 @@ fn render_summary(out: &mut Text, answer: &CoverageSummary) {
     out.line(DIM, format_args!("  ({})", sources(&answer.reports)));
     if answer.stale_files > 0 {
         let stale = count(answer.stale_files, "file");
-        out.add(DOUBT, "warning:")
-            .line(PLAIN, format_args!(" {stale} changed after the tests ran"));
+        out.warning(format_args!("{stale} changed after the tests ran"));
     }
 }
 
@@ -107,7 +102,7 @@ fn sources(used: &[ReportUsed]) -> String {
     used.iter().map(describe).collect::<Vec<_>>().join("; ")
 }
 
-fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
+fn render_delta(out: &mut Text, answer: &CoverageDelta) {
     let change = answer.overall_change.map_or("-".to_owned(), |it| format!("{it:+.1} points"));
     out.add(STRONG, change)
         .add(PLAIN, format_args!(", {} to {}", share(answer.before), share(answer.after)))
@@ -116,8 +111,7 @@ fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
         out.add(DOUBT, format_args!("{} not known:", count(answer.lines_unknown, "line")))
             .line(PLAIN, " edited after the tests ran. Run them again to measure the edits");
     }
-    let shown = ui.part(&answer.file_deltas.0, 30);
-    for (path, delta) in shown {
+    out.list(&answer.file_deltas.0, 30, |out, (path, delta)| {
         out.add(PLAIN, format_args!("{:>+7.1}  {path}", delta.change));
         for (style, word, lines) in [
             (BAD, "lost", &delta.lost_lines),
@@ -130,14 +124,9 @@ fn render_delta(out: &mut Text, answer: &CoverageDelta, ui: Ui) {
             }
         }
         out.line(DIM, delta.note.map(|note| format!("  ({note})")).unwrap_or_default());
-    }
-    out.more(shown.len(), answer.file_deltas.0.len());
+    });
     for (word, paths) in [("new", &answer.new_files), ("removed", &answer.removed_files)] {
-        let shown = ui.part(paths, 10);
-        for path in shown {
-            out.line(PLAIN, format_args!("{word:>7}  {path}"));
-        }
-        out.more(shown.len(), paths.len());
+        out.list(paths, 10, |out, path| out.line(PLAIN, format_args!("{word:>7}  {path}")));
     }
 }
 
@@ -150,17 +139,14 @@ fn first_ranges(lines: &LineSet) -> String {
     format!("{first}{}", if lines.ranges().len() > 8 { ",…" } else { "" })
 }
 
-fn render_files(out: &mut Text, answer: &CoverageFiles, ui: Ui) {
+fn render_files(out: &mut Text, answer: &CoverageFiles) {
     render_summary(out, &answer.summary);
-    let shown = ui.part(&answer.files, 30);
+    let shown = out.page.slice(&answer.files, 30);
     let digits = shown.iter().map(|file| file.total.to_string().len()).max().unwrap_or(0);
     let width = shown.iter().map(|file| file.path.chars().count()).max().unwrap_or(0);
     for file in shown {
-        let percent = share(file.percent);
-        out.add(
-            PLAIN,
-            format_args!("{percent:>7}  {:>digits$}/{:<digits$}  ", file.covered, file.total),
-        );
+        let (percent, covered, total) = (share(file.percent), file.covered, file.total);
+        out.add(PLAIN, format_args!("{percent:>7}  {covered:>digits$}/{total:<digits$}  "));
         if file.uncovered_lines.is_empty() {
             out.line(PLAIN, &file.path);
         } else {
@@ -171,9 +157,6 @@ fn render_files(out: &mut Text, answer: &CoverageFiles, ui: Ui) {
     out.more(shown.len(), answer.files.len());
     if let Some(first) = answer.unmatched.first() {
         let paths = count(answer.unmatched.len(), "reported path");
-        out.add(DOUBT, "warning:").line(
-            PLAIN,
-            format_args!(" no single file of the project matches {paths}, such as {first}"),
-        );
+        out.warning(format_args!("no single file of the project matches {paths}, such as {first}"));
     }
 }

@@ -23,14 +23,13 @@ pub fn run(root: Option<&Path>, ui: Ui, args: &Args) -> Result<ExitCode> {
         found => (found?, None),
     };
     let found = Context { workspace, ui }.ask(doctor::diagnose, no_project)?;
-    ui.show(&found, |text| render(text, &found, ui))?;
+    ui.show(&found, |text| render(text, &found))?;
     let fails = args.strict && found.problems + found.warnings > 0;
     Ok(if fails { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })
 }
 
-fn render(text: &mut Text, found: &Diagnosis, ui: Ui) {
-    let shown = ui.part(&found.findings, usize::MAX);
-    for finding in shown {
+fn render(text: &mut Text, found: &Diagnosis) {
+    text.list(&found.findings, usize::MAX, |text, finding| {
         let (style, level) = match finding.level {
             Level::Ok => (GOOD, "ok"),
             Level::Note => (DIM, "note"),
@@ -42,8 +41,7 @@ fn render(text: &mut Text, found: &Diagnosis, ui: Ui) {
         if let Some(fix) = &finding.fix {
             text.add(DIM, format_args!("{:20}fix: ", "")).line(PLAIN, fix);
         }
-    }
-    text.more(shown.len(), found.findings.len());
+    });
     text.end();
     let counts =
         format!("{}, {}", count(found.problems, "problem"), count(found.warnings, "warning"));

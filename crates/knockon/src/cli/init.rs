@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use knockon_engine::ops::init::{self, Change, Client, Input, Status};
+use knockon_engine::ops::init::{self, Change, Client, InitInput, Status};
 use knockon_engine::{Error, Result};
 
 use super::{COULD_NOT, Context};
@@ -32,7 +32,7 @@ pub fn run(context: &Context, Args { clients, dry_run, user, command }: Args) ->
     } else {
         clients.iter().map(|id| init::client(id)).collect::<Result<_>>()?
     };
-    let answer = context.ask(init::init, Input { clients, command, user, dry_run })?;
+    let answer = context.ask(init::init, InitInput { clients, command, user, dry_run })?;
     let any = |status| answer.changes.iter().any(|change| change.status == status);
     context.ui.show(&answer, |text| {
         answer.changes.iter().for_each(|change| render(text, change, dry_run));

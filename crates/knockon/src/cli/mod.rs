@@ -19,13 +19,16 @@ mod serve;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
-use knockon_engine::{Call, Door, Error, Page, Result, Workspace};
+use knockon_engine::{Answer, Call, Door, Error, Page, Result, Workspace};
 use knockon_model::Progress;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tracing::Level;
 
-use crate::terminal::{Ui, with_spinner};
+use crate::terminal::{Text, Ui, with_spinner};
 
 const GATE_FAILED: u8 = 1;
 pub const COULD_NOT: u8 = 2;
@@ -151,11 +154,9 @@ fn usage(error: &clap::Error) -> ExitCode {
         let text = error.to_string();
         let cause: Vec<_> =
             text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
-        let error = Error::new(
-            "INVALID_ARGUMENTS",
-            cause.join(" ").trim_start_matches("error: "),
-            "see `knockon --help`",
-        );
+        let cause = cause.join(" ");
+        let error =
+            Error::invalid_arguments(cause.trim_start_matches("error: "), "see `knockon --help`");
         Ui { json: true, page: Page::default() }.error(&error);
     } else {
         let _ = error.print();
@@ -163,8 +164,32 @@ fn usage(error: &clap::Error) -> ExitCode {
     ExitCode::from(if is_fault { COULD_NOT } else { 0 })
 }
 
+/// Reads one of `values`, spelled as it is in JSON.
+fn one_of<T, const N: usize>(values: [T; N]) -> impl TypedValueParser<Value = T>
+where
+    T: Serialize + DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    // clap takes only names that last as long as the process.
+    let name = |value: T| &*serde_json::json!(value).as_str().unwrap_or_default().to_owned().leak();
+    PossibleValuesParser::new(values.map(name))
+        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+}
+
+type Operation<I, O> = fn(Call<'_>, I) -> Result<O>;
+
 impl Context {
-    fn ask<I, O>(&self, operation: fn(Call<'_>, I) -> Result<O>, input: I) -> Result<O> {
+    /// Prints the operation's answer as JSON, or as `render` writes it.
+    fn show<I, O: Answer>(
+        &self,
+        operation: Operation<I, O>,
+        input: I,
+        render: impl FnOnce(&mut Text, &O),
+    ) -> Result<()> {
+        let answer = self.ask(operation, input)?;
+        self.ui.show(&answer, |out| render(out, &answer))
+    }
+
+    fn ask<I, O>(&self, operation: Operation<I, O>, input: I) -> Result<O> {
         let progress = Progress::default();
         let call =
             Call { workspace: &self.workspace, door: Door::CommandLine, progress: &progress };

@@ -15,11 +15,10 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, Args { dir }: Args) -> Result<()> {
-    let written = context.ask(plugin::write, dir)?;
-    context.ui.show(&written, |text| {
+    context.show(plugin::write, dir, |text, written| {
         let (path, module) = (quote(&written.path), written.module);
-        text.add(PLAIN, format_args!("Wrote {module} to {path}. Where the tests run, use:")).end();
-        text.add(STRONG, format_args!("  PYTHONPATH={path} pytest -p {module}")).end();
-        text.add(PLAIN, "It leaves each run in .knockon/runs, for the next call to take in.").end();
+        text.line(PLAIN, format_args!("Wrote {module} to {path}. Where the tests run, use:"));
+        text.line(STRONG, format_args!("  PYTHONPATH={path} pytest -p {module}"));
+        text.line(PLAIN, "It leaves each run in .knockon/runs, for the next call to take in.");
     })
 }

@@ -39,46 +39,30 @@ pub enum Command {
 }
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
-    let ui = context.ui;
     match command {
-        Command::List => {
-            let answer = context.ask(runs::list, ())?;
-            ui.show(&answer, |out| {
-                if answer.total == 0 {
-                    out.add(PLAIN, "No runs are recorded");
-                    return out.line(DIM, " (record one with `knockon run`)");
-                }
-                let shown = ui.part(&answer.runs, RUNS);
-                shown.iter().for_each(|run| render(out, run));
-                out.more(shown.len(), answer.total);
-            })
-        }
-        Command::Export { file } => {
-            let answer = context.ask(runs::export, file)?;
+        Command::List => context.show(runs::list, (), |out, answer| {
+            if answer.total == 0 {
+                out.add(PLAIN, "No runs are recorded")
+                    .line(DIM, " (record one with `knockon run`)");
+            }
+            out.list(&answer.runs, RUNS, render);
+        }),
+        Command::Export { file } => context.show(runs::export, file, |out, answer| {
             let (runs, size) = (count(answer.runs, "run"), answer.bytes.div_ceil(1024));
-            ui.show(&answer, |out| {
-                out.line(PLAIN, format_args!("Wrote {runs} to {} ({size} KB)", answer.path));
-            })
-        }
-        Command::Import { files } => {
-            let answer = context.ask(runs::import, files)?;
-            ui.show(&answer, |out| {
-                out.add(PLAIN, format_args!("Imported {}", count(answer.imported, "run")));
-                if answer.already_imported > 0 {
-                    out.add(DIM, format_args!(" ({} already here)", answer.already_imported));
-                }
-                out.end();
-                for warning in &answer.warnings {
-                    out.add(DOUBT, "warning: ").line(PLAIN, &warning.message);
-                }
-            })
-        }
+            out.line(PLAIN, format_args!("Wrote {runs} to {} ({size} KB)", answer.path));
+        }),
+        Command::Import { files } => context.show(runs::import, files, |out, answer| {
+            out.add(PLAIN, format_args!("Imported {}", count(answer.imported, "run")));
+            if answer.already_imported > 0 {
+                out.add(DIM, format_args!(" ({} already here)", answer.already_imported));
+            }
+            out.end();
+            out.warnings(&answer.warnings);
+        }),
         Command::Prune { keep, snapshot_days } => {
-            let answer = context.ask(runs::prune, PruneInput { keep, snapshot_days })?;
-            let runs = count(answer.pruned, "run");
-            let snapshots = count(answer.pruned_snapshots, "snapshot");
-            ui.show(&answer, |out| {
-                let kept = count(answer.kept, "run");
+            context.show(runs::prune, PruneInput { keep, snapshot_days }, |out, answer| {
+                let (runs, kept) = (count(answer.pruned, "run"), count(answer.kept, "run"));
+                let snapshots = count(answer.pruned_snapshots, "snapshot");
                 out.line(PLAIN, format_args!("Deleted {runs} and {snapshots}; kept {kept}"));
             })
         }

@@ -10,10 +10,8 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::browser;
-use crate::http::{self, Options};
+use crate::http::{self, Options, TOKEN_VARIABLE};
 use crate::terminal::{PLAIN, STRONG, Text, Ui};
-
-pub const TOKEN_VARIABLE: &str = "KNOCKON_TOKEN";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "The bearer token is random, unless KNOCKON_TOKEN sets it.")]

@@ -1,24 +1,17 @@
-//! JSON in and out, and the limit on what comes in.
+//! The JSON body of a request, and the limit on its size.
 
 use std::time::Duration;
 
-use axum::Json;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use knockon_engine::{Error, Result};
-use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::refusal::{Refusal, Reply};
 use crate::mcp::MAX_MESSAGE_BYTES;
-
-pub fn json(status: StatusCode, value: &impl Serialize) -> Response {
-    (status, Json(value)).into_response()
-}
 
 /// The JSON object in `bytes`, whatever the Content-Type says; `None` if they are blank.
 pub fn object(bytes: &[u8]) -> Result<Option<Map<String, Value>>> {

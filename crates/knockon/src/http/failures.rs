@@ -50,15 +50,16 @@ async fn ask(name: &str, State(server): State<Arc<Server>>, id: Id, uri: Uri) ->
     let id = id.map_err(|_| invalid("the id is not UTF-8"))?;
     pairs.extend(id.map(|Path(id)| (ID.to_owned(), id)));
     let arguments = arguments(operation, pairs)?;
-    Ok(server.answer_in(Lane::of(operation), move |call| operation.call(call, arguments)).await?)
+    Ok(server.answer(Lane::of(operation), move |call| operation.call(call, arguments)).await?)
 }
 
 async fn tell(name: &str, State(server): State<Arc<Server>>, bytes: Bytes) -> Reply {
     let operation = registry::find(name).ok_or_else(Refusal::no_route)?;
     let missing =
         || Error::new("MISSING_BODY", "there is no body", "send the arguments as a JSON object");
-    let answer =
-        server.answer(move |call| operation.call(call, body::object(&bytes)?.ok_or_else(missing)?));
+    let answer = server.answer(Lane::Project, move |call| {
+        operation.call(call, body::object(&bytes)?.ok_or_else(missing)?)
+    });
     Ok(answer.await?)
 }
 
@@ -83,5 +84,5 @@ fn arguments(operation: &Operation, pairs: Vec<(String, String)>) -> Result<Map<
 }
 
 fn invalid(cause: &str) -> Error {
-    Error::new("INVALID_ARGUMENTS", cause, "GET /api/openapi.json lists each route's parameters")
+    Error::invalid_arguments(cause, "GET /api/openapi.json lists each route's parameters")
 }

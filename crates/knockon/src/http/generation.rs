@@ -3,26 +3,26 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use axum::Router;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use knockon_engine::registry::{Effect, Operation};
+use axum::{Json, Router};
+use knockon_engine::registry::{self, Effect, Operation};
 use knockon_model::Progress;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::refusal::{Refusal, Reply};
-use super::{Server, body, operations};
+use super::{Server, body};
 use crate::workers::Lane;
 
 pub const PATH: &str = "/api/generation";
 
 /// The server's latest generation.
 #[derive(Default)]
-pub struct Latest(Mutex<Generation>);
+pub struct LatestGeneration(Mutex<Generation>);
 
 #[derive(Default, Serialize)]
 #[serde(tag = "state", rename_all = "lowercase")]
@@ -54,7 +54,7 @@ pub fn routes() -> Router<Arc<Server>> {
 }
 
 pub fn offered() -> impl Iterator<Item = &'static Operation> {
-    operations::offered().filter(|operation| operation.effect == Effect::Generates)
+    registry::operations().iter().filter(|operation| operation.effect == Effect::Generates)
 }
 
 fn start(server: Arc<Server>, operation: &'static Operation, bytes: &[u8]) -> Reply {
@@ -105,10 +105,10 @@ async fn dismiss(State(server): State<Arc<Server>>) -> Response {
 }
 
 fn reply(generation: &Generation) -> Response {
-    body::json(StatusCode::OK, generation)
+    Json(generation).into_response()
 }
 
-impl Latest {
+impl LatestGeneration {
     fn lock(&self) -> MutexGuard<'_, Generation> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

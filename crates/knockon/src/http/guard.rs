@@ -29,11 +29,8 @@ pub async fn every_request(
     let status = response.status();
     if status.is_client_error() || status.is_server_error() {
         let cause = response.extensions().get::<Cause>().map_or("", |cause| &cause.0);
-        server.log.line(format_args!(
-            "refused {} {method} {} {cause}",
-            status.as_u16(),
-            uri.path()
-        ));
+        let (status, path) = (status.as_u16(), uri.path());
+        server.log.line(format_args!("refused {status} {method} {path} {cause}"));
     }
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

@@ -18,13 +18,12 @@ mod watcher;
 use std::pin::pin;
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::handler::Handler;
-use axum::http::StatusCode;
 use axum::middleware::{from_fn, from_fn_with_state};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::{Json, Router};
 use knockon_engine::{Call, Door, Result, Workspace};
 use knockon_model::Progress;
 use serde::Serialize;
@@ -36,6 +35,8 @@ pub use lifecycle::serve;
 use refusal::Refusal;
 
 use crate::workers::{self, Lane};
+
+pub const TOKEN_VARIABLE: &str = "KNOCKON_TOKEN";
 
 pub struct Options {
     pub port: Option<u16>,
@@ -51,7 +52,7 @@ struct Server {
     token: Option<String>,
     log: log::Log,
     watcher: watcher::Watcher,
-    generation: generation::Latest,
+    generation: generation::LatestGeneration,
     /// Has a receiver for each request that is under way.
     requests: watch::Sender<()>,
     /// New requests are refused.
@@ -93,17 +94,10 @@ impl Server {
     /// Answers with what `work` returns, as JSON. It runs, and is encoded, on a worker.
     async fn answer<T: Serialize>(
         &self,
-        work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<Response> {
-        self.answer_in(Lane::Project, work).await
-    }
-
-    async fn answer_in<T: Serialize>(
-        &self,
         lane: Lane,
         work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
     ) -> Result<Response> {
-        self.run(lane, Arc::default(), |call| Ok(body::json(StatusCode::OK, &work(call)?))).await
+        self.run(lane, Arc::default(), |call| Ok(Json(work(call)?).into_response())).await
     }
 
     async fn run<T: Send + 'static>(

@@ -3,15 +3,14 @@
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::Response;
-use jiff::{Timestamp, Unit};
+use jiff::Timestamp;
 use knockon_engine::ops::graph::{
     self, CyclesInput, DependenciesInput, DependencyPath, Direction, PathInput, SearchInput,
 };
-use knockon_engine::{Call, Error, Result};
+use knockon_engine::{Call, Error, Result, now};
 use knockon_model::RepoPath;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +18,7 @@ use serde_json::{Map, Value};
 
 use super::refusal::{Refusal, Reply};
 use super::{Server, body};
+use crate::workers::Lane;
 
 type Fields = Map<String, Value>;
 
@@ -30,9 +30,8 @@ pub struct Health {
     timestamp: Timestamp,
 }
 
-pub async fn health() -> Response {
-    let health = Health { status: "ok", version: env!("CARGO_PKG_VERSION"), timestamp: now() };
-    body::json(StatusCode::OK, &health)
+pub async fn health() -> Json<Health> {
+    Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION"), timestamp: now() })
 }
 
 /// The paths that hold the query, in any letter case.
@@ -151,7 +150,7 @@ async fn answer<T: Serialize>(
     server: &Server,
     work: impl FnOnce(Call<'_>) -> Result<T> + Send + 'static,
 ) -> Reply {
-    server.answer(work).await.map_err(|error| match error.code {
+    server.answer(Lane::Project, work).await.map_err(|error| match error.code {
         "MISSING_BODY" | "JSON_PARSE_ERROR" | "MISSING_QUERY" | "INVALID_QUERY_TYPE"
         | "EMPTY_QUERY" | "QUERY_TOO_LONG" | "INVALID_FILE_PARAM" | "INVALID_FROM_PARAM"
         | "INVALID_TO_PARAM" => error.into(),
@@ -174,9 +173,4 @@ fn path(call: Call<'_>, fields: &Fields, name: &str, code: &'static str) -> Resu
         let message = format!("`{name}` must be a string that names a file inside the project");
         Error::new(code, message, "give a path from the project's root, as POST /query does")
     })
-}
-
-fn now() -> Timestamp {
-    let now = Timestamp::now();
-    now.round(Unit::Millisecond).unwrap_or(now)
 }

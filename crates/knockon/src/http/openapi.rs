@@ -2,20 +2,19 @@
 
 use std::sync::LazyLock;
 
-use axum::http::StatusCode;
-use axum::response::Response;
+use axum::Json;
 use knockon_engine::registry::{self, Operation};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use super::events::ProjectEvent;
-use super::{body, failures, generation, open, operations};
+use super::{failures, generation, open};
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(document);
 
-pub async fn serve() -> Response {
-    body::json(StatusCode::OK, &*DOCUMENT)
+pub async fn serve() -> Json<&'static Value> {
+    Json(&DOCUMENT)
 }
 
 fn document() -> Value {
@@ -24,17 +23,17 @@ fn document() -> Value {
     });
     let mut api = Api { paths: Map::new(), types: settings.into_generator(), named: Map::new() };
     api.open_routes();
-    operations::offered().for_each(|operation| api.operation(operation));
+    registry::operations().iter().for_each(|operation| api.operation(operation));
     api.failure_routes();
     api.generation_routes();
-    api.get("/api/openapi.json", "openapi", "This document.", json!({"type": "object"}));
+    api.route(("get", "/api/openapi.json"), "openapi", "This document.", json!({"type": "object"}));
     let events = json!({
         "schema": {"type": "string"},
         "x-event-data": api.types.subschema_for::<ProjectEvent>(),
     });
     let summary = "A `ready` event, then a `change` event whenever answers may have changed.";
-    api.get("/api/events", "events", summary, Value::Null)["responses"]["200"]["content"] =
-        json!({"text/event-stream": events});
+    let route = api.route(("get", "/api/events"), "events", summary, Value::Null);
+    route["responses"]["200"]["content"] = json!({"text/event-stream": events});
     api.name("ApiError", error_schema());
 
     let mut schemas = api.types.take_definitions(true);
@@ -84,14 +83,14 @@ impl Api {
         let described = O::json_schema(&mut self.types);
         let summary = described.get("description").and_then(Value::as_str).unwrap_or_default();
         let output = self.types.subschema_for::<O>().into();
-        let route = if fields.is_empty() {
-            self.get(path, &id, summary, output)
-        } else {
+        let method = if fields.is_empty() { "get" } else { "post" };
+        let route = self.route((method, path), &id, summary, output);
+        if !fields.is_empty() {
             let properties: Value = fields.iter().map(|&(name, it)| (name, it.clone())).collect();
             let required: Value = fields.iter().map(|&(name, _)| name).collect();
             let input = json!({"type": "object", "properties": properties, "required": required});
-            self.post(path, &id, summary, input, output)
-        };
+            route["requestBody"] = body(input, true);
+        }
         route["security"] = json!([]);
     }
 
@@ -103,24 +102,23 @@ impl Api {
         let needs_body = input.get("required").is_some();
         let input = self.name(&format!("{title}Input"), input);
         let path = format!("/api/ops/{}", operation.name);
-        let route = self.post(&path, operation.name, operation.description, input, output);
-        route["requestBody"]["required"] = needs_body.into();
+        let route = self.route(("post", &path), operation.name, operation.description, output);
+        route["requestBody"] = body(input, needs_body);
     }
 
     /// These share the schemas of the operations behind them.
     fn failure_routes(&mut self) {
         let found = |(path, name)| Some((path, registry::find(name)?));
-        for (path, operation) in failures::GETS.into_iter().filter_map(found) {
-            let output = reference(&format!("{}Output", title(operation)));
-            let id = format!("{}_route", operation.name);
-            let route = self.get(path, &id, operation.description, output);
-            route["parameters"] = parameters(path, operation);
-        }
-        for (path, operation) in failures::POSTS.into_iter().filter_map(found) {
-            let [input, output] =
-                ["Input", "Output"].map(|side| reference(&format!("{}{side}", title(operation))));
-            let id = format!("{}_route", operation.name);
-            self.post(path, &id, operation.description, input, output);
+        for (method, routes) in [("get", &failures::GETS[..]), ("post", &failures::POSTS)] {
+            for (path, operation) in routes.iter().copied().filter_map(found) {
+                let schema = |side| reference(&format!("{}{side}", title(operation)));
+                let (id, text) = (format!("{}_route", operation.name), operation.description);
+                let route = self.route((method, path), &id, text, schema("Output"));
+                match method {
+                    "get" => route["parameters"] = parameters(path, operation),
+                    _ => route["requestBody"] = body(schema("Input"), true),
+                }
+            }
         }
     }
 
@@ -136,47 +134,26 @@ impl Api {
         });
         let (path, state) = (generation::PATH, self.name("Generation", state));
         let text = "The latest background generation, with its answer or its error.";
-        self.get(path, "get_generation", text, state.clone());
+        self.route(("get", path), "get_generation", text, state.clone());
         for operation in generation::offered() {
             let (name, input) = (operation.name, reference(&format!("{}Input", title(operation))));
             let text = format!("Start `{name}` in the background.");
             let (path, id) = (format!("{path}/{name}"), format!("start_{name}"));
-            self.post(&path, &id, &text, input, state.clone());
+            let route = self.route(("post", &path), &id, &text, state.clone());
+            route["requestBody"] = body(input, true);
         }
         for (verb, text) in [
             ("cancel", "Cancel the background generation. Answers that have come are saved."),
             ("dismiss", "Forget the answer or the error of the background generation."),
         ] {
             let (path, id) = (format!("{path}/{verb}"), format!("{verb}_generation"));
-            self.route("post", &path, &id, text, state.clone());
+            self.route(("post", &path), &id, text, state.clone());
         }
     }
 
-    fn get(&mut self, path: &str, id: &str, summary: &str, output: Value) -> &mut Value {
-        self.route("get", path, id, summary, output)
-    }
-
-    fn post(
-        &mut self,
-        path: &str,
-        id: &str,
-        text: &str,
-        input: Value,
-        output: Value,
-    ) -> &mut Value {
-        let route = self.route("post", path, id, text, output);
-        route["requestBody"] = json!({"required": true, "content": content(input)});
-        route
-    }
-
-    fn route(
-        &mut self,
-        method: &str,
-        path: &str,
-        id: &str,
-        text: &str,
-        output: Value,
-    ) -> &mut Value {
+    /// `request` is a method and a path.
+    fn route(&mut self, request: (&str, &str), id: &str, text: &str, output: Value) -> &mut Value {
+        let (method, path) = request;
         let error = json!({"$ref": "#/components/responses/Error"});
         let route = &mut self.paths.entry(path).or_insert(Value::Null)[method];
         *route = json!({
@@ -233,6 +210,10 @@ fn input_schema(operation: &Operation) -> Value {
 
 fn reference(name: &str) -> Value {
     json!({"$ref": format!("#/components/schemas/{name}")})
+}
+
+fn body(schema: Value, required: bool) -> Value {
+    json!({"required": required, "content": content(schema)})
 }
 
 fn content(schema: Value) -> Value {

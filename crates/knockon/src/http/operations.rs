@@ -1,11 +1,11 @@
-//! `/api/ops/{name}`: any operation of the registry that is not for the command line alone.
+//! `/api/ops/{name}`: any operation of the registry.
 
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
-use knockon_engine::registry::{self, Operation};
+use knockon_engine::registry;
 
 use super::refusal::{Refusal, Reply};
 use super::{Server, body};
@@ -16,14 +16,10 @@ pub async fn call(
     name: Result<Path<String>, PathRejection>,
     bytes: Bytes,
 ) -> Reply {
-    let operation = name.ok().and_then(|Path(name)| offered().find(|it| it.name == name));
+    let operation = name.ok().and_then(|Path(name)| registry::find(&name));
     let operation = operation.ok_or_else(Refusal::no_route)?;
-    let answer = server.answer_in(Lane::of(operation), move |call| {
+    let answer = server.answer(Lane::of(operation), move |call| {
         operation.call(call, body::object(&bytes)?.unwrap_or_default())
     });
     Ok(answer.await?)
-}
-
-pub fn offered() -> impl Iterator<Item = &'static Operation> {
-    registry::operations().iter().filter(|operation| !operation.command_line_only)
 }

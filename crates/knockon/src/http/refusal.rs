@@ -1,10 +1,9 @@
 //! An error with its HTTP status.
 
+use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use knockon_engine::Error;
-
-use super::body;
 
 pub type Reply = Result<Response, Refusal>;
 
@@ -86,7 +85,7 @@ fn status_of(code: &str) -> StatusCode {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut response = body::json(self.status, &self.error.to_json());
+        let mut response = (self.status, Json(self.error.to_json())).into_response();
         response.extensions_mut().insert(self.cause);
         response
     }

@@ -238,23 +238,15 @@ fn offered(toolsets: &[Toolset]) -> impl Iterator<Item = &'static Operation> {
 }
 
 fn tool(operation: &Operation) -> Tool {
-    let annotations = match operation.effect {
-        Effect::Reads => ToolAnnotations::new().read_only(true),
-        Effect::Adds => {
-            ToolAnnotations::new().read_only(false).destructive(false).idempotent(false)
-        }
-        Effect::Records => {
-            ToolAnnotations::new().read_only(false).destructive(false).idempotent(true)
-        }
-        Effect::Deletes => {
-            ToolAnnotations::new().read_only(false).destructive(true).idempotent(true)
-        }
-        Effect::Writes | Effect::Generates => {
-            ToolAnnotations::new().read_only(false).destructive(true).idempotent(false)
-        }
-    };
+    let effect = operation.effect;
+    let mut annotations = ToolAnnotations::new().read_only(effect == Effect::Reads);
+    if effect != Effect::Reads {
+        annotations = annotations
+            .destructive(matches!(effect, Effect::Writes | Effect::Deletes | Effect::Generates))
+            .idempotent(matches!(effect, Effect::Records | Effect::Deletes));
+    }
     Tool::new(operation.name, operation.description, operation.input_schema())
-        .with_annotations(annotations.open_world(operation.effect == Effect::Generates))
+        .with_annotations(annotations.open_world(effect == Effect::Generates))
 }
 
 #[cfg(test)]

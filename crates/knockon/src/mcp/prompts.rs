@@ -57,7 +57,7 @@ impl Offer {
         let mut given = arguments.iter().filter(|(_, value)| !value.is_null());
         if given.any(|(key, value)| key != name || !value.is_string()) {
             let message = format!("{} takes only {name}, as text", self.name);
-            return Err(Error::new("INVALID_ARGUMENTS", message, "correct it and ask again"));
+            return Err(Error::invalid_arguments(message, "correct it and ask again"));
         }
         // Clients send an empty string for a field that the user left blank.
         let value = arguments.get(name).and_then(Value::as_str).map(str::trim);

@@ -1,6 +1,6 @@
 //! Source files and artifacts as resources: their URIs, and the pages of their list.
 
-use knockon_engine::ops::resources::{self, Kind};
+use knockon_engine::ops::resources::{self, ResourceKind};
 use knockon_engine::{Call, Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::ErrorData;
@@ -19,19 +19,16 @@ pub fn templates() -> Vec<ResourceTemplate> {
             .with_description(about)
     };
     vec![
-        template(Kind::Source, "A text file of the project, by its path from the root"),
-        template(Kind::Artifact, "An artifact, by its artifactPath"),
+        template(ResourceKind::Source, "A text file of the project, by its path from the root"),
+        template(ResourceKind::Artifact, "An artifact, by its artifactPath"),
     ]
 }
 
 /// The cursor is the last URI of the page before, so a file that comes or goes shifts nothing.
 pub fn list(call: Call<'_>, cursor: Option<&str>) -> Result<ListResourcesResult> {
-    let after = cursor.filter(|cursor| !cursor.is_empty()).map(|cursor| {
-        parse(cursor).map_err(|_| {
-            Error::new("INVALID_ARGUMENTS", "the cursor is not one of ours", "list from the start")
-        })
-    });
-    let after = after.transpose()?;
+    let foreign =
+        |_| Error::invalid_arguments("the cursor is not one of ours", "list from the start");
+    let after = cursor.filter(|it| !it.is_empty()).map(parse).transpose().map_err(foreign)?;
     let all = resources::list(call)?;
     let start = after.map_or(0, |(last_kind, last)| {
         all.partition_point(|(kind, path)| (*kind, path.as_str()) <= (last_kind, last.as_str()))
@@ -64,22 +61,24 @@ pub fn refusal(error: &Error, uri: &str) -> ErrorData {
     refusal
 }
 
-fn scheme(kind: Kind) -> &'static str {
+fn scheme(kind: ResourceKind) -> &'static str {
     match kind {
-        Kind::Artifact => "artifact-file",
-        Kind::Source => "source-file",
+        ResourceKind::Artifact => "artifact-file",
+        ResourceKind::Source => "source-file",
     }
 }
 
-fn uri(kind: Kind, path: &str) -> String {
+fn uri(kind: ResourceKind, path: &str) -> String {
     format!("{}:///{}", scheme(kind), utf8_percent_encode(path, ESCAPED))
 }
 
 /// Also takes `source_file:PATH`, which is no URI, as a scheme cannot hold `_`.
-fn parse(uri: &str) -> Result<(Kind, String)> {
+fn parse(uri: &str) -> Result<(ResourceKind, String)> {
     let parts = uri.split_once(':').and_then(|(typed, rest)| {
         let typed = typed.to_lowercase().replace('_', "-");
-        let kind = [Kind::Source, Kind::Artifact].into_iter().find(|it| scheme(*it) == typed)?;
+        let kind = [ResourceKind::Source, ResourceKind::Artifact]
+            .into_iter()
+            .find(|it| scheme(*it) == typed)?;
         let rest = rest.strip_prefix("///").unwrap_or(rest);
         Some((kind, percent_decode_str(rest).decode_utf8().ok()?.into_owned()))
     });
@@ -109,9 +108,9 @@ mod tests {
 
         #[test]
         fn a_path_survives_its_uri(path in "[a2F/%#?:+ é\\\\\n]{0,16}") {
-            let uri = uri(Kind::Source, &path);
+            let uri = uri(ResourceKind::Source, &path);
             prop_assert!(uri.is_ascii() && !uri.contains(['#', '?', ' ', '\n']));
-            prop_assert_eq!(parse(&uri).unwrap(), (Kind::Source, path));
+            prop_assert_eq!(parse(&uri).unwrap(), (ResourceKind::Source, path));
         }
     }
 }

@@ -24,7 +24,7 @@ impl Ui {
         if self.json {
             return self.show_json(answer);
         }
-        let mut text = Text::default();
+        let mut text = Text::new(self.page);
         render(&mut text);
         finish(anstream::stdout().lock().write_all(text.as_str().as_bytes()))
     }
@@ -45,12 +45,6 @@ impl Ui {
         finish(out.write_all(document).and_then(|()| out.flush()))
     }
 
-    /// The part of a list to print, when `usual` items are shown unless the user asks otherwise.
-    pub fn part<T>(self, items: &[T], usual: usize) -> &[T] {
-        let rest = items.get(self.page.offset..).unwrap_or_default();
-        &rest[..rest.len().min(self.page.limit.unwrap_or(usual))]
-    }
-
     /// Writes to stderr, where stdout belongs to another program.
     pub fn aside(self, text: &Text) {
         let _ = anstream::stderr().write_all(text.as_str().as_bytes());
@@ -58,10 +52,9 @@ impl Ui {
 
     pub fn error(self, error: &Error) {
         let mut text = Text::default();
-        text.add(BAD, "error:").add(PLAIN, format_args!(" {}", error.message)).end();
-        text.add(STRONG, "  help:").add(PLAIN, format_args!(" {}", error.help)).end();
+        text.error(&error.message, &error.help);
+        self.aside(&text);
         // There is nowhere left to report a failure to report.
-        let _ = anstream::stderr().write_all(text.as_str().as_bytes());
         if self.json {
             let _ = write_json(&error.to_json());
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use knockon_artifacts::content_hash;
-use knockon_artifacts::prompt::{FileFacts, Section, Sections};
+use knockon_artifacts::prompt::{FileFacts, Sections};
 use knockon_graph::{Edge, EdgeKind};
 use knockon_model::{FileId, Globs, Language, RepoPath, Warning, text};
 use schemars::JsonSchema;
@@ -108,11 +108,10 @@ impl Context {
     /// Only the first file is ever cut: with it left out, the document would miss its subject.
     fn add(&mut self, sections: &mut Sections, known: FileFacts, bytes: &[u8]) -> bool {
         let source = text::decode(bytes);
-        if !sections.add(&Section::whole(&known, &source).text) {
-            let start =
-                self.used.is_empty().then(|| Section::start(&known, &source, sections.room()));
-            let Some(Section { text, excerpt: Some(cut) }) = start.flatten() else { return false };
-            sections.add(&text);
+        if !sections.add(&known.with_source(&source)) {
+            let start = self.used.is_empty().then(|| known.with_start(&source, sections.room));
+            let Some(cut) = start.flatten() else { return false };
+            sections.add(&cut.text);
             let message = format!(
                 "only the first {} of the {} lines of {} fit the token budget",
                 cut.shown, cut.lines, known.path

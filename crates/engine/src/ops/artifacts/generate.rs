@@ -79,6 +79,6 @@ impl GenerateInput {
         } else {
             return Ok(());
         };
-        Err(Error::new("INVALID_ARGUMENTS", message, help))
+        Err(Error::invalid_arguments(message, help))
     }
 }

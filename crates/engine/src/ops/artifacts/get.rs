@@ -66,8 +66,7 @@ impl ArtifactRef {
             (Some(path), None) => format!("the path {path}"),
             (None, Some(id)) => format!("the id {id:.64}"),
             (None, None) => {
-                return Err(Error::new(
-                    "INVALID_ARGUMENTS",
+                return Err(Error::invalid_arguments(
                     "no artifact is named",
                     "give artifactPath or artifactId",
                 ));
@@ -79,8 +78,7 @@ impl ArtifactRef {
         });
         match (found.next(), found.next()) {
             (Some(entry), None) => Ok(entry),
-            (Some(_), Some(_)) => Err(Error::new(
-                "INVALID_ARGUMENTS",
+            (Some(_), Some(_)) => Err(Error::invalid_arguments(
                 format!("several artifacts have {named}"),
                 "give the whole id",
             )),

@@ -7,7 +7,7 @@ use knockon_model::{Files, RepoPath};
 
 use super::context::Context;
 use super::facts::Facts;
-use super::{GenerateOptions, Generated, Sources, UnsentRequest};
+use super::{GenerateOptions, Generated, Sources, UnsentRequest, check_is_outside_tree};
 use crate::{Call, Error, Result};
 
 /// What is wanted for one target.
@@ -98,11 +98,7 @@ impl Job {
         let settings = &files.settings().artifacts;
         let configured = options.model.as_deref().or(settings.model.as_deref());
         let model = provider.model(self.model.as_deref(), configured)?;
-        if self.target.is_in(&settings.root) {
-            let message = format!("{} is in the artifacts tree", self.target);
-            let help = "name the file or folder that the document is about";
-            return Err(Error::new("FILE_NOT_FOUND", message, help));
-        }
+        check_is_outside_tree(&self.target, files.settings())?;
         let context = Context::of(call, facts, &self.target, &options.bounds(settings)?)?;
         let most = settings.max_output_tokens.and_then(|most| u32::try_from(most).ok());
         let request = Request {

@@ -1,7 +1,7 @@
 //! The artifacts at or below a path.
 
 use knockon_artifacts::{ArtifactType, Entry};
-use knockon_model::Files;
+use knockon_model::{Files, RepoPath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -25,12 +25,22 @@ pub fn list(call: Call<'_>, input: ListInput) -> Result<ArtifactList> {
     let kinds: Vec<_> = kinds.collect::<Result<_>>()?;
     let mut listing = call.artifact_tree(&call.workspace.settings()?).entries()?;
     let entries = &mut listing.entries;
-    entries.retain(|entry| entry.source_path.is_in(&path) || entry.artifact_path.is_in(&path));
-    if entries.is_empty() && !call.workspace.root.absolute(&path).exists() {
-        return Err(call.not_in_project(call.checkout()?.tree(), &path));
-    }
+    check_is_known(call, entries, &path)?;
+    entries.retain(|entry| is_at(entry, &path));
     entries.retain(|entry| kinds.is_empty() || kinds.iter().any(|it| it.as_str() == entry.kind));
     Ok(ArtifactList { artifacts: with_states(call, entries)?, warnings: listing.warnings })
+}
+
+pub(super) fn is_at(entry: &Entry, path: &RepoPath) -> bool {
+    entry.source_path.is_in(path) || entry.artifact_path.is_in(path)
+}
+
+/// A path that is gone can still have artifacts.
+pub(super) fn check_is_known(call: Call<'_>, entries: &[Entry], path: &RepoPath) -> Result<()> {
+    if entries.iter().any(|it| is_at(it, path)) || call.workspace.root.absolute(path).exists() {
+        return Ok(());
+    }
+    Err(call.not_in_project(call.checkout()?.tree(), path))
 }
 
 /// Does not walk the project for the sake of no artifacts.

@@ -27,9 +27,9 @@ pub use delete::{DeletedArtifact, delete};
 pub use generate::{GenerateInput, generate};
 pub use generated::{Generated, TargetError, UnsentRequest};
 pub use get::{ArtifactContent, ArtifactRef, get};
-use knockon_artifacts::{Changes, Tree, Writer};
+use knockon_artifacts::{Changes, Tree, TreeError, Writer};
 pub use knockon_artifacts::{Format, MAX_DOCUMENT_BYTES};
-use knockon_model::{Settings, Warning};
+use knockon_model::{RepoPath, Settings, Warning};
 pub use list::{ListInput, list};
 pub use options::GenerateOptions;
 pub use rebuild::{Rebuilt, rebuild};
@@ -88,16 +88,21 @@ impl Call<'_> {
     }
 
     fn lock_artifacts<'t>(&self, tree: &'t Tree) -> Result<Writer<'t>> {
-        self.workspace.root.create_state_folder().map_err(|error| {
-            let message = format!("the artifacts tree cannot be locked: {error}");
-            Error::new(
-                "ARTIFACT_TREE_UNUSABLE",
-                message,
-                "make .knockon a folder that you may write to",
-            )
-        })?;
+        self.workspace.root.create_state_folder().map_err(TreeError::Lock)?;
         Ok(tree.lock()?)
     }
+}
+
+fn check_is_outside_tree(source: &RepoPath, settings: &Settings) -> Result<()> {
+    if source.is_in(&settings.artifacts.root) {
+        let help = "name the file or folder that the document is about";
+        return Err(Error::new(
+            "FILE_NOT_FOUND",
+            format!("{source} is in the artifacts tree"),
+            help,
+        ));
+    }
+    Ok(())
 }
 
 /// Says where the index went, if the change had to back it up.

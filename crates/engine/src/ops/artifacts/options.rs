@@ -4,7 +4,7 @@ use knockon_artifacts::Format;
 use knockon_model::{ArtifactSettings, Conflict, Globs, Pattern};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::context::Bounds;
 use crate::{Error, Result};
@@ -18,28 +18,18 @@ const MODEL_BYTES: usize = 200;
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[schemars(description = "")]
 pub struct GenerateOptions {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_output_tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_files_per_folder: Option<u32>,
-    #[serde(rename = "maxFileSizeKB", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "maxFileSizeKB")]
     pub max_file_size_kb: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub conflict_strategy: Option<Conflict>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub token_budget: Option<u32>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include_globs: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exclude_globs: Vec<String>,
     /// Only show what would be sent
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub dry_run: Option<bool>,
 }
 
@@ -77,8 +67,10 @@ impl GenerateOptions {
     /// As the index keeps them. The provider is noted only so that a refresh can refuse to
     /// change it unasked; the index never chooses one.
     pub(super) fn recorded(&self, provider: &str) -> Value {
-        let mut options =
-            serde_json::json!(Self { dry_run: None, conflict_strategy: None, ..self.clone() });
+        let mut options = json!(Self { dry_run: None, conflict_strategy: None, ..self.clone() });
+        if let Value::Object(fields) = &mut options {
+            fields.retain(|_, value| !value.is_null() && *value != json!([]));
+        }
         options["provider"] = provider.into();
         options
     }
@@ -99,5 +91,5 @@ fn globs(texts: &[String]) -> Result<Globs> {
 }
 
 fn invalid(message: String) -> Error {
-    Error::new("INVALID_ARGUMENTS", message, "correct it, or leave it out")
+    Error::invalid_arguments(message, "correct it, or leave it out")
 }

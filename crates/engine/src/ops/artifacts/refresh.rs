@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use knockon_artifacts::prompt::{MAX_TYPES, Order};
 use knockon_artifacts::provider::Provider;
 use knockon_artifacts::{ArtifactType, Entry, Format};
-use knockon_model::{Conflict, Files, RepoPath};
+use knockon_model::{Conflict, RepoPath};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::jobs::{self, Job};
-use super::list::with_states;
+use super::list::{check_is_known, is_at, with_states};
 use super::{ArtifactRef, ArtifactState, GenerateOptions, Generated, LeftOut};
 use crate::{Call, Error, Result};
 
@@ -95,15 +95,7 @@ impl RefreshInput {
         };
         let forced: Vec<_> = self.artifact_ids.iter().map(by_id).collect::<Result<_>>()?;
         let paths: Vec<_> = self.paths.iter().map(|it| call.path(it)).collect::<Result<_>>()?;
-        let is_at = |entry: &Entry, path: &RepoPath| {
-            entry.source_path.is_in(path) || entry.artifact_path.is_in(path)
-        };
-        for path in &paths {
-            if !all.iter().any(|it| is_at(it, path)) && !call.workspace.root.absolute(path).exists()
-            {
-                return Err(call.not_in_project(call.checkout()?.tree(), path));
-            }
-        }
+        paths.iter().try_for_each(|path| check_is_known(call, all, path))?;
         let is_chosen = |entry: &&Entry| {
             (paths.is_empty() && forced.is_empty())
                 || forced.contains(&entry.artifact_path)

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{ArtifactList, Sources, index_backup_warning};
+use super::{ArtifactList, Sources, check_is_outside_tree, index_backup_warning};
 use crate::{Call, Error, Result};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -24,31 +24,16 @@ pub struct SaveInput {
 
 pub fn save(call: Call<'_>, input: SaveInput) -> Result<ArtifactList> {
     let (kind, format) = (ArtifactType::parse(&input.kind)?, input.format.unwrap_or_default());
-    let content = input.content.trim_start_matches('\u{feff}');
-    check_content(content, format)?;
+    let content = input.content.trim_start_matches('\u{feff}').to_owned();
+    check_content(&content, format)?;
     let (source, files) = (call.path(&input.path)?, call.checkout()?);
-    if source.is_in(&files.settings().artifacts.root) {
-        let message = format!("{source} is in the artifacts tree");
-        return Err(Error::new(
-            "FILE_NOT_FOUND",
-            message,
-            "name the file or folder that the document is about",
-        ));
-    }
+    check_is_outside_tree(&source, files.settings())?;
     if !source.is_root() {
         call.files_at(files.tree(), &source)?;
     }
     let sources = Sources::new(call, &files);
     let origin = sources.origin(&source)?;
-    let document = Document {
-        source,
-        kind,
-        format,
-        content: content.to_owned(),
-        origin,
-        recipe: None,
-        replaces: None,
-    };
+    let document = Document { source, kind, format, content, origin, recipe: None, replaces: None };
     let tree = call.artifact_tree(files.settings());
     let changes = call.lock_artifacts(&tree)?.save(&[document])?;
     Ok(ArtifactList {

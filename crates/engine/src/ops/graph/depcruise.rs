@@ -29,7 +29,7 @@ struct Module {
     valid: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Dependency {
     /// The graph keeps no specifier that resolved, so this is the same as `resolved`.
@@ -104,13 +104,9 @@ impl Dependency {
             resolved: name.to_owned(),
             module_system: "es6",
             dependency_types: &["unknown"],
-            dynamic: false,
-            circular: false,
-            followable: false,
             could_not_resolve: true,
-            core_module: false,
-            exotically_required: false,
             valid: true,
+            ..Self::default()
         }
     }
 }

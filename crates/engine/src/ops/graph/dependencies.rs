@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::doubts::doubts;
-use super::export::{GraphEdge, edge_between, edges_along};
+use super::export::{GraphEdge, edge_between, edges_along, steps};
 use crate::{Answer, Call, Result};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -107,15 +107,6 @@ pub fn get_dependencies(call: Call<'_>, input: DependenciesInput) -> Result<Depe
         files,
         warnings,
     })
-}
-
-/// The greatest distance that a `depth` argument allows.
-pub(super) fn steps(depth: Option<u32>) -> u32 {
-    match depth {
-        None => 1,
-        Some(0) => u32::MAX,
-        Some(depth) => depth,
-    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -5,7 +5,6 @@ use knockon_model::{FileId, Language, RepoPath, Tree, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::dependencies::steps;
 use crate::snapshot::Snapshot;
 use crate::{Answer, Call, Result};
 
@@ -91,6 +90,15 @@ pub(super) fn members(snapshot: &Snapshot) -> Vec<FileId> {
     let files =
         tree.iter().filter(|(file, path)| linked[file.index()] || Language::of(path).is_some());
     files.map(|(file, _)| file).collect()
+}
+
+/// The greatest distance that a `depth` argument allows.
+pub(super) fn steps(depth: Option<u32>) -> u32 {
+    match depth {
+        None => 1,
+        Some(0) => u32::MAX,
+        Some(depth) => depth,
+    }
 }
 
 fn around(graph: &Graph, centre: FileId, depth: u32) -> Vec<FileId> {

@@ -6,15 +6,12 @@ use knockon_graph::EdgeKind;
 use knockon_model::{RepoPath, Warning};
 use knockon_repo::{Churn, Git};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::NoInput;
 use crate::{Answer, Call, Result};
 
 const RECENT_COMMITS: usize = 1000;
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct HotspotsInput {}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hotspots {
@@ -40,7 +37,7 @@ impl Answer for Hotspots {
     const LISTS: &'static [&'static str] = &["hotspots"];
 }
 
-pub fn find_hotspots(call: Call<'_>, _: HotspotsInput) -> Result<Hotspots> {
+pub fn find_hotspots(call: Call<'_>, _: NoInput) -> Result<Hotspots> {
     let snapshot = call.snapshot()?;
     let (churn, warning) = churn(call);
     let hotspots = snapshot.files.tree().iter().filter_map(|(file, path)| {

@@ -19,12 +19,16 @@ pub use dependencies::{
 };
 pub use diagram::{Diagram, export_dot, export_mermaid};
 pub use export::{Export, ExportInput, GraphEdge, GraphFile, export};
-pub use hotspots::{Hotspot, Hotspots, HotspotsInput, find_hotspots};
+pub use hotspots::{Hotspot, Hotspots, find_hotspots};
 pub use knockon_graph::{EdgeKind, Skipped, Unresolved};
-pub use orphans::{EntryPoint, Orphans, OrphansInput, find_orphans};
+pub use orphans::{EntryPoint, Orphans, find_orphans};
 pub use search::{Matches, SearchInput, search_files};
 
 use crate::registry::{Operation, Toolset};
+
+#[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoInput {}
 
 pub(crate) fn operations() -> Vec<Operation> {
     let tools = [

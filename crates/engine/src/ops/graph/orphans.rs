@@ -1,10 +1,11 @@
 //! Source files that nothing imports.
 
-use knockon_model::{Files, Language, RepoPath, Warning, text};
+use knockon_model::{Files, Language, RepoPath, Warning};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::NoInput;
 use super::doubts::doubts;
 use crate::{Answer, Call, Result};
 
@@ -14,10 +15,6 @@ const ENTRY_FOLDERS: &[&str] =
     &["bin", "scripts", "script", "examples", "benches", "benchmark", "benchmarks", "migrations"];
 const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out"];
 const MANIFESTS: &[&str] = &["package.json", "pyproject.toml", "setup.cfg", "Cargo.toml"];
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct OrphansInput {}
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Orphans {
@@ -38,7 +35,7 @@ impl Answer for Orphans {
     const LISTS: &'static [&'static str] = &["orphans", "entry_points"];
 }
 
-pub fn find_orphans(call: Call<'_>, _: OrphansInput) -> Result<Orphans> {
+pub fn find_orphans(call: Call<'_>, _: NoInput) -> Result<Orphans> {
     let snapshot = call.snapshot()?;
     let (files, graph, suites) = (&*snapshot.files, &snapshot.graph, &snapshot.suites);
     let inputs = suites.suites.iter().flat_map(|suite| &suite.inputs);
@@ -52,7 +49,7 @@ pub fn find_orphans(call: Call<'_>, _: OrphansInput) -> Result<Orphans> {
         }
         let reason = by_name(path)
             .or_else(|| is_declared(files, path, &mut manifests).then_some("named in a manifest"))
-            .or_else(|| by_content(path, &read(files, path)?));
+            .or_else(|| by_content(path, &files.text(path)?));
         match reason {
             Some(reason) => entry_points.push(EntryPoint { path: path.clone(), reason }),
             None => orphans.push(path.clone()),
@@ -124,7 +121,7 @@ fn is_declared<'a>(
 fn manifest_words(files: &dyn Files, folder: &str) -> FxHashSet<String> {
     let paths = MANIFESTS.iter().filter_map(|name| RepoPath::from_normal(folder).join(name));
     let present = paths.filter(|path| files.tree().id(path).is_some());
-    let text = present.filter_map(|path| read(files, &path)).collect::<Vec<_>>().join("\n");
+    let text = present.filter_map(|path| files.text(&path)).collect::<Vec<_>>().join("\n");
     let words = text.split(|letter: char| letter.is_whitespace() || "\"'=,".contains(letter));
     let words = words.flat_map(|word| word.split_inclusive(':'));
     let with_source = |word: &str| {
@@ -133,10 +130,4 @@ fn manifest_words(files: &dyn Files, folder: &str) -> FxHashSet<String> {
         [Some(word.to_owned()), built.map(|(_, rest)| format!("src/{rest}"))]
     };
     words.flat_map(|word| with_source(word.trim_start_matches("./"))).flatten().collect()
-}
-
-fn read(files: &dyn Files, path: &RepoPath) -> Option<String> {
-    let mut bytes = Vec::new();
-    files.read(path, &mut bytes).ok()?;
-    Some(text::decode(&bytes).into_owned())
 }

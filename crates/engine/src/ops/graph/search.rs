@@ -1,12 +1,11 @@
 //! Files by part of their path.
 
-use jiff::{Timestamp, Unit};
 use knockon_model::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::export::members;
-use crate::{Answer, Call, Error, Result};
+use crate::{Answer, Call, Error, Result, now};
 
 const MAX_QUERY: usize = 1000;
 
@@ -46,11 +45,10 @@ pub fn search_files(call: Call<'_>, input: SearchInput) -> Result<Matches> {
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_unstable();
-    let now = Timestamp::now();
     Ok(Matches {
         total: ranked.len(),
         matches: ranked.into_iter().map(|(.., path)| path.clone()).collect(),
-        timestamp: now.round(Unit::Millisecond).unwrap_or(now).to_string(),
+        timestamp: now().to_string(),
     })
 }
 

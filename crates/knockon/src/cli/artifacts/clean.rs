@@ -6,7 +6,8 @@ use knockon_engine::ops::artifacts::{self, Artifact, CleanInput};
 use knockon_engine::{Error, Result};
 use knockon_model::text::count;
 
-use super::{Context, rows};
+use super::Context;
+use super::text::{done, state};
 use crate::terminal::{PLAIN, STRONG, Text, Ui};
 
 #[derive(Debug, clap::Args)]
@@ -37,15 +38,15 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             out.line(PLAIN, "Nothing was deleted");
         } else {
             let verb = if answer.dry_run { "Would delete" } else { "Deleted" };
-            answer.artifacts.iter().for_each(|artifact| rows::done(out, verb, artifact));
+            answer.artifacts.iter().for_each(|artifact| done(out, verb, artifact));
         }
-        rows::warnings(out, &answer.warnings);
+        out.warnings(&answer.warnings);
     })
 }
 
 fn confirm(ui: Ui, orphans: &[Artifact]) -> Result<bool> {
     let (mut text, these) = (Text::default(), count(orphans.len(), "orphaned artifact"));
-    orphans.iter().for_each(|artifact| rows::state(&mut text, artifact));
+    orphans.iter().for_each(|artifact| state(&mut text, artifact));
     if !io::stdin().is_terminal() {
         ui.aside(&text);
         let message = format!("{these} would be deleted, and there is no terminal to ask on");

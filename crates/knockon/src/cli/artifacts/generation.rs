@@ -3,15 +3,16 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use knockon_engine::ops::artifacts::{ArtifactState, Generated, UnsentRequest};
+use knockon_engine::ops::artifacts::{ArtifactState, Generated, LeftOut, UnsentRequest};
 use knockon_engine::{Call, Door, Result};
 use knockon_model::{Progress, text};
 use serde_json::Value;
 
+use super::Context;
 use super::interrupt::Interrupt;
-use super::{Context, rows};
-use crate::cli::COULD_NOT;
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui, with_spinner};
+use super::text::done;
+use crate::cli::{COULD_NOT, Operation};
+use crate::terminal::{DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui, with_spinner};
 
 const FILES_USED: usize = 20;
 const FILES_LEFT_OUT: usize = 10;
@@ -29,11 +30,7 @@ pub struct Sending {
     pub dry_run: bool,
 }
 
-pub fn run<I>(
-    context: &Context,
-    operation: fn(Call<'_>, I) -> Result<Generated>,
-    input: I,
-) -> Result<ExitCode> {
+pub fn run<I>(context: &Context, operation: Operation<I, Generated>, input: I) -> Result<ExitCode> {
     let (interrupt, progress) = (Interrupt::listen()?, Arc::new(Progress::default()));
     let call = Call { workspace: &context.workspace, door: Door::CommandLine, progress: &progress };
     interrupt.watch(&progress);
@@ -53,11 +50,10 @@ fn report(ui: Ui, answer: &Generated) -> Result<ExitCode> {
             ui.show_document(unsent(request).as_bytes())?;
         }
     }
-    ui.show(answer, |out| render(out, ui, answer))?;
+    ui.show(answer, |out| render(out, answer))?;
     let mut errors = Text::default();
     for it in &answer.errors {
-        errors.add(BAD, "error:").line(PLAIN, format_args!(" {}: {}", it.path, it.error));
-        errors.add(STRONG, "  help:").line(PLAIN, format_args!(" {}", it.help));
+        errors.error(format_args!("{}: {}", it.path, it.error), &it.help);
     }
     ui.aside(&errors);
     if !answer.errors.is_empty() {
@@ -69,9 +65,9 @@ fn report(ui: Ui, answer: &Generated) -> Result<ExitCode> {
     }
 }
 
-fn render(out: &mut Text, ui: Ui, answer: &Generated) {
+fn render(out: &mut Text, answer: &Generated) {
     for artifact in &answer.artifacts {
-        rows::done(out, "Wrote", artifact);
+        done(out, "Wrote", artifact);
         if let Some(reason) =
             artifact.reason.as_ref().filter(|_| artifact.state != ArtifactState::Fresh)
         {
@@ -79,20 +75,18 @@ fn render(out: &mut Text, ui: Ui, answer: &Generated) {
         }
     }
     answer.summary.lines().for_each(|line| out.line(PLAIN, line));
-    for it in &answer.skipped {
-        out.add(DOUBT, "Not remade ")
-            .add(PLAIN, &it.path)
-            .line(DIM, format_args!("  {}", it.reason));
+    for LeftOut { path, reason } in &answer.skipped {
+        out.add(DOUBT, "Not remade ").add(PLAIN, path).line(DIM, format_args!("  {reason}"));
     }
     match &answer.model {
-        Some(model) => sent(out, ui, answer, model),
+        Some(model) => sent(out, answer, model),
         None if answer.skipped.is_empty() => out.line(GOOD, "No artifact is stale"),
         None => {}
     }
-    rows::warnings(out, &answer.warnings);
+    out.warnings(&answer.warnings);
 }
 
-fn sent(out: &mut Text, ui: Ui, answer: &Generated, model: &str) {
+fn sent(out: &mut Text, answer: &Generated, model: &str) {
     let (used, left_out, usage) = (&answer.files_used, &answer.files_left_out, answer.usage);
     let files = text::count(used.len(), "file");
     out.end();
@@ -105,17 +99,12 @@ fn sent(out: &mut Text, ui: Ui, answer: &Generated, model: &str) {
         out.add(STRONG, format_args!("Would send {files} to {model}"));
         out.line(DIM, format_args!("  about {tokens} tokens"));
     }
-    let shown = ui.part(used, FILES_USED);
-    shown.iter().for_each(|path| out.line(PLAIN, format_args!("  {path}")));
-    out.more(shown.len(), used.len());
+    out.list(used, FILES_USED, |out, path| out.line(PLAIN, format_args!("  {path}")));
     if !left_out.is_empty() {
         out.line(STRONG, format_args!("Left out {}", text::count(left_out.len(), "file")));
-        let shown = ui.part(left_out, FILES_LEFT_OUT);
-        for it in shown {
-            out.add(PLAIN, format_args!("  {}", it.path))
-                .line(DIM, format_args!("  {}", it.reason));
-        }
-        out.more(shown.len(), left_out.len());
+        out.list(left_out, FILES_LEFT_OUT, |out, LeftOut { path, reason }| {
+            out.add(PLAIN, format_args!("  {path}")).line(DIM, format_args!("  {reason}"));
+        });
     }
 }
 

@@ -25,14 +25,7 @@ impl Interrupt {
             flag::register_conditional_default(signal, is_second.clone())
                 .and_then(|_| flag::register(signal, is_second.clone()))
                 .and_then(|_| flag::register_usize(signal, received.clone(), signal as usize))
-                .map_err(|error| {
-                    let message = format!("Ctrl-C cannot be caught: {error}");
-                    Error::new(
-                        "INTERNAL_SERVER_ERROR",
-                        message,
-                        "report this as a fault in knockon",
-                    )
-                })?;
+                .map_err(|error| Error::internal(format!("Ctrl-C cannot be caught: {error}")))?;
         }
         Ok(Self(received))
     }

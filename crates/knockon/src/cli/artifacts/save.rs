@@ -8,7 +8,8 @@ use knockon_engine::ops::artifacts::{self, Format, MAX_DOCUMENT_BYTES, SaveInput
 use knockon_engine::{Error, Result};
 use knockon_model::text;
 
-use super::{Context, rows};
+use super::Context;
+use super::text::done;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -30,10 +31,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let named = args.format.as_deref().or_else(|| file?.extension()?.to_str());
     let format = named.filter(|it| it.eq_ignore_ascii_case("json")).map(|_| Format::Json);
     let input = SaveInput { content: read(file)?, path: args.path, kind: args.kind, format };
-    let answer = context.ask(artifacts::save, input)?;
-    context.ui.show(&answer, |out| {
-        answer.artifacts.iter().for_each(|it| rows::done(out, "Saved", it));
-        rows::warnings(out, &answer.warnings);
+    context.show(artifacts::save, input, |out, answer| {
+        answer.artifacts.iter().for_each(|it| done(out, "Saved", it));
+        out.warnings(&answer.warnings);
     })
 }
 

@@ -5,13 +5,13 @@ use std::path::Path;
 use knockon_engine::ops::check::Check;
 
 use super::text::{self, TOLD_ELSEWHERE};
-use crate::terminal::{PLAIN, Text, Ui};
+use crate::terminal::{PLAIN, Text};
 
 /// Of each kind, unless `--limit` says otherwise.
 const USUAL: usize = 50;
 const LONGEST_MESSAGE: usize = 2000;
 
-pub fn render(out: &mut Text, check: &Check, ui: Ui) {
+pub fn render(out: &mut Text, check: &Check) {
     let prefix = prefix(Path::new(&check.root));
     let at = |path: &str, lines: Option<(u32, u32)>| {
         let lines = lines.map(|(first, last)| format!("line={first},endLine={last},"));
@@ -69,7 +69,7 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
     for kind in
         [failures.collect(), doubts.collect(), lines, suspects.collect(), outdated.collect()]
     {
-        let shown = ui.part(&kind, USUAL);
+        let shown = out.page.slice(&kind, USUAL);
         shown.iter().for_each(|line| out.line(PLAIN, line));
         left += kind.len() - shown.len();
     }

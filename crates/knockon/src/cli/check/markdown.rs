@@ -3,18 +3,17 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use knockon_engine::ops::check::{Check, FilePatch, OpenFailure, Verdict};
-use knockon_model::LineSet;
-use knockon_model::text::count;
+use knockon_engine::ops::check::{Check, OpenFailure, Verdict};
+use knockon_model::text::{count, shortened};
 
 use super::text::{self, TOLD_ELSEWHERE};
-use crate::terminal::{PLAIN, Text, Ui};
+use crate::terminal::{PLAIN, Text};
 
 /// Bytes of list items. GitHub refuses a comment of more than 65,536 characters.
 const BUDGET: usize = 30_000;
 const LONGEST_SPAN: usize = 400;
 
-pub fn render(out: &mut Text, check: &Check, ui: Ui) {
+pub fn render(out: &mut Text, check: &Check) {
     let verdict = match check.verdict {
         Verdict::Pass => "pass",
         Verdict::Fail => "fail",
@@ -23,18 +22,17 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
     out.line(PLAIN, format_args!("### knockon: {verdict}"));
     out.end();
     let (files, affected) = (count(check.changed.len(), "file"), check.affected.len());
-    out.line(
-        PLAIN,
-        format_args!("{files} changed, {affected} affected. {}", text::coverage_summary(check)),
-    );
+    let coverage = text::coverage_summary(check);
+    out.line(PLAIN, format_args!("{files} changed, {affected} affected. {coverage}"));
 
     let (stale, current): (Vec<_>, Vec<_>) = check.failures.iter().partition(|it| it.stale);
-    section(out, ui, "Failing tests", current.into_iter().map(failure));
-    section(out, ui, "Failed before the latest edits", stale.into_iter().map(failure));
+    section(out, "Failing tests", current.into_iter().map(failure));
+    section(out, "Failed before the latest edits", stale.into_iter().map(failure));
     if let Some(lines) = check.coverage.as_ref().map(|coverage| &coverage.lines) {
-        section(out, ui, "Untested lines", places(&lines.files, |file| &file.uncovered_lines));
-        section(out, ui, "Edited since measured", places(&lines.files, |file| &file.stale_lines));
-        section(out, ui, "Not measured by any report", lines.unmeasured.iter().map(code));
+        let places = |kind| text::places(&lines.files, kind).map(code);
+        section(out, "Untested lines", places(|file| &file.uncovered_lines));
+        section(out, "Edited since measured", places(|file| &file.stale_lines));
+        section(out, "Not measured by any report", lines.unmeasured.iter().map(code));
     }
     let suites = check.tests.suites.iter().filter(|suite| suite.selected > 0).map(|suite| {
         let command = text::pasteable(check, suite, Path::new(&check.root));
@@ -46,17 +44,17 @@ pub fn render(out: &mut Text, check: &Check, ui: Ui) {
         };
         format!("{} {command}", text::heading(check, suite))
     });
-    section(out, ui, "Tests", suites);
+    section(out, "Tests", suites);
     let outdated = check.outdated_artifacts.iter().map(|it| code(&it.artifact_path));
-    section(out, ui, "Outdated artifacts", outdated);
+    section(out, "Outdated artifacts", outdated);
     let warnings = check.warnings.iter().filter(|it| {
         matches!(&*it.code, "no_coverage" | "no_suite") || !TOLD_ELSEWHERE.contains(&&*it.code)
     });
     let is_far = text::is_far(check);
-    section(out, ui, "Warnings", warnings.filter(|it| !is_far(it)).map(|it| code(&it.message)));
+    section(out, "Warnings", warnings.filter(|it| !is_far(it)).map(|it| code(&it.message)));
 }
 
-fn section(out: &mut Text, ui: Ui, title: &str, items: impl Iterator<Item = String>) {
+fn section(out: &mut Text, title: &str, items: impl Iterator<Item = String>) {
     let items: Vec<_> = items.collect();
     if items.is_empty() {
         return;
@@ -65,7 +63,7 @@ fn section(out: &mut Text, ui: Ui, title: &str, items: impl Iterator<Item = Stri
     out.line(PLAIN, format_args!("**{title}**"));
     out.end();
     let mut left = items.len();
-    for item in ui.part(&items, 10) {
+    for item in out.page.slice(&items, 10) {
         if out.as_str().len() + item.len() > BUDGET {
             break;
         }
@@ -75,11 +73,6 @@ fn section(out: &mut Text, ui: Ui, title: &str, items: impl Iterator<Item = Stri
     if left > 0 {
         out.line(PLAIN, format_args!("- and {left} more"));
     }
-}
-
-fn places(files: &[FilePatch], lines: fn(&FilePatch) -> &LineSet) -> impl Iterator<Item = String> {
-    let files = files.iter().filter(move |file| !lines(file).is_empty());
-    files.map(move |file| code(format_args!("{}:{}", file.path, lines(file))))
 }
 
 fn failure(failure: &OpenFailure) -> String {
@@ -92,11 +85,7 @@ fn failure(failure: &OpenFailure) -> String {
 /// A span on one line, fenced by more backticks than it holds in a row.
 fn code(content: impl Display) -> String {
     let mut escaped = Text::default();
-    let whole = escaped.add(PLAIN, content).as_str();
-    let mut shown: String = whole.chars().take(LONGEST_SPAN).collect();
-    if shown.len() < whole.len() {
-        shown.push('…');
-    }
+    let shown = shortened(escaped.add(PLAIN, content).as_str(), LONGEST_SPAN);
     // GitHub's parser takes no more than 80 backticks for a fence.
     let shown = shown.replace(&"`".repeat(40), "`…");
     let longest = shown.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);

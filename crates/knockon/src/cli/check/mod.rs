@@ -41,18 +41,15 @@ enum Format {
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let Args { paths, base, coverage, fail_under, format } = args;
     if context.ui.json && format != Format::Text {
-        return Err(Error::new(
-            "INVALID_ARGUMENTS",
-            "--json and --format ask for two different outputs",
-            "leave one of them out",
-        ));
+        let message = "--json and --format ask for two different outputs";
+        return Err(Error::invalid_arguments(message, "leave one of them out"));
     }
     let answer = context.ask(check, CheckInput { paths, base, coverage, fail_under })?;
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     context.ui.show(&answer, |out| match format {
-        Format::Text => text::render(out, &answer, context.ui, &here),
-        Format::Markdown => markdown::render(out, &answer, context.ui),
-        Format::Github => github::render(out, &answer, context.ui),
+        Format::Text => text::render(out, &answer, &here),
+        Format::Markdown => markdown::render(out, &answer),
+        Format::Github => github::render(out, &answer),
     })?;
     let failed = answer.gate.as_ref().is_some_and(|gate| !gate.passed);
     Ok(if failed { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })

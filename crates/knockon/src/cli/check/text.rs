@@ -10,24 +10,24 @@ use knockon_engine::quote;
 use knockon_model::text::count;
 use knockon_model::{LineSet, Warning};
 
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
 /// Warnings that the lines above them already convey.
 pub(super) const TOLD_ELSEWHERE: &[&str] =
     &["no_coverage", "no_results", "no_suite", "selection_widened", "documentation"];
 
 /// `here` is the user's folder, from which the commands must run.
-pub fn render(out: &mut Text, check: &Check, ui: Ui, here: &Path) {
+pub fn render(out: &mut Text, check: &Check, here: &Path) {
     change(out, check);
     if !check.changed.is_empty() || !check.tests.selected.is_empty() {
         tests(out, check, here);
     }
     if !check.changed.is_empty() {
-        coverage(out, check, ui);
+        coverage(out, check);
     }
-    failures(out, check, ui);
-    artifacts(out, check, ui);
-    doubts(out, check, ui);
+    failures(out, check);
+    artifacts(out, check);
+    doubts(out, check);
 }
 
 fn change(out: &mut Text, check: &Check) {
@@ -108,42 +108,31 @@ pub(super) fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> S
     format!("(cd {} && {command})", quote(&way.to_string_lossy()))
 }
 
-fn coverage(out: &mut Text, check: &Check, ui: Ui) {
+fn coverage(out: &mut Text, check: &Check) {
     if let Some(warning) = warning(check, "no_coverage") {
         out.add(DOUBT, "Coverage not known:").line(PLAIN, format_args!("  {}", next_step(warning)));
     }
     if let Some(lines) = check.coverage.as_ref().map(|coverage| &coverage.lines) {
         let total = count(lines.total, "changed line");
-        let uncovered = places(
-            out,
-            &lines.files,
-            |file| &file.uncovered_lines,
-            ui,
-            |out, number| {
-                out.add(BAD, format_args!("{number} of {total} untested:"));
-            },
-        );
-        let stale = places(
-            out,
-            &lines.files,
-            |file| &file.stale_lines,
-            ui,
-            |out, number| {
-                out.add(
-                    DOUBT,
-                    format_args!(
-                        "{number} of {total} not known, as the report is older than the file:"
-                    ),
-                );
-            },
-        );
+        let heading = |out: &mut Text, style, number: usize, state: &str| {
+            out.add(style, format_args!("{number} of {total} {state}:"));
+        };
+        let kinds: [(LinesOf, _, _); 2] = [
+            (|file| &file.uncovered_lines, BAD, "untested"),
+            (|file| &file.stale_lines, DOUBT, "not known, as the report is older than the file"),
+        ];
+        let mut unmeasured = lines.total - lines.covered;
+        for (kind, style, state) in kinds {
+            let number = lines.files.iter().map(|file| kind(file).len()).sum();
+            if number > 0 {
+                heading(out, style, number, state);
+                list(out, &Vec::from_iter(places(&lines.files, kind)));
+                unmeasured = unmeasured.saturating_sub(number);
+            }
+        }
         if !lines.unmeasured.is_empty() {
-            let number = lines.total - lines.covered - uncovered - stale;
-            out.add(
-                DOUBT,
-                format_args!("{number} of {total} not known, as no report measures the file:"),
-            );
-            list(out, &lines.unmeasured, ui);
+            heading(out, DOUBT, unmeasured, "not known, as no report measures the file");
+            list(out, &lines.unmeasured);
         }
         match lines.total {
             0 => out.line(PLAIN, nothing_counted(check)),
@@ -177,11 +166,8 @@ pub(super) fn coverage_summary(check: &Check) -> String {
         None => "Coverage is not known.".to_owned(),
         Some((_, None)) => format!("{}.", nothing_counted(check)),
         Some((lines, Some(percent))) => {
-            format!(
-                "{} of {} tested ({percent}).",
-                lines.covered,
-                count(lines.total, "changed line")
-            )
+            let total = count(lines.total, "changed line");
+            format!("{} of {total} tested ({percent}).", lines.covered)
         }
     };
     let Some(gate) = &check.gate else { return found };
@@ -189,67 +175,44 @@ pub(super) fn coverage_summary(check: &Check) -> String {
     format!("{found} Gate {outcome}: {}% is required.", gate.fail_under)
 }
 
-/// Lists one kind of line under a heading, if there are any, and returns their number.
-fn places(
-    out: &mut Text,
-    files: &[FilePatch],
-    lines: fn(&FilePatch) -> &LineSet,
-    ui: Ui,
-    heading: impl FnOnce(&mut Text, usize),
-) -> usize {
-    let number = files.iter().map(|file| lines(file).len()).sum();
-    if number > 0 {
-        heading(out, number);
-        let places = files.iter().filter(|file| !lines(file).is_empty());
-        list(
-            out,
-            &places.map(|file| format!("{}:{}", file.path, lines(file))).collect::<Vec<_>>(),
-            ui,
-        );
-    }
-    number
+/// Picks one kind of a file's changed lines.
+pub(super) type LinesOf = fn(&FilePatch) -> &LineSet;
+
+/// `path:lines` for each file that has such lines.
+pub(super) fn places(files: &[FilePatch], lines: LinesOf) -> impl Iterator<Item = String> {
+    let files = files.iter().filter(move |file| !lines(file).is_empty());
+    files.map(move |file| format!("{}:{}", file.path, lines(file)))
 }
 
 /// One item stays on its heading's line; several get a line each.
-fn list(out: &mut Text, items: &[impl std::fmt::Display], ui: Ui) {
-    if items.len() > 1 {
-        out.end();
+fn list(out: &mut Text, items: &[impl std::fmt::Display]) {
+    if let [item] = items {
+        return out.line(PLAIN, format_args!("  {item}"));
     }
-    let shown = if items.len() > 1 { ui.part(items, 10) } else { items };
-    for item in shown {
-        out.line(PLAIN, format_args!("  {item}"));
-    }
-    out.more(shown.len(), items.len());
+    out.end();
+    out.list(items, 10, |out, item| out.line(PLAIN, format_args!("  {item}")));
 }
 
-fn failures(out: &mut Text, check: &Check, ui: Ui) {
+fn failures(out: &mut Text, check: &Check) {
     let (stale, current): (Vec<_>, Vec<_>) =
         check.failures.iter().partition(|failure| failure.stale);
     if !current.is_empty() {
         out.add(BAD, format_args!("{}:", count(current.len(), "failing test")));
-        list(out, &failure_rows(&current), ui);
+        list(out, &failure_rows(&current));
     }
     if !stale.is_empty() {
-        out.add(
-            DOUBT,
-            format_args!("{} failed before the latest edits:", count(stale.len(), "test")),
-        );
-        list(out, &failure_rows(&stale), ui);
+        let tests = count(stale.len(), "test");
+        out.add(DOUBT, format_args!("{tests} failed before the latest edits:"));
+        list(out, &failure_rows(&stale));
     }
-    let waiting =
-        check.tests.selected.iter().filter(|test| test.state != TestState::Passed).count();
+    let selected = &check.tests.selected;
+    let waiting = selected.iter().filter(|test| test.state != TestState::Passed).count();
     if check.verdict == Verdict::Unknown && waiting > 0 {
-        let state = format!(
-            "  {waiting} of {} selected without a pass on this content",
-            check.tests.selected.len()
-        );
+        let state =
+            format!("  {waiting} of {} selected without a pass on this content", selected.len());
         out.add(DOUBT, "Results not known:").line(PLAIN, state);
         let steps: Vec<_> = check.warnings.iter().filter(|it| it.code == "no_results").collect();
-        let shown = ui.part(&steps, 3);
-        for step in shown {
-            out.line(DIM, format_args!("  {}", next_step(step)));
-        }
-        out.more(shown.len(), steps.len());
+        out.list(&steps, 3, |out, step| out.line(DIM, format_args!("  {}", next_step(step))));
     }
 }
 
@@ -272,12 +235,11 @@ pub(super) fn place(suspect: &Suspect) -> String {
     format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
 }
 
-fn artifacts(out: &mut Text, check: &Check, ui: Ui) {
-    let paths: Vec<_> =
-        check.outdated_artifacts.iter().map(|it| it.artifact_path.to_string()).collect();
+fn artifacts(out: &mut Text, check: &Check) {
+    let paths: Vec<_> = check.outdated_artifacts.iter().map(|it| &it.artifact_path).collect();
     if !paths.is_empty() {
         out.add(DOUBT, format_args!("{} outdated:", count(paths.len(), "artifact")));
-        list(out, &paths, ui);
+        list(out, &paths);
     }
 }
 
@@ -290,15 +252,11 @@ pub(super) fn is_far(check: &Check) -> impl Fn(&&Warning) -> bool {
     }
 }
 
-fn doubts(out: &mut Text, check: &Check, ui: Ui) {
+fn doubts(out: &mut Text, check: &Check) {
     let doubts =
         check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
     let (far, near): (Vec<_>, Vec<_>) = doubts.partition(is_far(check));
-    let shown = ui.part(&near, 5);
-    for doubt in shown {
-        out.add(DOUBT, "warning:").line(PLAIN, format_args!(" {}", doubt.message));
-    }
-    out.more(shown.len(), near.len());
+    out.list(&near, 5, |out, doubt| out.warning(&doubt.message));
     if !far.is_empty() && !check.changed.is_empty() {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));

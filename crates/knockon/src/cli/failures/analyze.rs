@@ -1,62 +1,13 @@
 //! `knockon failures analyze`
 
-use knockon_engine::Result;
-use knockon_engine::ops::failures::{
-    Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, analyze,
-};
+use knockon_engine::ops::failures::{Analysis, FailureGroup, GroupBy, TimeRange};
+use knockon_model::text::count;
 
-use crate::cli::Context;
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    /// What a group shares; a pattern is a cause: error type, place and message
-    #[arg(long, value_name = "KEY", default_value = "pattern", ignore_case = true)]
-    group_by: Key,
-    /// Only failures last seen since midnight, or in the last 7 or 30 days
-    #[arg(long, value_name = "RANGE", default_value = "all", ignore_case = true)]
-    time_range: Range,
-    /// Count resolved failures too
-    #[arg(long)]
-    include_resolved: bool,
-}
+const GROUPS: usize = 20;
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-#[value(rename_all = "snake_case")]
-enum Key {
-    Pattern,
-    ErrorType,
-    FilePath,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Range {
-    All,
-    Today,
-    Week,
-    Month,
-}
-
-pub fn run(context: &Context, args: Args) -> Result<()> {
-    let input = AnalyzeInput {
-        group_by: match args.group_by {
-            Key::Pattern => GroupBy::Pattern,
-            Key::ErrorType => GroupBy::ErrorType,
-            Key::FilePath => GroupBy::FilePath,
-        },
-        time_range: match args.time_range {
-            Range::All => TimeRange::All,
-            Range::Today => TimeRange::Today,
-            Range::Week => TimeRange::Week,
-            Range::Month => TimeRange::Month,
-        },
-        include_resolved: args.include_resolved,
-    };
-    let answer = context.ask(analyze, input)?;
-    context.ui.show(&answer, |out| render(out, &answer, args.include_resolved, context.ui))
-}
-
-fn render(out: &mut Text, answer: &Analysis, with_resolved: bool, ui: Ui) {
+pub fn render(out: &mut Text, answer: &Analysis, with_resolved: bool) {
     let noun = if with_resolved { "failure" } else { "open failure" };
     let when = match answer.time_range {
         TimeRange::All => "",
@@ -67,17 +18,14 @@ fn render(out: &mut Text, answer: &Analysis, with_resolved: bool, ui: Ui) {
     if answer.groups.is_empty() {
         out.line(PLAIN, format_args!("No {noun}s are recorded{when}"));
     } else {
-        out.add(STRONG, counted(answer.total_failures, noun))
-            .line(PLAIN, format_args!("{when}, in {}", counted(answer.total_groups, "group")));
+        out.add(STRONG, count(answer.total_failures, noun))
+            .line(PLAIN, format_args!("{when}, in {}", count(answer.total_groups, "group")));
     }
-    let shown = ui.part(&answer.groups, 20);
+    let shown = out.page.slice(&answer.groups, GROUPS);
     let width = shown.first().map_or(0, |group| group.count.to_string().len());
-    for group in shown {
-        render_group(out, group, answer.group_by, width);
-    }
-    out.more(shown.len(), answer.total_groups);
+    out.list(&answer.groups, GROUPS, |out, group| render_group(out, group, answer.group_by, width));
     if answer.open_before_range > 0 {
-        let earlier = counted(answer.open_before_range, "open failure");
+        let earlier = count(answer.open_before_range, "open failure");
         out.line(DOUBT, format_args!("Left out: {earlier} last seen before that"));
     }
     if let Some(first) = shown.first() {
@@ -101,8 +49,4 @@ fn render_group(out: &mut Text, group: &FailureGroup, by: GroupBy, width: usize)
         out.add(DIM, format_args!("  ({} resolved)", group.count - group.open));
     }
     out.end();
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use knockon_engine::ops::failures::evidence::{Changes, FailureEvidence, Since, Source};
 use knockon_model::Status;
 
-use crate::terminal::{BAD, DIM, DOUBT, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, PLAIN, STRONG, Text};
 
 const ITEMS: usize = 20;
 
-pub fn render(out: &mut Text, evidence: &FailureEvidence, ui: Ui) {
+pub fn render(out: &mut Text, evidence: &FailureEvidence) {
     if let Some(source) = &evidence.source {
         render_source(out, source);
     }
@@ -21,7 +21,7 @@ pub fn render(out: &mut Text, evidence: &FailureEvidence, ui: Ui) {
         }
     }
     if let Some(changes) = &evidence.changes {
-        render_changes(out, changes, ui);
+        render_changes(out, changes);
     }
     if !evidence.suspects.is_empty() {
         heading(out, "Suspects");
@@ -32,7 +32,7 @@ pub fn render(out: &mut Text, evidence: &FailureEvidence, ui: Ui) {
     }
     if !evidence.notes.is_empty() {
         heading(out, "Notes");
-        let shown = ui.part(&evidence.notes, ITEMS);
+        let shown = out.page.slice(&evidence.notes, ITEMS);
         for note in shown.iter().rev() {
             out.add(PLAIN, format_args!("  Step {}", note.principle_number));
             out.line(DIM, format_args!("  {}", minute(note.completed_at)));
@@ -62,7 +62,7 @@ fn render_source(out: &mut Text, source: &Source) {
     }
 }
 
-fn render_changes(out: &mut Text, changes: &Changes, ui: Ui) {
+fn render_changes(out: &mut Text, changes: &Changes) {
     let since = match changes.since {
         Since::LastPass => "it last passed",
         Since::LastFailure => "it last failed",
@@ -72,8 +72,7 @@ fn render_changes(out: &mut Text, changes: &Changes, ui: Ui) {
     if changes.files.is_empty() {
         out.line(PLAIN, "  no file of the project");
     }
-    let shown = ui.part(&changes.files, ITEMS);
-    for file in shown {
+    out.list(&changes.files, ITEMS, |out, file| {
         out.add(PLAIN, format_args!("  {}", file.path));
         match file.status {
             Status::Added => out.line(DIM, "  added"),
@@ -81,8 +80,7 @@ fn render_changes(out: &mut Text, changes: &Changes, ui: Ui) {
             _ if file.lines.is_empty() => out.end(),
             _ => out.line(PLAIN, format_args!(":{}", file.lines)),
         }
-    }
-    out.more(shown.len(), changes.files.len());
+    });
 }
 
 pub fn heading(out: &mut Text, title: impl Display) {

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use knockon_engine::ops::failures::{FailureList, FailureSummary};
 use knockon_model::FailureStatus;
+use knockon_model::text::count;
 
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
 const GROUPS: usize = 10;
 const TESTS_PER_GROUP: usize = 5;
 
-pub fn render(out: &mut Text, answer: &FailureList, is_filtered: bool, ui: Ui) {
+pub fn render(out: &mut Text, answer: &FailureList, is_filtered: bool) {
     if answer.total == 0 && is_filtered {
         return out.line(PLAIN, "No failure has that status");
     }
@@ -24,16 +25,16 @@ pub fn render(out: &mut Text, answer: &FailureList, is_filtered: bool, ui: Ui) {
     out.add(if open > 0 { BAD } else { GOOD }, format_args!("{open} open"));
     let causes = groups.iter().filter(|group| !is_resolved(group[0])).count();
     if open > 1 {
-        out.add(PLAIN, format_args!(" with {causes} cause{}", if causes == 1 { "" } else { "s" }));
+        out.add(PLAIN, format_args!(" with {}", count(causes, "cause")));
     }
     if open < answer.total {
         out.add(PLAIN, format_args!(", {} resolved", answer.total - open));
     }
     out.end();
-    let shown = ui.part(&groups, GROUPS);
+    let shown = out.page.slice(&groups, GROUPS);
     for group in shown {
         out.end();
-        render_group(out, group, ui.page.limit.unwrap_or(TESTS_PER_GROUP));
+        render_group(out, group, out.page.limit.unwrap_or(TESTS_PER_GROUP));
     }
     if shown.len() < groups.len() {
         out.end();

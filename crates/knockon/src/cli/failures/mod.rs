@@ -4,16 +4,24 @@ mod analyze;
 mod evidence;
 mod import;
 mod list;
-mod prompt;
 mod trail;
 
 use knockon_engine::Result;
 use knockon_engine::ops::failures::{
-    DebugInput, FailureInput, ImportInput, ListInput, debug, import, info, list, preview, resolve,
+    AnalyzeInput, DebugInput, FailureInput, GroupBy, ImportInput, ListInput, PromptInput,
+    PromptStyle, TimeRange, analyze, debug, import, info, list, preview, prompt, resolve,
 };
 use knockon_model::FailureStatus;
 
-use super::Context;
+use super::{Context, one_of};
+
+const STATUSES: [FailureStatus; 3] =
+    [FailureStatus::New, FailureStatus::InProgress, FailureStatus::Resolved];
+const KEYS: [GroupBy; 3] = [GroupBy::Pattern, GroupBy::ErrorType, GroupBy::FilePath];
+const RANGES: [TimeRange; 4] =
+    [TimeRange::All, TimeRange::Today, TimeRange::Week, TimeRange::Month];
+const STYLES: [PromptStyle; 4] =
+    [PromptStyle::Detailed, PromptStyle::Concise, PromptStyle::StepByStep, PromptStyle::RootCause];
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -32,8 +40,8 @@ pub enum Command {
     /// List recorded failures by cause, open ones first
     List {
         /// Only failures with this status
-        #[arg(long)]
-        status: Option<Status>,
+        #[arg(long, value_parser = one_of(STATUSES))]
+        status: Option<FailureStatus>,
     },
     /// Show one failure, with its source, what changed, and its notes
     Show {
@@ -56,51 +64,54 @@ pub enum Command {
         id: String,
     },
     /// Count failures by cause, error type or file
-    Analyze(analyze::Args),
+    Analyze {
+        /// What a group shares; a pattern is a cause: error type, place and message
+        #[arg(long, value_name = "KEY", default_value = "pattern", ignore_case = true, value_parser = one_of(KEYS))]
+        group_by: GroupBy,
+        /// Only failures last seen since midnight, or in the last 7 or 30 days
+        #[arg(long, value_name = "RANGE", default_value = "all", ignore_case = true, value_parser = one_of(RANGES))]
+        time_range: TimeRange,
+        /// Count resolved failures too
+        #[arg(long)]
+        include_resolved: bool,
+    },
     /// Write a debugging prompt for a failure or a group
-    Prompt(prompt::Args),
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub enum Status {
-    New,
-    InProgress,
-    Resolved,
+    Prompt {
+        /// The id of a failure or of a group, or its first letters
+        id: String,
+        /// What the prompt asks for, and how much evidence it holds
+        #[arg(long, default_value = "detailed", ignore_case = true, value_parser = one_of(STYLES))]
+        style: PromptStyle,
+    },
 }
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
-    let ui = context.ui;
     match command {
         Command::Import { paths, label, coverage } => {
-            let answer = context.ask(import, ImportInput { paths, label, coverage })?;
-            ui.show(&answer, |out| import::render(out, &answer))
+            context.show(import, ImportInput { paths, label, coverage }, import::render)
         }
+        Command::List { status } => context.show(list, ListInput { status }, |out, answer| {
+            list::render(out, answer, status.is_some());
+        }),
         Command::Show { id } => {
-            let answer = context.ask(info, FailureInput { failure_id: id })?;
-            ui.show(&answer, |out| trail::render_info(out, &answer, ui))
+            context.show(info, FailureInput { failure_id: id }, trail::render_info)
         }
         Command::Debug { id, analysis, principle } => {
             let operation = if analysis.is_some() { debug } else { preview };
             let analysis = analysis.unwrap_or_default();
             let input = DebugInput { failure_id: id, principle_number: principle, analysis };
-            let answer = context.ask(operation, input)?;
-            ui.show(&answer, |out| trail::render_step(out, &answer, ui))
+            context.show(operation, input, trail::render_step)
         }
         Command::Resolve { id } => {
-            let answer = context.ask(resolve, FailureInput { failure_id: id })?;
-            ui.show(&answer, |out| trail::render_resolved(out, &answer))
+            context.show(resolve, FailureInput { failure_id: id }, trail::render_resolved)
         }
-        Command::Analyze(args) => analyze::run(context, args),
-        Command::Prompt(args) => prompt::run(context, args),
-        Command::List { status } => {
-            let status = status.map(|status| match status {
-                Status::New => FailureStatus::New,
-                Status::InProgress => FailureStatus::InProgress,
-                Status::Resolved => FailureStatus::Resolved,
-            });
-            let answer = context.ask(list, ListInput { status })?;
-            ui.show(&answer, |out| list::render(out, &answer, status.is_some(), ui))
+        Command::Analyze { group_by, time_range, include_resolved } => {
+            let input = AnalyzeInput { group_by, time_range, include_resolved };
+            context.show(analyze, input, |out, it| analyze::render(out, it, include_resolved))
+        }
+        Command::Prompt { id, style } => {
+            let input = PromptInput { failure_id: Some(id), group_id: None, prompt_style: style };
+            context.show(prompt, input, |out, answer| out.lines(&answer.prompt))
         }
     }
 }

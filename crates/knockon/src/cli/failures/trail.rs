@@ -4,12 +4,12 @@ use knockon_engine::ops::failures::{FailureInfo, Principle, RegisteredFailure, R
 use knockon_model::FailureStatus;
 
 use super::evidence::{self, block, heading, minute};
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
 const FRAMES: usize = 8;
 const REGISTERED: usize = 3;
 
-pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
+pub fn render_info(out: &mut Text, answer: &FailureInfo) {
     let failure = &answer.summary;
     let (style, status) = match failure.status {
         FailureStatus::New => (BAD, "new"),
@@ -45,21 +45,17 @@ pub fn render_info(out: &mut Text, answer: &FailureInfo, ui: Ui) {
 
     heading(out, if failure.error_type.is_empty() { "Error" } else { &failure.error_type });
     block(out, 2, &failure.error_message);
-    let frames = ui.part(&answer.frames, FRAMES);
-    for frame in frames {
+    out.list(&answer.frames, FRAMES, |out, frame| {
         let (style, file) = frame.path.as_ref().map_or((DIM, &*frame.file), |path| (PLAIN, path));
         out.add(DIM, "  at ").add(style, format_args!("{file}:{}", frame.line));
         out.line(DIM, frame.function.as_ref().map_or(String::new(), |name| format!(" in {name}")));
-    }
-    out.more(frames.len(), answer.frames.len());
+    });
     if !answer.traceback.is_empty() {
         heading(out, "Traceback");
         block(out, 2, &answer.traceback);
     }
-    let registered = ui.part(&answer.registered, REGISTERED);
-    registered.iter().for_each(|it| render_registered(out, it));
-    out.more(registered.len(), answer.registered.len());
-    evidence::render(out, &answer.evidence, ui);
+    out.list(&answer.registered, REGISTERED, render_registered);
+    evidence::render(out, &answer.evidence);
     if let Some(next) = answer.next_principle.filter(|_| failure.status != FailureStatus::Resolved)
     {
         out.end();
@@ -79,21 +75,16 @@ fn render_registered(out: &mut Text, typed: &RegisteredFailure) {
     }
 }
 
-pub fn render_step(out: &mut Text, answer: &Step, ui: Ui) {
+pub fn render_step(out: &mut Text, answer: &Step) {
     out.line(if answer.verified { GOOD } else { PLAIN }, &answer.message);
-    evidence::render(out, &answer.evidence, ui);
+    evidence::render(out, &answer.evidence);
     if let Some(Principle { number, name, guidance }) = answer.next_principle {
         heading(out, format_args!("Step {number} of 9: {name}"));
         for sentence in guidance.split_inclusive(". ") {
             block(out, 2, sentence);
         }
-        let id = &answer.failure_id;
-        out.line(
-            DIM,
-            format_args!(
-                "  knockon failures debug {id:.8} --principle {number} \"what you found\""
-            ),
-        );
+        let command = format!("knockon failures debug {:.8}", answer.failure_id);
+        out.line(DIM, format_args!("  {command} --principle {number} \"what you found\""));
     }
 }
 

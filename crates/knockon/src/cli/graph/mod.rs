@@ -4,8 +4,7 @@ mod text;
 
 use knockon_engine::Result;
 use knockon_engine::ops::graph::{
-    self, CyclesInput, DependenciesInput, Direction, ExportInput, HotspotsInput, OrphansInput,
-    PathInput, SearchInput,
+    self, CyclesInput, DependenciesInput, Direction, ExportInput, NoInput, PathInput, SearchInput,
 };
 
 use super::Context;
@@ -65,35 +64,25 @@ pub enum Format {
 }
 
 pub fn run(context: &Context, command: Command) -> Result<()> {
-    let ui = context.ui;
     let neighbours = |Neighbours { file, depth }, direction| {
         let input = DependenciesInput { file, direction, depth };
-        let answer = context.ask(graph::get_dependencies, input)?;
-        ui.show(&answer, |out| text::dependencies(out, &answer, ui))
+        context.show(graph::get_dependencies, input, text::dependencies)
     };
     match command {
         Command::Search { query } => {
-            let answer = context.ask(graph::search_files, SearchInput { query })?;
-            ui.show(&answer, |out| text::matches(out, &answer, ui))
+            context.show(graph::search_files, SearchInput { query }, text::matches)
         }
         Command::Deps(args) => neighbours(args, Direction::Dependencies),
         Command::Dependents(args) => neighbours(args, Direction::Dependents),
         Command::Path { from, to } => {
-            let answer = context.ask(graph::find_dependency_path, PathInput { from, to })?;
-            ui.show(&answer, |out| text::path(out, &answer, ui))
+            context.show(graph::find_dependency_path, PathInput { from, to }, text::path)
         }
         Command::Cycles { all_edges } => {
-            let answer = context.ask(graph::find_cycles, CyclesInput { all_edges })?;
-            ui.show(&answer, |out| text::cycles(out, &answer, all_edges, ui))
+            let input = CyclesInput { all_edges };
+            context.show(graph::find_cycles, input, |out, it| text::cycles(out, it, all_edges))
         }
-        Command::Hotspots => {
-            let answer = context.ask(graph::find_hotspots, HotspotsInput {})?;
-            ui.show(&answer, |out| text::hotspots(out, &answer, ui))
-        }
-        Command::Orphans => {
-            let answer = context.ask(graph::find_orphans, OrphansInput {})?;
-            ui.show(&answer, |out| text::orphans(out, &answer, ui))
-        }
+        Command::Hotspots => context.show(graph::find_hotspots, NoInput {}, text::hotspots),
+        Command::Orphans => context.show(graph::find_orphans, NoInput {}, text::orphans),
         Command::Export { format, around, depth } => {
             export(context, format, ExportInput { around, depth })
         }

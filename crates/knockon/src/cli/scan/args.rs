@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use knockon_engine::ops::scan::{
     Active, Interrogation, Options, ProbeOptions, Source, given_command, given_url,
 };
 use knockon_engine::{Error, Result};
+
+use crate::cli::one_of;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MOST_SECONDS: f64 = 3600.0;
@@ -32,7 +33,7 @@ pub struct Args {
     pub output: Option<PathBuf>,
 
     /// Where to look [default: everywhere]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = source(), help_heading = FINDING)]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Source::ALL), help_heading = FINDING)]
     sources: Vec<Source>,
     /// Also read this configuration file, in any client's form
     #[arg(long, value_name = "FILE", help_heading = FINDING)]
@@ -117,7 +118,7 @@ impl Args {
         };
         if !self.config.is_empty() && !sources.contains(&Source::Config) {
             let message = "--config does nothing without the source `config`";
-            return Err(invalid(message, "add config to --sources"));
+            return Err(Error::invalid_arguments(message, "add config to --sources"));
         }
         Ok(Options {
             sources,
@@ -142,21 +143,22 @@ impl Args {
             (Mode::Active, "--trust-project", self.trust_project),
         ];
         let idle = flags.iter().find(|(mode, _, given)| *mode == self.mode && *given);
-        match (self.mode, idle) {
-            (Mode::Passive, Some((_, flag, _))) => Err(invalid(
+        let (message, help) = match (self.mode, idle) {
+            (Mode::Passive, Some((_, flag, _))) => (
                 format!("{flag} does nothing in a passive scan, which starts and contacts nothing"),
                 "add --mode active to test a --url or --command, or --mode both to test what is found",
-            )),
-            (_, Some((_, flag, _))) => Err(invalid(
+            ),
+            (_, Some((_, flag, _))) => (
                 format!("{flag} does nothing with --mode active, which looks for no servers"),
                 "use --mode both to find servers and test them",
-            )),
-            (Mode::Active, None) if self.url.is_empty() && self.command.is_empty() => Err(invalid(
-                "--mode active has nothing to test",
+            ),
+            (Mode::Active, None) if self.url.is_empty() && self.command.is_empty() => (
+                "--mode active has nothing to test".to_owned(),
                 "give a --url or a --command, or use --mode both to test what is found",
-            )),
-            _ => Ok(()),
-        }
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::invalid_arguments(message, help))
     }
 
     fn active(&self) -> Result<Active> {
@@ -164,40 +166,25 @@ impl Args {
             || self.command.len() > 1 && !self.env.is_empty()
         {
             let message = "--header and --env would give one server's credentials to several";
-            return Err(invalid(
-                message,
-                "scan each on its own, or declare them in a --config file",
-            ));
+            let help = "scan each on its own, or declare them in a --config file";
+            return Err(Error::invalid_arguments(message, help));
         }
         let urls = self.url.iter().map(|url| given_url(url, &self.header));
         let commands = self.command.iter().map(|line| given_command(line, &self.env));
-        let given = urls
-            .chain(commands)
-            .map(|it| it.map_err(|why| invalid(why, "`knockon scan --help` shows its form")));
+        let refuse = |why| Error::invalid_arguments(why, "`knockon scan --help` shows its form");
+        let given = urls.chain(commands).map(|it| it.map_err(refuse));
         let timeout = self.timeout.unwrap_or(TIMEOUT);
+        let cap = |skip: bool, most: Option<usize>| (!skip).then(|| most.unwrap_or(MOST_ITEMS));
         let interrogation = self.interrogate.then(|| Interrogation {
-            tools: !self.no_tools,
-            resources: !self.no_resources,
-            templates: !self.no_templates,
-            prompts: !self.no_prompts,
-            max_tools: self.max_tools.unwrap_or(MOST_ITEMS),
-            max_resources: self.max_resources.unwrap_or(MOST_ITEMS),
-            max_prompts: self.max_prompts.unwrap_or(MOST_ITEMS),
+            tools: cap(self.no_tools, self.max_tools),
+            resources: cap(self.no_resources, self.max_resources),
+            templates: cap(self.no_templates, self.max_resources),
+            prompts: cap(self.no_prompts, self.max_prompts),
             timeout: self.interrogation_timeout.unwrap_or(timeout),
         });
         let probe = ProbeOptions { timeout, interrogation };
         Ok(Active { given: given.collect::<Result<_>>()?, remote: self.remote, probe })
     }
-}
-
-pub fn invalid(message: impl Into<String>, help: &str) -> Error {
-    Error::new("INVALID_ARGUMENTS", message, help)
-}
-
-fn source() -> impl TypedValueParser<Value = Source> {
-    PossibleValuesParser::new(Source::ALL.map(Source::name)).try_map(|name| {
-        Source::ALL.into_iter().find(|it| it.name() == name).ok_or("no such source")
-    })
 }
 
 fn seconds(text: &str) -> std::result::Result<Duration, String> {

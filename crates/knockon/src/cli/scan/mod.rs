@@ -11,7 +11,7 @@ use knockon_engine::ops::scan::{self, Report};
 use knockon_engine::{Answer, Error, Result, Workspace};
 
 pub use self::args::Args;
-use self::args::{Format, invalid};
+use self::args::Format;
 use super::Context;
 use crate::terminal::{PLAIN, Text, Ui};
 
@@ -24,15 +24,13 @@ pub fn run(root: Option<&Path>, ui: Ui, args: &Args) -> Result<()> {
     let context = Context { workspace: workspace?, ui };
     let mut report = context.ask(scan::scan, args.options()?)?;
     if format == Format::Text && args.output.is_none() {
-        return ui.show(&report, |text| text::render(text, &report, ui));
+        return ui.show(&report, |text| text::render(text, &report));
     }
     if matches!(format, Format::Html | Format::Csv) {
-        report.servers = ui.part(&report.servers, usize::MAX).to_vec();
+        report.servers = ui.page.slice(&report.servers, usize::MAX).to_vec();
     }
-    let content = render(&report, format, ui).map_err(|error| {
-        let message = format!("the report could not be rendered: {error}");
-        Error::new("INTERNAL_SERVER_ERROR", message, "report this as a fault in knockon")
-    })?;
+    let content = render(&report, format, ui)
+        .map_err(|error| Error::internal(format!("the report could not be rendered: {error}")))?;
     let Some(file) = &args.output else { return ui.show_document(&content) };
     scan::save(&report, &content, file)?;
     let mut note = Text::default();
@@ -45,7 +43,9 @@ fn format(args: &Args, ui: Ui) -> Result<Format> {
     let by_name = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
     match args.format {
         None | Some(Format::Json) if ui.json => Ok(Format::Json),
-        Some(_) if ui.json => Err(invalid("--json and --format disagree", "give only one of them")),
+        Some(_) if ui.json => {
+            Err(Error::invalid_arguments("--json and --format disagree", "give only one of them"))
+        }
         format => Ok(format.or_else(by_name).unwrap_or(Format::Text)),
     }
 }
@@ -60,8 +60,8 @@ fn render(report: &Report, format: Format, ui: Ui) -> io::Result<Vec<u8>> {
             scan::json(&value).into()
         }
         Format::Text => {
-            let mut text = Text::default();
-            text::render(&mut text, report, ui);
+            let mut text = Text::new(ui.page);
+            text::render(&mut text, report);
             anstream::adapter::strip_str(text.as_str()).to_string().into()
         }
     })

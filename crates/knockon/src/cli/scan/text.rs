@@ -4,15 +4,15 @@ use anstyle::Style;
 use knockon_engine::ops::scan::{Report, Server};
 use knockon_model::text::count;
 
-use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text, Ui};
+use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 
 /// One long name must not push every other line to the right.
 const WIDEST_NAME: usize = 32;
 const WIDEST_OFFER: usize = 48;
 const LONGEST_DESCRIPTION: usize = 60;
 
-pub fn render(text: &mut Text, report: &Report, ui: Ui) {
-    let shown = ui.part(&report.servers, usize::MAX);
+pub fn render(text: &mut Text, report: &Report) {
+    let shown = text.page.slice(&report.servers, usize::MAX);
     let (sockets, servers): (Vec<_>, Vec<_>) = shown.iter().partition(|it| it.is_bare_socket());
     headline(text, report);
     let width = widest(servers.iter().map(|it| it.name.as_str()), WIDEST_NAME);

@@ -63,7 +63,7 @@ fn check_open(folders: usize) -> Result<()> {
         return Ok(());
     }
     let message = format!("more than the limit of {MOST_OPEN} folders are unfolded");
-    Err(Error::new("INVALID_ARGUMENTS", message, "fold some of them"))
+    Err(Error::invalid_arguments(message, "fold some of them"))
 }
 
 /// The deepest folder that holds all of `files`, which are in path order.

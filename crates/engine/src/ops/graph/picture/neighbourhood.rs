@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{GraphPicture, Group, weight};
-use crate::ops::graph::Direction;
+use crate::ops::graph::dependencies::Direction;
 use crate::ops::graph::doubts::doubts;
 use crate::snapshot::Snapshot;
 use crate::{Call, Error, Result};
@@ -33,7 +33,7 @@ pub fn draw_neighbourhood(call: Call<'_>, input: NeighbourhoodInput) -> Result<G
     if !(1..=DEEPEST).contains(&depth) {
         let message = format!("a depth of {depth} is outside the limits of 1 and {DEEPEST}");
         let help = "`knockon graph deps` and `dependents` list files at any depth";
-        return Err(Error::new("INVALID_ARGUMENTS", message, help));
+        return Err(Error::invalid_arguments(message, help));
     }
     let path = call.path(&input.file)?;
     let snapshot = call.snapshot()?;

@@ -1,15 +1,15 @@
-//! Every operation, listed once. The doors offer what they find here.
+//! An operation as the doors see it: its schemas, and a call from JSON to JSON.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::paging::{shrink, trim};
 use crate::schema::{Object, flat, output};
-use crate::{Answer, Call, Door, Error, Page, Result, ops};
+use crate::{Answer, Call, Door, Error, Page, Result};
 
 /// How much an agent gets unless it asks for more.
 const AGENT_LIMIT: usize = 20;
@@ -19,28 +19,6 @@ const AGENT_BYTES: usize = 8000;
 /// Past this, even what cannot be paged is cut.
 const AGENT_MOST_BYTES: usize = 9000;
 
-static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
-    [
-        ops::check::operations,
-        ops::graph::operations,
-        ops::coverage::operations,
-        ops::failures::operations,
-        ops::artifacts::operations,
-        ops::scan::operations,
-    ]
-    .iter()
-    .flat_map(|area| area())
-    .collect()
-});
-
-pub fn operations() -> &'static [Operation] {
-    &OPERATIONS
-}
-
-pub fn find(name: &str) -> Option<&'static Operation> {
-    operations().iter().find(|operation| operation.name == name)
-}
-
 type Function = Box<dyn Fn(Call<'_>, Value) -> Result<Value> + Send + Sync>;
 
 pub struct Operation {
@@ -49,8 +27,6 @@ pub struct Operation {
     /// The MCP toolset that offers it, if one does.
     pub toolset: Option<Toolset>,
     pub effect: Effect,
-    /// It starts a program or writes outside the root, so no server may offer it.
-    pub command_line_only: bool,
     /// Otherwise it also answers on a [`Workspace::without_project`](crate::Workspace).
     pub needs_project: bool,
     /// It reads neither the project's files nor git, so it is quick on a project of any size.
@@ -64,7 +40,8 @@ pub struct Operation {
     function: Function,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Toolset {
     Change,
     Graph,
@@ -83,17 +60,6 @@ impl Toolset {
         Self::Artifacts,
         Self::Discovery,
     ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Change => "change",
-            Self::Graph => "graph",
-            Self::Coverage => "coverage",
-            Self::Failures => "failures",
-            Self::Artifacts => "artifacts",
-            Self::Discovery => "discovery",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,20 +91,13 @@ impl Operation {
         let function = Box::new(move |call: Call<'_>, arguments: Value| {
             let input = serde_path_to_error::deserialize(arguments)
                 .map_err(|error| invalid(name, &error.to_string()))?;
-            serde_json::to_value(function(call, input)?).map_err(|error| {
-                Error::new(
-                    "INTERNAL_SERVER_ERROR",
-                    error.to_string(),
-                    "report this as a fault in knockon",
-                )
-            })
+            serde_json::to_value(function(call, input)?).map_err(Error::internal)
         });
         Self {
             name,
             description,
             toolset: None,
             effect: Effect::Reads,
-            command_line_only: false,
             needs_project: true,
             is_light: false,
             has_own_root: false,
@@ -168,10 +127,6 @@ impl Operation {
 
     pub(crate) fn own_root(self) -> Self {
         Self { has_own_root: true, ..self }
-    }
-
-    pub fn command_line_only(self) -> Self {
-        Self { command_line_only: true, toolset: None, ..self }
     }
 
     /// Its own arguments, and those that [`call`](Self::call) handles for every operation.
@@ -233,23 +188,5 @@ impl Operation {
 
 fn invalid(operation: &str, cause: &str) -> Error {
     let message = format!("invalid arguments for {operation}: {}", cause.trim_start_matches(".: "));
-    Error::new("INVALID_ARGUMENTS", message, "correct them by the input schema and call again")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_schema_has_a_shape_that_clients_choke_on() {
-        for operation in operations() {
-            let schema = Value::Object(operation.input_schema()).to_string();
-            for shape in
-                ["$ref", "$defs", "anyOf", "oneOf", "allOf", "\"type\":[", "null", "uint", ":true"]
-            {
-                let schema = schema.replace("\"default\":true", "");
-                assert!(!schema.contains(shape), "{} has {shape}: {schema}", operation.name);
-            }
-        }
-    }
+    Error::invalid_arguments(message, "correct them by the input schema and call again")
 }
