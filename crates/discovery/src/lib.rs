@@ -17,7 +17,7 @@ mod report;
 mod scan;
 mod target;
 
-pub use formats::{Offer, csv, html, json};
+pub use formats::{ListedItem, csv, html, json};
 pub use report::{
     Collision, ContextCost, Declared, Description, Evidence, Problem, Prompt, PromptArgument,
     Report, Resource, ResourceTemplate, Scope, Server, Stats, Tool, Transport,

@@ -11,11 +11,11 @@ use crate::{Declared, Launch, Problem, Target};
 pub struct Presence {
     pub client: &'static Client,
     /// Empty if the client is installed, and has no entry for knockon.
-    pub entries: Vec<(Declared, Standing)>,
+    pub entries: Vec<(Declared, EntryStatus)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum EntryStatus {
     Ready,
     Disabled,
     /// It is reached by a URL.
@@ -44,7 +44,7 @@ pub fn survey(project: Option<&Path>) -> (Vec<Presence>, Vec<Problem>) {
         let own = configs.declarations.iter().filter(|it| it.declared.client == client.id);
         let entries: Vec<_> = own
             .filter(applies)
-            .map(|it| (it.declared.clone(), standing(client, it, project)))
+            .map(|it| (it.declared.clone(), status(client, it, project)))
             .collect();
         (!entries.is_empty() || client.is_installed(&places))
             .then_some(Presence { client, entries })
@@ -61,34 +61,34 @@ fn starts_it(launch: &Launch) -> bool {
     Path::new(&launch.command).file_stem().is_some_and(|it| it.eq_ignore_ascii_case(NAME))
 }
 
-fn standing(client: &Client, declaration: &Declaration, project: Option<&Path>) -> Standing {
+fn status(client: &Client, declaration: &Declaration, project: Option<&Path>) -> EntryStatus {
     let (written, launch) = match (&declaration.written, &declaration.target) {
-        _ if declaration.declared.disabled => return Standing::Disabled,
+        _ if declaration.declared.disabled => return EntryStatus::Disabled,
         (Target::Launch(written), Ok(Target::Launch(launch))) => (written, launch),
-        (Target::Launch(_), Err(why)) => return Standing::Unknown(why.clone()),
-        _ => return Standing::Remote,
+        (Target::Launch(_), Err(why)) => return EntryStatus::Unknown(why.clone()),
+        _ => return EntryStatus::Remote,
     };
     let here = project.unwrap_or(Path::new("."));
     let cwd = launch.cwd.as_ref().map_or(here.to_owned(), |cwd| here.join(cwd));
     let path = launch.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
     if which::which_in(&launch.command, path, &cwd).is_err() {
-        return Standing::NoCommand(written.command.clone());
+        return EntryStatus::NoCommand(written.command.clone());
     }
     if starts_it(launch) && !launch.args.iter().any(|word| word == "mcp") {
-        return Standing::NoServer;
+        return EntryStatus::NoServer;
     }
     let root = value_of("--root", &launch.args).map(|root| cwd.join(root));
     match root {
-        _ if !cwd.is_dir() => Standing::NoFolder(cwd),
-        Some(root) if !root.is_dir() => Standing::NoFolder(root),
+        _ if !cwd.is_dir() => EntryStatus::NoFolder(cwd),
+        Some(root) if !root.is_dir() => EntryStatus::NoFolder(root),
         Some(root) if project.is_some() && !is_project(&root, project) => {
-            Standing::OtherProject(root)
+            EntryStatus::OtherProject(root)
         }
-        None if written.cwd.is_none() && !client.starts_in_project => Standing::NoRoot,
+        None if written.cwd.is_none() && !client.starts_in_project => EntryStatus::NoRoot,
         None if written.cwd.is_some() && project.is_some() && !is_inside(&cwd, project) => {
-            Standing::OtherProject(cwd)
+            EntryStatus::OtherProject(cwd)
         }
-        _ => Standing::Ready,
+        _ => EntryStatus::Ready,
     }
 }
 

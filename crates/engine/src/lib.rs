@@ -8,6 +8,7 @@ mod error;
 mod included;
 mod input;
 mod markdown;
+mod operation;
 pub mod ops;
 mod paging;
 mod pulse;

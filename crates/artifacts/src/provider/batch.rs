@@ -35,7 +35,7 @@ impl Provider {
         progress: &Progress,
     ) -> Result<Vec<Result<Reply, ProviderError>>, ProviderError> {
         self.ready()?;
-        let client = self.client().map_err(|setback| self.error(setback))?;
+        let client = self.client().map_err(|raw| self.error(raw))?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime =
             runtime.map_err(|cause| self.error(Fault::Setting.saying(cause.to_string())))?;
@@ -53,8 +53,8 @@ impl Provider {
                 hopeless.borrow().iter().find(|(model, _)| *model == request.model).cloned();
             let result = match known {
                 Some((_, error)) => Err(error),
-                None => self.ask(&client, request).await.map_err(|setback| {
-                    let (fault, error) = (setback.fault, self.error(setback));
+                None => self.ask(&client, request).await.map_err(|raw| {
+                    let (fault, error) = (raw.fault, self.error(raw));
                     if fault.is_general() {
                         hopeless.borrow_mut().push((&request.model, error.clone()));
                     }

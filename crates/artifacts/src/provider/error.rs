@@ -45,7 +45,7 @@ pub(super) enum Fault {
 
 /// A fault as it was met. Only [`Provider::error`] makes it fit to show.
 #[derive(Debug)]
-pub(super) struct Setback {
+pub(super) struct RawError {
     pub fault: Fault,
     /// What the service or the network said.
     pub said: String,
@@ -54,8 +54,8 @@ pub(super) struct Setback {
 }
 
 impl Fault {
-    pub(super) fn saying(self, said: impl Into<String>) -> Setback {
-        Setback { fault: self, said: said.into(), delay: None }
+    pub(super) fn saying(self, said: impl Into<String>) -> RawError {
+        RawError { fault: self, said: said.into(), delay: None }
     }
 
     /// The same request may succeed later. A time-out is left out, as it may have been billed.
@@ -70,7 +70,7 @@ impl Fault {
     }
 }
 
-impl From<Fault> for Setback {
+impl From<Fault> for RawError {
     fn from(fault: Fault) -> Self {
         fault.saying("")
     }
@@ -101,8 +101,8 @@ impl Explain for ProviderError {
 }
 
 impl Provider {
-    pub(super) fn error(&self, setback: Setback) -> ProviderError {
-        let (mut error, said) = (self.describe(&setback), self.quote(&setback.said));
+    pub(super) fn error(&self, raw: RawError) -> ProviderError {
+        let (mut error, said) = (self.describe(&raw), self.quote(&raw.said));
         if !said.is_empty() {
             error.message += &format!(": {said}");
         }
@@ -123,14 +123,14 @@ impl Provider {
 
     /// A row for each fault: its code and its cause, with the next step below them.
     #[rustfmt::skip]
-    fn describe(&self, setback: &Setback) -> ProviderError {
+    fn describe(&self, raw: &RawError) -> ProviderError {
         let (address, base) = (self.address(), self.service.base_variable());
         let (who, key) = match self.service {
             Service::Gemini => ("Gemini", "GEMINI_API_KEY (GOOGLE_API_KEY wins if both are set)"),
             Service::OpenAi => ("the model server", "OPENAI_API_KEY"),
         };
         let seconds = self.time_limit.as_secs();
-        let when = match setback.delay {
+        let when = match raw.delay {
             Some(delay) => format!("in {} s", delay.as_secs_f64().ceil()),
             None => "later, or with fewer paths".to_owned(),
         };
@@ -139,7 +139,7 @@ impl Provider {
                 ProviderError::new($code, format!($message), format!($help))
             };
         }
-        match setback.fault {
+        match raw.fault {
             Fault::Setting => row!("INVALID_PROVIDER", "{who} cannot be called",
                 "check {base} and the proxy settings"),
             Fault::NoKey => row!("NO_API_KEY", "no key for {who} is set",

@@ -9,8 +9,10 @@ use reqwest::{Client, Response, redirect};
 use serde_json::Value;
 use url::Host;
 
-use super::error::Setback;
-use super::{Fault, Part, Provider, Reply, Request, Service, Usage, gemini, openai, refusal};
+use super::error::RawError;
+use super::{
+    Fault, PartialReply, Provider, Reply, Request, Service, Usage, gemini, openai, refusal,
+};
 
 /// Each round bills the input again.
 const MAX_ROUNDS: usize = 4;
@@ -21,7 +23,7 @@ const MAX_DELAY: Duration = Duration::from_secs(300);
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 
 impl Provider {
-    pub(super) async fn ask(&self, client: &Client, request: &Request) -> Result<Reply, Setback> {
+    pub(super) async fn ask(&self, client: &Client, request: &Request) -> Result<Reply, RawError> {
         let mut body = self.body(request);
         let (mut text, mut usage) = (String::new(), Usage::default());
         for _ in 0..MAX_ROUNDS {
@@ -45,23 +47,23 @@ impl Provider {
         Err(Fault::Truncated.saying(format!("it was still unfinished after {MAX_ROUNDS} rounds")))
     }
 
-    async fn persist(&self, client: &Client, body: &Value) -> Result<Part, Setback> {
+    async fn persist(&self, client: &Client, body: &Value) -> Result<PartialReply, RawError> {
         let backoff = ExponentialBuilder::new().with_min_delay(FIRST_DELAY).with_jitter();
         (|| self.send(client, body))
             .retry(backoff.with_max_times(self.retries))
-            .when(|setback| setback.fault.may_pass())
-            .adjust(|setback, ours| match setback.delay {
+            .when(|raw| raw.fault.may_pass())
+            .adjust(|raw, ours| match raw.delay {
                 Some(theirs) => ours.and((theirs <= MAX_DELAY).then_some(theirs)),
                 None => ours,
             })
-            .notify(|setback, delay| {
-                let said = self.quote(&setback.said);
+            .notify(|raw, delay| {
+                let said = self.quote(&raw.said);
                 tracing::warn!("asking the model again in {:.1} s: {said}", delay.as_secs_f64());
             })
             .await
     }
 
-    async fn send(&self, client: &Client, body: &Value) -> Result<Part, Setback> {
+    async fn send(&self, client: &Client, body: &Value) -> Result<PartialReply, RawError> {
         let response = client.post(self.url.clone()).json(body).send().await.map_err(broken)?;
         let status = response.status();
         let retry_after = response.headers().get(RETRY_AFTER).cloned();
@@ -78,7 +80,7 @@ impl Provider {
         }
     }
 
-    pub(super) fn client(&self) -> Result<Client, Setback> {
+    pub(super) fn client(&self) -> Result<Client, RawError> {
         // This fails only when a provider is installed already.
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -99,7 +101,7 @@ impl Provider {
         builder.build().map_err(|error| Fault::Setting.saying(first_cause(&error)))
     }
 
-    fn credentials(&self) -> Result<HeaderMap, Setback> {
+    fn credentials(&self) -> Result<HeaderMap, RawError> {
         let Some(key) = &self.key else { return Ok(HeaderMap::new()) };
         let (name, value) = match self.service {
             Service::Gemini => (HeaderName::from_static("x-goog-api-key"), key.clone()),
@@ -120,7 +122,7 @@ impl Provider {
     }
 }
 
-async fn read(mut response: Response) -> Result<Vec<u8>, Setback> {
+async fn read(mut response: Response) -> Result<Vec<u8>, RawError> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(broken)? {
         if bytes.len() + chunk.len() > MAX_ANSWER_BYTES {
@@ -131,7 +133,7 @@ async fn read(mut response: Response) -> Result<Vec<u8>, Setback> {
     Ok(bytes)
 }
 
-fn broken(error: reqwest::Error) -> Setback {
+fn broken(error: reqwest::Error) -> RawError {
     if error.is_timeout() && !error.is_connect() {
         return Fault::TimedOut.into();
     }

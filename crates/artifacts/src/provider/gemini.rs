@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::error::Setback;
+use super::error::RawError;
 use super::refusal::{self, items};
-use super::{Fault, Part, Request, Usage};
+use super::{Fault, PartialReply, Request, Usage};
 
 pub const BASE: &str = "https://generativelanguage.googleapis.com";
 pub const DEFAULT_MODEL: &str = "gemini-4-hydrogen";
@@ -28,7 +28,7 @@ pub fn body(request: &Request) -> Value {
 }
 
 /// Every field but `status` may be missing, and steps of unknown types are skipped.
-pub fn read(answer: &Value) -> Result<Part, Setback> {
+pub fn read(answer: &Value) -> Result<PartialReply, RawError> {
     let continuation = match answer["status"].as_str() {
         Some("completed") => None,
         Some("requires_continuation") => {
@@ -52,10 +52,11 @@ pub fn read(answer: &Value) -> Result<Part, Setback> {
         output_tokens: count("total_output_tokens"),
         thought_tokens: count("total_thought_tokens"),
     };
-    Ok(Part { text, usage, model: answer["model"].as_str().map(str::to_owned), continuation })
+    let model = answer["model"].as_str().map(str::to_owned);
+    Ok(PartialReply { text, usage, model, continuation })
 }
 
-fn unfinished(status: &str, answer: &Value) -> Setback {
+fn unfinished(status: &str, answer: &Value) -> RawError {
     let said: Vec<_> = errors(answer)
         .filter_map(|error| error["message"].as_str().or(error["code"].as_str()))
         .collect();

@@ -83,7 +83,7 @@ impl AddAssign for Usage {
 
 /// What one exchange gave.
 #[derive(Debug)]
-struct Part {
+struct PartialReply {
     text: String,
     usage: Usage,
     model: Option<String>,

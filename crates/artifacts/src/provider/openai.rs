@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::error::Setback;
-use super::{Fault, Part, Request, Usage, refusal};
+use super::error::RawError;
+use super::{Fault, PartialReply, Request, Usage, refusal};
 
 pub const BASE: &str = "https://api.openai.com/v1";
 
@@ -31,7 +31,7 @@ pub fn body(request: &Request, url: &Url) -> Value {
     body
 }
 
-pub fn read(answer: &Value) -> Result<Part, Setback> {
+pub fn read(answer: &Value) -> Result<PartialReply, RawError> {
     let choice = &answer["choices"][0];
     let message = &choice["message"];
     if let Some(refusal) = message["refusal"].as_str().filter(|text| !text.is_empty()) {
@@ -52,7 +52,7 @@ pub fn read(answer: &Value) -> Result<Part, Setback> {
     let usage = &answer["usage"];
     // Unlike Gemini's, this count of the output includes the thought.
     let thought_tokens = count(&usage["completion_tokens_details"]["reasoning_tokens"]);
-    Ok(Part {
+    Ok(PartialReply {
         text: message["content"].as_str().unwrap_or_default().to_owned(),
         usage: Usage {
             input_tokens: count(&usage["prompt_tokens"]),

@@ -8,7 +8,7 @@ use reqwest::StatusCode;
 use serde_json::Value;
 
 use super::Fault;
-use super::error::Setback;
+use super::error::RawError;
 
 const BLOCKS: &[&str] = &[
     "blocklist",
@@ -26,7 +26,7 @@ const BILLING: &[&str] = &["failed_precondition", "payment_required"];
 const QUOTAS: &[&str] = &["insufficient_quota", "quota_exceeded"];
 const TOO_LONG: &[&str] = &["context_length_exceeded", "exceed_context_size_error"];
 
-pub fn read(status: StatusCode, retry_after: Option<&str>, body: &[u8]) -> Setback {
+pub fn read(status: StatusCode, retry_after: Option<&str>, body: &[u8]) -> RawError {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     let error = error_in(&body);
     let message = message(error).unwrap_or_default();
@@ -53,11 +53,11 @@ pub fn read(status: StatusCode, retry_after: Option<&str>, body: &[u8]) -> Setba
     };
     let delay = retry_after.and_then(header_delay).max(body_delay(error, message));
     let per_minute = || has_quota(error, "PerMinute").then_some(Duration::from_secs(60));
-    Setback { fault, said, delay: delay.or_else(per_minute) }
+    RawError { fault, said, delay: delay.or_else(per_minute) }
 }
 
 /// Some gateways send an error with status 200.
-pub fn in_place_of_answer(body: &Value, otherwise: &str) -> Setback {
+pub fn in_place_of_answer(body: &Value, otherwise: &str) -> RawError {
     match message(&body["error"]) {
         Some(message) => Fault::Failed.saying(message),
         None => Fault::Malformed.saying(otherwise),

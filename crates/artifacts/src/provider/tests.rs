@@ -92,9 +92,9 @@ proptest! {
         let provider = provider(&[("GEMINI_API_KEY", KEY)]);
         let status = StatusCode::from_u16(status).unwrap();
         let refused = refusal::read(status, None, body.to_string().as_bytes());
-        let setbacks = [Some(refused), gemini::read(&body).err(), openai::read(&body).err()];
-        for setback in setbacks.into_iter().flatten() {
-            prop_assert!(!provider.error(setback).to_string().contains(KEY));
+        let errors = [Some(refused), gemini::read(&body).err(), openai::read(&body).err()];
+        for raw in errors.into_iter().flatten() {
+            prop_assert!(!provider.error(raw).to_string().contains(KEY));
         }
     }
 

@@ -14,9 +14,9 @@ pub struct Client {
     pub files: &'static [File],
     /// The client is installed if one of these exists.
     pub markers: &'static [Place],
-    pub spelling: Spelling,
+    pub spelling: FieldNames,
     pub switch: Switch,
-    pub rosters: &'static [Roster],
+    pub disable_lists: &'static [DisableList],
     pub variables: &'static [Syntax],
     /// A URL with no type means legacy SSE.
     pub untyped_is_sse: bool,
@@ -50,7 +50,7 @@ pub enum Format {
 
 /// How the client itself writes an entry. Reading accepts every spelling in every file.
 #[derive(Clone, Copy, Debug)]
-pub struct Spelling {
+pub struct FieldNames {
     /// The servers are a list of entries with a `name`, and no map.
     pub listed: bool,
     /// The `type` of a local server, where the client wants one.
@@ -83,7 +83,7 @@ pub enum Switch {
 
 /// Names, kept apart from the entries, that turn servers off.
 #[derive(Debug)]
-pub struct Roster {
+pub struct DisableList {
     pub place: Place,
     pub key: Key,
     pub rule: Rule,

@@ -3,7 +3,7 @@
 use super::Base::{App, Code, Home, LocalApp, Machine, Project, Variable, Xdg};
 use super::Os::{Linux, MacOs, Windows};
 use super::Syntax::{Bare, Braced, Editor, Env, OpenCode, Secrets};
-use super::{Base, Client, File, Key, PROJECT, Place, Roster, Rule, Spelling, Switch};
+use super::{Base, Client, DisableList, FieldNames, File, Key, PROJECT, Place, Rule, Switch};
 
 #[rustfmt::skip]
 pub static CLIENTS: [Client; 20] = [
@@ -14,7 +14,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(LocalApp, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json").on(&[Windows])),
         ],
         markers: &[at(App, "Claude"), at(LocalApp, "Packages/Claude_*").on(&[Windows])],
-        spelling: Spelling { url: None, ..USUAL },
+        spelling: FieldNames { url: None, ..USUAL },
         ..PLAIN
     },
     Client {
@@ -29,12 +29,12 @@ pub static CLIENTS: [Client; 20] = [
         ],
         markers: &[CLAUDE_JSON, at(CLAUDE, "")],
         spelling: TYPED,
-        rosters: &[
-            roster(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpServers"], Rule::Off),
-            roster(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpjsonServers"], Rule::OffInProjectFile),
-            roster(at(CLAUDE, "settings.json"), REJECTED, Rule::OffInProjectFile),
-            roster(at(Project, ".claude/settings.json"), REJECTED, Rule::OffInProjectFile),
-            roster(at(Project, ".claude/settings.local.json"), REJECTED, Rule::OffInProjectFile),
+        disable_lists: &[
+            disable_list(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpServers"], Rule::Off),
+            disable_list(CLAUDE_JSON, &["projects", PROJECT, "disabledMcpjsonServers"], Rule::OffInProjectFile),
+            disable_list(at(CLAUDE, "settings.json"), REJECTED, Rule::OffInProjectFile),
+            disable_list(at(Project, ".claude/settings.json"), REJECTED, Rule::OffInProjectFile),
+            disable_list(at(Project, ".claude/settings.local.json"), REJECTED, Rule::OffInProjectFile),
         ],
         variables: &[Braced],
         starts_in_project: true,
@@ -65,7 +65,7 @@ pub static CLIENTS: [Client; 20] = [
         id: "windsurf", name: "Windsurf",
         files: &[usual(at(Home, ".codeium/windsurf/mcp_config.json"))],
         markers: &[at(Home, ".codeium/windsurf")],
-        spelling: Spelling { url: Some("serverUrl"), ..USUAL },
+        spelling: FieldNames { url: Some("serverUrl"), ..USUAL },
         switch: Switch::Disabled,
         variables: &[Env],
         ..PLAIN
@@ -89,7 +89,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Home, ".cline/data/settings/cline_mcp_settings.json")),
         ],
         markers: &[at(Code, "globalStorage/saoudrizwan.claude-dev"), at(Home, ".cline")],
-        spelling: Spelling { http_type: Some("streamableHttp"), ..USUAL },
+        spelling: FieldNames { http_type: Some("streamableHttp"), ..USUAL },
         switch: Switch::Disabled,
         variables: &[Env],
         untyped_is_sse: true,
@@ -102,7 +102,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Project, ".roo/mcp.json")),
         ],
         markers: &[at(Code, "globalStorage/rooveterinaryinc.roo-cline")],
-        spelling: Spelling { http_type: Some("streamable-http"), ..USUAL },
+        spelling: FieldNames { http_type: Some("streamable-http"), ..USUAL },
         switch: Switch::Disabled,
         variables: &[Env],
         ..PLAIN
@@ -116,7 +116,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Project, ".continue/mcpServers/*.json")),
         ],
         markers: &[at(Home, ".continue")],
-        spelling: Spelling { listed: true, http_type: Some("streamable-http"), headers: &["requestOptions", "headers"], ..USUAL },
+        spelling: FieldNames { listed: true, http_type: Some("streamable-http"), headers: &["requestOptions", "headers"], ..USUAL },
         variables: &[Secrets],
         ..PLAIN
     },
@@ -128,7 +128,7 @@ pub static CLIENTS: [Client; 20] = [
             file(at(Machine, "etc/codex/config.toml").on(&[Linux, MacOs]), &[&["mcp_servers"]]),
         ],
         markers: &[at(CODEX, "")],
-        spelling: Spelling { headers: &["http_headers"], ..USUAL },
+        spelling: FieldNames { headers: &["http_headers"], ..USUAL },
         switch: Switch::Enabled,
         starts_in_project: true,
         ..PLAIN
@@ -138,13 +138,13 @@ pub static CLIENTS: [Client; 20] = [
         files: &[usual(GEMINI_USER), usual(GEMINI_PROJECT)],
         // The folder is no sign, since Antigravity has it too.
         markers: &[GEMINI_USER],
-        spelling: Spelling { http_type: Some("http"), ..USUAL },
-        rosters: &[
-            roster(GEMINI_USER, &["mcp", "excluded"], Rule::Off),
-            roster(GEMINI_USER, &["mcp", "allowed"], Rule::Only),
-            roster(GEMINI_PROJECT, &["mcp", "excluded"], Rule::Off),
-            roster(GEMINI_PROJECT, &["mcp", "allowed"], Rule::Only),
-            roster(at(GEMINI, ".gemini/mcp-server-enablement.json"), TOP, Rule::Enablement),
+        spelling: FieldNames { http_type: Some("http"), ..USUAL },
+        disable_lists: &[
+            disable_list(GEMINI_USER, &["mcp", "excluded"], Rule::Off),
+            disable_list(GEMINI_USER, &["mcp", "allowed"], Rule::Only),
+            disable_list(GEMINI_PROJECT, &["mcp", "excluded"], Rule::Off),
+            disable_list(GEMINI_PROJECT, &["mcp", "allowed"], Rule::Only),
+            disable_list(at(GEMINI, ".gemini/mcp-server-enablement.json"), TOP, Rule::Enablement),
         ],
         variables: &[Braced, Bare],
         starts_in_project: true,
@@ -161,7 +161,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Project, ".agents/mcp_config.json")),
         ],
         markers: &[at(Home, ".gemini/config"), at(Home, ".gemini/antigravity")],
-        spelling: Spelling { url: Some("serverUrl"), ..USUAL },
+        spelling: FieldNames { url: Some("serverUrl"), ..USUAL },
         switch: Switch::Disabled,
         ..PLAIN
     },
@@ -185,7 +185,7 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Project, ".amazonq/cli-agents/*.json")),
         ],
         markers: &[at(Home, ".aws/amazonq")],
-        spelling: Spelling { http_type: Some("http"), ..USUAL },
+        spelling: FieldNames { http_type: Some("http"), ..USUAL },
         switch: Switch::Disabled,
         variables: &[Env],
         ..PLAIN
@@ -198,7 +198,7 @@ pub static CLIENTS: [Client; 20] = [
             file(at(App, "Block/goose/config/config.yaml").on(&[Windows]), &[&["extensions"]]),
         ],
         markers: &[at(Xdg, "goose"), at(App, "Block/goose")],
-        spelling: Spelling { command: "cmd", env: "envs", http_type: Some("streamable_http"), url: Some("uri"), required: GOOSE, ..TYPED },
+        spelling: FieldNames { command: "cmd", env: "envs", http_type: Some("streamable_http"), url: Some("uri"), required: GOOSE, ..TYPED },
         switch: Switch::Enabled,
         variables: &[Braced],
         ..PLAIN
@@ -216,7 +216,7 @@ pub static CLIENTS: [Client; 20] = [
             file(at(Machine, "etc/opencode/opencode.json").on(&[Linux]), OPENCODE),
         ],
         markers: &[at(Xdg, "opencode")],
-        spelling: Spelling { stdio_type: Some("local"), args: None, env: "environment", http_type: Some("remote"), ..USUAL },
+        spelling: FieldNames { stdio_type: Some("local"), args: None, env: "environment", http_type: Some("remote"), ..USUAL },
         switch: Switch::Enabled,
         variables: &[OpenCode],
         starts_in_project: true,
@@ -226,9 +226,9 @@ pub static CLIENTS: [Client; 20] = [
         id: "copilot-cli", name: "GitHub Copilot CLI",
         files: &[usual(at(COPILOT, "mcp-config.json")), file(at(Project, ".github/mcp.json"), &[SERVERS, TOP])],
         markers: &[at(COPILOT, "")],
-        spelling: Spelling { stdio_type: Some("local"), required: &[("tools", r#"["*"]"#)], ..TYPED },
+        spelling: FieldNames { stdio_type: Some("local"), required: &[("tools", r#"["*"]"#)], ..TYPED },
         switch: Switch::Ignored,
-        rosters: &[roster(at(COPILOT, "settings.json"), &["disabledMcpServers"], Rule::Off)],
+        disable_lists: &[disable_list(at(COPILOT, "settings.json"), &["disabledMcpServers"], Rule::Off)],
         variables: &[Braced],
         starts_in_project: true,
         ..PLAIN
@@ -275,13 +275,13 @@ const PLAIN: Client = Client {
     markers: &[],
     spelling: USUAL,
     switch: Switch::Unknown,
-    rosters: &[],
+    disable_lists: &[],
     variables: &[],
     untyped_is_sse: false,
     starts_in_project: false,
 };
 
-const USUAL: Spelling = Spelling {
+const USUAL: FieldNames = FieldNames {
     listed: false,
     stdio_type: None,
     command: "command",
@@ -292,7 +292,8 @@ const USUAL: Spelling = Spelling {
     headers: &["headers"],
     required: &[],
 };
-const TYPED: Spelling = Spelling { stdio_type: Some("stdio"), http_type: Some("http"), ..USUAL };
+const TYPED: FieldNames =
+    FieldNames { stdio_type: Some("stdio"), http_type: Some("http"), ..USUAL };
 const GOOSE: &[(&str, &str)] =
     &[("name", r#""knockon""#), ("description", r#""What a change affects""#), ("enabled", "true")];
 
@@ -324,6 +325,6 @@ const fn file(place: Place, keys: &'static [Key]) -> File {
     File { place, keys, superseded_by: None }
 }
 
-const fn roster(place: Place, key: Key, rule: Rule) -> Roster {
-    Roster { place, key, rule }
+const fn disable_list(place: Place, key: Key, rule: Rule) -> DisableList {
+    DisableList { place, key, rule }
 }

@@ -1,11 +1,11 @@
 //! Reads the servers that clients' files declare. It runs nothing.
 
 mod command_line;
+mod disable_lists;
 pub(crate) mod document;
 pub(crate) mod entry;
 mod env_file;
 mod resolve;
-mod rosters;
 pub(crate) mod secrets;
 mod variables;
 
@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub(crate) use self::command_line::{assignment, launch_of};
+use self::disable_lists::DisableLists;
 use self::document::Documents;
 use self::entry::Entry;
 use self::resolve::Resolved;
-use self::rosters::Rosters;
 pub(crate) use self::secrets::is_address;
 use crate::clients::{CLIENTS, CUSTOM, Client, Key, PROJECT, Places, Switch};
 use crate::{Declared, Problem, Scope, Target};
@@ -87,7 +87,7 @@ pub fn read(places: &Places, named: &[PathBuf]) -> Configs {
 #[derive(Default)]
 struct Reader {
     documents: Documents,
-    rosters: Rosters,
+    disable_lists: DisableLists,
     declarations: Vec<Declaration>,
     /// Two places can be one file, and a named file can be a client's own.
     seen: HashSet<(&'static str, PathBuf)>,
@@ -116,7 +116,7 @@ impl Reader {
             return self.documents.complain(origin.path, message);
         }
         for (origin, name, entry) in found {
-            let listed_off = self.rosters.turn_off(&name, origin, &mut self.documents);
+            let listed_off = self.disable_lists.turn_off(&name, origin, &mut self.documents);
             let disabled = entry.switched_off && origin.client.switch != Switch::Ignored
                 || listed_off == Some(true);
             let Resolved { mut target, secrets, draws_on_project } =

@@ -8,7 +8,7 @@ mod phrases;
 pub use self::csv::csv;
 pub use self::html::html;
 pub use self::json::json;
-pub use self::phrases::Offer;
+pub use self::phrases::ListedItem;
 
 /// Whether `letter` moves the cursor, starts an escape sequence or reorders a line.
 fn acts_on_terminal(letter: char) -> bool {

@@ -5,7 +5,7 @@ use knockon_model::text::count;
 use crate::{Declared, Problem, Scope, Server, Stats, Transport};
 
 /// A tool, resource, template or prompt.
-pub struct Offer<'a> {
+pub struct ListedItem<'a> {
     pub kind: &'static str,
     pub name: &'a str,
     /// Its parameters, with `?` after the optional ones, or its URI.
@@ -84,14 +84,15 @@ impl Server {
         Some(parts.join("; "))
     }
 
-    pub fn offers(&self) -> Vec<Offer<'_>> {
+    pub fn offers(&self) -> Vec<ListedItem<'_>> {
         fn offer<'a>(
             kind: &'static str,
             name: &'a str,
             signature: String,
             description: &'a Option<String>,
-        ) -> Offer<'a> {
-            Offer { kind, name, signature, description: description.as_deref().unwrap_or_default() }
+        ) -> ListedItem<'a> {
+            let description = description.as_deref().unwrap_or_default();
+            ListedItem { kind, name, signature, description }
         }
         let it = &self.description;
         let tools = it.tools.iter().map(|tool| {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::file::Opened;
+use super::file::ConfigFile;
 use super::{Destination, NAME, Request, entry, splice};
 use crate::Scope;
 use crate::clients::{Client, File, Format, PROJECT, Places};
@@ -47,7 +47,8 @@ fn destination(path: PathBuf, file: &File) -> Destination {
 }
 
 fn has_entry(to: &Destination, fence: Option<&Path>) -> bool {
-    let document = Opened::at(&to.path, fence).and_then(|it| splice::parse(&it.text, to.format));
+    let document =
+        ConfigFile::at(&to.path, fence).and_then(|it| splice::parse(&it.text, to.format));
     document.is_ok_and(|document| to.keys.iter().any(|key| entry::find(&document, key).is_some()))
 }
 

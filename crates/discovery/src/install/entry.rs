@@ -10,7 +10,7 @@ use crate::{Scope, Target};
 
 const OPEN_FOLDER: &str = "${workspaceFolder}";
 
-pub struct Wanted<'a> {
+pub struct WantedEntry<'a> {
     client: &'a Client,
     scope: Scope,
     os: Os,
@@ -24,7 +24,7 @@ pub struct Plan {
     pub note: Option<String>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> WantedEntry<'a> {
     pub fn new(client: &'a Client, scope: Scope, request: &Request<'a>) -> Result<Self, String> {
         // A fixed root would answer for this folder in a second worktree too.
         let root = if client.starts_in_project && request.root_is_found {

@@ -9,7 +9,7 @@ use crate::config::document::MAX_CONFIG_KIB;
 
 const BOM: &str = "\u{feff}";
 
-pub struct Opened {
+pub struct ConfigFile {
     /// Without its byte order mark. Empty if there is no file.
     pub text: String,
     mark: &'static str,
@@ -18,7 +18,7 @@ pub struct Opened {
     metadata: Option<Metadata>,
 }
 
-impl Opened {
+impl ConfigFile {
     /// `path` must lead to a place inside `fence`, if there is one.
     pub fn at(path: &Path, fence: Option<&Path>) -> Result<Self, String> {
         let unreadable = |error: io::Error| format!("it cannot be read: {error}");

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::entry::{Plan, Wanted};
-use self::file::Opened;
+use self::entry::{Plan, WantedEntry};
+use self::file::ConfigFile;
 use crate::Scope;
 use crate::clients::{Client, Format, Key, Places};
 
@@ -86,9 +86,9 @@ fn edit(
     request: &Request,
 ) -> Result<(Status, String, Option<String>), String> {
     let fence = (to.scope == Scope::Project).then(|| Path::new(request.root));
-    let file = Opened::at(&to.path, fence)?;
+    let file = ConfigFile::at(&to.path, fence)?;
     let before = splice::parse(&file.text, to.format)?;
-    let wanted = Wanted::new(client, to.scope, request)?;
+    let wanted = WantedEntry::new(client, to.scope, request)?;
     let Plan { status, edits, note } = wanted.plan(&before, to)?;
     if edits.is_empty() {
         return Ok((status, String::new(), note));

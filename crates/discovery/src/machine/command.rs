@@ -3,7 +3,7 @@
 use std::iter::repeat;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum SubjectKind {
     #[default]
     Program,
     Package,
@@ -16,7 +16,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
-    pub kind: Kind,
+    pub kind: SubjectKind,
     pub subject: String,
     pub args: Vec<String>,
     /// The folder that a launcher moves to.
@@ -26,16 +26,16 @@ pub struct Command {
 }
 
 /// The launchers, each a program with its subcommand, by what they are given.
-const RUNNERS: [(Kind, &str); 3] = [
+const RUNNERS: [(SubjectKind, &str); 3] = [
     (
-        Kind::Package,
+        SubjectKind::Package,
         "npx, npx-cli.js, pnpx, bunx, uvx, npm exec, pnpm dlx, pnpm exec, yarn dlx, \
         bun x, pipx run, uv tool run, uv tool uvx, go run",
     ),
-    (Kind::Module, "npm run, npm start"),
+    (SubjectKind::Module, "npm run, npm start"),
     // Claude Desktop on macOS starts each server through `disclaimer`.
     (
-        Kind::Program,
+        SubjectKind::Program,
         "uv run, poetry run, pipenv run, bundle exec, env, exec, nohup, sudo, disclaimer",
     ),
 ];
@@ -56,20 +56,20 @@ const MAX_LAUNCHERS: usize = 8;
 impl Command {
     pub fn parse(line: &[String]) -> Option<Self> {
         let mut command = Self::default();
-        command.become_the(Kind::Program, &untitled(line))?;
+        command.become_the(SubjectKind::Program, &untitled(line))?;
         for _ in 0..MAX_LAUNCHERS {
             if command.step_in().is_none() {
                 break;
             }
         }
-        if command.kind == Kind::Program && command.subject.ends_with(".py") {
-            command.kind = Kind::Script;
+        if command.kind == SubjectKind::Program && command.subject.ends_with(".py") {
+            command.kind = SubjectKind::Script;
         }
         Some(command)
     }
 
     fn step_in(&mut self) -> Option<()> {
-        if matches!(self.kind, Kind::Image | Kind::Inline) {
+        if matches!(self.kind, SubjectKind::Image | SubjectKind::Inline) {
             return None;
         }
         let (name, args) = (program(&self.subject), self.args.clone());
@@ -77,7 +77,8 @@ impl Command {
             self.step_into_shell(&args)?;
         } else if is_among(ENGINES, &name) {
             let run = args.iter().position(|arg| arg == "run")?;
-            self.become_the(Kind::Image, after_options(&args[run + 1..], engine_takes_value))?;
+            let image = after_options(&args[run + 1..], engine_takes_value);
+            self.become_the(SubjectKind::Image, image)?;
         } else if let Some((kind, rest)) = given_to_runner(&name, &args) {
             let options = &args[..args.len() - rest.len()];
             if let Some(folder) = value_of("--directory", options) {
@@ -106,10 +107,10 @@ impl Command {
                 let text = rest.first()?;
                 match shlex::split(text).filter(|_| !text.contains(['|', '\n'])) {
                     Some(words) if !words.iter().any(|word| word == "&") => words,
-                    _ => return self.become_the(Kind::Inline, rest),
+                    _ => return self.become_the(SubjectKind::Inline, rest),
                 }
             }
-            None => return self.become_the(Kind::Script, rest),
+            None => return self.become_the(SubjectKind::Script, rest),
         };
         if let [cd, folder, ..] = words.as_slice()
             && cd == "cd"
@@ -119,23 +120,23 @@ impl Command {
         let last = words.rsplit(|word| word == "&&" || word.ends_with(';')).next()?;
         let redirects = |word: &String| word.trim_start_matches(['1', '2']).starts_with(['<', '>']);
         let last = last.split(redirects).next()?;
-        self.become_the(Kind::Program, without_assignments(last))
+        self.become_the(SubjectKind::Program, without_assignments(last))
     }
 
     fn step_into_interpreter(&mut self, args: &[String]) -> Option<()> {
         let takes_value = |option: &str| is_among(INTERPRETER_VALUES, option);
         let rest = after_options(args, takes_value);
         match (args[..args.len() - rest.len()].last().map(String::as_str), rest) {
-            (Some("-m"), _) => self.become_the(Kind::Module, rest),
-            (Some("-c" | "-e" | "--eval"), _) => self.become_the(Kind::Inline, rest),
+            (Some("-m"), _) => self.become_the(SubjectKind::Module, rest),
+            (Some("-c" | "-e" | "--eval"), _) => self.become_the(SubjectKind::Inline, rest),
             (_, [run, rest @ ..]) if run == "run" => {
-                self.become_the(Kind::Script, after_options(rest, takes_value))
+                self.become_the(SubjectKind::Script, after_options(rest, takes_value))
             }
-            _ => self.become_the(Kind::Script, rest),
+            _ => self.become_the(SubjectKind::Script, rest),
         }
     }
 
-    fn become_the(&mut self, kind: Kind, line: &[String]) -> Option<()> {
+    fn become_the(&mut self, kind: SubjectKind, line: &[String]) -> Option<()> {
         let (subject, args) = line.split_first()?;
         (self.kind, self.subject, self.args) = (kind, subject.clone(), args.to_vec());
         Some(())
@@ -197,7 +198,7 @@ pub fn after_options(mut args: &[String], takes_value: impl Fn(&str) -> bool) ->
     args
 }
 
-fn given_to_runner<'a>(name: &str, args: &'a [String]) -> Option<(Kind, &'a [String])> {
+fn given_to_runner<'a>(name: &str, args: &'a [String]) -> Option<(SubjectKind, &'a [String])> {
     let operands = |args| after_options(args, |option| is_among(RUNNER_VALUES, option));
     let mut runners = RUNNERS.iter().flat_map(|&(kind, all)| all.split(", ").zip(repeat(kind)));
     runners.find_map(|(runner, kind)| {
@@ -206,7 +207,7 @@ fn given_to_runner<'a>(name: &str, args: &'a [String]) -> Option<(Kind, &'a [Str
         let rest = words.try_fold(operands(args), |rest, word| {
             rest.split_first().filter(|(first, _)| *first == word).map(|(_, rest)| operands(rest))
         })?;
-        Some((kind, if kind == Kind::Program { without_assignments(rest) } else { rest }))
+        Some((kind, if kind == SubjectKind::Program { without_assignments(rest) } else { rest }))
     })
 }
 
@@ -235,18 +236,18 @@ mod tests {
     #[test]
     fn launchers_and_interpreters_are_set_aside() {
         for (line, kind, core) in [
-            ("npx -y @a/b@1 --port 1", Kind::Package, "@a/b@1 --port 1"),
-            ("'npm exec @a/b x' '' ''", Kind::Package, "@a/b x"),
-            ("node /usr/bin/npx --yes tsx a.ts", Kind::Script, "a.ts"),
-            ("uv tool uvx --from x tool -v", Kind::Package, "tool -v"),
-            ("uv --directory /a run server.py", Kind::Script, "server.py"),
-            ("bash -lc 'cd /a && K=1 exec python3.12 -u -m a.b 2>log'", Kind::Module, "a.b"),
-            (r"'C:\Windows\CMD.EXE' /d /s /c npx.cmd -y a", Kind::Package, "a"),
-            ("docker run -i --rm -e K -v a:b --pull=never mcp/a x", Kind::Image, "mcp/a x"),
-            ("deno run -A main.ts", Kind::Script, "main.ts"),
-            ("java -Xmx1g -jar a.jar", Kind::Script, "a.jar"),
-            ("sh -c 'a | b'", Kind::Inline, "'a | b'"),
-            ("docker ps", Kind::Program, "docker ps"),
+            ("npx -y @a/b@1 --port 1", SubjectKind::Package, "@a/b@1 --port 1"),
+            ("'npm exec @a/b x' '' ''", SubjectKind::Package, "@a/b x"),
+            ("node /usr/bin/npx --yes tsx a.ts", SubjectKind::Script, "a.ts"),
+            ("uv tool uvx --from x tool -v", SubjectKind::Package, "tool -v"),
+            ("uv --directory /a run server.py", SubjectKind::Script, "server.py"),
+            ("bash -lc 'cd /a && K=1 exec python3.12 -u -m a.b 2>log'", SubjectKind::Module, "a.b"),
+            (r"'C:\Windows\CMD.EXE' /d /s /c npx.cmd -y a", SubjectKind::Package, "a"),
+            ("docker run -i --rm -e K -v a:b --pull=never mcp/a x", SubjectKind::Image, "mcp/a x"),
+            ("deno run -A main.ts", SubjectKind::Script, "main.ts"),
+            ("java -Xmx1g -jar a.jar", SubjectKind::Script, "a.jar"),
+            ("sh -c 'a | b'", SubjectKind::Inline, "'a | b'"),
+            ("docker ps", SubjectKind::Program, "docker ps"),
         ] {
             let command = Command::parse(&words(line)).unwrap();
             let parsed = [vec![command.subject], command.args].concat();

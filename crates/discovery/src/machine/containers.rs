@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use super::command::{Command, Kind, is_among, value_of};
-use super::engine::Listed;
+use super::command::{Command, SubjectKind, is_among, value_of};
+use super::engine::ContainerSummary;
 use super::matching::is_container_of;
 use super::role::{self, Role, mentions_mcp};
 use super::table::{Table, ancestors};
-use super::{Container, Sighting, sockets};
-use crate::{Evidence, evidence};
+use super::{Container, Instance, sockets};
+use crate::Evidence;
+use crate::evidence::{
+    COMMAND_LINE, CONTAINER_IMAGE, CONTAINER_LABEL, CONTAINER_NAME, PUBLISHED_PORT,
+};
 
-pub fn attach(sightings: &mut Vec<Sighting>, containers: &[Listed], table: &Table) {
+pub fn attach(instances: &mut Vec<Instance>, containers: &[ContainerSummary], table: &Table) {
     for listed in containers {
         let names = listed.names.iter().flatten();
         let name = names.map(|name| name.trim_start_matches('/')).next().unwrap_or(&listed.id);
@@ -21,45 +24,45 @@ pub fn attach(sightings: &mut Vec<Sighting>, containers: &[Listed], table: &Tabl
         let text = listed.command.as_deref().unwrap_or_default();
         let line = shlex::split(text).unwrap_or_else(|| text.split(' ').map(Into::into).collect());
 
-        let starter = sightings.iter().position(|seen| started(seen, &container, &line));
-        let mut sighting = starter.map(|at| sightings.remove(at)).unwrap_or_default();
-        sighting.evidence.extend(evidence(listed, &container, &line));
-        sighting.name = container.name.clone();
-        sighting.command_lines.push(line);
-        sighting.container = Some(container);
+        let starter = instances.iter().position(|seen| started(seen, &container, &line));
+        let mut instance = starter.map(|at| instances.remove(at)).unwrap_or_default();
+        instance.evidence.extend(evidence(listed, &container, &line));
+        instance.name = container.name.clone();
+        instance.command_lines.push(line);
+        instance.container = Some(container);
 
         let mut has_port = false;
         let within =
-            |seen: &mut Sighting| seen.container.is_none() && is_within(seen, listed, table);
-        for inner in sightings.extract_if(.., within).collect::<Vec<_>>() {
-            sighting.pid = sighting.pid.or(inner.pid);
+            |seen: &mut Instance| seen.container.is_none() && is_within(seen, listed, table);
+        for inner in instances.extract_if(.., within).collect::<Vec<_>>() {
+            instance.pid = instance.pid.or(inner.pid);
             // Its sockets show here only if the container is on the host's network.
             if !inner.sockets.is_empty() {
                 has_port = true;
-                let evidence = [sighting.evidence.clone(), inner.evidence].concat();
-                sightings.push(Sighting { sockets: inner.sockets, evidence, ..sighting.clone() });
+                let evidence = [instance.evidence.clone(), inner.evidence].concat();
+                instances.push(Instance { sockets: inner.sockets, evidence, ..instance.clone() });
             }
         }
         let ports = published(listed);
         if ports.is_empty() && !has_port {
-            sightings.push(sighting.clone());
+            instances.push(instance.clone());
         }
         for sockets in ports.into_values() {
-            let mut one = sighting.clone();
+            let mut one = instance.clone();
             let publishes = format!("container {name} publishes {}", sockets::listed(&sockets));
-            one.evidence.push(evidence::PUBLISHED_PORT.seen(publishes));
+            one.evidence.push(PUBLISHED_PORT.seen(publishes));
             // What listens there is the engine's proxy.
-            sightings.retain(|seen| {
+            instances.retain(|seen| {
                 seen.container.is_some() || !seen.sockets.iter().any(|at| forwards(&sockets, at))
             });
-            sightings.push(Sighting { sockets, ..one });
+            instances.push(Instance { sockets, ..one });
         }
     }
 }
 
-fn started(seen: &Sighting, container: &Container, inside: &[String]) -> bool {
+fn started(seen: &Instance, container: &Container, inside: &[String]) -> bool {
     let starts = |line: &Vec<String>| {
-        Command::parse(line).filter(|run| run.kind == Kind::Image).is_some_and(|run| {
+        Command::parse(line).filter(|run| run.kind == SubjectKind::Image).is_some_and(|run| {
             let options = &line[..line.len().saturating_sub(run.args.len())];
             value_of("--name", options).is_none_or(|name| name == container.name)
                 && is_container_of(&run, container, inside)
@@ -69,7 +72,7 @@ fn started(seen: &Sighting, container: &Container, inside: &[String]) -> bool {
 }
 
 /// On Linux a container's processes are in the host's table, below a monitor that is given its id.
-fn is_within(seen: &Sighting, listed: &Listed, table: &Table) -> bool {
+fn is_within(seen: &Instance, listed: &ContainerSummary, table: &Table) -> bool {
     let is_monitor = |pid| {
         let Some(command) = Command::parse(&table[&pid].line) else { return false };
         let name = role::name(&command);
@@ -79,32 +82,31 @@ fn is_within(seen: &Sighting, listed: &Listed, table: &Table) -> bool {
     seen.pid.is_some_and(|pid| ancestors(table, pid).any(is_monitor))
 }
 
-fn evidence(listed: &Listed, container: &Container, line: &[String]) -> Vec<Evidence> {
+fn evidence(listed: &ContainerSummary, container: &Container, line: &[String]) -> Vec<Evidence> {
     let Container { name, image } = container;
     let mut evidence = Vec::new();
     let telling = |(key, value): &(&String, &String)| {
         (mentions_mcp(key) || is_among("toolhive toolhive-name", key)) && *value != "false"
     };
     if let Some((key, _)) = listed.labels.iter().flatten().find(telling) {
-        evidence
-            .push(evidence::CONTAINER_LABEL.seen(format!("container {name} has the label {key}")));
+        evidence.push(CONTAINER_LABEL.seen(format!("container {name} has the label {key}")));
     }
     if mentions_mcp(image) {
-        evidence.push(evidence::CONTAINER_IMAGE.seen(format!("container {name} runs {image}")));
+        evidence.push(CONTAINER_IMAGE.seen(format!("container {name} runs {image}")));
     }
     if mentions_mcp(name) {
-        evidence.push(evidence::CONTAINER_NAME.seen(format!("a container is named {name}")));
+        evidence.push(CONTAINER_NAME.seen(format!("a container is named {name}")));
     }
     if let Some(command) = Command::parse(line)
         && matches!(role::of(&command), Role::Server | Role::McpMode)
     {
         let runs = format!("container {name} runs {}", role::name(&command));
-        evidence.push(evidence::COMMAND_LINE.seen(runs));
+        evidence.push(COMMAND_LINE.seen(runs));
     }
     evidence
 }
 
-fn published(listed: &Listed) -> BTreeMap<u16, Vec<SocketAddr>> {
+fn published(listed: &ContainerSummary) -> BTreeMap<u16, Vec<SocketAddr>> {
     let mut ports: BTreeMap<u16, Vec<SocketAddr>> = BTreeMap::new();
     for port in listed.ports.iter().flatten() {
         if let (Some(public @ 1..), Some("tcp")) = (port.public_port, port.protocol.as_deref()) {

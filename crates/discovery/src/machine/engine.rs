@@ -19,7 +19,7 @@ const MAX_BYTES: usize = 16 << 20;
 /// An entry of `GET /containers/json`. Engines write `null` for what is empty.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Listed {
+pub struct ContainerSummary {
     pub id: String,
     pub names: Option<Vec<String>>,
     pub image: Option<String>,
@@ -47,7 +47,7 @@ enum Address {
 
 type Failure = Box<dyn Error>;
 
-pub fn ask_all() -> (Vec<Listed>, Vec<Problem>) {
+pub fn ask_all() -> (Vec<ContainerSummary>, Vec<Problem>) {
     let mut problems = Vec::new();
     // With each, the variable that named it. Only such an engine is missed if it is not there.
     let mut engines: BTreeMap<Address, Option<&str>> =
@@ -134,7 +134,7 @@ fn address(value: &str) -> Option<Address> {
     }
 }
 
-async fn ask(address: &Address) -> Result<Vec<Listed>, Failure> {
+async fn ask(address: &Address) -> Result<Vec<ContainerSummary>, Failure> {
     // reqwest wants a provider even for plain HTTP. This fails only when there is one already.
     #[expect(
         deprecated,

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use url::{Host, Url};
 
-use super::command::{Command, Kind, program, unversioned};
-use super::{Container, Sighting};
+use super::command::{Command, SubjectKind, program, unversioned};
+use super::{Container, Instance};
 use crate::Launch;
 
-impl Sighting {
+impl Instance {
     /// Whether starting `launch` gives this process or container.
     pub fn runs(&self, launch: &Launch) -> bool {
         let line = [std::slice::from_ref(&launch.command), &launch.args].concat();
@@ -52,7 +52,7 @@ impl Sighting {
 
 /// `inside` is the container's own command line: its image's entry point, then the arguments.
 pub fn is_container_of(run: &Command, container: &Container, inside: &[String]) -> bool {
-    run.kind == Kind::Image
+    run.kind == SubjectKind::Image
         && short_image(&run.subject) == short_image(&container.image)
         && inside.ends_with(&run.args)
 }
@@ -70,20 +70,23 @@ fn pieces(args: &[String]) -> impl Iterator<Item = &str> {
 fn is_same_subject(declared: &Command, folder: &Path, seen: &Command, cwd: Option<&Path>) -> bool {
     let (wanted, running) = (declared.subject.as_str(), seen.subject.as_str());
     match declared.kind {
-        Kind::Inline | Kind::Module => {
+        SubjectKind::Inline | SubjectKind::Module => {
             declared.kind == seen.kind && wanted.trim() == running.trim()
         }
-        Kind::Image => seen.kind == Kind::Image && short_image(wanted) == short_image(running),
-        Kind::Package => {
-            seen.kind == Kind::Package
+        SubjectKind::Image => {
+            seen.kind == SubjectKind::Image && short_image(wanted) == short_image(running)
+        }
+        SubjectKind::Package => {
+            seen.kind == SubjectKind::Package
                 && (wanted == running
                     || unversioned(wanted) == running
                     || wanted == unversioned(running))
         }
-        Kind::Program if !wanted.contains(['/', '\\']) => {
-            matches!(seen.kind, Kind::Program | Kind::Script) && program(wanted) == program(running)
+        SubjectKind::Program if !wanted.contains(['/', '\\']) => {
+            matches!(seen.kind, SubjectKind::Program | SubjectKind::Script)
+                && program(wanted) == program(running)
         }
-        Kind::Program | Kind::Script => {
+        SubjectKind::Program | SubjectKind::Script => {
             let wanted = folder.join(wanted);
             let running = cwd.unwrap_or(Path::new("")).join(running);
             if wanted.is_absolute() && running.is_absolute() {
@@ -132,8 +135,8 @@ mod tests {
             ("docker run -i mcp/a", "docker run -i mcp/b", false),
         ] {
             let (command_lines, cwd) = (vec![words(seen)], Some("/srv/one".into()));
-            let sighting = Sighting { command_lines, cwd, ..Sighting::default() };
-            assert_eq!(sighting.runs(&launch(declared)), is_match, "{declared} and {seen}");
+            let instance = Instance { command_lines, cwd, ..Instance::default() };
+            assert_eq!(instance.runs(&launch(declared)), is_match, "{declared} and {seen}");
         }
     }
 
@@ -150,9 +153,9 @@ mod tests {
             ("http://192.0.2.1:1", "0.0.0.0:1", false),
             ("http://localhost.example:1", "0.0.0.0:1", false),
         ] {
-            let sighting =
-                Sighting { sockets: vec![socket.parse().unwrap()], ..Sighting::default() };
-            assert_eq!(sighting.serves(url), is_match, "{url} and {socket}");
+            let instance =
+                Instance { sockets: vec![socket.parse().unwrap()], ..Instance::default() };
+            assert_eq!(instance.serves(url), is_match, "{url} and {socket}");
         }
     }
 }

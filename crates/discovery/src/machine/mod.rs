@@ -20,7 +20,7 @@ use crate::{Evidence, Problem, Target};
 
 /// One thing that runs. With no evidence, it is a server only if it matches a declaration.
 #[derive(Clone, Default)]
-pub struct Sighting {
+pub struct Instance {
     pub name: String,
     /// A launch as it was seen, which must never be started, or the origin of a port.
     pub target: Option<Target>,
@@ -45,8 +45,8 @@ pub struct Container {
 }
 
 #[derive(Default)]
-pub struct Sightings {
-    pub sightings: Vec<Sighting>,
+pub struct Instances {
+    pub instances: Vec<Instance>,
     pub problems: Vec<Problem>,
     pub processes: usize,
     pub sockets: usize,
@@ -54,45 +54,45 @@ pub struct Sightings {
 }
 
 /// Blocks, and may be called on any thread.
-pub fn look(processes: bool, network: bool, containers: bool) -> Sightings {
+pub fn look(processes: bool, network: bool, containers: bool) -> Instances {
     // The engines are asked on a thread of their own, where no other runtime is current.
     let asking = containers.then(|| thread::spawn(engine::ask_all));
-    let mut found = Sightings::default();
+    let mut found = Instances::default();
 
     let table = if processes || network { table::read() } else { table::Table::new() };
-    found.sightings = processes::sightings(&table, std::process::id(), streams::are_two_way);
+    found.instances = processes::instances(&table, std::process::id(), streams::are_two_way);
     if processes {
         found.processes = table.len();
     } else {
-        found.sightings.iter_mut().for_each(|sighting| sighting.evidence.clear());
+        found.instances.iter_mut().for_each(|instance| instance.evidence.clear());
     }
     if network {
         match sockets::read() {
             Ok(listening) => {
                 found.sockets = listening.len();
-                sockets::attach(&mut found.sightings, &listening);
+                sockets::attach(&mut found.instances, &listening);
             }
             Err(message) => found.problems.push(Problem { path: None, message }),
         }
     }
     if !processes {
-        found.sightings.retain(|sighting| !sighting.sockets.is_empty());
+        found.instances.retain(|instance| !instance.sockets.is_empty());
     }
     if let Some(asking) = asking {
         let (listed, problems) =
             asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         found.containers = listed.len();
         found.problems.extend(problems);
-        containers::attach(&mut found.sightings, &listed, &table);
+        containers::attach(&mut found.instances, &listed, &table);
     }
 
     let has_ipv6 = (network || containers) && sockets::has_ipv6_loopback();
-    for sighting in &mut found.sightings {
-        if let Some(endpoint) = sockets::endpoint(&sighting.sockets, has_ipv6) {
-            sighting.target = Some(Target::Endpoint(endpoint));
+    for instance in &mut found.instances {
+        if let Some(endpoint) = sockets::endpoint(&instance.sockets, has_ipv6) {
+            instance.target = Some(Target::Endpoint(endpoint));
         }
-        sighting.secrets =
-            sighting.command_lines.iter().flat_map(|line| secrets::in_line(line)).collect();
+        instance.secrets =
+            instance.command_lines.iter().flat_map(|line| secrets::in_line(line)).collect();
     }
     found
 }

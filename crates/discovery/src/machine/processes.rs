@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Sighting;
-use super::command::{Command, Kind, program, untitled};
+use super::Instance;
+use super::command::{Command, SubjectKind, program, untitled};
 use super::role::{self, Role};
 use super::table::{self, Process, Table};
-use crate::{Evidence, Launch, Target, evidence};
+use crate::evidence::{COMMAND_LINE, PARENT_PROCESS, STDIO_PIPES};
+use crate::{Evidence, Launch, Target};
 
 struct Member<'a> {
     pid: u32,
@@ -21,12 +22,12 @@ struct Family<'a> {
     children: BTreeMap<u32, Vec<u32>>,
 }
 
-/// A sighting for each program that runs, but for the scan, which is `own`, and its launchers.
-pub fn sightings(
+/// An instance for each program that runs, but for the scan, which is `own`, and its launchers.
+pub fn instances(
     table: &Table,
     own: u32,
     are_two_way: impl Fn(u32, u32, u32) -> Option<bool>,
-) -> Vec<Sighting> {
+) -> Vec<Instance> {
     let family = Family::new(table);
     let mut taken = family.scan_and_launchers(own);
     let mut found = Vec::new();
@@ -52,7 +53,7 @@ pub fn sightings(
             args: args.to_vec(),
             ..Launch::default()
         });
-        found.push(Sighting {
+        found.push(Instance {
             name: chain.iter().find(|m| m.role == Role::Server).unwrap_or(&server).name(),
             target: launch.map(Target::Launch),
             command_lines,
@@ -60,7 +61,7 @@ pub fn sightings(
             pid: Some(server.pid),
             pids: chain.iter().map(|member| member.pid).chain(workers).collect(),
             evidence: family.evidence(&chain, &are_two_way),
-            ..Sighting::default()
+            ..Instance::default()
         });
     }
     found
@@ -69,7 +70,7 @@ pub fn sightings(
 impl Member<'_> {
     fn name(&self) -> String {
         match (self.command.kind, self.process.line.first()) {
-            (Kind::Inline, Some(interpreter)) => program(interpreter),
+            (SubjectKind::Inline, Some(interpreter)) => program(interpreter),
             _ => role::name(&self.command),
         }
     }
@@ -139,22 +140,20 @@ impl<'a> Family<'a> {
 
         let mut evidence = Vec::new();
         if let Some(named) = with(Role::Server) {
-            evidence.push(evidence::COMMAND_LINE.seen(format!("a process runs {}", named.name())));
+            evidence.push(COMMAND_LINE.seen(format!("a process runs {}", named.name())));
         } else if let Some(named) = with(Role::McpMode).filter(|_| two_way != Some(false)) {
-            evidence
-                .push(evidence::COMMAND_LINE.seen(format!("{} runs in MCP mode", named.name())));
+            evidence.push(COMMAND_LINE.seen(format!("{} runs in MCP mode", named.name())));
         }
         // A client has many other children, so with no sight of the streams it takes more.
-        let is_fetched =
-            chain.iter().any(|m| matches!(m.command.kind, Kind::Package | Kind::Image));
+        let fetches = |kind| matches!(kind, SubjectKind::Package | SubjectKind::Image);
+        let is_fetched = chain.iter().any(|member| fetches(member.command.kind));
         if let Some((client, pid)) = client
             && (two_way.unwrap_or(is_fetched) || !evidence.is_empty())
         {
-            evidence
-                .push(evidence::PARENT_PROCESS.seen(format!("started by {client} (pid {pid})")));
+            evidence.push(PARENT_PROCESS.seen(format!("started by {client} (pid {pid})")));
         }
         if two_way == Some(true) {
-            evidence.push(evidence::STDIO_PIPES.seen("its input and output are pipes or sockets"));
+            evidence.push(STDIO_PIPES.seen("its input and output are pipes or sockets"));
         }
         evidence
     }
@@ -172,8 +171,8 @@ mod tests {
             let (pid, parent) = (line.remove(0).parse().unwrap(), line.remove(0).parse().ok());
             (pid, Process { parent, line, cwd: None })
         };
-        let found = sightings(&table.split(", ").map(row).collect(), 99, |_, _, _| two_way);
-        let describe = |it: &Sighting| {
+        let found = instances(&table.split(", ").map(row).collect(), 99, |_, _, _| two_way);
+        let describe = |it: &Instance| {
             let kinds: Vec<_> = it.evidence.iter().map(|evidence| evidence.kind).collect();
             format!("{} {:?} {}", it.name, it.pids, kinds.join(" "))
         };

@@ -1,6 +1,8 @@
 //! What a command's name tells of it.
 
-use super::command::{Command, Kind, after_options, is_among, is_shell, program, unversioned};
+use super::command::{
+    Command, SubjectKind, after_options, is_among, is_shell, program, unversioned,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -51,7 +53,7 @@ const PLAIN_NAMES: &str = "index main __main__ server app cli run start stdio di
     bin out . ..";
 
 pub fn of(command: &Command) -> Role {
-    if command.kind == Kind::Inline {
+    if command.kind == SubjectKind::Inline {
         return Role::Unknown;
     }
     let name = name(command).to_lowercase();
@@ -66,7 +68,8 @@ pub fn of(command: &Command) -> Role {
         if is_among("mcp serve", subcommand) { Role::Server } else { Role::Bystander }
     } else if mentions_mcp(&name) {
         if has_word("client inspector") { Role::Client("an MCP client") } else { Role::Server }
-    } else if command.kind != Kind::Image && (is_among(BYSTANDERS, &name) || is_shell(&name)) {
+    } else if command.kind != SubjectKind::Image && (is_among(BYSTANDERS, &name) || is_shell(&name))
+    {
         Role::Bystander
     } else if let Some(client) = client(&name) {
         let serves =
@@ -88,10 +91,10 @@ pub fn of(command: &Command) -> Role {
 /// What a user would call it: `weather` for `node /srv/weather/dist/index.js`.
 pub fn name(command: &Command) -> String {
     match command.kind {
-        Kind::Package => unversioned(&command.subject).to_owned(),
-        Kind::Module | Kind::Image => command.subject.clone(),
-        Kind::Program | Kind::Inline => program(&command.subject),
-        Kind::Script => script_name(&command.subject),
+        SubjectKind::Package => unversioned(&command.subject).to_owned(),
+        SubjectKind::Module | SubjectKind::Image => command.subject.clone(),
+        SubjectKind::Program | SubjectKind::Inline => program(&command.subject),
+        SubjectKind::Script => script_name(&command.subject),
     }
 }
 

@@ -5,8 +5,9 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use listeners::{Protocol, SocketState};
 
-use super::Sighting;
-use crate::{Endpoint, evidence};
+use super::Instance;
+use crate::Endpoint;
+use crate::evidence::LISTENING_SOCKET;
 
 /// Each address, with the pid of its process if the system tells it.
 pub type Listening = BTreeMap<SocketAddr, Option<u32>>;
@@ -30,9 +31,9 @@ pub fn read() -> Result<Listening, String> {
     Ok(listening)
 }
 
-/// Gives each sighting its port. One that has several becomes a sighting for each.
-pub fn attach(sightings: &mut Vec<Sighting>, listening: &Listening) {
-    let numbered = sightings.iter().enumerate();
+/// Gives each instance its port. One that has several becomes an instance for each.
+pub fn attach(instances: &mut Vec<Instance>, listening: &Listening) {
+    let numbered = instances.iter().enumerate();
     let owners: BTreeMap<u32, usize> =
         numbered.flat_map(|(at, owner)| owner.pids.iter().map(move |&pid| (pid, at))).collect();
     let mut ports: BTreeMap<(u16, Option<usize>), Vec<SocketAddr>> = BTreeMap::new();
@@ -43,16 +44,16 @@ pub fn attach(sightings: &mut Vec<Sighting>, listening: &Listening) {
 
     let with_ports: BTreeSet<usize> = ports.keys().filter_map(|(_, owner)| *owner).collect();
     for ((port, owner), sockets) in ports {
-        let mut sighting = match owner {
-            Some(at) => sightings[at].clone(),
-            None => Sighting { name: format!("port {port}"), ..Sighting::default() },
+        let mut instance = match owner {
+            Some(at) => instances[at].clone(),
+            None => Instance { name: format!("port {port}"), ..Instance::default() },
         };
         let listens = format!("listens on {}", listed(&sockets));
-        sighting.evidence.push(evidence::LISTENING_SOCKET.seen(listens));
-        sightings.push(Sighting { sockets, ..sighting });
+        instance.evidence.push(LISTENING_SOCKET.seen(listens));
+        instances.push(Instance { sockets, ..instance });
     }
     let mut positions = 0..;
-    sightings.retain(|_| positions.next().is_some_and(|at| !with_ports.contains(&at)));
+    instances.retain(|_| positions.next().is_some_and(|at| !with_ports.contains(&at)));
 }
 
 pub fn listed(sockets: &[SocketAddr]) -> String {
@@ -105,13 +106,13 @@ mod tests {
     }
 
     #[test]
-    fn each_port_is_one_sighting_with_or_without_its_process() {
-        let owner = Sighting { name: "a".into(), pids: vec![7, 8], ..Sighting::default() };
-        let mut sightings = vec![owner];
+    fn each_port_is_one_instance_with_or_without_its_process() {
+        let owner = Instance { name: "a".into(), pids: vec![7, 8], ..Instance::default() };
+        let mut instances = vec![owner];
         let sockets = addresses("0.0.0.0:1 [::]:1 127.0.0.1:2 127.0.0.1:3");
         let pids = [Some(7), Some(8), Some(7), None];
-        attach(&mut sightings, &sockets.into_iter().zip(pids).collect());
-        let seen: Vec<_> = sightings.iter().map(|s| (&*s.name, s.sockets.len())).collect();
+        attach(&mut instances, &sockets.into_iter().zip(pids).collect());
+        let seen: Vec<_> = instances.iter().map(|s| (&*s.name, s.sockets.len())).collect();
         assert_eq!(seen, [("a", 2), ("a", 1), ("port 3", 1)]);
     }
 

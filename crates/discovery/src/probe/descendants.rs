@@ -21,7 +21,7 @@ pub struct Descendants {
 }
 
 /// A process that started after knockon did.
-struct Younger {
+struct YoungerProcess {
     pid: Pid,
     parent: Option<Pid>,
     started: u64,
@@ -50,7 +50,7 @@ impl Descendants {
     }
 
     fn note_since(&mut self, asked: Instant, child: Option<u32>) {
-        static LATEST: Mutex<Option<(Instant, Vec<Younger>)>> = Mutex::new(None);
+        static LATEST: Mutex<Option<(Instant, Vec<YoungerProcess>)>> = Mutex::new(None);
         if cfg!(windows) {
             return;
         }
@@ -62,8 +62,9 @@ impl Descendants {
         for process in table.iter() {
             children.entry(process.parent).or_default().push(process);
         }
-        let is_own =
-            |it: &&Younger| Some(it.pid.as_u32()) == child || it.mark.as_ref() == Some(&self.mark);
+        let is_own = |it: &&YoungerProcess| {
+            Some(it.pid.as_u32()) == child || it.mark.as_ref() == Some(&self.mark)
+        };
         let mut found: Vec<_> = table.iter().filter(is_own).collect();
         while let Some(process) = found.pop() {
             found.extend(children.remove(&Some(process.pid)).unwrap_or_default());
@@ -83,7 +84,7 @@ impl Descendants {
 }
 
 /// No older process can be a descendant, so the environment of none is read.
-fn younger_processes() -> Vec<Younger> {
+fn younger_processes() -> Vec<YoungerProcess> {
     let mut table = System::new();
     table.refresh_processes_specifics(ProcessesToUpdate::All, true, bare());
     let own = table.process(Pid::from_u32(std::process::id()));
@@ -95,7 +96,7 @@ fn younger_processes() -> Vec<Younger> {
 
     let start = format!("{MARK}=");
     let is_mark = |it: &&OsString| it.as_encoded_bytes().starts_with(start.as_bytes());
-    let describe = |process: &Process| Younger {
+    let describe = |process: &Process| YoungerProcess {
         pid: process.pid(),
         parent: process.parent(),
         started: process.start_time(),

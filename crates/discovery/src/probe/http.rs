@@ -9,19 +9,19 @@ use serde_json::Value;
 use super::events::{Event, Events};
 use super::failure::Failure;
 use super::rpc::{self, Answer, Era, Incoming};
-use super::web::{self, Web};
+use super::web::{self, HttpClient};
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
 const DELETE_LIMIT: Duration = Duration::from_secs(1);
 
 pub struct Http {
-    web: Web,
+    web: HttpClient,
     session: Option<HeaderValue>,
 }
 
 impl Http {
-    pub fn new(web: Web) -> Self {
+    pub fn new(web: HttpClient) -> Self {
         Self { web, session: None }
     }
 

@@ -43,7 +43,7 @@ pub async fn read(
         (List::Templates, wanted.templates),
         (List::Prompts, wanted.prompts),
     ] {
-        let (capability, method, _, field) = list.names();
+        let Names { capability, method, field, .. } = list.names();
         let declared = description.capabilities.get(capability);
         let is_offered = !matches!(declared, None | Some(Value::Null | Value::Bool(false)));
         let Some(cap) = cap.filter(|_| is_offered) else { continue };
@@ -78,7 +78,7 @@ pub async fn read(
 
 impl Pages {
     async fn read(&mut self, session: &mut Session, list: List, cap: usize) -> Result<(), Failure> {
-        let (_, method, key, _) = list.names();
+        let Names { method, key, .. } = list.names();
         let fault = |text: String| Err(Failure::Unexpected(text));
         let mut params = json!({});
         let mut cursors = HashSet::new();
@@ -130,17 +130,26 @@ impl Pages {
     }
 }
 
+struct Names {
+    capability: &'static str,
+    method: &'static str,
+    /// In the server's answer.
+    key: &'static str,
+    /// In the report.
+    field: &'static str,
+}
+
 impl List {
-    /// Its capability, its method, its key in the server's answer, and its field in the report.
-    fn names(self) -> (&'static str, &'static str, &'static str, &'static str) {
-        match self {
+    fn names(self) -> Names {
+        let (capability, method, key, field) = match self {
             Self::Tools => ("tools", "tools/list", "tools", "tools"),
             Self::Resources => ("resources", "resources/list", "resources", "resources"),
             Self::Templates => {
                 ("resources", "resources/templates/list", "resourceTemplates", "resource_templates")
             }
             Self::Prompts => ("prompts", "prompts/list", "prompts", "prompts"),
-        }
+        };
+        Names { capability, method, key, field }
     }
 
     /// Returns how many of `raw` could not be read.

@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::Probed;
-use super::web::{self, Web};
+use super::web::{self, HttpClient};
 use crate::evidence::{LOGIN_REQUIRED, OAUTH_METADATA};
 use crate::{Endpoint, Target};
 
@@ -31,7 +31,7 @@ pub async fn describe(target: &Target, names_metadata: bool, left: Duration, pro
 async fn find_metadata(endpoint: &Endpoint) -> Option<()> {
     let url = Url::parse(&endpoint.url).ok()?;
     let origin = Endpoint { url: url.origin().ascii_serialization(), ..Endpoint::default() };
-    let web = Web::new(&origin).ok()?;
+    let web = HttpClient::new(&origin).ok()?;
     for path in [url.path().trim_end_matches('/'), ""] {
         let url = web.url.join(&format!("{METADATA}{path}")).ok()?;
         if let Ok(response) = web::send(web.request(Method::GET, &url)).await

@@ -1,6 +1,7 @@
 //! Asks one target whether it is an MCP server, and what it offers. No tool is ever called.
 
 mod child;
+mod connector;
 mod descendants;
 mod events;
 mod failure;
@@ -9,7 +10,6 @@ mod http;
 mod items;
 mod lists;
 mod login;
-mod opening;
 mod rpc;
 mod session;
 mod sse;
@@ -19,8 +19,8 @@ mod web;
 
 use std::time::{Duration, Instant};
 
+use self::connector::Connector;
 use self::failure::Failure;
-use self::opening::Opening;
 use crate::{Description, Evidence, Target, Transport, evidence};
 
 #[derive(Clone, Debug)]
@@ -63,8 +63,8 @@ pub async fn probe(target: &Target, options: &ProbeOptions) -> Probed {
         Target::Endpoint(_) => Transport::Http,
     };
     let mut probed = Probed { transport, ..Probed::default() };
-    let mut opening = Opening::new(target, options.timeout);
-    match opening.open().await {
+    let mut connector = Connector::new(target, options.timeout);
+    match connector.open().await {
         Ok((session, description)) => {
             let version = description.protocol_version.as_deref().unwrap_or_default();
             probed.confirm(format!("answered an MCP handshake, in protocol {version}"));
@@ -81,13 +81,13 @@ pub async fn probe(target: &Target, options: &ProbeOptions) -> Probed {
         }
         Err(failure) => {
             probed.errors.push(failure.to_string());
-            if opening.refused_as_mcp {
+            if connector.refused_as_mcp {
                 probed.confirm("refused the handshake with an error that only MCP defines".into());
             }
         }
     }
     probed.elapsed = started.elapsed();
-    opening.close().await;
+    connector.close().await;
     probed
 }
 

@@ -10,20 +10,20 @@ use super::stdio::Stdio;
 use crate::Transport;
 
 pub struct Session {
-    wire: Wire,
+    connection: Connection,
     last_id: u64,
     pub era: Era,
 }
 
-pub enum Wire {
+pub enum Connection {
     Stdio(Box<Stdio>),
     Http(Http),
     Sse(Sse),
 }
 
 impl Session {
-    pub fn new(wire: Wire) -> Self {
-        Self { wire, last_id: 0, era: Era::Legacy(None) }
+    pub fn new(connection: Connection) -> Self {
+        Self { connection, last_id: 0, era: Era::Legacy(None) }
     }
 
     pub async fn request(&mut self, method: &str, mut params: Value) -> Answer {
@@ -37,46 +37,46 @@ impl Session {
         self.last_id += 1;
         let request =
             json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params});
-        match &mut self.wire {
-            Wire::Stdio(stdio) => stdio.request(&request).await,
-            Wire::Http(http) => http.request(&request, &self.era).await,
-            Wire::Sse(sse) => sse.request(&request).await,
+        match &mut self.connection {
+            Connection::Stdio(stdio) => stdio.request(&request).await,
+            Connection::Http(http) => http.request(&request, &self.era).await,
+            Connection::Sse(sse) => sse.request(&request).await,
         }
     }
 
     pub async fn notify(&mut self, method: &str) -> Result<(), Failure> {
         let message = json!({"jsonrpc": "2.0", "method": method});
-        match &mut self.wire {
-            Wire::Stdio(stdio) => {
+        match &mut self.connection {
+            Connection::Stdio(stdio) => {
                 stdio.send(&message).await;
                 Ok(())
             }
-            Wire::Http(http) => http.post(&message, &self.era).await.map(drop),
-            Wire::Sse(sse) => sse.send(&message).await,
+            Connection::Http(http) => http.post(&message, &self.era).await.map(drop),
+            Connection::Sse(sse) => sse.send(&message).await,
         }
     }
 
     pub fn transport(&self) -> Transport {
-        match self.wire {
-            Wire::Stdio(_) => Transport::Stdio,
-            Wire::Http(_) => Transport::Http,
-            Wire::Sse(_) => Transport::Sse,
+        match self.connection {
+            Connection::Stdio(_) => Transport::Stdio,
+            Connection::Http(_) => Transport::Http,
+            Connection::Sse(_) => Transport::Sse,
         }
     }
 
     /// What a child wrote on stderr, as the end of an error's sentence.
     pub fn stderr(&self) -> String {
-        match &self.wire {
-            Wire::Stdio(stdio) => stdio.stderr.remark(),
-            Wire::Http(_) | Wire::Sse(_) => String::new(),
+        match &self.connection {
+            Connection::Stdio(stdio) => stdio.stderr.remark(),
+            Connection::Http(_) | Connection::Sse(_) => String::new(),
         }
     }
 
     pub async fn close(self) {
-        match self.wire {
-            Wire::Stdio(stdio) => stdio.close().await,
-            Wire::Http(http) => http.close(&self.era).await,
-            Wire::Sse(_) => {}
+        match self.connection {
+            Connection::Stdio(stdio) => stdio.close().await,
+            Connection::Http(http) => http.close(&self.era).await,
+            Connection::Sse(_) => {}
         }
     }
 }

@@ -8,16 +8,16 @@ use url::Url;
 use super::events::{Event, Events};
 use super::failure::Failure;
 use super::rpc::{self, Answer, Incoming};
-use super::web::{self, Web};
+use super::web::{self, HttpClient};
 
 pub struct Sse {
-    web: Web,
+    web: HttpClient,
     events: Events,
     messages: Url,
 }
 
 impl Sse {
-    pub async fn open(web: Web) -> Result<Self, Failure> {
+    pub async fn open(web: HttpClient) -> Result<Self, Failure> {
         let get = web.request(Method::GET, &web.url).header(ACCEPT, "text/event-stream");
         let response = web::send(get).await?;
         if !response.status().is_success() {

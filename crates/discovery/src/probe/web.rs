@@ -13,12 +13,12 @@ use crate::Endpoint;
 
 const MAX_REDIRECTS: usize = 3;
 
-pub struct Web {
+pub struct HttpClient {
     client: Client,
     pub url: Url,
 }
 
-impl Web {
+impl HttpClient {
     pub fn new(endpoint: &Endpoint) -> Result<Self, Failure> {
         let url = Url::parse(&endpoint.url)
             .map_err(|error| Failure::Unreachable(format!("its URL is not valid: {error}")))?;

@@ -9,7 +9,7 @@ use url::{Url, form_urlencoded};
 use super::candidate::settings;
 use crate::Target;
 use crate::config::{Declaration, assignment, is_address};
-use crate::machine::Sighting;
+use crate::machine::Instance;
 
 /// A shorter value is hidden only beside its name, since it is also part of harmless words.
 const SHORTEST: usize = 4;
@@ -21,7 +21,7 @@ const SHORT_NAMES: [&str; 8] = ["key", "auth", "pass", "pat", "sig", "signature"
 pub struct Credentials(BTreeSet<String>);
 
 impl Credentials {
-    pub fn of(declarations: &[Declaration], given: &[Target], sightings: &[Sighting]) -> Self {
+    pub fn of(declarations: &[Declaration], given: &[Target], instances: &[Instance]) -> Self {
         let mut all = Self::default();
         for declaration in declarations {
             declaration.secrets.iter().for_each(|secret| all.add(secret));
@@ -35,12 +35,12 @@ impl Credentials {
             all.target(target);
             settings(target).iter().for_each(|(name, value)| all.setting(name, value));
         }
-        for sighting in sightings {
-            sighting.secrets.iter().for_each(|secret| all.add(secret));
+        for instance in instances {
+            instance.secrets.iter().for_each(|secret| all.add(secret));
             // The arguments of a process that is in no report would only hide harmless words.
-            if !sighting.evidence.is_empty() {
-                sighting.command_lines.iter().for_each(|words| all.words(words));
-                sighting.target.iter().for_each(|target| all.target(target));
+            if !instance.evidence.is_empty() {
+                instance.command_lines.iter().for_each(|words| all.words(words));
+                instance.target.iter().for_each(|target| all.target(target));
             }
         }
         all

@@ -8,10 +8,10 @@ use url::Url;
 use super::active::is_local;
 use super::candidate::{Candidate, Origin, Route, settings};
 use crate::config::Declaration;
-use crate::machine::Sighting;
+use crate::machine::Instance;
 use crate::{Launch, Target, evidence};
 
-pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) -> Vec<Candidate> {
+pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Instance]) -> Vec<Candidate> {
     let mut entries = Entries::default();
     for Declaration { declared, written, target, draws_on_project, .. } in declared {
         let origin = Origin::Declared {
@@ -31,16 +31,16 @@ pub fn merge(declared: Vec<Declaration>, given: &[Target], seen: &[Sighting]) ->
         entries.add(&name_of(target), route).add_evidence([evidence]);
     }
     let known = entries.all.len();
-    for sighting in seen {
+    for instance in seen {
         let mut matched = false;
         for entry in &mut entries.all[..known] {
-            if entry.routes.iter().any(|route| is_instance(sighting, route.known())) {
-                add_sighting(entry, sighting);
+            if entry.routes.iter().any(|route| is_instance(instance, route.known())) {
+                add_instance(entry, instance);
                 matched = true;
             }
         }
-        if !matched && !sighting.evidence.is_empty() {
-            add_sighting(entries.add_undeclared(sighting), sighting);
+        if !matched && !instance.evidence.is_empty() {
+            add_instance(entries.add_undeclared(instance), instance);
         }
     }
     entries.all
@@ -83,16 +83,16 @@ impl Entries {
         &mut self.all[index]
     }
 
-    fn add_undeclared(&mut self, sighting: &Sighting) -> &mut Candidate {
-        let Some(written) = sighting.target.clone() else {
-            return self.all.push_mut(Candidate::new(sighting.name.clone(), None));
+    fn add_undeclared(&mut self, instance: &Instance) -> &mut Candidate {
+        let Some(written) = instance.target.clone() else {
+            return self.all.push_mut(Candidate::new(instance.name.clone(), None));
         };
-        let origin = if sighting.container.is_some() { Origin::Container } else { Origin::Seen };
+        let origin = if instance.container.is_some() { Origin::Container } else { Origin::Seen };
         let mut target = written.clone();
         if let Target::Launch(launch) = &mut target {
-            launch.cwd.clone_from(&sighting.cwd);
+            launch.cwd.clone_from(&instance.cwd);
         }
-        self.add(&sighting.name, Route { origin, target: Ok(target), written })
+        self.add(&instance.name, Route { origin, target: Ok(target), written })
     }
 }
 
@@ -148,16 +148,16 @@ fn own_folder(route: &Route) -> Option<&Path> {
     }
 }
 
-fn is_instance(sighting: &Sighting, target: &Target) -> bool {
+fn is_instance(instance: &Instance, target: &Target) -> bool {
     match target {
-        Target::Launch(launch) => sighting.runs(launch),
-        Target::Endpoint(endpoint) => sighting.serves(&endpoint.url),
+        Target::Launch(launch) => instance.runs(launch),
+        Target::Endpoint(endpoint) => instance.serves(&endpoint.url),
     }
 }
 
-fn add_sighting(entry: &mut Candidate, sighting: &Sighting) {
-    entry.server.pid = entry.server.pid.or(sighting.pid);
-    entry.add_evidence(sighting.evidence.iter().cloned());
+fn add_instance(entry: &mut Candidate, instance: &Instance) {
+    entry.server.pid = entry.server.pid.or(instance.pid);
+    entry.add_evidence(instance.evidence.iter().cloned());
 }
 
 fn name_of(target: &Target) -> String {

@@ -84,9 +84,9 @@ pub fn scan(options: &Options, progress: &Progress) -> Result<Report, ScanError>
     let seen =
         machine::look(wanted(Source::Process), wanted(Source::Network), wanted(Source::Container));
     let given = options.active.as_ref().map_or(&[][..], |active| &active.given);
-    let credentials = Credentials::of(&configs.declarations, given, &seen.sightings);
+    let credentials = Credentials::of(&configs.declarations, given, &seen.instances);
 
-    let mut candidates = merge::merge(configs.declarations, given, &seen.sightings);
+    let mut candidates = merge::merge(configs.declarations, given, &seen.instances);
     let found = candidates.len();
     candidates.retain(|it| it.is_given() || it.server.confidence >= options.min_confidence);
     let passive = started.elapsed();

@@ -12,7 +12,7 @@ pub use knockon_discovery::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::registry::{Operation, Toolset};
+use crate::operation::{Operation, Toolset};
 use crate::{Answer, Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {

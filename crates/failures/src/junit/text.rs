@@ -56,12 +56,12 @@ pub fn read_cdata(input: &mut impl BufRead, mut take: impl FnMut(&[u8])) -> io::
 
 /// The two ends of a text of any length.
 #[derive(Default)]
-pub struct Ends {
+pub struct HeadAndTail {
     bytes: Vec<u8>,
     is_cut: bool,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub fn push(&mut self, piece: &[u8]) {
         self.bytes.extend_from_slice(piece);
         if self.bytes.len() > 3 * KEPT {

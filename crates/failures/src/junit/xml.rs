@@ -11,7 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::ReportFault;
 use super::attributes::{attributes, seconds};
 use super::document::{Case, Class, Document, Fault, Suite};
-use super::text::{Ends, read_cdata, read_text, unescape};
+use super::text::{HeadAndTail, read_cdata, read_text, unescape};
 use crate::clean;
 
 pub const MAX_DEPTH: usize = 128;
@@ -82,8 +82,8 @@ struct Parser {
     suite: Option<usize>,
     /// The open case is expected to fail.
     is_todo: bool,
-    account: Ends,
-    later: Ends,
+    account: HeadAndTail,
+    later: HeadAndTail,
     has_root: bool,
     has_markup: bool,
     has_loose_text: bool,
@@ -106,7 +106,7 @@ impl Parser {
             return Ok(());
         }
         loop {
-            let (mut text, mut data) = (Ends::default(), Ends::default());
+            let (mut text, mut data) = (HeadAndTail::default(), HeadAndTail::default());
             read_text(input, |piece| text.push(piece))?;
             self.account.push(unescape(&text.into_text()).as_bytes());
             if !read_cdata(input, |piece| data.push(piece))? {

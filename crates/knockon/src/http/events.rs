@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Server;
-use super::watcher::Sight;
+use super::watcher::Observation;
 
 /// The data of a `ready` or a `change` event. In `ready`, nothing has changed.
 #[derive(Serialize, JsonSchema)]
@@ -29,17 +29,22 @@ pub struct ProjectEvent {
 
 pub async fn stream(State(server): State<Arc<Server>>) -> impl IntoResponse {
     let start = (server.watcher.listen(), None::<Pulse>);
-    let events = stream::unfold(start, async |(mut sights, told)| {
-        // A slow listener skips to the newest sight, so nothing queues up for it.
-        let is_news = |sight: &Option<Sight>| sight.is_some_and(|it| Some(it.pulse) != told);
-        let sight = (*sights.wait_for(is_news).await.ok()?)?;
-        Some((Ok::<_, Infallible>(event(told, sight)), (sights, Some(sight.pulse))))
+    let events = stream::unfold(start, async |(mut observations, told)| {
+        // A slow listener skips to the newest observation, so nothing queues up for it.
+        let is_news = |observation: &Option<Observation>| {
+            observation.is_some_and(|it| Some(it.pulse) != told)
+        };
+        let observation = (*observations.wait_for(is_news).await.ok()?)?;
+        Some((
+            Ok::<_, Infallible>(event(told, observation)),
+            (observations, Some(observation.pulse)),
+        ))
     });
     Sse::new(events.take_until(server.stopping.clone().cancelled_owned()))
         .keep_alive(KeepAlive::default())
 }
 
-fn event(told: Option<Pulse>, Sight { pulse, polling }: Sight) -> Event {
+fn event(told: Option<Pulse>, Observation { pulse, polling }: Observation) -> Event {
     let before = told.unwrap_or(pulse);
     let data = ProjectEvent {
         files: before.files != pulse.files,

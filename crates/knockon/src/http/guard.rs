@@ -22,7 +22,7 @@ pub async fn every_request(
     // Counted before `stopping` is read, so that a stop cannot miss it.
     let under_way = server.requests.subscribe();
     let (method, uri) = (request.method().clone(), request.uri().clone());
-    let mut response = match objection(&server, &request) {
+    let mut response = match reason_to_refuse(&server, &request) {
         Some(refusal) => refusal.into_response(),
         None => next.run(request).await,
     };
@@ -47,7 +47,7 @@ pub async fn every_request(
     response
 }
 
-fn objection(server: &Server, request: &Request) -> Option<Refusal> {
+fn reason_to_refuse(server: &Server, request: &Request) -> Option<Refusal> {
     let port = server.port;
     let all = |name| request.headers().get_all(name).iter().map(|it| it.to_str().unwrap_or(""));
     let in_target = request.uri().authority().map(|authority| authority.as_str());

@@ -30,19 +30,19 @@ const LINGER: Duration = Duration::from_secs(60);
 const IDLE_SHARE: u32 = 50;
 
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct Observation {
     pub pulse: Pulse,
     pub polling: bool,
 }
 
-type Sights = watch::Sender<Option<Sight>>;
+type Observations = watch::Sender<Option<Observation>>;
 
 #[derive(Clone)]
 pub struct Watcher {
     workspace: Arc<Workspace>,
     log: Log,
     /// Set while the watching thread runs.
-    running: Arc<Mutex<Option<Sights>>>,
+    running: Arc<Mutex<Option<Observations>>>,
 }
 
 impl Watcher {
@@ -51,23 +51,23 @@ impl Watcher {
     }
 
     /// Holds `None` until the first look.
-    pub fn listen(&self) -> watch::Receiver<Option<Sight>> {
+    pub fn listen(&self) -> watch::Receiver<Option<Observation>> {
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(sights) = &*running {
-            return sights.subscribe();
+        if let Some(observations) = &*running {
+            return observations.subscribe();
         }
-        let (sights, listener) = watch::channel(None);
-        let (watcher, shared) = (self.clone(), sights.clone());
+        let (observations, listener) = watch::channel(None);
+        let (watcher, shared) = (self.clone(), observations.clone());
         let thread = thread::Builder::new().stack_size(crate::STACK_BYTES);
         match thread.spawn(move || watcher.run(&shared)) {
-            Ok(_) => *running = Some(sights),
+            Ok(_) => *running = Some(observations),
             // The stream then ends, and its client connects again.
             Err(error) => self.log.line(format_args!("changes cannot be watched: {error}")),
         }
         listener
     }
 
-    fn run(&self, sights: &Sights) {
+    fn run(&self, observations: &Observations) {
         let (notify, notices) = mpsc::sync_channel(1);
         let mut watches = self.or_poll(Watches::new(notify.clone()));
         let mut heard = Instant::now();
@@ -79,11 +79,11 @@ impl Watcher {
                 watches = self.or_poll(known.cover(folders).map(|()| known));
             }
             let polling = watches.is_none();
-            sights.send_replace(Some(Sight { pulse, polling }));
+            observations.send_replace(Some(Observation { pulse, polling }));
 
             let idle = if polling { WHILE_POLLING } else { WHILE_WATCHING }.max(cost * IDLE_SHARE);
             while notices.recv_timeout(WHILE_POLLING).is_err() && start.elapsed() < idle {
-                if self.retires(sights, &mut heard) {
+                if self.retires(observations, &mut heard) {
                     return;
                 }
             }
@@ -91,19 +91,19 @@ impl Watcher {
             thread::sleep(cost * 2);
             let burst = Instant::now();
             while notices.recv_timeout(QUIET).is_ok() && burst.elapsed() < LONGEST_BURST {}
-            if self.retires(sights, &mut heard) {
+            if self.retires(observations, &mut heard) {
                 return;
             }
         }
     }
 
     /// Decided under the lock, so that a new listener either keeps this thread or starts another.
-    fn retires(&self, sights: &Sights, heard: &mut Instant) -> bool {
-        if !sights.is_closed() {
+    fn retires(&self, observations: &Observations, heard: &mut Instant) -> bool {
+        if !observations.is_closed() {
             *heard = Instant::now();
         }
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        running.take_if(|_| sights.is_closed() && heard.elapsed() > LINGER).is_some()
+        running.take_if(|_| observations.is_closed() && heard.elapsed() > LINGER).is_some()
     }
 
     fn or_poll(&self, watches: notify::Result<Watches>) -> Option<Watches> {

@@ -167,7 +167,7 @@ impl ServerHandler for Server {
         request: GetPromptRequestParams,
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<GetPromptResponse, ErrorData> {
-        let offer = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
+        let definition = prompts::find(&self.toolsets, &request.name).ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no prompt named {}", request.name), None)
         })?;
         let workspace = match self.project.find(&context, request.input_responses.as_ref()).await {
@@ -175,7 +175,7 @@ impl ServerHandler for Server {
             Found::Question(question) => return Ok(question.into()),
         };
         let text = self.ask(&context, Lane::Project, workspace, move |call| {
-            offer.text(call, &request.arguments.unwrap_or_default())
+            definition.text(call, &request.arguments.unwrap_or_default())
         });
         let text = text.await.map_err(|error| prompts::refusal(&error))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())

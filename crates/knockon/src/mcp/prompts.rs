@@ -7,7 +7,7 @@ use rmcp::ErrorData;
 use rmcp::model::{JsonObject, Prompt, PromptArgument};
 use serde_json::Value;
 
-pub struct Offer {
+pub struct PromptDefinition {
     name: &'static str,
     description: &'static str,
     /// Whose tools the text tells the agent to call.
@@ -17,15 +17,15 @@ pub struct Offer {
     text: fn(Call<'_>, Option<&str>) -> Result<String>,
 }
 
-static OFFERS: [Offer; 2] = [
-    Offer {
+static PROMPTS: [PromptDefinition; 2] = [
+    PromptDefinition {
         name: "review_change",
         description: "Review the current change: its reach, its tests and its untested lines",
         toolset: Toolset::Change,
         argument: ("base", "The git revision to compare with. Default: the merge base"),
         text: review_change,
     },
-    Offer {
+    PromptDefinition {
         name: "debug_failure",
         description: "Debug a recorded test failure, one principle at a time",
         toolset: Toolset::Failures,
@@ -35,23 +35,23 @@ static OFFERS: [Offer; 2] = [
 ];
 
 pub fn list(toolsets: &[Toolset]) -> Vec<Prompt> {
-    let prompt = |offer: &Offer| {
-        let (name, about) = offer.argument;
+    let prompt = |definition: &PromptDefinition| {
+        let (name, about) = definition.argument;
         let argument = PromptArgument::new(name).with_description(about).with_required(false);
-        Prompt::new(offer.name, Some(offer.description), Some(vec![argument]))
+        Prompt::new(definition.name, Some(definition.description), Some(vec![argument]))
     };
     offered(toolsets).map(prompt).collect()
 }
 
-pub fn find(toolsets: &[Toolset], name: &str) -> Option<&'static Offer> {
-    offered(toolsets).find(|offer| offer.name == name)
+pub fn find(toolsets: &[Toolset], name: &str) -> Option<&'static PromptDefinition> {
+    offered(toolsets).find(|definition| definition.name == name)
 }
 
-fn offered(toolsets: &[Toolset]) -> impl Iterator<Item = &'static Offer> {
-    OFFERS.iter().filter(|offer| toolsets.contains(&offer.toolset))
+fn offered(toolsets: &[Toolset]) -> impl Iterator<Item = &'static PromptDefinition> {
+    PROMPTS.iter().filter(|definition| toolsets.contains(&definition.toolset))
 }
 
-impl Offer {
+impl PromptDefinition {
     pub fn text(&self, call: Call<'_>, arguments: &JsonObject) -> Result<String> {
         let (name, _) = self.argument;
         let mut given = arguments.iter().filter(|(_, value)| !value.is_null());

@@ -41,7 +41,7 @@ pub fn transport(closed: CancellationToken) -> impl Transport<RoleServer, Error 
     });
     let inner = AsyncRwTransport::new_server(stdin, tokio::io::stdout())
         .with_max_line_length(MAX_MESSAGE_BYTES);
-    Refusing { inner, refused }
+    SizeLimited { inner, refused }
 }
 
 /// The id of a message that ends in `tail`, if it is the last member.
@@ -51,12 +51,12 @@ fn closing_id(tail: &[u8]) -> Option<RequestId> {
     serde_json::from_str(after.trim_start().strip_prefix(':')?).ok()
 }
 
-struct Refusing<T> {
+struct SizeLimited<T> {
     inner: T,
     refused: UnboundedReceiver<RequestId>,
 }
 
-impl<T: Transport<RoleServer>> Transport<RoleServer> for Refusing<T> {
+impl<T: Transport<RoleServer>> Transport<RoleServer> for SizeLimited<T> {
     type Error = T::Error;
 
     fn send(

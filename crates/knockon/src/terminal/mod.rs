@@ -54,8 +54,8 @@ impl Ui {
         let mut text = Text::default();
         text.error(&error.message, &error.help);
         self.aside(&text);
-        // There is nowhere left to report a failure to report.
         if self.json {
+            // There is nowhere left to report a failure to report.
             let _ = write_json(&error.to_json());
         }
     }

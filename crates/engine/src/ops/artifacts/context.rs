@@ -15,7 +15,7 @@ use crate::readable::{self, Withheld};
 use crate::{Call, Error, Result};
 
 /// How much of a target may be sent.
-pub(super) struct Bounds {
+pub(super) struct Limits {
     pub files: usize,
     pub file_bytes: u64,
     pub tokens: usize,
@@ -45,9 +45,9 @@ const OVER_BUDGET: &str = "over the token budget";
 const MAX_MISFITS: usize = 50;
 
 impl Context {
-    pub fn of(call: Call<'_>, facts: &Facts, target: &RepoPath, bounds: &Bounds) -> Result<Self> {
+    pub fn of(call: Call<'_>, facts: &Facts, target: &RepoPath, limits: &Limits) -> Result<Self> {
         let files = &*facts.snapshot.files;
-        let (tree, max_bytes) = (files.tree(), bounds.file_bytes);
+        let (tree, max_bytes) = (files.tree(), limits.file_bytes);
         let is_file = tree.id(target).is_some();
         let what = if is_file {
             "file"
@@ -57,22 +57,22 @@ impl Context {
             "folder"
         };
         // Held back for the names of the files that do not fit.
-        let spare = if is_file { 0 } else { bounds.tokens / 10 };
-        let mut sections = Sections::new(what, target, bounds.tokens - spare);
+        let spare = if is_file { 0 } else { limits.tokens / 10 };
+        let mut sections = Sections::new(what, target, limits.tokens - spare);
         let (mut context, mut unseen) = (Self::default(), Vec::new());
         let is_hidden = |path: &RepoPath| {
             files.settings().artifacts.exclude.matches(path)
-                || bounds.exclude.matches(path)
+                || limits.exclude.matches(path)
                 || readable::is_secret(path)
         };
 
         for file in most_central_first(facts, call.files_at(tree, target)?) {
             let path = tree.path(file);
-            let reason = if let Some(reason) = barred(facts, path, bounds, is_file) {
+            let reason = if let Some(reason) = barred(facts, path, limits, is_file) {
                 reason
-            } else if context.used.len() == bounds.files {
+            } else if context.used.len() == limits.files {
                 unseen.push(path);
-                format!("over the limit of {}", text::count(bounds.files, "file"))
+                format!("over the limit of {}", text::count(limits.files, "file"))
             } else if unseen.len() >= MAX_MISFITS {
                 unseen.push(path);
                 OVER_BUDGET.to_owned()
@@ -146,17 +146,17 @@ fn most_central_first(facts: &Facts, mut files: Vec<FileId>) -> Vec<FileId> {
 
 /// Why a file may not be sent, going by its name. One that `is_named` need not be included, but
 /// an exclusion holds for it too.
-fn barred(facts: &Facts, path: &RepoPath, bounds: &Bounds, is_named: bool) -> Option<String> {
+fn barred(facts: &Facts, path: &RepoPath, limits: &Limits, is_named: bool) -> Option<String> {
     let settings = facts.snapshot.files.settings();
     let misses = |include: &Globs| !include.is_empty() && !include.matches(path);
     let reason = match () {
         () if settings.artifacts.exclude.matches(path) => "excluded in knockon.toml",
-        () if bounds.exclude.matches(path) => "excluded by a glob",
+        () if limits.exclude.matches(path) => "excluded by a glob",
         () if is_named => return None,
         () if readable::is_secret(path) => return Some(Withheld::Secret.to_string()),
         () if settings.excludes(path) => "excluded in knockon.toml",
         () if misses(&settings.artifacts.include) => "not included in knockon.toml",
-        () if misses(&bounds.include) => "not included by a glob",
+        () if misses(&limits.include) => "not included by a glob",
         () if knockon_insight::is_by_product(path) => "left by a test run",
         () => return None,
     };

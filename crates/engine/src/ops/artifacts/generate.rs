@@ -39,7 +39,7 @@ pub fn generate(call: Call<'_>, input: GenerateInput) -> Result<Generated> {
     let mut targets: Vec<_> = input.paths.iter().map(|it| call.path(it)).collect::<Result<_>>()?;
     keep_first(&mut targets);
     let (options, settings) = (input.options.unwrap_or_default(), call.workspace.settings()?);
-    options.bounds(&settings.artifacts)?;
+    options.limits(&settings.artifacts)?;
     // A tree that cannot take the documents should say so before they are paid for.
     let Listing { entries, mut warnings, .. } =
         call.artifact_tree(&settings).resolving(options.conflict_strategy).entries()?;

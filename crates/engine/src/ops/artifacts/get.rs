@@ -66,10 +66,8 @@ impl ArtifactRef {
             (Some(path), None) => format!("the path {path}"),
             (None, Some(id)) => format!("the id {id:.64}"),
             (None, None) => {
-                return Err(Error::invalid_arguments(
-                    "no artifact is named",
-                    "give artifactPath or artifactId",
-                ));
+                let help = "give artifactPath or artifactId";
+                return Err(Error::invalid_arguments("no artifact is named", help));
             }
         };
         let mut found = entries.iter().filter(|entry| {

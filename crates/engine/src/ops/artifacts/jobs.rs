@@ -99,7 +99,7 @@ impl Job {
         let configured = options.model.as_deref().or(settings.model.as_deref());
         let model = provider.model(self.model.as_deref(), configured)?;
         check_is_outside_tree(&self.target, files.settings())?;
-        let context = Context::of(call, facts, &self.target, &options.bounds(settings)?)?;
+        let context = Context::of(call, facts, &self.target, &options.limits(settings)?)?;
         let most = settings.max_output_tokens.and_then(|most| u32::try_from(most).ok());
         let request = Request {
             system: self.order.system(),

@@ -37,7 +37,7 @@ pub use refresh::{RefreshInput, refresh};
 pub use save::{SaveInput, save};
 pub(crate) use sources::Sources;
 
-use crate::registry::{Effect, Operation, Toolset};
+use crate::operation::{Effect, Operation, Toolset};
 use crate::{Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {
@@ -95,12 +95,9 @@ impl Call<'_> {
 
 fn check_is_outside_tree(source: &RepoPath, settings: &Settings) -> Result<()> {
     if source.is_in(&settings.artifacts.root) {
+        let message = format!("{source} is in the artifacts tree");
         let help = "name the file or folder that the document is about";
-        return Err(Error::new(
-            "FILE_NOT_FOUND",
-            format!("{source} is in the artifacts tree"),
-            help,
-        ));
+        return Err(Error::new("FILE_NOT_FOUND", message, help));
     }
     Ok(())
 }

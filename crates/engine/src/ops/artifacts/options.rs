@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::context::Bounds;
+use super::context::Limits;
 use crate::{Error, Result};
 
 const MOST_TOKENS: u32 = 10_000_000;
@@ -35,7 +35,7 @@ pub struct GenerateOptions {
 
 impl GenerateOptions {
     /// Checks all the options, and gives those that limit the context.
-    pub(super) fn bounds(&self, settings: &ArtifactSettings) -> Result<Bounds> {
+    pub(super) fn limits(&self, settings: &ArtifactSettings) -> Result<Limits> {
         if self.temperature.is_some_and(|it| !(0.0..=2.0).contains(&it)) {
             return Err(invalid("the temperature is not from 0 to 2".to_owned()));
         }
@@ -53,7 +53,7 @@ impl GenerateOptions {
                 return Err(invalid(format!("{name} is not from 1 to {most}")));
             }
         }
-        Ok(Bounds {
+        Ok(Limits {
             files: self
                 .max_files_per_folder
                 .map_or(settings.max_files_per_folder, |it| it as usize),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use knockon_discovery::clients::Client;
-use knockon_discovery::presence::{self, Presence, Standing};
+use knockon_discovery::presence::{self, EntryStatus, Presence};
 use knockon_discovery::{Declared, Scope};
 
 use super::{Diagnosis, Level};
@@ -27,8 +27,8 @@ pub(super) fn check(project: Option<&Path>, found: &mut Diagnosis) {
                 format!("run `knockon init --client {}`", client.id),
             );
         }
-        for (declared, standing) in entries {
-            entry(client, declared, standing, found);
+        for (declared, status) in entries {
+            entry(client, declared, status, found);
         }
     }
     for problem in unread {
@@ -38,7 +38,7 @@ pub(super) fn check(project: Option<&Path>, found: &mut Diagnosis) {
     }
 }
 
-fn entry(client: &Client, declared: &Declared, standing: &Standing, found: &mut Diagnosis) {
+fn entry(client: &Client, declared: &Declared, status: &EntryStatus, found: &mut Diagnosis) {
     let has = format!("{} has {} in {}", client.name, declared.name, declared.path);
     let user = if declared.scope == Scope::Project { "" } else { " --user" };
     let rewrite = match declared.name.as_str() {
@@ -47,30 +47,30 @@ fn entry(client: &Client, declared: &Declared, standing: &Standing, found: &mut 
         }
         _ => "correct the entry".to_owned(),
     };
-    let (level, but, fix) = match standing {
-        Standing::Ready => return found.ok(CHECK, has),
-        Standing::Disabled => {
+    let (level, but, fix) = match status {
+        EntryStatus::Ready => return found.ok(CHECK, has),
+        EntryStatus::Disabled => {
             (Level::Warning, "it is turned off".into(), format!("turn it on in {}", client.name))
         }
-        Standing::Remote => {
+        EntryStatus::Remote => {
             let fix = "keep `knockon serve` running at that address";
             (Level::Note, "it is a URL, which was not tried".into(), fix.into())
         }
-        Standing::NoCommand(command) => {
+        EntryStatus::NoCommand(command) => {
             (Level::Problem, format!("its command {command} is missing or not executable"), rewrite)
         }
-        Standing::NoServer => (Level::Problem, "its arguments lack `mcp`".into(), rewrite),
-        Standing::NoFolder(folder) => {
+        EntryStatus::NoServer => (Level::Problem, "its arguments lack `mcp`".into(), rewrite),
+        EntryStatus::NoFolder(folder) => {
             (Level::Problem, format!("its folder {} does not exist", folder.display()), rewrite)
         }
-        Standing::OtherProject(root) => {
+        EntryStatus::OtherProject(root) => {
             let level = if declared.scope == Scope::Project { Level::Warning } else { Level::Note };
             (level, format!("for the project at {}", root.display()), rewrite)
         }
-        Standing::NoRoot => {
+        EntryStatus::NoRoot => {
             (Level::Warning, "it has no `--root`, and may be started elsewhere".into(), rewrite)
         }
-        Standing::Unknown(why) => {
+        EntryStatus::Unknown(why) => {
             (Level::Warning, format!("it could not be checked: {why}"), rewrite)
         }
     };

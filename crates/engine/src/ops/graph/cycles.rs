@@ -7,8 +7,8 @@ use knockon_model::{FileId, RepoPath, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::doubts::doubts;
 use super::export::{GraphEdge, edges_along};
+use super::gaps::gaps;
 use crate::{Answer, Call, Door, Result};
 
 /// One group can hold thousands of files, and paging reaches only the outer list.
@@ -69,6 +69,6 @@ pub fn find_cycles(call: Call<'_>, input: CyclesInput) -> Result<Cycles> {
             omitted: cut.map(|(list, length)| (list, length - most)).collect(),
         }
     });
-    let warnings = doubts(graph, None, |_| true);
+    let warnings = gaps(graph, None, |_| true);
     Ok(Cycles { cycles: cycles.collect(), total: groups.len(), warnings })
 }

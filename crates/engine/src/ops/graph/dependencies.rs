@@ -5,8 +5,8 @@ use knockon_model::{FileId, Language, RepoPath, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::doubts::doubts;
 use super::export::{GraphEdge, edge_between, edges_along, steps};
+use super::gaps::gaps;
 use crate::{Answer, Call, Result};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -85,8 +85,8 @@ pub fn get_dependencies(call: Call<'_>, input: DependenciesInput) -> Result<Depe
         tree.id(path).and_then(|file| reach.step(file)).is_some_and(|step| step.distance < depth)
     };
     let mut warnings = match direction {
-        Direction::Dependencies => doubts(graph, None, followed),
-        Direction::Dependents => doubts(graph, Some(&path), |_| true),
+        Direction::Dependencies => gaps(graph, None, followed),
+        Direction::Dependents => gaps(graph, Some(&path), |_| true),
     };
     let mut inputs = snapshot.suites.suites.iter().flat_map(|suite| &suite.inputs);
     if direction == Direction::Dependents
@@ -150,7 +150,7 @@ pub fn find_dependency_path(call: Call<'_>, input: PathInput) -> Result<Dependen
         chain: chain.iter().map(|&file| tree.path(file).clone()).collect(),
         edges: edges_along(&snapshot, &chain),
         reverse_found: (!found).then(|| graph.reach_dependencies([end]).contains(start)),
-        warnings: doubts(graph, Some(&to), could_lead_on),
+        warnings: gaps(graph, Some(&to), could_lead_on),
         found,
         from,
         to,

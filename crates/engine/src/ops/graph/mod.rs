@@ -4,8 +4,8 @@ mod cycles;
 mod depcruise;
 mod dependencies;
 mod diagram;
-mod doubts;
 mod export;
+mod gaps;
 mod hotspots;
 mod orphans;
 mod picture;
@@ -24,7 +24,7 @@ pub use knockon_graph::{EdgeKind, Skipped, Unresolved};
 pub use orphans::{EntryPoint, Orphans, find_orphans};
 pub use search::{Matches, SearchInput, search_files};
 
-use crate::registry::{Operation, Toolset};
+use crate::operation::{Operation, Toolset};
 
 #[derive(Debug, serde::Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::NoInput;
-use super::doubts::doubts;
+use super::gaps::gaps;
 use crate::{Answer, Call, Result};
 
 const ENTRY_STEMS: &[&str] =
@@ -55,7 +55,7 @@ pub fn find_orphans(call: Call<'_>, _: NoInput) -> Result<Orphans> {
             None => orphans.push(path.clone()),
         }
     }
-    let mut warnings = doubts(graph, None, |_| true);
+    let mut warnings = gaps(graph, None, |_| true);
     for warning in &mut warnings {
         warning.message = warning.message.replacen("could hide more", "could hide a use", 1);
     }

@@ -55,10 +55,10 @@ pub fn render(out: &mut Text, check: &Check) {
             }
         }
     }
-    let doubts = check.warnings.iter().filter(|it| {
+    let warnings = check.warnings.iter().filter(|it| {
         it.code == "no_coverage" || (it.path.is_none() && !TOLD_ELSEWHERE.contains(&&*it.code))
     });
-    let doubts = doubts.map(|it| command("warning", "", "knockon", &it.message));
+    let warnings = warnings.map(|it| command("warning", "", "knockon", &it.message));
 
     let outdated = check.outdated_artifacts.iter().map(|it| {
         let message = format!("This change outdates the {} of {}", it.kind, it.source_path);
@@ -67,7 +67,7 @@ pub fn render(out: &mut Text, check: &Check) {
 
     let mut left = 0;
     for kind in
-        [failures.collect(), doubts.collect(), lines, suspects.collect(), outdated.collect()]
+        [failures.collect(), warnings.collect(), lines, suspects.collect(), outdated.collect()]
     {
         let shown = out.page.slice(&kind, USUAL);
         shown.iter().for_each(|line| out.line(PLAIN, line));

@@ -27,7 +27,7 @@ pub fn render(out: &mut Text, check: &Check, here: &Path) {
     }
     failures(out, check);
     artifacts(out, check);
-    doubts(out, check);
+    warnings(out, check);
 }
 
 fn change(out: &mut Text, check: &Check) {
@@ -246,17 +246,17 @@ fn artifacts(out: &mut Text, check: &Check) {
 /// Tells the warnings about imports in files that did not change.
 pub(super) fn is_far(check: &Check) -> impl Fn(&&Warning) -> bool {
     let changed: HashSet<_> = check.changed.iter().map(|file| &file.path).collect();
-    move |doubt| {
-        doubt.code == "unresolved_import"
-            && !doubt.path.as_ref().is_some_and(|path| changed.contains(path))
+    move |warning| {
+        warning.code == "unresolved_import"
+            && !warning.path.as_ref().is_some_and(|path| changed.contains(path))
     }
 }
 
-fn doubts(out: &mut Text, check: &Check) {
-    let doubts =
+fn warnings(out: &mut Text, check: &Check) {
+    let warnings =
         check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
-    let (far, near): (Vec<_>, Vec<_>) = doubts.partition(is_far(check));
-    out.list(&near, 5, |out, doubt| out.warning(&doubt.message));
+    let (far, near): (Vec<_>, Vec<_>) = warnings.partition(is_far(check));
+    out.list(&near, 5, |out, warning| out.warning(&warning.message));
     if !far.is_empty() && !check.changed.is_empty() {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));

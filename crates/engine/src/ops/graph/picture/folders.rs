@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use super::node::GraphNodeKind;
 use super::{GraphLink, GraphPicture, Group, weight};
-use crate::ops::graph::doubts::doubts;
 use crate::ops::graph::export::members;
+use crate::ops::graph::gaps::gaps;
 use crate::snapshot::Snapshot;
 use crate::{Call, Error, Result};
 
@@ -54,7 +54,7 @@ pub fn draw_folders(call: Call<'_>, input: FoldersInput) -> Result<GraphPicture>
     let mut picture = GraphPicture::of(call, &snapshot, &share_room(listings));
     choose_links(&mut picture.links, picture.nodes.len());
     picture.open = open;
-    picture.warnings.extend(doubts(&snapshot.graph, None, |_| true));
+    picture.warnings.extend(gaps(&snapshot.graph, None, |_| true));
     Ok(picture)
 }
 

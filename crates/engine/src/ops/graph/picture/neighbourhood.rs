@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{GraphPicture, Group, weight};
 use crate::ops::graph::dependencies::Direction;
-use crate::ops::graph::doubts::doubts;
+use crate::ops::graph::gaps::gaps;
 use crate::snapshot::Snapshot;
 use crate::{Call, Error, Result};
 
@@ -79,8 +79,8 @@ pub fn draw_neighbourhood(call: Call<'_>, input: NeighbourhoodInput) -> Result<G
     picture.files_left_out = near.len() - files.len();
     let is_near = |path: &RepoPath| tree.id(path).is_some_and(|it| near.binary_search(&it).is_ok());
     picture.warnings.extend(match input.direction {
-        Some(Direction::Dependencies) => doubts(graph, None, is_near),
-        _ => doubts(graph, Some(&path), |_| true),
+        Some(Direction::Dependencies) => gaps(graph, None, is_near),
+        _ => gaps(graph, Some(&path), |_| true),
     });
     Ok(picture)
 }

@@ -1,8 +1,8 @@
-//! The operations of all areas.
+//! Every operation, listed once. The doors offer what they find here.
 
 use std::sync::LazyLock;
 
-use super::Operation;
+pub use crate::operation::{Effect, Operation, Toolset};
 use crate::ops;
 
 static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {

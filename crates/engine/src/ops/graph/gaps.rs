@@ -6,7 +6,7 @@ use knockon_model::{Language, RepoPath, Warning};
 
 /// Gaps in the files that `matters` accepts. With a `subject`, only imports in a language that
 /// could load it count, and one that seems to name it is the example.
-pub(super) fn doubts(
+pub(super) fn gaps(
     graph: &Graph,
     subject: Option<&RepoPath>,
     matters: impl Fn(&RepoPath) -> bool,

@@ -12,14 +12,14 @@ use tokio::time::{sleep, timeout};
 use super::failure::Failure;
 use super::handshake::{discover, initialize};
 use super::http::Http;
-use super::session::{Session, Wire};
+use super::session::{Connection, Session};
 use super::sse::Sse;
 use super::stdio::Stdio;
-use super::web::Web;
+use super::web::HttpClient;
 use crate::{Description, Target, Transport};
 
 /// Holds the sessions outside the attempts, so that one cut short can still be ended in order.
-pub struct Opening<'a> {
+pub struct Connector<'a> {
     target: &'a Target,
     limit: Duration,
     first: Option<Session>,
@@ -34,7 +34,7 @@ enum Winner {
 
 type Attempt = Result<Description, Failure>;
 
-impl<'a> Opening<'a> {
+impl<'a> Connector<'a> {
     pub fn new(target: &'a Target, limit: Duration) -> Self {
         Self { target, limit, first: None, second: None, refused_as_mcp: false }
     }
@@ -128,8 +128,8 @@ async fn legacy(target: &Target, slot: &mut Option<Session>, patience: Duration)
         Err(failure) if failure.suggests_sse() || (endpoint.sse && !failure.is_final()) => failure,
         other => return other,
     };
-    match Sse::open(Web::new(endpoint)?).await {
-        Ok(sse) => initialize(slot.insert(Session::new(Wire::Sse(sse)))).await,
+    match Sse::open(HttpClient::new(endpoint)?).await {
+        Ok(sse) => initialize(slot.insert(Session::new(Connection::Sse(sse)))).await,
         Err(Failure::Status(_)) if !endpoint.sse => Err(failure),
         Err(failure) => Err(failure),
     }
@@ -137,8 +137,8 @@ async fn legacy(target: &Target, slot: &mut Option<Session>, patience: Duration)
 
 fn connect(target: &Target) -> Result<Session, Failure> {
     Ok(Session::new(match target {
-        Target::Launch(launch) => Wire::Stdio(Box::new(Stdio::start(launch)?)),
-        Target::Endpoint(endpoint) => Wire::Http(Http::new(Web::new(endpoint)?)),
+        Target::Launch(launch) => Connection::Stdio(Box::new(Stdio::start(launch)?)),
+        Target::Endpoint(endpoint) => Connection::Http(Http::new(HttpClient::new(endpoint)?)),
     }))
 }
 

@@ -12,12 +12,12 @@ use crate::clients::Rule;
 
 /// By client and project.
 #[derive(Default)]
-pub struct Rosters(HashMap<(&'static str, Option<PathBuf>), Lists>);
+pub struct DisableLists(HashMap<(&'static str, Option<PathBuf>), Lists>);
 
 /// `None` for a list whose file could not be read.
 type Lists = Vec<(Rule, Option<HashSet<String>>)>;
 
-impl Rosters {
+impl DisableLists {
     /// `None` if only a list that could not be read might turn the server off.
     pub fn turn_off(
         &mut self,
@@ -42,17 +42,17 @@ impl Rosters {
 
 fn load(origin: Origin, documents: &mut Documents) -> Lists {
     let mut lists = Vec::new();
-    for roster in origin.client.rosters {
-        for path in origin.places.existing(&roster.place) {
-            let fence = fence(origin.places, roster.place.scope());
+    for list in origin.client.disable_lists {
+        for path in origin.places.existing(&list.place) {
+            let fence = fence(origin.places, list.place.scope());
             let Some(document) = documents.get(&path, fence) else {
-                lists.push((roster.rule, None));
+                lists.push((list.rule, None));
                 continue;
             };
-            for (kept_for, value) in sections(&document, roster.key) {
+            for (kept_for, value) in sections(&document, list.key) {
                 // Paths compare by their parts, so either slash will do on Windows.
                 if kept_for.is_none() || kept_for == origin.project() {
-                    lists.push((roster.rule, Some(names(value, roster.rule))));
+                    lists.push((list.rule, Some(names(value, list.rule))));
                 }
             }
         }
