@@ -249,7 +249,7 @@ def test_the_operations_work_over_http(project, tree, server):
     assert server.call("get_artifact", artifactPath=SUMMARY).answer == saved | {"content": "hi"}
     assert server.call("clean_artifacts").answer["artifacts"] == []
     assert server.call("delete_artifact").refusal[1] == "INVALID_ARGUMENTS"
-    assert server.call("delete_artifact", artifactId=saved["artifactId"]).answer == {
-        "deleted": saved
-    }
+    deleted = server.call("delete_artifact", artifactId=saved["artifactId"]).answer
+    assert deleted["deleted"].pop("backupPath").startswith(".artifacts/.backups/src/app.ts/")
+    assert deleted == {"deleted": saved}
     assert server.call("get_artifact", artifactPath=SUMMARY).refusal[1] == "ARTIFACT_NOT_FOUND"
