@@ -40,5 +40,6 @@ class Shadow:
         return json.loads(self.project.read(INDEX))
 
     def backups(self) -> list[str]:
-        files = (self.project.root / ".artifacts/.backups").rglob("*")
+        found = (self.project.root / ".artifacts/.backups").rglob("*")
+        files = [file for file in found if file.suffix != ".prompt"]
         return sorted(file.read_bytes().decode() for file in files if file.is_file())

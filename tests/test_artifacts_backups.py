@@ -61,7 +61,11 @@ def save_other_text(tree):
     return save(tree, "Other words\n")
 
 
-@pytest.mark.parametrize("change", [generate, save_other_text, delete, clean])
+def generate_otherwise(tree):
+    return tree.ask("generate", "a.py", "-p", "Explain", "-t", "summary")["artifacts"][0]
+
+
+@pytest.mark.parametrize("change", [generate, generate_otherwise, save_other_text, delete, clean])
 @pytest.mark.parametrize(
     ("steps", "can_be_remade"),
     [
@@ -81,14 +85,18 @@ def test_what_cannot_be_made_again_is_backed_up(
     for step in steps:
         step(tree)
     old = project.read(SUMMARY)
-    assert tree.backups() == []
+    earlier = tree.backups()
+    assert len(earlier) == (steps == [generate, save])
     gemini.script(says_summary("New words\n"))
     changed = change(tree)
-    # No model can be asked about a source that is gone.
-    if can_be_remade and change is not clean:
+    # No model can be asked about a source that is gone, or with a prompt that was replaced.
+    if can_be_remade and change in (generate, delete):
         assert ("backupPath" in changed, tree.backups()) == (False, [])
     else:
-        assert (project.read(changed["backupPath"]), tree.backups()) == (old, [old])
+        assert project.read(changed["backupPath"]) == old
+        assert tree.backups() == sorted([*earlier, old])
+    if can_be_remade and change in (generate_otherwise, save_other_text):
+        assert project.read(changed["backupPath"] + ".prompt") == "Summarize"
 
 
 def says_summary(text):
@@ -111,11 +119,12 @@ def test_every_door_says_where_the_backup_is(project, tree, serve):
         assert backup.relative_to(project.root).as_posix() in said
 
 
-def test_a_write_that_fails_part_way_says_where_the_backup_is(project, tree):
+def test_a_write_that_fails_part_way_says_where_the_backup_is(project, gemini, tree):
     save(tree)
     (project.root / ".artifacts/a.py/test-plan.md").mkdir()
+    gemini.script(says({"summary": "Done.", "artifacts": {"summary": "A\n", "test-plan": "B\n"}}))
     error = tree.ask(*GENERATE[:-1], "summary,test-plan", status=2)["error"]
-    assert project.read(error.split("kept in ")[1]) == MINE
+    assert [project.read(it) for it in error.split("kept in ")[1].split(", ")] == [MINE, "B\n"]
 
 
 def test_saving_a_document_again_keeps_its_prompt(project, gemini, tree):

@@ -27,7 +27,7 @@ pub enum TreeError {
     #[error("the artifacts tree cannot be locked: {0}")]
     Lock(io::Error),
     /// A change that failed part-way.
-    #[error("{cause}; the text that was there is kept in {}", backups.join(", "))]
+    #[error("{cause}; the text that was replaced or not written is kept in {}", backups.join(", "))]
     AfterBackup { cause: Box<TreeError>, backups: Vec<String> },
 }
 

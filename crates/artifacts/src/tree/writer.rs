@@ -85,10 +85,17 @@ impl<'a> Writer<'a> {
         self
     }
 
-    /// If one cannot be written, those before it stay and are in the index.
+    /// If one cannot be written, those before it stay and are in the index. Of the others, those
+    /// that a model wrote go to the backups, since they were paid for.
     pub fn save(mut self, documents: &[Document]) -> Result<Changes> {
         let names: Vec<_> = documents.iter().map(|it| self.name(it)).collect::<Result<_>>()?;
-        let saved = documents.iter().zip(names).try_for_each(|(it, name)| self.save_one(it, name));
+        let saved = documents.iter().zip(&names).try_for_each(|(it, name)| self.save_one(it, name));
+        let done = self.changes.outcomes.len() + self.changes.set_aside.len();
+        for (it, name) in documents.iter().zip(&names).skip(done) {
+            let path = self.tree.inside(&layout::place(&it.source, name));
+            let backup = it.recipe.as_ref().map(|_| self.back_up(&path, it.content.as_bytes()));
+            self.backups.extend(backup.and_then(Result::ok).map(|it| it.to_string()));
+        }
         self.finish(saved)
     }
 
@@ -120,14 +127,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn save_one(&mut self, document: &Document, name: String) -> Result<()> {
+    fn save_one(&mut self, document: &Document, name: &str) -> Result<()> {
         let (tree, source) = (self.tree, &document.source);
         let path_of = |name: &str| tree.inside(&layout::place(source, name));
-        if let Some(deleted) = self.deleted_predecessor(document, &name) {
+        if let Some(deleted) = self.deleted_predecessor(document, name) {
             return self.set_aside(document, deleted, true);
         }
-        self.make_way(&path_of(&name))?;
-        let mut name = name;
+        self.make_way(&path_of(name))?;
+        let mut name = name.to_owned();
         if document.replaces.as_ref() != Some(&path_of(&name)) {
             let marked = format!("{FOLDER_MARK}{name}");
             let is_document = self.entries.contains_key(&path_of(&name));
@@ -144,13 +151,13 @@ impl<'a> Writer<'a> {
         if self.was_written_meanwhile(&path) {
             return self.set_aside(document, path, false);
         }
-        let backup = self.back_up_unless_replaceable(&path, Some(document.content.as_bytes()))?;
-        tree.disk.write(&path, document.content.as_bytes())?;
         let place = layout::place(source, &name);
         let mut entry = Entry::written(document, path.clone(), &place, self.now);
         if let Some(old) = self.entries.get(&path) {
             entry.keep_prompt_of(old);
         }
+        let backup = self.back_up_unless_replaceable(&path, Some((document, &entry)))?;
+        tree.disk.write(&path, document.content.as_bytes())?;
         self.entries.insert(path, entry.clone());
         self.changes.outcomes.push(Outcome { entry, backup });
         Ok(())
@@ -232,24 +239,32 @@ impl<'a> Writer<'a> {
     }
 
     /// The text at `path` needs no backup if `new` is the same text, or if a model can be asked
-    /// for it again. Reads the file again, since an editor takes no lock.
+    /// for it again. If `new` drops its prompt, both are kept. Reads the file again, since an editor
+    /// takes no lock.
     fn back_up_unless_replaceable(
         &mut self,
         path: &RepoPath,
-        new: Option<&[u8]>,
+        new: Option<(&Document, &Entry)>,
     ) -> Result<Option<RepoPath>> {
         let disk = &self.tree.disk;
         if !disk.exists(path) {
             return Ok(None);
         }
         let bytes = disk.read(path, MAX_INDEX_BYTES)?;
-        let can_be_remade = self.entries.get(path).is_some_and(|entry| {
+        let old = self.entries.get(path);
+        let can_be_remade = old.is_some_and(|entry| {
             entry.is_generated(Some(&content_hash(&bytes))) && disk.exists(&entry.source_path)
         });
-        if can_be_remade || new == Some(&bytes) {
+        let is_same = new.is_some_and(|(it, _)| it.content.as_bytes() == bytes);
+        let dropped = old.zip(new).filter(|(old, (_, new))| old.prompt != new.prompt);
+        let prompt = dropped.and_then(|(old, _)| old.prompt.as_ref());
+        if prompt.is_none() && (can_be_remade || is_same) {
             return Ok(None);
         }
         let backup = self.back_up(path, &bytes)?;
+        if let Some(prompt) = prompt {
+            disk.write(&RepoPath::from_normal(&format!("{backup}.prompt")), prompt.as_bytes())?;
+        }
         self.backups.push(backup.to_string());
         Ok(Some(backup))
     }
