@@ -71,6 +71,37 @@ def test_secret_arguments_are_not_kept(project, way, secret):
     assert [it for it in (secret[:4], secret[-4:], "zqnested") if it in json.dumps(shown)] == []
 
 
+UNDER_A_NAME = """
+import collections
+Box = collections.namedtuple("Box", "value")
+
+def login(name, {name}):
+    raise ValueError("denied")
+
+def test_a():
+    word, secret = "zq" + "-horse", "zq" + "Wintry77"
+    {call}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("credentials", "login('a', {'github': word})"),
+        ("credentials", "login('a', [word])"),
+        ("password", "login('a', Box(word))"),
+        ("basic_auth", "login('a', ('bob', word))"),
+        ("settings", "login('a', {'credentials': [word]})"),
+        ("unused", "raise ExceptionGroup('g', [ValueError(secret)])"),
+    ],
+)
+def test_an_import_masks_every_string_under_a_secret_name(project, name, call):
+    plug(project, {"test_a.py": UNDER_A_NAME.format(name=name, call=call)})
+    shown = record(project, "import elsewhere")
+    assert "[redacted]" in shown["traceback"]
+    assert re.findall("zq-horse|zqWintry77", json.dumps(shown)) == []
+
+
 def test_a_secret_of_the_environment_is_masked_for_any_runner(project):
     test = "require('node:test')('a', () => { throw new Error('no ' + process.env.DB_PASSWORD) })"
     project.commit({"package.json": '{"scripts": {"test": "node --test"}}', "a.test.js": test})
@@ -82,7 +113,8 @@ def test_a_secret_of_the_environment_is_masked_for_any_runner(project):
 
 
 CODE = """
-def login(password, name):
+def login(password, name, token="na" + "me"):
+    postgres = name
     raise ValueError("password=" + name)
 
 def test_a():
@@ -93,19 +125,21 @@ def test_a():
 """
 
 
-@pytest.mark.parametrize("way", ["run", "import elsewhere"])
+@pytest.mark.parametrize("way", ["run", "import here", "import elsewhere"])
 def test_code_is_kept_in_tracebacks_evidence_and_notes(project, way):
     plug(project, {"test_a.py": CODE})
-    shown = record(project, way)
+    env = {"DB_PASSWORD": "postgres"} if way != "import elsewhere" else {}
+    shown = record(project, way, env=env)
     for line in CODE.strip().splitlines():
         assert line in shown["traceback"]
     assert "    password = typed" in shown["source"]["lines"]
     assert "ValueError: password=[redacted]" in shown["traceback"]
     assert "name = 'typed'" in shown["traceback"]
 
-    note = "I changed token = prev to password = typed, and tried password = {} and {}"
-    typed = note.format("swordfish", "zqwordzq")
-    project.run("failures", "debug", "test_a.py::test_a", typed, env={"DB_PASS": "zqwordzq"})
+    note = "postgres: I changed token = prev to password = typed, and tried password = {} and {}"
+    typed = note.format("swordfish", "zqWintry77")
+    env |= {"DB_PASS": "zqWintry77"}
+    project.run("failures", "debug", "test_a.py::test_a", typed, env=env)
     [stored] = project.json("failures", "show", "test_a.py::test_a")["notes"]
     assert stored["analysis"] == note.format("[redacted]", "[redacted]")
 
@@ -113,14 +147,14 @@ def test_code_is_kept_in_tracebacks_evidence_and_notes(project, way):
 VARIABLES = """
 class Table:
     def __repr__(self):
-        return "zq" + "1\\n\\n    zq" + "2\\nzq" + "3"
+        return "zq" + "1\\n\\n    zq" + "2\\nE   zq" + '3\\n  File "x.py", line 3\\n  zq' + "6"
 
 def pay(table, customer):
     card_of_the_customer = customer + "5"
     raise ValueError("declined")
 
 def order(table, customer):
-    pay(table, customer)
+    exec("pay(table, customer)", globals(), locals())
 
 def test_a():
     table = Table()
@@ -137,7 +171,7 @@ def test_an_export_has_no_variables(project, way, options):
     project.run("runs", "export", export)
     text = gzip.decompress(export.read_bytes()).decode()
     assert re.findall(r"zq\d", text) == []
-    for kept in ["    pay(table, customer)", "ValueError: declined", "test_a.py:8: "]:
+    for kept in ["    order(table, ", "ValueError: declined", "test_a.py:8: "]:
         assert kept in text
     assert "--tb=short" in options or "def pay(table, customer):" in text
 

@@ -60,14 +60,34 @@ def test_masked_tests_are_selected_and_resolved_one_by_one(recorded):
     assert recorded.json("check")["verdict"] == "pass"
 
 
-def test_a_junit_report_names_the_tests_as_the_plugin_does(recorded):
-    recorded.replace("db.py", "return 1", "return 2")
-    tests = selected(recorded.json("check"))
-    recorded.shell("pytest -p no:cacheprovider --junitxml=../junit.xml", status=1)
-    recorded.run("failures", "import", recorded.root.with_name("junit.xml"))
-    failed = {it["test_name"] for it in recorded.json("failures", "list")["failures"]}
-    assert (len(tests), failed) == (len(ENV), tests)
-    assert leaks(recorded) == []
+NAMED = [
+    "token={}",
+    "password: {}",
+    '{{"password": "{}"}}',
+    "--password {}",
+    "X-Api-Key: {}",
+    "Authorization: Basic {}",
+    "user-AUTH_KEY={}",
+    "url=https://host/?access_token={}",
+    "Uid=app;Pwd={}",
+]
+ORDINARY = ["token=NUMBER_LITERAL", "f(token=expired)", "token: expiresIn", "max_tokens=Ab12Cd34"]
+
+
+def test_a_junit_report_names_the_tests_as_the_plugin_does(project):
+    forms = {f"FORM_{at}": it.format(PASSWORDS[0]) for at, it in enumerate(NAMED + ORDINARY)}
+    source = FILES["test_db.py"].replace(str(list(ENV)), str([*ENV, *forms]))
+    project.commit(FILES | {"test_db.py": source})
+    project.env |= ENV | forms
+    project.run("run", "--", "pytest", "-p", "no:cacheprovider")
+    project.replace("db.py", "return 1", "return 2")
+    tests = selected(project.json("check"))
+    project.shell("pytest -p no:cacheprovider --junitxml=../junit.xml", status=1)
+    project.run("failures", "import", project.root.with_name("junit.xml"))
+    failed = {it["test_name"] for it in project.json("failures", "list")["failures"]}
+    assert (len(tests), failed) == (len(ENV | forms), tests)
+    assert {f"test_db.py::test_connect[{it}]" for it in ORDINARY} < tests
+    assert leaks(project) == []
 
 
 def test_the_first_format_loses_its_secrets_and_keeps_its_notes(project):

@@ -38,7 +38,8 @@ pub fn read(
     let thrown = reconcile(error_type.trim(), message.trim(), printed, account);
     let source = QuotedSource::new(project.files, &frames);
     let secrets = Secrets::of(account, &source);
-    let mut texts = [thrown.message.trim(), &traceback].map(|it| secrets.wipe(it).into_owned());
+    let mut texts =
+        [thrown.message.trim(), &traceback].map(|it| secrets.wipe(it, Some(&source)).into_owned());
     if is_reported {
         texts = without_unknown(&texts[0], &texts[1], &source);
     }

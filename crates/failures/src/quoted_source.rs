@@ -37,6 +37,14 @@ impl<'a> QuotedSource<'a> {
             && self.texts().flat_map(str::lines).any(|it| it.trim() == code)
     }
 
+    /// Whether a name starts at `at`, in a line of source that `text` quotes and outside its strings.
+    pub fn has_name_at(&self, text: &str, at: usize) -> bool {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        !text[at..].starts_with(|c: char| c.is_ascii_digit())
+            && text[start..at].matches(['"', '\'']).count().is_multiple_of(2)
+            && text[start..].lines().next().is_some_and(|line| self.shows(line))
+    }
+
     /// Redacts a traceback, apart from the lines that [`shows`](Self::shows) clears.
     pub fn redact(&self, traceback: &str) -> String {
         let clean = redact_by_line(traceback);

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use knockon_model::{Frame, Outcome, RepoPath, TestId, TestResult};
 use knockon_secrets::{IdMasker, is_secret_name};
 
-use crate::{Project, clean, read_failure};
+use crate::quoted_source::QuotedSource;
+use crate::shown_secrets::Secrets;
+use crate::{Project, clean, read_failure, traceback};
 
 const MASK: &str = "[redacted]";
 const MAX_LOCALS: usize = 50;
 const MAX_NAME: usize = 100;
 const MAX_VALUE: usize = 500;
-/// A shorter value would match all over a traceback.
-const SHORTEST_SECRET: usize = 4;
 
 #[derive(Debug)]
 pub struct Registered<'a> {
@@ -34,13 +34,10 @@ pub fn read_registered(
     project: &Project,
     functions: impl Fn(&RepoPath) -> Vec<String>,
 ) -> TestResult {
-    let mut secrets: Vec<_> =
-        typed.secrets.iter().map(|it| it.trim().trim_matches(['\'', '"'])).collect();
-    secrets.retain(|it| it.len() >= SHORTEST_SECRET && !["None", "True", "False"].contains(it));
-    secrets.sort_by_key(|it| std::cmp::Reverse(it.len()));
-    let wiped = |text: &str| {
-        secrets.iter().fold(clean::plain(text).into_owned(), |text, it| text.replace(it, MASK))
-    };
+    let secrets = Secrets::new(typed.secrets.iter().map(|it| it.trim().trim_matches(['\'', '"'])));
+    let (_, frames) = traceback::read(&clean::plain(typed.traceback), project);
+    let source = QuotedSource::new(project.files, &frames);
+    let wiped = |text: &str| secrets.wipe(&clean::plain(text), Some(&source)).into_owned();
 
     let mut failure = read_failure(None, &wiped(typed.message), &wiped(typed.traceback), project);
     let path = project.find(typed.file_path);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use knockon_secrets::{is_secret_name, named_literals, variable_listings};
+use knockon_secrets::{is_ordinary, is_secret_name, listed_strings, named_literals};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::quoted_source::QuotedSource;
@@ -40,51 +40,51 @@ fn spellings(secret: &str) -> Vec<String> {
     forms.into_iter().chain(bare).chain(lines).map(str::to_owned).collect()
 }
 
-/// `text` without the values of the environment's secret variables.
-pub fn without_environment(text: &str) -> Cow<'_, str> {
-    Secrets::new([]).wipe(text)
+/// A note without the values of the environment's secret variables, apart from ordinary words.
+pub fn without_environment(note: &str) -> Cow<'_, str> {
+    Secrets::new(ENVIRONMENT.iter().map(String::as_str).filter(|it| !is_ordinary(it)))
+        .wipe(note, None)
 }
 
 /// Longest first.
 pub struct Secrets<'a>(Vec<&'a str>);
 
 impl<'a> Secrets<'a> {
-    fn new(shown: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn new(values: impl IntoIterator<Item = &'a str>) -> Self {
         let is_telling = |secret: &&str| {
             secret.len() >= MIN_SECRET
                 && !secret.contains(MASK)
                 && !MASK.contains(secret)
-                && !["true", "false"].iter().any(|flag| secret.eq_ignore_ascii_case(flag))
+                && !["true", "false", "none"].iter().any(|word| secret.eq_ignore_ascii_case(word))
         };
-        let mut secrets: Vec<_> = shown.into_iter().filter(is_telling).collect();
-        let order = |secrets: &mut Vec<&str>| {
-            secrets.sort_by_key(|secret| (Reverse(secret.len()), *secret));
-            secrets.dedup();
-        };
-        order(&mut secrets);
-        secrets.truncate(MAX_SECRETS);
-        secrets.extend(ENVIRONMENT.iter().map(String::as_str).filter(is_telling));
-        order(&mut secrets);
+        let mut secrets: Vec<_> = values.into_iter().filter(is_telling).collect();
+        secrets.sort_by_key(|secret| (Reverse(secret.len()), *secret));
+        secrets.dedup();
         Self(secrets)
     }
 
     /// The environment's, and the strings under secret names in `account`, at any depth.
     pub fn of(account: &'a str, source: &QuotedSource) -> Self {
-        let named = account.lines().flat_map(|line| {
-            Some(named_literals(line)).filter(|it| !it.is_empty() && !source.shows(line))
-        });
-        Self::new(named.flatten().flat_map(|value| value.split(ELLIPSIS)))
+        let named =
+            account.lines().flat_map(|line| named_literals(line).filter(|_| !source.shows(line)));
+        let listed = listed_strings(account).into_iter().filter(|(_, is_named)| *is_named);
+        let shown = named.chain(listed.map(|(inside, _)| &account[inside]));
+        let shown = Self::new(shown.flat_map(|value| value.split(ELLIPSIS))).0;
+        Self::new(shown.into_iter().take(MAX_SECRETS).chain(ENVIRONMENT.iter().map(String::as_str)))
     }
 
-    pub fn wipe<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    /// With `DB_PASSWORD=postgres`, the name in a `postgres.connect()` of `source` stays.
+    pub fn wipe<'t>(&self, text: &'t str, source: Option<&QuotedSource>) -> Cow<'t, str> {
         let mut text = Cow::Borrowed(text);
         for secret in &self.0 {
+            let source = source.filter(|_| is_ordinary(secret));
             let (mut clean, mut copied) = (String::new(), 0);
             for (start, _) in text.match_indices(secret) {
                 let end = start + secret.len();
                 let is_in_word = text[..start].ends_with(char::is_alphanumeric)
                     || text[end..].starts_with(char::is_alphanumeric);
-                if secret.len() >= MIN_INSIDE_WORD || !is_in_word {
+                let is_code = source.is_some_and(|source| source.has_name_at(&text, start));
+                if !is_code && (secret.len() >= MIN_INSIDE_WORD || !is_in_word) {
                     clean.extend([&text[copied..start], MASK]);
                     copied = end;
                 }
@@ -128,41 +128,42 @@ impl<'a> Secrets<'a> {
 pub fn without_unknown(message: &str, traceback: &str, source: &QuotedSource) -> [String; 2] {
     let names_secret = LazyLock::new(|| source.texts().chain([traceback]).any(names_variable));
     let (mut clean, mut copied, mut passwords) = (String::new(), 0, Vec::new());
-    for listing in variable_listings(traceback) {
-        for string in STRING.find_iter(&traceback[listing.clone()]) {
-            let inside = listing.start + string.start() + 1..listing.start + string.end() - 1;
-            let value = &traceback[inside.clone()];
-            let is_key = traceback[inside.end + 1..].starts_with(':');
-            let is_password = value.split(ELLIPSIS).any(looks_like_password);
-            if value.len() < MIN_SECRET
-                || value.contains(MASK)
-                || is_key
-                || !(is_password || *names_secret)
-                || source.texts().any(|text| text.contains(value))
-            {
-                continue;
-            }
-            clean.extend([&traceback[copied..inside.start], MASK]);
-            copied = inside.end;
-            // One sign alone does not justify taking a value out of the assertion that compares it.
-            if is_password && *names_secret {
-                passwords.extend(value.split(ELLIPSIS));
-            }
+    for (inside, _) in listed_strings(traceback) {
+        let value = &traceback[inside.clone()];
+        let is_password = value.split(ELLIPSIS).any(looks_like_password);
+        if value.len() < MIN_SECRET
+            || value.contains(MASK)
+            || !(is_password || *names_secret)
+            || source.texts().any(|text| text.contains(value))
+        {
+            continue;
+        }
+        clean.extend([&traceback[copied..inside.start], MASK]);
+        copied = inside.end;
+        // One sign alone does not justify taking a value out of the assertion that compares it.
+        if is_password && *names_secret {
+            passwords.extend(value.split(ELLIPSIS));
         }
     }
     clean.push_str(&traceback[copied..]);
-    let passwords = Secrets::new(passwords);
-    [message, &clean].map(|text| passwords.wipe(text).into_owned())
+    // pytest lists no variables for a group of exceptions, so only its source tells of a secret.
+    if traceback.contains("+ Exception Group Traceback") && words(traceback).any(is_secret_name) {
+        let messages = traceback.lines().filter_map(|line| line.split_once(": "));
+        let parts = messages.flat_map(|(_, message)| message.split([' ', '\'', '"']));
+        passwords.extend(parts.filter(|part| looks_like_password(part)));
+    }
+    let mut passwords = Secrets::new(passwords);
+    passwords.0.truncate(MAX_SECRETS);
+    [message, &clean].map(|text| passwords.wipe(text, None).into_owned())
 }
 
-/// A string as Python's `repr` writes it.
-static STRING: LazyLock<regex::Regex> =
-    LazyLock::new(|| crate::regex(r#"'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*""#));
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+}
 
 /// Whether `text` has a word such as `DB_PASSWORD`.
 fn names_variable(text: &str) -> bool {
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    words.any(|word| !word.contains(|c: char| c.is_ascii_lowercase()) && is_secret_name(word))
+    words(text).any(|word| !word.contains(|c: char| c.is_ascii_lowercase()) && is_secret_name(word))
 }
 
 /// One word with digits, capitals and small letters; or a longer one with digits and letters.

@@ -6,8 +6,8 @@ mod masked_ids;
 mod redact;
 mod variables;
 
-pub use masked_ids::{IdMasker, is_masked};
+pub use masked_ids::{IdMasker, is_masked, is_ordinary};
 pub use redact::{
     is_secret_name, named_literals, redact, redact_by_line, redact_prose, redact_source,
 };
-pub use variables::{drop_variables, variable_listings};
+pub use variables::{drop_variables, listed_strings};

@@ -11,14 +11,15 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use knockon_model::{Failure, TestId, TestResult};
-use regex::{Captures, Regex, RegexSet};
+use regex::{Regex, RegexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::is_secret_name;
 
 const MASK_START: &str = "[redacted-";
 
-/// A pattern, whose one group that matches is the secret, and a further test of that group.
+/// A pattern and a further test of the secret, which is the last group that matches. A group before
+/// that one must be a secret name.
 type Rule = (&'static str, fn(&str) -> bool);
 
 /// pytest joins parameters with `-` and Go joins words with `_`, so a token may follow either.
@@ -37,7 +38,12 @@ const RULES: [Rule; 5] = [
     ),
     (r"Bearer[ _]([A-Za-z0-9_./+=~-]{16,})", looks_random),
     (
-        r#"(?i:password|passwd|pwd|secret|api[_-]?key|[_?&]token)=([^ &;,'"\]]+)"#,
+        concat!(
+            r#"(?:([A-Za-z0-9_-]{1,40})["']?(?:[=:] ?["']?Basic |=["']?|: ?["'])"#,
+            r#"|(--[A-Za-z0-9_-]{1,40}) )([^ &;,'"\]]+)"#,
+            // In a title, a colon is mostly followed by words or names, so this value needs a digit.
+            r#"|([A-Za-z0-9_-]{1,40}): ?([A-Za-z_+/!@#$%*-]*[0-9][^ &;,'"\]]*)"#,
+        ),
         starts_like_a_secret,
     ),
 ];
@@ -146,19 +152,21 @@ impl IdMasker {
         let (mut text, mut secrets) = (names.to_owned(), Vec::new());
         if ANY.is_match(names) {
             for (pattern, (_, is_secret)) in EACH.iter().zip(RULES) {
-                let replace = |found: &Captures| {
-                    let (whole, start) = (&found[0], found.get(0).map_or(0, |it| it.start()));
-                    let group = found.iter().skip(1).flatten().next();
-                    match group.filter(|it| !it.as_str().contains(MASK_START)) {
-                        Some(secret) if is_secret(secret.as_str()) => {
-                            secrets.push(secret.as_str().to_owned());
-                            let (from, to) = (secret.start() - start, secret.end() - start);
-                            [&whole[..from], &mask_of(secret.as_str()), &whole[to..]].concat()
-                        }
-                        _ => whole.to_owned(),
+                let mut at = 0;
+                while let Some(found) = pattern.captures_at(&text, at) {
+                    let groups: Vec<_> = found.iter().skip(1).flatten().collect();
+                    let Some((secret, names)) = groups.split_last() else { break };
+                    let (range, secret) = (secret.range(), secret.as_str().to_owned());
+                    at = range.end;
+                    if !names.iter().all(|name| ends_in_secret_name(name.as_str())) {
+                        // The value may hold a pair of its own, as in `url=/in?token=…`.
+                        at = range.start;
+                    } else if is_secret(&secret) && !secret.contains(MASK_START) {
+                        at = range.start + mask_of(&secret).len();
+                        text.replace_range(range, &mask_of(&secret));
+                        secrets.push(secret);
                     }
-                };
-                text = pattern.replace_all(&text, replace).into_owned();
+                }
             }
         }
         for value in &self.values {
@@ -187,14 +195,21 @@ fn looks_random(text: &str) -> bool {
     is_long_enough && text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
 }
 
-/// What follows a `-` may be the next parameter.
-fn starts_like_a_secret(text: &str) -> bool {
-    is_no_placeholder(text) && !is_ordinary(text.split('-').next().unwrap_or(text))
+/// What stands before a `-` may be the previous parameter.
+fn ends_in_secret_name(name: &str) -> bool {
+    is_secret_name(&name.to_lowercase()) || name.rsplit('-').next().is_some_and(is_secret_name)
 }
 
-/// With `DB_PASSWORD=postgres`, `test_backend[postgres]` must keep the id that it has elsewhere.
-fn is_ordinary(value: &str) -> bool {
-    let is_short_word = |part: &str| part.len() < 12 && is_word(part);
+/// What follows a `-` may be the next parameter.
+fn starts_like_a_secret(text: &str) -> bool {
+    let first = text.split('-').next().unwrap_or(text);
+    is_no_placeholder(text) && !is_ordinary(first.trim_matches(['=', '<', '>', ')', '}']))
+}
+
+/// Whether any text may hold `value` by chance. With `DB_PASSWORD=postgres`,
+/// `test_backend[postgres]` must keep the id that it has elsewhere.
+pub fn is_ordinary(value: &str) -> bool {
+    let is_short_word = |part: &str| part.len() < 12 && (is_word(part) || is_capitals(part));
     value.len() < 6 || (value.len() < 16 && value.split('_').all(is_short_word))
 }
 
@@ -231,6 +246,9 @@ mod tests {
             "a.py::test_locale[sk-SK-1000-EUR-formatted]",
             "a.py::test_url[https://user:{password}@host]",
             "a.py::test_query[password=empty]",
+            "a.py::test_lex[token=NUMBER_LITERAL-f(token=expired)-max_tokens=Zq1xW7k]",
+            "a.py::TestToken::test_2_of_them[--password --verbose]",
+            "a.test.js::token: expiresIn is read, and token===undefined",
             "a.test.js::login > sends Bearer authentication",
         ] {
             assert!(!masker.mask(&mut id.to_owned()), "{id}");

@@ -1,7 +1,7 @@
 //! Takes secrets out of text before it is stored, shown or sent.
 //!
-//! One pass over the words of the text. Regular expressions would cost every short-lived process
-//! more to compile than this takes to run.
+//! One pass over the words of the text. Regular expressions for all of it would cost every
+//! short-lived process more to compile than this takes to run.
 
 mod code;
 mod harmless;
@@ -14,6 +14,7 @@ use std::ops::Range;
 use knockon_model::Language;
 
 use self::code::LexedSource;
+pub use self::harmless::is_parsers_word;
 pub use self::named::is_secret_name;
 
 const MASK: &str = "[redacted]";
@@ -54,17 +55,18 @@ pub fn redact_prose<'a>(text: &'a str, sources: &[(&str, String)]) -> Cow<'a, st
     mask(text, TextKind::Prose(&code.collect::<Vec<_>>()), false)
 }
 
-/// The quoted values under secret names in a program's output.
-pub fn named_literals(text: &str) -> Vec<&str> {
-    let named = secrets(text, TextKind::Output).filter(|secret| {
-        text[..secret.start].ends_with(['\'', '"']) && text[secret.end..].starts_with(['\'', '"'])
-    });
-    named.map(|secret| &text[secret]).collect()
+/// The quoted values under secret names in a program's output, apart from a parser's words.
+pub fn named_literals(text: &str) -> impl Iterator<Item = &str> {
+    secrets(text, TextKind::Output).filter_map(|(name, secret)| {
+        let (before, after) = (&text[..secret.start], &text[secret.end..]);
+        let is_quoted = before.ends_with(['\'', '"']) && after.starts_with(['\'', '"']);
+        Some(&text[secret]).filter(|value| is_quoted && !is_parsers_word(name, value))
+    })
 }
 
 fn mask<'a>(text: &'a str, kind: TextKind, keeps_lines: bool) -> Cow<'a, str> {
     let (mut clean, mut copied) = (String::new(), 0);
-    for secret in secrets(text, kind) {
+    for (_, secret) in secrets(text, kind) {
         clean.push_str(&text[copied..secret.start]);
         clean.push_str(MASK);
         if keeps_lines {
@@ -75,7 +77,8 @@ fn mask<'a>(text: &'a str, kind: TextKind, keeps_lines: bool) -> Cow<'a, str> {
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(clean + &text[copied..]) }
 }
 
-fn secrets(text: &str, kind: TextKind) -> impl Iterator<Item = Range<usize>> {
+/// Each secret, after the word that gave it away.
+fn secrets<'a>(text: &'a str, kind: TextKind) -> impl Iterator<Item = (&'a str, Range<usize>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         while at < text.len() {
@@ -87,12 +90,12 @@ fn secrets(text: &str, kind: TextKind) -> impl Iterator<Item = Range<usize>> {
                 .or_else(|| shapes::url_credentials(text, word.clone()))
                 .or_else(|| named::bearer(text, word.clone()))
                 .or_else(|| {
-                    let found = named::assignment(text, word)?;
+                    let found = named::assignment(text, word.clone(), kind)?;
                     (!harmless::is_harmless(text, &found, kind)).then_some(found.value)
                 });
             if let Some(secret) = secret {
                 at = secret.end;
-                return Some(secret);
+                return Some((&text[word], secret));
             }
         }
         None

@@ -83,6 +83,9 @@ fn output_holds_values_even_where_they_look_like_names() {
         "token      = '«word»'",
         "token = prev",
         "token      = '('",
+        "Authorization: «Custom word and more»",
+        ">   PASSWORD: Final[str] = '«word»'",
+        "password: «hunter2» and x = 'a'",
     ];
     check(&rows, |text| redact(text).into_owned());
 }
@@ -94,7 +97,13 @@ fn a_note_keeps_the_code_that_it_quotes() {
         "`token = nextChar` and `api_key = fallback`, then token = \"(\".",
         "It calls login(password=candidate) after `secret = candidate`.",
         "the file has password = «swordfish» in it",
-        "the password: «swordfish» is refused",
+        "token=prev_tok to token=cur, lex(token=tok, secret=shared) and next_token = t2",
+        "`password = pw`, `self.password = typed`, `password=` and `password = «hunter2»` too",
+        "Authorization: header is missing because of this. Fix in auth.py\ncookie: it is stale",
+        "Authorization: «Basic dTpw» was sent with Cookie: «a=b; c=d» and failed",
+        "Explain why password: hidden is shown, and api_key=default_key or secret = compute",
+        "`DB_PASSWORD=«swordfish»`, `/in?password=«swordfish»` (with password=«swordfish»)",
+        "the password: «hunter2» is refused, as is password: «swordfish»",
         "it reads\n  api_key = «swordfish»",
         "so token = «a8f3k2m9x» and password = '«candidate»' and password=«candidate!1»",
     ];
@@ -113,17 +122,30 @@ fn in_source_only_literals_are_masked() {
         r#"headers["Authorization"] = f"Bearer {token}""#,
         "\'\'\':param password: The user's own\'\'\'",
         "password = '«word»'; api_token = '«word»'; token = '«hunter2»'; db_pass = «123456»",
+        "PASSWORD: Final[str] = '«word»'; password: str | None = '«word»'; db_pass: int = «123456»",
+        "def f(password: str, name: str = 'word'): token = 'NUMBER_LITERAL'; token = ('A', 'b')",
+        "SECRET_KEY = (\n    '«word»'\n)\nbasic_auth = ('«bob', 'word»')",
+        "environ.get('API_KEY', '«word»'); getenv('API_KEY') or '«word»'; f('API_KEY', 'HOST')",
+        "password = input('Password: ')\nclass Secret:\n    'Its docstring.'",
         "password = rb'«word»'; token = '«my-own-token»'",
         "admin = get('/in?user=admin&password=«admin»')  # password: «admin»",
         "INI = \'\'\'\npassword = «swordfish»\n\'\'\'\npassword = typed",
     ];
-    let script =
-        ["x = /[`']/; password = typed; y = `\nPASSWORD=«word»\n`", "<p>password: «hunter2»"];
+    let script = [
+        "x = /[`']/; password = typed; y = `\nPASSWORD=«word»\n`",
+        "<p>password: «hunter2»",
+        "const password =\n  '«word»'; f({ apiKey:\n  '«word»', credentials: 'include' })",
+        "process.env.API_KEY ?? '«word»'",
+    ];
     let rust = [
         "fn f<'a>(password: Typed<'a>) { g('\"', \"\npassword=«word»\"); secret = typed }",
         r##"let password = r#"«word»"#; let secret = typed;"##,
+        r#"const API_KEY: &'static str = "«word»"; let password = String::from("«word»");"#,
     ];
-    let go = ["password := typed / 2 /* secret=«word» */; x := `\\`; secret = typed"];
+    let go = [
+        "password := typed / 2 /* secret=«word» */; x := `\\`; secret = typed",
+        r#"var password string = "«word»""#,
+    ];
     let yaml = ["password: «typed»"];
     for (path, rows) in [
         ("a.py", &python[..]),

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
-from functools import partial
 from zlib import crc32
 
 from .redaction import is_secret_name
@@ -56,19 +55,19 @@ def _without_secrets(names: str, values: list[str]) -> str:
     if _MASK_START in names:
         return names
     for pattern, is_secret in _RULES:
-        names = pattern.sub(partial(_replaced, is_secret), names)
+        at = 0
+        while found := pattern.search(names, at):
+            *keys, secret = filter(None, found.groups())
+            start, at = found.span(found.lastindex or 0)
+            if not all(map(_ends_in_secret_name, keys)):
+                at = start
+            elif is_secret(secret) and _MASK_START not in secret:
+                names = names[:start] + _mask_of(secret) + names[at:]
+                at = start + len(_mask_of(secret))
     for value in values:
         if value in names:
             names = names.replace(value, _mask_of(value))
     return names
-
-
-def _replaced(is_secret: Callable[[str], bool], found: re.Match[str]) -> str:
-    group = found.lastindex or 0
-    if _MASK_START in found[group] or not is_secret(found[group]):
-        return found[0]
-    start, end = (at - found.start() for at in found.span(group))
-    return found[0][:start] + _mask_of(found[group]) + found[0][end:]
 
 
 def _mask_of(secret: str) -> str:
@@ -86,20 +85,23 @@ def _is_no_placeholder(text: str) -> bool:
 def _looks_random(text: str) -> bool:
     runs = re.findall(r"[A-Za-z0-9]{8,}", text)
     is_long_enough = len(text) >= 18 or text.startswith("xox")
-    return is_long_enough and any(
-        len(run) >= 16 or not re.fullmatch(r"[A-Z]?[a-z]*|[A-Z]*", run) for run in runs
-    )
+    return is_long_enough and any(len(run) >= 16 or not re.fullmatch(_WORD, run) for run in runs)
+
+
+def _ends_in_secret_name(name: str) -> bool:
+    return is_secret_name(name.lower()) or is_secret_name(name.rpartition("-")[2])
 
 
 def _starts_like_a_secret(text: str) -> bool:
-    return _is_no_placeholder(text) and not _is_ordinary(text.partition("-")[0])
+    return _is_no_placeholder(text) and not _is_ordinary(text.partition("-")[0].strip("=<>)}"))
 
 
 def _is_ordinary(value: str) -> bool:
-    words = (len(it) < 12 and re.fullmatch(r"[A-Z]?[a-z]*", it) for it in value.split("_"))
+    words = (len(it) < 12 and re.fullmatch(_WORD, it) for it in value.split("_"))
     return len(_bytes(value)) < 6 or (len(value) < 16 and all(words))
 
 
+_WORD = r"[A-Z]?[a-z]*|[A-Z]*"
 _TOKEN = (
     r"(?:^|[^A-Za-z0-9]|\\[nt])("
     r"(?:gh[pousr]|[sr]k_live|sk_test|whsec|npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{10,}"
@@ -107,7 +109,11 @@ _TOKEN = (
     r"|(?:github_pat_|glpat-|xox[bpas]-|xapp-|sk-|AIza|GOCSPX-|pypi-|dckr_pat_)[A-Za-z0-9_-]{10,}"
     r"|(?:eyJ|ya29\.|SG\.)[A-Za-z0-9_.-]{19,})"
 )
-_NAMED = r"""(?i:password|passwd|pwd|secret|api[_-]?key|[_?&]token)=([^ &;,'"\]]+)"""
+_NAMED = (
+    r"""(?:([A-Za-z0-9_-]{1,40})["']?(?:[=:] ?["']?Basic |=["']?|: ?["'])"""
+    r"""|(--[A-Za-z0-9_-]{1,40}) )([^ &;,'"\]]+)"""
+    r"""|([A-Za-z0-9_-]{1,40}): ?([A-Za-z_+/!@#$%*-]*[0-9][^ &;,'"\]]*)"""
+)
 _RULES: list[tuple[re.Pattern[str], Callable[[str], bool]]] = [
     (re.compile(r"(-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=\\ ._]+)"), bool),
     (re.compile(r"""://(?:[^ /:@'"]{0,19}:([^ /'"<>]+)|([^ /'"<>?]{20,}))@"""), _is_no_placeholder),

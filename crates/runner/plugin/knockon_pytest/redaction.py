@@ -166,7 +166,7 @@ def _without_named_values(text: str, source: set[str]) -> str:
         value = quoted.match(text, key.end())
         # knockon's finer rules judge a parser's token, and the quote that ends `"password=" + x`.
         if is_source and value:
-            is_syntax = name.endswith("token") and re.fullmatch(r"\D{,12}", value[2])
+            is_syntax = name.endswith("token") and re.fullmatch(r"\D{,12}|[A-Za-z_.]+", value[2])
             if is_syntax or text.count(value[1], line_start, key.end()) % 2:
                 continue
         # With blanks around the sign it is source code, where a bare word is a variable.
