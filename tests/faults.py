@@ -47,8 +47,9 @@ def run_ids(project):
 
 
 def whole_runs(project, tests, unmeasured=None):
-    """The ids of the history's runs, each of which must hold a result for all of its `tests`.
-    If `unmeasured` is given, all other runs must hold the coverage of app.py."""
+    """The ids of the history's runs, each of which must have had all of its `tests`. The newest
+    still holds their results. If `unmeasured` is given, all other runs must hold the coverage of
+    app.py."""
     export = project.root.with_name("whole.gz")
     project.run("runs", "export", export)
     with closing(sqlite3.connect(project.root / HISTORY)) as history:
@@ -56,7 +57,8 @@ def whole_runs(project, tests, unmeasured=None):
         assert history.execute("PRAGMA foreign_key_check").fetchall() == []
     records = map(json.loads, gzip.decompress(export.read_bytes()).splitlines())
     runs = [record["run"] for record in records if "run" in record]
-    assert {len(run["results"]) for run in runs} == {tests}
+    assert {run["about"]["passed"] + run["about"]["failed"] for run in runs} == {tests}
+    assert max(len(run["results"]) for run in runs) == tests
     if unmeasured is not None:
         measured = [run["coverage"] for run in runs if run["about"]["id"] not in unmeasured]
         assert {it["coverage"]["files"]["app.py"]["covered"] for it in measured} == {"1"}

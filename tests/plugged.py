@@ -2,9 +2,7 @@
 
 import json
 import os
-import sqlite3
 import sys
-from contextlib import closing
 
 # Another environment's Python, with pytest, pytest-xdist and pytest-rerunfailures, can be tried.
 PYTHON = os.environ.get("KNOCKON_TEST_PYTHON") or sys.executable
@@ -52,6 +50,4 @@ def only_run(project):
 
 
 def stored_runs(project):
-    project.json("failures", "list")
-    with closing(sqlite3.connect(project.root / ".knockon/history.db")) as history:
-        return [json.loads(about) for (about,) in history.execute("SELECT about FROM runs")]
+    return project.json("runs", "list")["runs"][::-1]

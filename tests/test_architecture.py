@@ -14,7 +14,7 @@ AREAS = {
     "failures": {"paths", "secrets"},
     "graph": {"syntax"},
     "repo": set(),
-    "runner": {"syntax"},
+    "runner": {"failures", "secrets", "syntax"},
     "store": {"secrets"},
 }
 MAY_USE = {

@@ -1,10 +1,11 @@
 """`knockon doctor` and `knockon completions`, in a home folder of the test's own."""
 
+import gzip
 import json
 import os
-import sqlite3
+import re
+import shutil
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -52,9 +53,13 @@ def test_a_sound_project_passes_the_gate_and_its_evidence_ages(project, gemini):
 
     project.append("app.py")
     assert diagnose(project)["evidence"].startswith("note: the newest results")
-    with closing(sqlite3.connect(project.root / ".knockon/history.db")) as db, db:
-        then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 20.5 * 86400))
-        db.execute("UPDATE runs SET about = json_set(about, '$.time', ?)", [then])
+    then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 20.5 * 86400))
+    export = project.root.with_name("runs.gz")
+    project.run("runs", "export", export)
+    dated = re.sub(r'"20\d\d-[^"]+Z"', f'"{then}"', gzip.decompress(export.read_bytes()).decode())
+    export.write_bytes(gzip.compress(dated.encode()))
+    shutil.rmtree(project.root / ".knockon")
+    project.run("runs", "import", export)
     old = "warning: the newest results are 20 days old, and 1 file changed since"
     assert old in diagnose(project)["evidence"]
     project.run("doctor", "--strict", status=1)

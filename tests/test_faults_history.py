@@ -141,7 +141,7 @@ DAMAGE = {
     "one byte": rewritten(lambda it: it[:1]),
     "cut short": rewritten(lambda it: it[: len(it) // 2]),
     "zeroed pages": rewritten(lambda it: it[:8192].ljust(len(it), b"\0")),
-    "lost table": sql("PRAGMA foreign_keys = OFF; DROP TABLE runs"),
+    "lost table": sql("PRAGMA foreign_keys = OFF; DROP TABLE evidence"),
     "lost format": sql("PRAGMA user_version = 0"),
     "negative format": sql("PRAGMA user_version = -1"),
     "another program's": lambda file: (file.unlink(), sql("CREATE TABLE birds (name)")(file)),
@@ -233,7 +233,7 @@ def test_a_read_only_checkout_answers_and_refuses_writes(recorded, state):
     recorded.write({"second.xml": junit("second"), "third.xml": junit("third")})
     # While another process has the history open, a run stays in the log, as after a crash.
     with closing(sqlite3.connect(root / HISTORY)) as other:
-        other.execute("SELECT * FROM runs").fetchall()
+        other.execute("SELECT * FROM failures").fetchall()
         recorded.run("failures", "import", "second.xml")
         crashed = root.with_name("crashed")
         recorded.spawn(["cp", "-r", ".knockon", crashed])

@@ -88,6 +88,8 @@ def test_a_filtered_run_does_not_pass_a_file(till):
         till.run("failures", "import", "junit.xml")
         return till.json("check")["verdict"]
 
+    need("go")
+    till.run("run", "--no-coverage", "--", "go", "test", "./money", "./name")
     assert verdict_after("TestTotal") == "unknown"
     assert verdict_after("TestTotal", "TestMore") == "pass"
 

@@ -178,7 +178,7 @@ def test_an_export_has_no_variables(project, way, options):
 
 @pytest.mark.parametrize("name", ["ENDINGS", "LAST_WORDS"])
 def test_plugin_and_binary_know_the_same_secret_names(name):
-    plugin = runpy.run_path(str(ROOT / "crates/runner/plugin/knockon_pytest/redaction.py"))
+    plugin = runpy.run_path(str(ROOT / "crates/runner/src/pytest/knockon_pytest/redaction.py"))
     rust = (ROOT / "crates/secrets/src/redact/named.rs").read_text(encoding="utf-8")
     [words] = re.findall(rf"const {name}: .*? = \[(.*?)\];", rust, re.DOTALL)
     assert set(re.findall(r'"(\w+)"', words)) == set(plugin[f"_{name}"])

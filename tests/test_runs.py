@@ -114,11 +114,12 @@ def test_without_runs_there_is_nothing_to_list_export_or_prune(project):
 
 def test_pruning_changes_no_answer(recorded):
     recorded.run("run", "--", "pytest")
+    recorded.run("run", "--", "pytest")
     recorded.run("run", "--", "pytest", "-k", "total")
     recorded.replace("cart.py", "sum(prices)", "sum(prices) + 1")
     recorded.run("run", "--", "pytest", "-k", "total", status=1)
     before = recorded.json("check")
-    assert recorded.json("runs", "prune") == {"pruned": 1, "kept": 3, "pruned_snapshots": 0}
+    assert recorded.json("runs", "prune") == {"pruned": 1, "kept": 4, "pruned_snapshots": 0}
     assert recorded.json("check") == before
 
 

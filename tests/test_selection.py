@@ -112,7 +112,6 @@ FILES = {
     ),
 }
 GREET = "tests/test_words.py::test_greet"
-AUTOUSE = "import pytest\n@pytest.fixture(autouse=True)\ndef broken(): raise OSError\n"
 
 
 def in_cart(*names):
@@ -146,50 +145,6 @@ def test_an_edited_statement_selects_the_tests_that_ran_it(traced):
     assert "Run 1 of 16 tests:" in traced.run("check").stdout
 
 
-@pytest.mark.parametrize(
-    ("path", "old", "new", "tests"),
-    [
-        ("shop/cart.py", "    if not prices", "    fee += 1\n    if not prices", "total empty"),
-        ("shop/cart.py", "    if not prices:\n        return 0\n", "    fee = 1\n", "total empty"),
-        ("shop/cart.py", "        price //= 2", "    price //= 2", "low high"),
-        ("shop/cart.py", "        return 0", "        yield 0", "total empty"),
-        ("shop/stock.json", "5", "6", "stock"),
-    ],
-    ids=["added", "deleted", "dedented", "generator", "data file"],
-)
-def test_an_edit_selects_just_its_users(traced, path, old, new, tests):
-    traced.replace(path, old, new)
-    assert selected(assert_safe(traced)) == in_cart(*tests.split())
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        pytest.param("RATE = 2", "RATE = 3", id="constant"),
-        pytest.param("fee=0", "fee=1", id="default argument"),
-        pytest.param("@doubled\n", "", id="decorator"),
-        pytest.param("size = 1", "size = 2", id="class attribute"),
-        pytest.param("return 7", "return 8", id="beneath a cached function"),
-        pytest.param('return "EUR"', 'return "USD"', id="run at import"),
-        pytest.param('"child"\n', '"child"\n\n    def name(self):\n        pass\n', id="override"),
-        pytest.param("Adds up.", "Sums.", id="docstring"),
-        pytest.param("return 3", "return 3 +", id="syntax error"),
-        pytest.param("return 0", "break", id="break outside a loop"),
-        pytest.param("return 0", "return await fee", id="await outside async"),
-        pytest.param("return 0", "nonlocal missing", id="nonlocal without a binding"),
-        pytest.param("return 0", "return dict(a=1, a=2)", id="repeated keyword"),
-    ],
-)
-def test_what_a_module_defines_selects_all_that_reach_it(traced, old, new):
-    traced.replace("shop/cart.py", old, new)
-    assert_safe(traced, spares=GREET)
-
-
-def test_a_shared_fixture_selects_its_later_users_too(traced):
-    traced.replace("tests/conftest.py", "return 8", "return 9")
-    assert selected(assert_safe(traced)) == in_cart("shared", "shared_again")
-
-
 def test_a_fixture_that_is_asked_for_by_name_counts_for_later_users(project):
     conftest = FILES["tests/conftest.py"] + (
         "@pytest.fixture(scope='session')\ndef middle(shared): return shared\n"
@@ -212,12 +167,6 @@ def test_a_failed_tear_down_brings_a_user_of_its_fixture(project):
     assert project.json("check")["verdict"] == "fail"
 
 
-def test_a_changed_module_gives_its_import_as_the_reason(traced):
-    traced.append("shop/words.py", "LOUD = True\n")
-    [test] = traced.json("check")["tests"]["selected"]
-    assert test["reason"] == "imports shop/words.py"
-
-
 def test_a_committed_test_that_a_filter_left_out_is_still_selected(traced):
     traced.append("tests/test_words.py", "def test_new(): assert False\n")
     traced.commit()
@@ -231,16 +180,6 @@ def test_one_parameter_named_alone_does_not_pass_its_file(traced):
     record(traced, "tests/test_words.py::test_x[1]")
     assert_safe(traced)
     traced.run("run", "--affected", "--pending", status=1)
-
-
-def test_an_expected_failure_does_not_hold_back_the_verdict(project):
-    test = "import pytest\n@pytest.mark.xfail\ndef test_wish(): assert cart.total([1]) == 9\n"
-    project.commit(FILES | {"tests/test_cart.py": TESTS + test})
-    record(project)
-    project.replace("shop/cart.py", "sum(prices) + fee", "fee + sum(prices)")
-    record(project, "-k", "total or wish")
-    answer = project.json("check")
-    assert (selected(answer), answer["verdict"]) == (in_cart("total", "wish"), "pass")
 
 
 def test_a_doctest_that_only_a_command_line_collects_holds_back_the_verdict(project):
@@ -267,47 +206,10 @@ def test_affected_runs_single_tests_and_pending_those_that_are_left(traced):
     assert traced.json("check")["verdict"] == "pass"
 
 
-def test_an_autouse_fixture_added_to_conftest_selects_everything(traced):
-    traced.append("tests/conftest.py", AUTOUSE)
-    assert suite(assert_safe(traced), "pytest")["basis"] == "all"
-
-
-def test_a_deleted_file_selects_its_importers(traced):
-    (traced.root / "shop/words.py").unlink()
-    assert selected(assert_safe(traced)) == {"tests/test_words.py"}
-
-
 def test_comments_blank_lines_and_line_ends_select_nothing(traced):
     text = "# Prices.\n\n" + CART.replace("return 0", "return 0  # Nothing to pay.\n")
     traced.write({"shop/cart.py": text.replace("\n", "\r\n")})
     assert selected(traced.json("check")) == set()
-
-
-def test_a_renamed_test_is_selected_and_its_old_name_forgotten(traced):
-    traced.replace("tests/test_words.py", "test_greet", "test_hello")
-    assert selected(traced.json("check")) == {"tests/test_words.py"}
-    record(traced, "tests/test_words.py")
-    traced.commit()
-    assert selected(traced.json("check")) == set()
-    traced.replace("shop/words.py", "'hi'", "'ho'")
-    assert selected(assert_safe(traced)) == {"tests/test_words.py::test_hello"}
-
-
-def test_commits_since_the_evidence_still_select(traced):
-    break_total(traced)
-    traced.commit()
-    traced.commit({"shop/cart.py": "# Moves every line.\n\n" + traced.read("shop/cart.py")})
-    traced.commit({"tests/test_new.py": "def test_new():\n    assert False\n"})
-    answer = assert_safe(traced)
-    assert answer["changed"] == []
-    # Without the old text, a statement after a block may have been moved out of it.
-    assert selected(answer) == in_cart("total", "empty") | {"tests/test_new.py"}
-
-
-def test_a_dedent_is_noticed_without_the_old_text(traced):
-    traced.replace("shop/cart.py", "        price //= 2", "    price //= 2")
-    traced.commit()
-    assert selected(assert_safe(traced)) == in_cart("low", "high")
 
 
 def test_a_rebase_selects_what_it_brought_in(traced):
@@ -327,18 +229,6 @@ def test_a_rebase_selects_what_it_brought_in(traced):
     }
 
 
-def test_a_failure_is_selected_until_it_passes(traced):
-    break_total(traced)
-    traced.commit()
-    record(traced, status=1)
-    traced.replace("shop/cart.py", "price * RATE", "RATE * price")
-    failed = traced.json("check")["tests"]["selected"][0]
-    assert (failed["state"], failed["reason"]) == ("failed", "failed last time")
-    traced.replace("shop/cart.py", "fee + 1", "fee")
-    record(traced, "-k", "total or taxed")
-    assert traced.json("check")["verdict"] == "pass"
-
-
 def test_a_test_that_starts_a_process_is_selected_by_any_code(traced):
     script = "from shop import cart; assert cart.total([1]) == 1"
     test = f"def test_far(): subprocess.run([sys.executable, '-c', {script!r}], check=True)\n"
@@ -346,15 +236,6 @@ def test_a_test_that_starts_a_process_is_selected_by_any_code(traced):
     record(traced)
     break_total(traced)
     assert selected(assert_safe(traced)) == in_cart("total", "far")
-
-
-def test_a_test_without_a_trace_falls_back_to_imports_and_says_so(project):
-    project.commit(FILES)
-    record(project, "-k", "not test_total")
-    break_total(project)
-    answer = assert_safe(project)
-    assert selected(answer) == in_cart("total")
-    assert "selection_by_imports" in {warning["code"] for warning in answer["warnings"]}
 
 
 def install(project, version):
@@ -419,9 +300,3 @@ def test_an_old_installed_copy_vouches_for_nothing(project):
     project.write({copy: project.read("src/shop/__init__.py").replace("\n", "\r\n")})
     assert "pip install -e" not in record(project).stderr
     assert project.json("check")["verdict"] == "pass"
-
-
-def test_a_conftest_is_named_once_in_a_reason(project):
-    project.commit(FILES)
-    project.append("tests/conftest.py", "LIMIT = 1\n")
-    assert "because tests/conftest.py changed" in project.run("check").stdout

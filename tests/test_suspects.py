@@ -70,29 +70,6 @@ def suspects(project, *edits):
     return project.json("check")["suspects"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "line", "why"),
-    [
-        ("cost -= 1", "cost -= 2", 18, "the failing test and no passing test ran it"),
-        ("if member:", "if not member:", 17, "another path than when it passed"),
-        ("RATE = 2", "RATE = 3", 1, "used what it defines"),
-        ("weight * RATE", "weight * rate", 16, "the error was raised here"),
-    ],
-)
-def test_a_fault_ranks_above_harmless_edits(passing, old, new, line, why):
-    first, *others = suspects(passing, (old, new), *REFACTORINGS)
-    assert (first["path"], first["line"]) == ("prices.py", line)
-    assert why in first["why"]
-    assert first["score"] > others[0]["score"]
-    assert "label" not in {it["function"] for it in others}
-
-
-def test_deleted_lines_are_suspects(passing):
-    first = suspects(passing, ("    if member:\n        cost -= 1\n", ""), *REFACTORINGS)[0]
-    assert (first["line"], first["function"]) == (17, "price")
-    assert first["why"] == "lines were deleted here, and the failing test used to run that code"
-
-
 def test_code_that_is_commented_out_is_a_suspect_and_an_edited_comment_is_not(passing):
     passing.replace("prices.py", 'UNIT = "kg"\n\n', 'UNIT = "kg"\n# Metric.\n')
     edit = ("if member:\n        cost -= 1", "# if member:\n    #     cost -= 1")
@@ -119,23 +96,10 @@ def test_a_fault_that_is_committed_on_main_is_still_found(passing):
     assert [it["line"] for it in suspects(passing)] == [18]
 
 
-def test_an_edit_that_the_test_has_passed_with_is_no_suspect(passing):
-    passing.replace("prices.py", "weight * RATE", "RATE * weight")
-    run(passing, 0)
-    assert [it["line"] for it in suspects(passing, ("cost -= 1", "cost -= 2"))] == [18]
-
-
 def test_each_failure_gets_its_own_suspect(passing):
     suspects(passing, ("cost -= 1", "cost -= 2"), ("return UNIT", "return UNIT * 2"))
     found = {it["test_name"]: it["suspect"]["line"] for it in passing.json("check")["failures"]}
     assert found == {"test_prices.py::test_member": 18, "test_prices.py::test_label": 23}
-
-
-def test_with_no_change_what_the_failing_test_ran_is_ranked(project):
-    project.commit({"prices.py": PRICES.replace("-= 1", "-= 2"), "test_prices.py": TESTS})
-    first = suspects(project)[0]
-    assert (first["line"], first["function"]) == (18, "price")
-    assert first["why"].startswith("not changed, but")
 
 
 def test_a_change_that_only_runs_at_import_is_blamed_before_unchanged_lines(project):

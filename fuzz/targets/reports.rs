@@ -7,14 +7,15 @@ mod patch;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use knockon_coverage::Report;
-use knockon_failures::{Project, Registered, RunFile};
+use knockon_failures::{Project, Registered};
+use knockon_runner::pytest::RunFile;
 use knockon_model::{
-    Files, LineSet, MAX_LINE, MemoryFiles, Progress, RepoPath, ReportKind, Suites, TestResult, text,
+    Files, LineSet, MAX_LINE, MemoryFiles, Progress, RepoPath, Suites, TestResult, text,
 };
 use knockon_paths::PathMatcher;
 use knockon_runner::{OutputFilter, Request};
@@ -36,7 +37,7 @@ static FILES: LazyLock<MemoryFiles> = LazyLock::new(|| {
 });
 static MATCHER: LazyLock<PathMatcher> = LazyLock::new(|| PathMatcher::new(FILES.tree(), "/app"));
 static SCRATCH: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
-static GO_OUTPUT: LazyLock<OutputFilter> = LazyLock::new(|| {
+static GO_OUTPUT: LazyLock<Arc<dyn OutputFilter>> = LazyLock::new(|| {
     let request = Request {
         command: &["go".into(), "test".into()],
         cwd: Path::new("/app"),
@@ -46,7 +47,7 @@ static GO_OUTPUT: LazyLock<OutputFilter> = LazyLock::new(|| {
         scratch: SCRATCH.path(),
         coverage: false,
     };
-    knockon_runner::prepare(request).unwrap().stdout.unwrap()
+    knockon_runner::instrument(&request).unwrap().0.stdout.unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -74,19 +75,20 @@ fn coverage(bytes: &[u8], project: &Project) {
 }
 
 fn results(bytes: &[u8], project: &Project) {
-    for kind in [ReportKind::Junit, ReportKind::JestJson, ReportKind::GoEvents] {
-        if let Ok(report) = knockon_failures::read_results(kind, "report", bytes, project) {
-            assert!(!report.results.is_empty());
-            can_be_stored(&report.results);
+    for runner in knockon_runner::RUNNERS {
+        if let Ok(results) = runner.read(&mut &*bytes, project) {
+            assert!(!results.is_empty());
+            can_be_stored(&results);
         }
     }
     if let Ok(Some(run)) = RunFile::parse("run", bytes) {
         can_be_stored(&run.results(project));
         run.traces(project);
+        run.lists(project);
     }
     // The filter writes a file, and passes on whatever is no event.
     if bytes.starts_with(b"{") {
-        GO_OUTPUT.copy(bytes, io::sink()).unwrap();
+        GO_OUTPUT.copy(&mut &*bytes, &mut io::sink()).unwrap();
     }
 }
 

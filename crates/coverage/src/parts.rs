@@ -64,7 +64,6 @@ mod tests {
     use std::io::Cursor;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -86,8 +85,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn parts_agree_with_one_pass(
             text in "(SF:[a-c]\r?\n(DA:[1-9],[01]\n){0,4}(LF:1\n)?(end_of_record\n)?){1,8}(DA:x\n)?",

@@ -120,13 +120,10 @@ fn mark_breaks(block: &[u8; 64]) -> u64 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn line_breaks_agree_with_memchr(text in "[a\nÊ]{0,200}") {
             let bytes = text.as_bytes();

@@ -7,7 +7,6 @@ use knockon_coverage::{CoverageError, Report};
 use knockon_model::{Explain, Files, MemoryFiles, Progress};
 use knockon_paths::PathMatcher;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn read(input: impl Read) -> Result<Report, CoverageError> {
     Report::read("report", input, &Progress::default())
@@ -67,7 +66,7 @@ fn sample() -> [String; 7] {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
+    #![proptest_config(ProptestConfig { ..ProptestConfig::with_cases(64) })]
 
     #[test]
     fn every_format_gives_the_same_lines(

@@ -5,7 +5,6 @@ use knockon_coverage::{CoverageError, Report};
 use knockon_model::{Coverage, Files, MemoryFiles, Progress};
 use knockon_paths::PathMatcher;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const CLEAN: &str = "SF:é.c\nDA:1,1\nDA:2,0\nend_of_record\nSF:b.c\nDA:3,7\nend_of_record\n";
 
@@ -93,7 +92,7 @@ fn records_that_span_buffers_are_read_and_counted() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
+    #![proptest_config(ProptestConfig { ..ProptestConfig::with_cases(64) })]
 
     #[test]
     fn a_line_is_covered_if_any_record_covers_it(

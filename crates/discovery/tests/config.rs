@@ -8,7 +8,6 @@ use knockon_discovery::clients::{CLIENTS, Os, Places};
 use knockon_discovery::config::{self, Configs};
 use knockon_discovery::{Launch, Target};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -182,8 +181,6 @@ fn any_entry() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
     #[test]
     fn no_entry_hides_its_neighbour(entry in any_entry(), os in prop::sample::select(vec![Os::Linux, Os::Windows])) {
         let servers = json!({"odd": entry, "good": {"command": "a"}});

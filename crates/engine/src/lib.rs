@@ -5,8 +5,10 @@
 
 mod contents;
 mod error;
+mod history;
 mod included;
 mod input;
+mod left_runs;
 mod markdown;
 mod operation;
 pub mod ops;
@@ -15,15 +17,12 @@ mod pulse;
 pub mod readable;
 pub mod registry;
 mod reports;
-mod run_files;
 mod schema;
 mod snapshot;
-mod traces;
 mod workspace;
 
 pub use error::{Error, Result, now};
 pub use knockon_runner::quote;
 pub use paging::{Answer, Page, Ranked};
 pub use pulse::Pulse;
-pub use traces::Traced;
 pub use workspace::{Call, Door, Workspace};

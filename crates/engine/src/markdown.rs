@@ -33,13 +33,12 @@ fn ends(text: &str, bytes: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
+    use proptest::test_runner::Config;
 
     use super::*;
 
     proptest! {
         #![proptest_config(Config {
-            rng_seed: RngSeed::Fixed(7),
             failure_persistence: None,
             ..Config::default()
         })]

@@ -10,8 +10,8 @@ use knockon_repo::Git;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
+use crate::left_runs::LEFT_RUNS;
 use crate::ops::coverage::usual_report_paths;
-use crate::run_files::LEFT_RUNS;
 use crate::workspace::HISTORY;
 use crate::{Call, Door, Workspace};
 

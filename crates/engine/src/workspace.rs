@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use knockon_graph::Cache;
-use knockon_model::{Progress, Settings};
+use knockon_model::{Evidence, Progress, Settings};
 use knockon_repo::Root;
 use knockon_store::Store;
 
@@ -23,6 +23,8 @@ pub struct Workspace {
     pub(crate) imports: Mutex<Option<Cache>>,
     pub(crate) contents: Mutex<Option<Contents>>,
     pub(crate) reports: Mutex<ParsedReports>,
+    /// With the digest that the history gave for it.
+    pub(crate) evidence: Mutex<Option<(i64, Arc<Evidence>)>>,
     worktrees: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
 }
 
@@ -82,6 +84,7 @@ impl Workspace {
             imports: Mutex::default(),
             contents: Mutex::default(),
             reports: Mutex::default(),
+            evidence: Mutex::default(),
             worktrees: Mutex::default(),
         }
     }

@@ -8,7 +8,6 @@ use knockon_graph::{Cache, build};
 use knockon_model::{Files, Progress, Settings, Stamp, Tree};
 use knockon_repo::{Checkout, Root, config};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 // Most texts of a list have one size, so that only a clock or the content tells them apart.
 const PYTHON: &[&str] = &[
@@ -121,7 +120,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 24, max_shrink_iters: 200, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_cached_graph_equals_a_cold_one(rounds in prop::collection::vec(prop::collection::vec(step(), 1..4), 1..20)) {

@@ -4,16 +4,14 @@
 //! [`Files`]. It reads the environment only to mask its secrets, and knows nothing of history
 //! or of the import graph.
 
-mod clean;
+pub mod clean;
 mod failure;
 mod grouping;
 mod junit;
-mod naming;
+pub mod naming;
 pub mod principles;
 mod quoted_source;
 mod registered;
-mod results;
-mod run_file;
 mod shown_secrets;
 mod traceback;
 
@@ -22,10 +20,10 @@ use knockon_paths::PathMatcher;
 
 pub use failure::read_failure;
 pub use grouping::{group_id, id_of, pattern};
-pub use junit::{ReportError, ReportFault, TestReport, read_junit};
+pub use junit::{
+    ReportError, ReportFault, TestReport, append, document, named_results, read_junit,
+};
 pub use registered::{Registered, read_registered};
-pub use results::read_results;
-pub use run_file::{AppliedSelection, RunFile, RunFileError, RunFileFault};
 pub use shown_secrets::without_environment;
 
 /// The project that a report or a traceback speaks of.

@@ -9,7 +9,7 @@ use knockon_model::{Frame, MemoryFiles, Outcome, TestResult};
 use knockon_paths::PathMatcher;
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -100,7 +100,6 @@ fn a_pass_has_the_id_that_the_failure_had() {
 proptest! {
     #![proptest_config(Config {
         cases: 40,
-        rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Config::default()
     })]

@@ -4,7 +4,7 @@ use knockon_failures::{Project, ReportError, ReportFault, read_failure, read_jun
 use knockon_model::{Files, MemoryFiles, TestResult};
 use knockon_paths::PathMatcher;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 
 fn in_project<T>(act: impl FnOnce(&Project) -> T) -> T {
     let files = MemoryFiles::new([("src/a.py", "")]);
@@ -84,7 +84,6 @@ const PIECES: &[&str] = &[
 proptest! {
     #![proptest_config(Config {
         cases: 3000,
-        rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Config::default()
     })]

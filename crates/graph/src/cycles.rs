@@ -106,7 +106,6 @@ fn shortest_cycle(next: &[Vec<usize>]) -> (Vec<usize>, bool) {
 mod tests {
     use knockon_model::RepoPath;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -141,7 +140,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { ..Default::default() })]
 
         #[test]
         fn groups_and_examples_agree_with_a_search_from_every_file(

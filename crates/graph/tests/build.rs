@@ -3,7 +3,6 @@
 use knockon_graph::{Cache, Graph, build};
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath, Settings};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const MANIFEST: &str = "[package]\nname = \"a\"\nedition = \"2021\"\n";
 
@@ -102,8 +101,6 @@ fn deep_nesting_is_skipped_with_a_reason() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
     #[test]
     fn any_tokens_leave_a_module_tied_to_its_crate(
         noise in r#"((mod|use|as|b|self|super|crate|::|[{}()\[\];,*#!$"é]|include!|path =) ){0,30}"#

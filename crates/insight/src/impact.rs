@@ -1,34 +1,134 @@
-//! The files that a change affects.
+//! Whether what changed since an earlier state touches a test: by its trace, or else by imports.
 
-use knockon_model::{FileId, RepoPath};
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::rc::Rc;
 
-use crate::Project;
+use knockon_model::{FileId, RecordedResult, RunNumber};
+use rustc_hash::FxHashMap;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Affected {
-    pub path: RepoPath,
-    /// The number of imports between it and the nearest changed file.
-    pub distance: u32,
-    /// The next file on the way there.
-    pub via: RepoPath,
+use crate::differences::{ChangeContext, Differences, Since};
+use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
+use crate::reason::Reason;
+use crate::traces::{TraceImpact, TraceReader};
+
+/// Works out each impact when it is first asked for, since most older runs are never asked about.
+pub(crate) struct Impacts<'a> {
+    pub context: ChangeContext<'a>,
+    pub differences: Differences<'a>,
+    uses: HiddenUses<'a>,
+    reader: TraceReader<'a>,
+    of_files: Memo<ChangedFiles, ImportImpact<'a>>,
+    by_imports: Memo<Since, ImportImpact<'a>>,
+    by_traces: Memo<(Since, RunNumber), TraceImpact<'a>>,
 }
 
-/// Whatever imports a changed file, directly or not: nearest first, then by path.
-pub fn affected(project: Project<'_>, changed: &[FileId]) -> Vec<Affected> {
-    let tree = project.tree();
-    let reach = project.graph.reach_dependents(changed.iter().copied());
-    let is_shown = |file| !project.files.settings().excludes(tree.path(file));
-    let mut found: Vec<_> =
-        reach.iter().filter(|&(file, step)| step.distance > 0 && is_shown(file)).collect();
-    found.sort_unstable_by_key(|&(file, step)| (step.distance, file));
-    found
-        .into_iter()
-        .map(|(file, step)| Affected {
-            path: tree.path(file).clone(),
-            distance: step.distance,
-            via: tree.path(step.via).clone(),
+impl<'a> Impacts<'a> {
+    pub fn new(context: ChangeContext<'a>) -> Self {
+        Self {
+            context,
+            differences: Differences::new(context),
+            uses: HiddenUses::new(context.project),
+            reader: TraceReader::new(context.project, context.evidence),
+            of_files: Memo::default(),
+            by_imports: Memo::default(),
+            by_traces: Memo::default(),
+        }
+    }
+
+    /// Why the test that had this result is touched. `file` is its own, if that is known.
+    pub fn on_result(
+        &self,
+        since: Since,
+        file: Option<FileId>,
+        result: &RecordedResult,
+    ) -> Option<Reason> {
+        let by_trace = result.trace.as_ref().and_then(|trace| {
+            let impact = self.by_traces(since, result.run);
+            let whole = file.and_then(|file| self.in_any_suite(&impact.by_imports, file));
+            whole.or_else(|| self.reader.on_trace(&self.differences, &impact, trace))
+        });
+        if by_trace.is_some() || self.goes_by_trace(file, result) {
+            return by_trace;
+        }
+        let impact = self.by_imports(since);
+        match file.filter(|file| self.context.project.is_in_a_suite(*file)) {
+            Some(file) => self.in_any_suite(&impact, file),
+            // What loads it is not known.
+            None => impact.matters.then_some(Reason::Changed),
+        }
+    }
+
+    /// Whether the result's trace shows all that can touch its test.
+    pub fn goes_by_trace(&self, file: Option<FileId>, result: &RecordedResult) -> bool {
+        result.trace.as_ref().is_some_and(|trace| trace.trusted)
+            && file.is_none_or(|file| self.can_be_traced(file))
+    }
+
+    /// A browser reaches the code through a server, which no trace follows.
+    fn can_be_traced(&self, file: FileId) -> bool {
+        !self.context.project.drives_browser(file) && !self.context.project.always_runs(file)
+    }
+
+    /// Why a test file is touched as a whole, so that it may have other tests than `run` found.
+    pub fn on_test_file(
+        &self,
+        since: Since,
+        file: FileId,
+        run: Option<RunNumber>,
+    ) -> Option<Reason> {
+        let impact = self.for_files(since, run.filter(|_| self.can_be_traced(file)));
+        match self.context.project.is_in_a_suite(file) {
+            true => self.in_any_suite(&impact, file),
+            false => impact.on_file(file),
+        }
+    }
+
+    /// Less is reached where the traces of `run` account for some of the changed files.
+    pub fn for_files(&self, since: Since, run: Option<RunNumber>) -> Rc<ImportImpact<'a>> {
+        match run.filter(|run| self.context.evidence.runs[run].tracing.is_some()) {
+            Some(run) => self.by_traces(since, run).by_imports.clone(),
+            None => self.by_imports(since),
+        }
+    }
+
+    pub fn by_imports(&self, since: Since) -> Rc<ImportImpact<'a>> {
+        self.by_imports.get(&since, || {
+            self.of_files(&self.differences.files(since).into_iter().map(|it| (it, None)).collect())
         })
-        .collect()
+    }
+
+    fn by_traces(&self, since: Since, run: RunNumber) -> Rc<TraceImpact<'a>> {
+        self.by_traces.get(&(since, run), || {
+            let sources = (&self.differences, &self.uses);
+            Rc::new(self.reader.impact(sources, since, run, |files| self.of_files(files)))
+        })
+    }
+
+    fn of_files(&self, changed: &ChangedFiles) -> Rc<ImportImpact<'a>> {
+        self.of_files.get(changed, || Rc::new(ImportImpact::of(&self.uses, changed)))
+    }
+
+    fn in_any_suite(&self, impact: &ImportImpact<'a>, file: FileId) -> Option<Reason> {
+        self.context.project.suites_of(file).find_map(|suite| impact.on_test_file(suite, file))
+    }
+}
+
+struct Memo<K, V>(RefCell<FxHashMap<K, Rc<V>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, V> Memo<K, V> {
+    fn get(&self, key: &K, make: impl FnOnce() -> Rc<V>) -> Rc<V> {
+        let known = self.0.borrow().get(key).cloned();
+        known.unwrap_or_else(|| {
+            let value = make();
+            self.0.borrow_mut().insert(key.clone(), value.clone());
+            value
+        })
+    }
 }

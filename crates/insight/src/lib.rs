@@ -3,45 +3,31 @@
 //!
 //! Values in, values out. This crate knows nothing of git, the history or any door.
 
-mod by_name;
-mod choice;
-mod exclusion;
+mod affected;
+mod differences;
+mod edits;
+mod file_role;
 mod ignored;
 mod impact;
-mod kind;
+mod imports;
 mod patch;
+mod project;
+mod reason;
 mod selection;
 mod source;
-mod states;
 mod suspects;
-mod traced;
-mod trail;
-mod unread;
-mod widening;
+mod traces;
+mod validity;
 
-use knockon_graph::Graph;
-use knockon_model::{Files, Suites, Tree};
-
-pub use choice::{Choice, Choices, Chosen, ChosenFile, Grounds, choose};
-pub use impact::{Affected, affected};
-pub use kind::is_by_product;
+pub use affected::{Affected, affected};
+pub use differences::{ChangeContext, missing_files};
+pub use file_role::is_by_product;
 pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
-pub use selection::{Basis, Pick, Selection, select};
+pub use project::Project;
+pub use reason::Reason;
+pub use selection::{
+    Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict, select,
+};
 pub use source::ChangedSource;
-pub use states::{Knowledge, TestState, Verdict};
-pub use suspects::{CarriedRun, Case, Inquiry, Sighting, Suspect, Suspects, Witness, suspects};
-pub use traced::{Delta, Difference, Edits, Findings, Recorded, Version};
-
-/// A project's files with their graph and suites, all of one tree.
-#[derive(Clone, Copy)]
-pub struct Project<'a> {
-    pub files: &'a dyn Files,
-    pub graph: &'a Graph,
-    pub suites: &'a Suites,
-}
-
-impl<'a> Project<'a> {
-    pub fn tree(&self) -> &'a Tree {
-        self.files.tree()
-    }
-}
+pub use suspects::{FailureContext, Suspect, Suspects, suspects};
+pub use validity::TestState;

@@ -3,8 +3,8 @@
 use knockon_model::{Change, FileCoverage, Language, LineSet, Outline, Span, Status};
 
 use crate::Project;
+use crate::file_role::FileRole;
 use crate::ignored::ignored_lines;
-use crate::kind::Kind;
 
 /// A changed file of code that still exists.
 #[derive(Debug)]
@@ -23,17 +23,17 @@ pub struct ChangedSource<'a> {
 impl<'a> ChangedSource<'a> {
     /// `None` for a file that is gone, or is not code.
     pub fn read(project: Project<'_>, change: &'a Change) -> Option<Self> {
-        let kind = Kind::of(&change.path, project.tree());
-        Self::of_kind(project, change, Some(kind).filter(|kind| is_code(*kind))?)
+        let role = FileRole::of(&change.path, project.tree());
+        Self::of_kind(project, change, Some(role).filter(|role| is_code(*role))?)
     }
 
     /// A file that [`Self::read`] passes over, for when a report measures it: a header, a template.
     pub fn read_other(project: Project<'_>, change: &'a Change) -> Option<Self> {
-        let kind = Kind::of(&change.path, project.tree());
-        Self::of_kind(project, change, Some(kind).filter(|kind| !is_code(*kind))?)
+        let role = FileRole::of(&change.path, project.tree());
+        Self::of_kind(project, change, Some(role).filter(|role| !is_code(*role))?)
     }
 
-    fn of_kind(project: Project<'_>, change: &'a Change, kind: Kind) -> Option<Self> {
+    fn of_kind(project: Project<'_>, change: &'a Change, role: FileRole) -> Option<Self> {
         let tree = project.tree();
         if tree.is_ghost(tree.id(&change.path)?) {
             return None;
@@ -50,10 +50,12 @@ impl<'a> ChangedSource<'a> {
         };
         let outline = knockon_syntax::outline(&change.path, &text);
         let code = changed_lines(change, &text).intersection(
-            &outline.as_ref().map_or_else(|| written(&text, kind), |it| it.code_lines.clone()),
+            &outline.as_ref().map_or_else(|| written(&text, role), |it| it.code_lines.clone()),
         );
-        let ignored = match (kind, &outline) {
-            (Kind::Source(ecosystem), Some(outline)) => ignored_lines(ecosystem, &text, outline),
+        let ignored = match (role, &outline) {
+            (FileRole::Source(ecosystem), Some(outline)) => {
+                ignored_lines(ecosystem, &text, outline)
+            }
             _ => LineSet::default(),
         };
         // No tool counts more lines than this, whichever ends it takes for one.
@@ -112,8 +114,8 @@ fn changed_lines(change: &Change, text: &str) -> LineSet {
     }
 }
 
-fn is_code(kind: Kind) -> bool {
-    matches!(kind, Kind::Source(_) | Kind::OtherLanguage)
+fn is_code(role: FileRole) -> bool {
+    matches!(role, FileRole::Source(_) | FileRole::OtherLanguage)
 }
 
 /// Finds the innermost of `spans` around each of a rising series of lines.
@@ -130,11 +132,11 @@ fn innermost(spans: &[Span]) -> impl FnMut(u32) -> Option<Span> {
 }
 
 /// The lines that are not blank or, in a language without an outline, a comment in the style of C.
-fn written(text: &str, kind: Kind) -> LineSet {
+fn written(text: &str, role: FileRole) -> LineSet {
     let mut in_comment = false;
     let mut holds_code = |line: &str| {
         let mut rest = line.trim();
-        if kind != Kind::OtherLanguage {
+        if role != FileRole::OtherLanguage {
             return !rest.is_empty();
         }
         if in_comment || rest.starts_with("/*") {

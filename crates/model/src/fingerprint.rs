@@ -77,7 +77,6 @@ impl LineMap {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -94,8 +93,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn each_new_line_is_edited_or_comes_from_one_equal_old_line(
             old in prop::collection::vec(0..6u32, 0..30),

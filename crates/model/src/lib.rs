@@ -5,6 +5,7 @@
 mod artifact_settings;
 mod change;
 mod coverage;
+mod evidence;
 mod explain;
 mod files;
 mod fingerprint;
@@ -17,8 +18,8 @@ pub mod path;
 mod percent;
 mod progress;
 mod record;
-mod report_kind;
 mod run;
+mod scope;
 mod settings;
 mod shape;
 mod suite;
@@ -30,6 +31,10 @@ mod whole;
 pub use artifact_settings::{ArtifactSettings, Conflict};
 pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
+pub use evidence::{
+    Evidence, Measurement, NumberSet, RecordedResult, RecordedRun, RecordedTest, RecordedTrace,
+    RunNumber, RunTracing, SeenIn, Versions,
+};
 pub use explain::{Explain, Warning};
 pub use files::{Files, MemoryFiles, Stamp};
 pub use fingerprint::{LineHashes, LineMap};
@@ -41,12 +46,12 @@ pub use outline::{Function, Outline, Span};
 pub use path::RepoPath;
 pub use percent::Percent;
 pub use progress::Progress;
-pub use record::{FailureRecord, FailureStatus, LatestResult, Note, Trail};
-pub use report_kind::ReportKind;
+pub use record::{FailureRecord, FailureStatus, Note, Trail};
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
+pub use scope::{Filter, Scope, TestList};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
 pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
-pub use traces::{Context, ContextKind, TestTrace, TracedRun, Traces};
+pub use traces::{Context, ContextKind, ContextPool, TestTrace, Traces, lines_by_file};
 pub use tree::{FileId, Tree};
 pub use whole::{Shards, WholeRun};

@@ -23,6 +23,35 @@ impl TestId {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The part before the names: the file's path, or a class name where no file was found.
+    pub fn file(&self) -> &str {
+        self.0.split_once("::").map_or(&self.0, |(file, _)| file)
+    }
+
+    /// Whether it stands for a whole file, such as one that could not be collected.
+    pub fn is_file(&self) -> bool {
+        self.file() == self.0
+    }
+
+    /// The test's own name, without file, groups, parameters or the number of a repeat.
+    pub fn name(&self) -> &str {
+        let id = self.without_parameters();
+        id.rsplit("::").next().and_then(|name| name.rsplit(" > ").next()).unwrap_or(id)
+    }
+
+    /// What all the cases of one test function have in common.
+    pub fn without_parameters(&self) -> &str {
+        let (id, names) = (self.without_repeat(), self.file().len());
+        let start = id.get(names..).and_then(|it| it.find('[')).filter(|_| id.ends_with(']'));
+        start.map_or(id, |start| &id[..names + start])
+    }
+
+    /// The id as its runner knows it, without the `#2` that tells it from an earlier one.
+    pub fn without_repeat(&self) -> &str {
+        let repeat = self.0.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
+        repeat.map_or(&self.0, |(id, _)| id)
+    }
 }
 
 impl fmt::Display for TestId {

@@ -170,7 +170,6 @@ impl<'de> Deserialize<'de> for RepoPath {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -197,8 +196,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn parsed_paths_are_normal_and_survive_json(text in "[ab./\\\\ é]{0,16}") {
             if let Some(path) = RepoPath::parse(&text) {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, RepoPath, TestId};
+use crate::{Failure, RepoPath, RunNumber, TestId};
 
 /// One test's failure under one label. It keeps its id when it resolves and returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +38,9 @@ pub struct Trail {
     /// It has both passed and failed on the same content.
     pub flaky: bool,
     /// The store's number for the run in which it last failed.
-    pub failed_in: i64,
+    pub failed_in: RunNumber,
     /// Likewise for the last pass before that, if one was recorded.
-    pub passed_in: Option<i64>,
+    pub passed_in: Option<RunNumber>,
 }
 
 /// What was found at one debugging step. A step that is revisited gets a further note.
@@ -72,15 +72,4 @@ pub enum FailureStatus {
     New,
     InProgress,
     Resolved,
-}
-
-/// The last word on one test under one label.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LatestResult {
-    pub test: TestId,
-    pub file: Option<RepoPath>,
-    pub label: String,
-    pub outcome: crate::Outcome,
-    /// The store's number for the run.
-    pub run: i64,
 }

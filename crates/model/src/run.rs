@@ -1,15 +1,16 @@
 //! Evidence, and the content that it was gathered from.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Outcome, RepoPath, TestResult};
+use crate::{Outcome, RepoPath, Scope, TestResult};
 
 /// Where a set of results came from. A run never changes once it is recorded.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
     /// Unique across machines.
     pub id: String,
@@ -19,8 +20,13 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started: Option<Timestamp>,
     pub commit: Option<String>,
+    /// The branch that was checked out. Its results are kept for as long as it exists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     /// Names the environment. Only a pass under the same label resolves a failure.
     pub label: String,
+    #[serde(default)]
+    pub scope: Scope,
     /// False if it was cut short.
     pub complete: bool,
     /// The content was not seen while the tests ran, but taken from the files at import.
@@ -42,6 +48,11 @@ impl Run {
     /// on old code can end after a quick one on new code.
     pub fn content_time(&self) -> Timestamp {
         self.started.map_or(self.time, |started| started.min(self.time))
+    }
+
+    /// Whether it was cut short with no failing test to show for it.
+    pub fn has_crashed(&self) -> bool {
+        !self.complete && self.counts.failed == 0
     }
 }
 
@@ -80,7 +91,7 @@ impl Counts {
 }
 
 /// Identifies a file's content, whatever its line ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ContentId(pub u64);
 
@@ -109,6 +120,17 @@ impl Manifest {
     pub fn get(&self, path: &str) -> Option<ContentId> {
         let at = self.0.binary_search_by(|(known, _)| known.as_str().cmp(path)).ok()?;
         Some(self.0[at].1)
+    }
+
+    /// Equal for equal content, apart from `reports`. `None` if some content is not known.
+    pub fn digest(&self, reports: &BTreeSet<RepoPath>) -> Option<u64> {
+        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        for (path, content) in self.0.iter().filter(|(path, _)| !reports.contains(path)) {
+            (*content != ContentId::UNKNOWN).then_some(())?;
+            hasher.update(path.as_bytes());
+            hasher.update(&content.0.to_le_bytes());
+        }
+        Some(hasher.digest())
     }
 
     /// The paths that were added, removed or edited between the two.

@@ -1,8 +1,5 @@
 //! Test suites.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::{Ecosystem, FileId, RepoPath, Warning};
 
 /// Every suite of a project. File ids belong to the tree that was searched.
@@ -65,33 +62,27 @@ pub struct SuiteInput {
     pub role: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Runner {
-    Pytest,
-    Vitest,
-    Jest,
-    /// `node --test`.
-    Node,
-    /// A package's `test` script, with a runner that knockon cannot give a list of files.
-    Script,
-    /// `cargo test`.
-    Cargo,
-    /// `go test`.
-    Go,
-    /// A suite that drives a browser, such as Playwright's.
-    Browser,
+/// Identifies a test runner. The runner crate defines them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Runner {
+    /// As answers show it: `pytest`, `vitest`.
+    pub name: &'static str,
+    pub ecosystem: Ecosystem,
 }
 
-impl Runner {
-    pub fn ecosystem(self) -> Ecosystem {
-        match self {
-            Self::Pytest => Ecosystem::Python,
-            Self::Vitest | Self::Jest | Self::Node | Self::Script | Self::Browser => {
-                Ecosystem::Node
-            }
-            Self::Cargo => Ecosystem::Cargo,
-            Self::Go => Ecosystem::Go,
+impl Suite {
+    /// Named after its runner, and with no tests yet.
+    pub fn new(runner: Runner, cwd: RepoPath, launcher: Vec<String>) -> Self {
+        Self {
+            name: runner.name.to_owned(),
+            runner,
+            cwd,
+            launcher,
+            tests: Vec::new(),
+            inputs: Vec::new(),
+            blind: false,
+            prunes_snapshots: false,
+            parts: Vec::new(),
         }
     }
 }

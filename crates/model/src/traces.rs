@@ -1,10 +1,10 @@
 //! What each test of a run did.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LineSet, Manifest, RepoPath, Run, TestId, TestResult};
+use crate::{LineSet, RepoPath, TestId};
 
 /// What the tests of one run did. Line numbers are those of the run's manifest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,10 +12,6 @@ pub struct Traces {
     pub files: Vec<RepoPath>,
     pub contexts: Vec<Context>,
     pub tests: Vec<TestTrace>,
-    /// Every test that was collected, before `-k`, `-m` or a selection left any out.
-    pub collected: Vec<TestId>,
-    /// Files that were named with `::`, so that `collected` may lack some of their tests.
-    pub partly_collected: Vec<RepoPath>,
     /// A digest of the interpreter's version and the installed distributions.
     pub packages: Option<u64>,
 }
@@ -65,30 +61,14 @@ pub struct TestTrace {
     pub trusted: bool,
 }
 
-/// A recorded run with traces.
-#[derive(Clone, Debug)]
-pub struct TracedRun {
-    /// The store's number for it.
-    pub number: i64,
-    pub run: Run,
-    pub manifest: Manifest,
-    pub traces: Traces,
-    pub results: Vec<TestResult>,
-    /// The tests that no later run under its label has traced.
-    pub current: BTreeSet<TestId>,
-}
-
 impl Traces {
     /// Joins the traces of processes that ran on the same content. Equal contexts are kept once,
     /// and a test that ran in several did all that any of them saw.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut all = Self::default();
-        let (mut files, mut contexts, mut tests) = (HashMap::new(), HashMap::new(), HashMap::new());
+        let (mut pool, mut tests) = (ContextPool::default(), HashMap::new());
         for (index, part) in parts.into_iter().enumerate() {
-            let file_at: Vec<u32> =
-                part.files.into_iter().map(|file| intern(&mut files, file)).collect();
-            let renumbered = part.contexts.into_iter().map(|it| it.renumbered(&file_at));
-            let context_at: Vec<u32> = renumbered.map(|it| intern(&mut contexts, it)).collect();
+            let context_at = pool.add(&part.files, &part.contexts);
             for mut test in part.tests {
                 test.contexts.iter_mut().for_each(|at| *at = context_at[*at as usize]);
                 match all.tests.get_mut(intern(&mut tests, test.id.clone()) as usize) {
@@ -96,15 +76,10 @@ impl Traces {
                     None => all.tests.push(test),
                 }
             }
-            all.collected.extend(part.collected);
-            all.partly_collected.extend(part.partly_collected);
             all.packages = part.packages.filter(|_| index == 0 || all.packages == part.packages);
         }
-        let mut seen = HashSet::new();
-        all.collected.retain(|id| seen.insert(id.clone()));
-        all.partly_collected.sort();
-        all.partly_collected.dedup();
-        Self { files: in_order(files), contexts: in_order(contexts), ..all }
+        let (files, contexts) = pool.finish();
+        Self { files, contexts, ..all }
     }
 
     /// Whether every index leads somewhere. Traces from outside are checked before any is followed.
@@ -119,15 +94,55 @@ impl Traces {
     pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
         self.files.iter().chain(self.tests.iter().map(|test| &test.file))
     }
+}
 
-    /// The contexts that `test` lists.
-    pub fn contexts_of<'a>(&'a self, test: &'a TestTrace) -> impl Iterator<Item = &'a Context> {
-        test.contexts.iter().map(|at| &self.contexts[*at as usize])
+/// Gathers contexts from several sources, and keeps each context and each file once.
+#[derive(Default)]
+pub struct ContextPool {
+    files: HashMap<RepoPath, u32>,
+    contexts: HashMap<Context, u32>,
+}
+
+impl ContextPool {
+    /// Gives the index in the pool of each of `contexts`, which refer to `files`.
+    pub fn add<'a>(
+        &mut self,
+        files: &[RepoPath],
+        contexts: impl IntoIterator<Item = &'a Context>,
+    ) -> Vec<u32> {
+        let mut file_at = vec![None; files.len()];
+        let add = |context: &Context| {
+            let context = context.renumbered(|old| {
+                let new = || intern(&mut self.files, files[old as usize].clone());
+                *file_at[old as usize].get_or_insert_with(new)
+            });
+            intern(&mut self.contexts, context)
+        };
+        contexts.into_iter().map(add).collect()
+    }
+
+    pub fn finish(self) -> (Vec<RepoPath>, Vec<Context>) {
+        (in_order(self.files), in_order(self.contexts))
     }
 }
 
+/// All the lines that `contexts` ran, by the index of their file.
+pub fn lines_by_file<'a>(contexts: impl Iterator<Item = &'a Context>) -> HashMap<u32, LineSet> {
+    let mut ranges = HashMap::<_, Vec<_>>::new();
+    for (file, lines) in contexts.flat_map(|context| &context.lines) {
+        ranges.entry(*file).or_default().extend_from_slice(lines.ranges());
+    }
+    ranges.into_iter().map(|(file, ranges)| (file, LineSet::from_ranges(ranges))).collect()
+}
+
 impl Context {
-    fn files(&self) -> impl Iterator<Item = u32> {
+    /// Whether it counts for tests that do not list it.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.kind, ContextKind::Import(_) | ContextKind::Cached(_) | ContextKind::Everyone)
+    }
+
+    /// The indexes of the files that it names. Some repeat.
+    pub fn files(&self) -> impl Iterator<Item = u32> {
         let own = match self.kind {
             ContextKind::Import(file) | ContextKind::Cached(file) => Some(file),
             _ => None,
@@ -135,17 +150,19 @@ impl Context {
         self.lines.iter().map(|(file, _)| *file).chain(self.opened.iter().copied()).chain(own)
     }
 
-    fn renumbered(mut self, file_at: &[u32]) -> Self {
-        let own = match &mut self.kind {
+    /// The same context for another list of files.
+    pub fn renumbered(&self, mut new_index: impl FnMut(u32) -> u32) -> Self {
+        let mut context = self.clone();
+        let own = match &mut context.kind {
             ContextKind::Import(file) | ContextKind::Cached(file) => Some(file),
             _ => None,
         };
-        let ran = self.lines.iter_mut().map(|(file, _)| file);
-        ran.chain(&mut self.opened).chain(own).for_each(|at| *at = file_at[*at as usize]);
-        self.lines.sort_by_key(|(file, _)| *file);
-        self.opened.sort_unstable();
-        self.listed.sort();
-        self
+        let ran = context.lines.iter_mut().map(|(file, _)| file);
+        ran.chain(&mut context.opened).chain(own).for_each(|at| *at = new_index(*at));
+        context.lines.sort_by_key(|(file, _)| *file);
+        context.opened.sort_unstable();
+        context.listed.sort();
+        context
     }
 }
 

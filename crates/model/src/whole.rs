@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Run;
+use crate::{Filter, Run, Scope};
 
 /// A run, or the shards of one split taken as one run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -28,7 +28,8 @@ pub struct Shards {
 
 impl WholeRun {
     /// Newest first. A shard that was run again counts by its newest try.
-    pub fn all(mut runs: Vec<Run>) -> Vec<Self> {
+    pub fn all<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<Self> {
+        let mut runs: Vec<Run> = runs.into_iter().cloned().collect();
         runs.sort_by_key(|run| run.time);
         let (mut all, mut splits) = (Vec::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
         for run in runs {
@@ -54,6 +55,12 @@ impl WholeRun {
             reports: parts.values().flat_map(|run| run.reports.clone()).collect(),
             started: parts.values().map(|run| run.started).min().flatten(),
             shard: None,
+            scope: match &newest.scope {
+                Scope::Filtered(filters) if missing.is_empty() => {
+                    Scope::of(filters.iter().filter(|it| **it != Filter::Shard).cloned().collect())
+                }
+                scope => scope.clone(),
+            },
             ..newest.clone()
         };
         run.reports.sort();

@@ -1,7 +1,6 @@
 use knockon_model::{RepoPath, Tree};
 use knockon_paths::PathMatcher;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn tree(files: &str) -> Tree {
     Tree::new(files.split(' ').map(RepoPath::from_normal).collect())
@@ -173,8 +172,6 @@ fn go_module_paths_lose_the_module() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
     #[test]
     fn a_whole_tree_from_elsewhere_matches_itself(
         files in prop::collection::btree_set("([ab]/){0,3}[xy]\\.py", 1..12),

@@ -3,7 +3,7 @@
 use knockon_model::{FileId, Files, RepoPath, Suite, SuiteInput, Suites, Tree, Warning};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{declared, layout};
+use crate::layout;
 
 pub struct Findings<'a> {
     pub files: &'a dyn Files,
@@ -15,19 +15,38 @@ pub struct Findings<'a> {
     /// Files named like tests, which some suite is expected to run.
     pub expected: Vec<FileId>,
     pub blind_tests: Vec<FileId>,
+    pub browser_specs: Specs,
     pub warnings: Vec<Warning>,
+}
+
+/// The specs of all browser suites.
+#[derive(Default)]
+pub struct Specs {
+    pub all: FxHashSet<FileId>,
+    /// Those that are surely no unit tests. The rest also stay in any suite that matches them.
+    pub certain: FxHashSet<FileId>,
 }
 
 impl<'a> Findings<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let (suites, test_code, expected, blind_tests, warnings) = Default::default();
-        Self { files, tree: files.tree(), suites, test_code, expected, blind_tests, warnings }
+        let (suites, test_code, expected, blind_tests, browser_specs, warnings) =
+            Default::default();
+        Self {
+            files,
+            tree: files.tree(),
+            suites,
+            test_code,
+            expected,
+            blind_tests,
+            browser_specs,
+            warnings,
+        }
     }
 
-    pub fn finish(mut self) -> Suites {
-        let excluded = declared::apply(&mut self);
+    /// `excluded` are the test files that `knockon.toml` took out of their suites.
+    pub fn finish(mut self, excluded: Vec<FileId>) -> Suites {
         self.suites.retain(|suite| !suite.tests.is_empty());
-        self.suites.sort_by(|a, b| a.cwd.cmp(&b.cwd));
+        self.suites.sort_by_cached_key(|it| (it.cwd.clone(), it.runner.ecosystem as u8));
         let mut uses = FxHashMap::<String, u32>::default();
         for suite in &mut self.suites {
             suite.tests.sort();

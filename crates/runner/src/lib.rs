@@ -1,37 +1,45 @@
-//! Finds a project's test suites, and tells their runners what to run.
+//! Finds a project's test suites, tells their runners what to run, and reads what they report.
 //!
-//! This crate reads paths and configuration files through [`Files`]. It never executes
-//! configuration, and knows nothing of imports, git or the store. Where it cannot understand a
-//! setting it takes the reading that selects more tests.
+//! Each runner has a folder, implements [`TestRunner`], and is listed in `runners.rs`. This crate
+//! never executes configuration, and knows nothing of imports, git or the history. Where it cannot
+//! understand a setting it takes the reading that selects more tests.
 
+mod browser;
 mod cargo;
 mod command;
 mod declared;
 mod findings;
 mod go;
-mod launch;
+mod installation;
+mod javascript;
+mod jest;
 mod layout;
 mod node;
-pub mod plugin;
-mod pytest;
+mod prepare;
+pub mod pytest;
+mod recognise;
+mod runners;
+mod script;
 mod shell;
 mod snapshots;
+mod test_runner;
+mod vitest;
 
+pub use command::launch::{FollowUp, Launch, OutputFilter};
+pub use command::narrow::{LeftOut, Narrowed, ShardRule};
+pub use command::request::Request;
+pub use installation::{Problem, Severity, program};
 use knockon_model::{Files, Suites};
-
-pub use command::{command, coverage_command};
-pub use launch::{Launch, Narrowed, OutputFilter, Request, narrow, prepare, suites_of, unit};
-pub use pytest::Omitted;
+pub use prepare::{command, instrument, narrow, scope, suites_of};
+pub use runners::{BEHIND_ANY_COMMAND, RUNNERS, runner_of};
 pub use shell::quote;
-
-use findings::Findings;
+pub use test_runner::{Narrowing, TestRunner};
 
 /// Every suite of the project, ordered by folder.
 pub fn find_suites(files: &dyn Files) -> Suites {
-    let mut findings = Findings::new(files);
-    pytest::find(&mut findings);
-    node::find(&mut findings);
-    cargo::find(&mut findings);
-    go::find(&mut findings);
-    findings.finish()
+    let mut findings = findings::Findings::new(files);
+    RUNNERS.iter().for_each(|runner| runner.discover(&mut findings));
+    javascript::packages::discover(&mut findings, &RUNNERS);
+    let excluded = declared::apply(&mut findings);
+    findings.finish(excluded)
 }

@@ -39,7 +39,6 @@ fn is_plain(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -51,8 +50,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_quoted_word_reads_back_as_itself(word in "[a é'\"\\\\$*#;=\\[\\]-]{0,12}") {
             prop_assert_eq!(shlex::split(&for_posix(&word)), Some(vec![word]));

@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use knockon_model::{MemoryFiles, Suites};
-use knockon_runner::{Request, prepare};
+use knockon_runner::{Request, instrument};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 const JEST: &str = "--json --outputFile=/s/jest.json";
 
@@ -25,7 +24,7 @@ fn launched(command: &str, script: &str) -> String {
         scratch,
         coverage: false,
     };
-    let words = prepare(request).unwrap().command;
+    let words = instrument(&request).unwrap().0.command;
     words.join(" ".as_ref()).to_string_lossy().replace('\\', "/")
 }
 
@@ -71,8 +70,6 @@ fn a_command_stays_as_it_is_where_options_could_go_astray() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
-
     #[test]
     fn the_users_words_are_kept_in_order(
         command in "((npm|npx|yarn|pnpm|exec|run|test|jest|vitest|go|-C|--|-s|A=1|é) ){0,5}",

@@ -1,10 +1,10 @@
-//! How a command is made to leave out test files. The end-to-end tests run the results.
+//! What a command leaves out, and how it is made to leave out more. The end-to-end tests run the results.
 
 use std::ffi::OsString;
 use std::path::Path;
 
 use knockon_model::{MemoryFiles, RepoPath};
-use knockon_runner::{Narrowed, Request, find_suites, narrow, suites_of};
+use knockon_runner::{LeftOut, Narrowed, Request, find_suites, narrow, scope, suites_of};
 
 const GO_TEST: &str = "package a\nfunc TestA(t *testing.T) {}\n";
 const RUST_TEST: &str = "#[test]\nfn a() {}\n";
@@ -25,16 +25,15 @@ const FILES: &[(&str, &str)] = &[
     ("words/Cargo.toml", "[package]\nname = \"words\"\n"),
     ("words/tests/spared.rs", RUST_TEST),
     ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
+    ("unit/package.json", r#"{"scripts": {"test": "vitest run"}}"#),
+    ("unit/a.test.ts", ""),
     ("setup.js", ""),
     ("web/a.test.js", "require('node:test')"),
     ("web/spared.test.js", "require('node:test')"),
 ];
 
-/// The command that leaves out the files named `spared`.
-fn narrowed(folder: &str, command: &str) -> String {
+fn with_request<T>(folder: &str, command: &str, ask: impl FnOnce(Request) -> T) -> T {
     let files = MemoryFiles::new(FILES.iter().copied());
-    let spared = FILES.iter().filter(|(path, _)| path.contains("spared"));
-    let left_out = spared.map(|(path, _)| RepoPath::from_normal(path)).collect();
     let command: Vec<OsString> = command.split(' ').map(Into::into).collect();
     let (root, all) = (Path::new("/app"), find_suites(&files));
     let request = Request {
@@ -46,12 +45,57 @@ fn narrowed(folder: &str, command: &str) -> String {
         scratch: root,
         coverage: false,
     };
-    let mut own = all.clone();
-    own.suites = suites_of(&request).unwrap().1.iter().map(|&at| all.suites[at].clone()).collect();
-    match narrow(&Request { suites: &own, ..request }, &left_out).unwrap() {
-        Narrowed::Command(words) => words.join(" ".as_ref()).to_string_lossy().into_owned(),
-        Narrowed::Nothing => "nothing".to_owned(),
-        Narrowed::OutOfReach(_) => "all".to_owned(),
+    ask(request)
+}
+
+/// The command that leaves out the files named `spared`.
+fn narrowed(folder: &str, command: &str) -> String {
+    let spared = FILES.iter().filter(|(path, _)| path.contains("spared"));
+    let files = spared.map(|(path, _)| RepoPath::from_normal(path)).collect();
+    with_request(folder, command, |request| {
+        let ((runner, suites), mut own) = (suites_of(&request).unwrap(), request.suites.clone());
+        own.suites = suites.iter().map(|&at| own.suites[at].clone()).collect();
+        match narrow(
+            &Request { suites: &own, ..request },
+            runner,
+            &LeftOut { files, ..LeftOut::default() },
+        )
+        .unwrap()
+        {
+            Narrowed::Command(words) => words.join(" ".as_ref()).to_string_lossy().into_owned(),
+            Narrowed::Nothing => "nothing".to_owned(),
+            _ => "all".to_owned(),
+        }
+    })
+}
+
+#[test]
+fn a_run_is_whole_only_if_no_argument_can_leave_a_test_out() {
+    for (folder, command, expected) in [
+        ("", "go test -v -count 1 -race ./...", "Whole"),
+        ("", "go test -run TestA ./...", r#"Tests("-run")"#),
+        ("", "go test -run=TestA/b ./...", "PartsOfTests"),
+        ("", "go test ./... -args -test.short", r#"PartsOfTests("-short")"#),
+        ("", "env GOFLAGS=-short go test ./...", "PartsOfTests"),
+        ("", "go test", "Files"),
+        ("cart", "go test ./...", "Files"),
+        ("", "cargo test --workspace -- --nocapture", "Whole"),
+        ("", "cargo test -p app", r#"[Files("-p"), Files"#),
+        ("", "cargo test --workspace prints", r#"Tests("a name")"#),
+        ("", "cargo nextest run --workspace", "EarlyStop"),
+        ("", "npm test", "Whole"),
+        ("", "node --test --test-name-pattern a", "Tests"),
+        ("unit", "npx vitest run --reporter dot", "Whole"),
+        ("unit", "npm test -- -t adds", r#"Tests("-t")"#),
+        ("unit", "vitest a.test.ts:3", "Tests"),
+        ("unit", "vitest --not-yet-invented", "Files"),
+        ("site", "npx playwright test", "Whole"),
+        ("site", "npx playwright test -g a", "Unknown"),
+    ] {
+        let found = with_request(folder, command, |it| {
+            scope(&it, &suites_of(&it).map_or(Vec::new(), |it| it.1))
+        });
+        assert!(format!("{found:?}").contains(expected), "{command}: {found:?}");
     }
 }
 

@@ -2,7 +2,6 @@ use std::borrow::Cow;
 
 use knockon_secrets::{is_secret_name, redact, redact_prose, redact_source};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 #[test]
 fn values_of_secret_names_are_masked() {
@@ -170,7 +169,7 @@ fn names_are_secret_by_their_end() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(2000) })]
+    #![proptest_config(ProptestConfig { ..ProptestConfig::with_cases(2000) })]
 
     #[test]
     fn a_secret_is_masked_after_any_text(

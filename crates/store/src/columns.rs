@@ -7,10 +7,13 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use jiff::Timestamp;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Error, ToSql};
+use rusqlite::{Connection, Error, OptionalExtension, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
+
+/// The quickest level that finds what two contents of a file have in common.
+const COMPRESSION: u32 = 3;
 
 /// JSON text.
 pub(crate) struct Json<T>(pub T);
@@ -28,19 +31,27 @@ fn unwritable(error: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::ToSqlConversionFailure(Box::new(error))
 }
 
-pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
-    serde_json::to_string(value).map_err(unwritable)
+/// The bytes of a [`Packed`] column.
+pub(crate) fn pack(value: &impl Serialize) -> rusqlite::Result<Vec<u8>> {
+    let json = serde_json::to_vec(value).map_err(unwritable)?;
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(COMPRESSION));
+    encoder.write_all(&json).and_then(|()| encoder.finish()).map_err(unwritable)
 }
 
-/// The bytes of a [`Packed`] column. Made ahead of a transaction, as it is slow for a large run.
-pub(crate) fn pack(json: &str) -> rusqlite::Result<Vec<u8>> {
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish()).map_err(unwritable)
+/// The [`Packed`] value that `query` finds for `key`, if it finds one.
+pub(crate) fn unpacked<T: DeserializeOwned>(
+    connection: &Connection,
+    query: &str,
+    key: impl ToSql,
+) -> rusqlite::Result<Option<T>> {
+    let found =
+        connection.prepare_cached(query)?.query_row([key], |row| row.get::<_, Packed<T>>(0));
+    Ok(found.optional()?.map(|packed| packed.0))
 }
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        to_json(&self.0).map(ToSqlOutput::from)
+        serde_json::to_string(&self.0).map(ToSqlOutput::from).map_err(unwritable)
     }
 }
 

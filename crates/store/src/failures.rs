@@ -47,16 +47,12 @@ impl Store {
         })
     }
 
-    /// Closes a failure whose test no longer exists, and forgets that test's last result.
+    /// Closes a failure whose test no longer exists.
     pub fn close_as_removed(&mut self, id: &str, time: Timestamp) -> Result<(), StoreError> {
         self.write(|transaction| {
             transaction.execute(
                 "UPDATE failures SET status = 'resolved', resolved_at = ?2, removed = 1 WHERE id = ?1",
                 params![id, Time(time)],
-            )?;
-            transaction.execute(
-                "DELETE FROM latest WHERE (test, label) = (SELECT test, label FROM failures WHERE id = ?1)",
-                [id],
             )?;
             Ok(())
         })

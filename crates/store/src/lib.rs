@@ -5,24 +5,23 @@
 
 mod columns;
 mod compact;
-mod coverage;
-mod durations;
+mod contents;
 mod error;
+mod evidence;
 mod failures;
 mod lifecycle;
 mod migrations;
+mod new_run;
 mod notes;
 mod open;
-mod prune;
-mod registered;
+mod retention;
 mod runs;
-mod traces;
+mod snapshots;
 mod transfer;
 
-pub use coverage::{MeasuredRun, NewCoverage, SeenCoverage};
-pub use durations::Durations;
 pub use error::StoreError;
+pub use new_run::{NewCoverage, NewRun, NewTraces, SeenCoverage};
 pub use open::Store;
-pub use runs::NewRun;
-pub use traces::{NewTraces, TracedTest};
+pub use retention::Retention;
+pub use runs::Recorded;
 pub use transfer::{Export, ExportFault, ImportedRuns};

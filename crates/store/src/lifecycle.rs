@@ -2,132 +2,110 @@
 
 use std::collections::{HashMap, HashSet};
 
-use knockon_model::{Manifest, Note, Outcome, Run, TestResult};
-use rusqlite::{OptionalExtension, Transaction, params};
+use knockon_model::{Evidence, Note, Outcome, RecordedResult, RunNumber, TestId, TestResult};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::NewRun;
-use crate::columns::{Json, Packed, Time};
+use crate::columns::{Json, Time};
 
-const RESOLVE: &str = "UPDATE failures
-    SET status = 'resolved', resolved_at = coalesce(resolved_at, ?3), verified_at = ?3, removed = 0
-    WHERE test = ?1 AND label = ?2";
-
-/// Must come before the run enters `latest`, which tells when a failing test last passed.
+/// `evidence` already has the run, under `number`. Gives how many open failures it resolved.
+/// `today` is the digest of the files, for a run from elsewhere.
 pub(crate) fn apply(
-    transaction: &Transaction<'_>,
-    number: i64,
+    connection: &Connection,
+    evidence: &Evidence,
+    number: RunNumber,
     new: NewRun<'_>,
-) -> rusqlite::Result<()> {
-    let mut arrival = Arrival { transaction, number, new, same_content: HashMap::new() };
-    arrival.resolve()?;
+    today: Option<u64>,
+) -> rusqlite::Result<usize> {
+    let lifecycle = Lifecycle { connection, evidence, number, new };
+    let resolved = lifecycle.resolve_passed(today)?;
     for result in new.results {
-        if result.outcome == Outcome::Failed {
-            if !arrival.is_mended_since(result)? {
-                arrival.open(result)?;
-            }
+        if result.outcome == Outcome::Failed && !lifecycle.has_passed_since(&result.id) {
+            lifecycle.open(result)?;
         } else if result.flaky {
-            arrival.pass_on_retry(result)?;
+            lifecycle.pass_on_retry(result)?;
         }
     }
-    Ok(())
+    Ok(resolved)
 }
 
-struct Arrival<'a> {
-    transaction: &'a Transaction<'a>,
-    number: i64,
+struct Lifecycle<'a> {
+    connection: &'a Connection,
+    evidence: &'a Evidence,
+    number: RunNumber,
     new: NewRun<'a>,
-    /// By the number of an earlier run.
-    same_content: HashMap<i64, bool>,
 }
 
-/// A failure whose test has not passed since.
-struct Waiting {
-    test: String,
-    file: Option<String>,
-    is_closed: bool,
-    failed_in: i64,
-}
-
-impl Arrival<'_> {
-    fn resolve(&mut self) -> rusqlite::Result<()> {
-        let (transaction, run) = (self.transaction, self.new.run);
-        let waiting: Vec<_> = transaction
-            .prepare(
-                "SELECT test, test_file, status = 'resolved', failed_in FROM failures
-                 LEFT JOIN latest USING (test, label)
-                 WHERE verified_at IS NULL AND label = ?1 AND coalesce(time, last_seen) <= ?2",
+impl Lifecycle<'_> {
+    fn resolve_passed(&self, today: Option<u64>) -> rusqlite::Result<usize> {
+        let run = self.new.run;
+        let waiting: Vec<(String, RunNumber, bool)> = self
+            .connection
+            .prepare_cached(
+                "SELECT test, failed_in, status != 'resolved' FROM failures
+                 WHERE verified_at IS NULL AND label = ?1",
             )?
-            .query_map(params![run.label, Time(run.content_time())], |row| {
-                Ok(Waiting {
-                    test: row.get(0)?,
-                    file: row.get(1)?,
-                    is_closed: row.get(2)?,
-                    failed_in: row.get(3)?,
-                })
-            })?
+            .query_map([&run.label], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?
             .collect::<Result<_, _>>()?;
         if waiting.is_empty() {
-            return Ok(());
+            return Ok(0);
         }
-        let heard = Heard::of(self.new.results);
-        let mut resolve = transaction.prepare_cached(RESOLVE)?;
-        let mut forget = transaction
-            .prepare("DELETE FROM latest WHERE test = ?1 AND label = ?2 AND outcome = 'failed'")?;
-        for Waiting { test, file, is_closed, failed_in } in waiting {
-            let own = heard.tests.get(test.as_str());
-            let is_mended =
-                own.map_or_else(|| heard.vouches_for(&test), |it| *it == Outcome::Passed);
-            if is_mended {
-                resolve.execute(params![test, run.label, Time(run.time)])?;
-                if own.is_some() && self.saw_the_same_as(failed_in)? {
-                    self.mark_flaky(&test)?;
-                }
-            }
-            // Closed by hand, and its file now runs without it: no pass will ever come.
-            let is_gone =
-                is_closed && own.is_none() && file.is_some_and(|it| heard.files.contains(&*it));
-            if is_mended || is_gone {
-                forget.execute(params![test, run.label])?;
+        let (outcomes, mut resolved) = (Outcomes::of(self.new), 0);
+        for (test, failed_in, is_open) in waiting {
+            // A pass that may have left out a part of the test says nothing about that part.
+            let can_resolve = self.evidence.runs.get(&failed_in).is_none_or(|failed| {
+                let option = run.scope.shortened_by();
+                failed.about.content_time() <= run.content_time()
+                    && (today.is_none()
+                        || failed.content != today
+                        || self.saw_the_same_as(failed_in))
+                    && (option.is_none() || option == failed.about.scope.shortened_by())
+            });
+            let own = outcomes.tests.get(test.as_str());
+            let has_passed =
+                own.map_or_else(|| outcomes.covers(&test), |it| *it == Outcome::Passed);
+            if can_resolve && has_passed {
+                self.resolve(&test, own.is_some() && self.saw_the_same_as(failed_in))?;
+                resolved += usize::from(is_open);
             }
         }
-        Ok(())
+        Ok(resolved)
     }
 
-    /// Whether the test has passed on newer content than this run's, as when a slow run ends late.
-    /// On the same content a failure always counts, and shows the test to be flaky.
-    fn is_mended_since(&mut self, result: &TestResult) -> rusqlite::Result<bool> {
+    fn resolve(&self, test: &str, is_flaky: bool) -> rusqlite::Result<()> {
+        let mut update = self.connection.prepare_cached(
+            "UPDATE failures SET status = 'resolved', resolved_at = coalesce(resolved_at, ?3),
+                 verified_at = ?3, removed = 0, flaky = flaky OR ?4
+             WHERE test = ?1 AND label = ?2",
+        )?;
+        update
+            .execute(params![test, self.new.run.label, Time(self.new.run.time), is_flaky])
+            .map(drop)
+    }
+
+    /// Whether a failure is old news, as when a slow run on older code ends late. Where the two runs
+    /// overlapped on the same content, the failure counts.
+    fn has_passed_since(&self, test: &TestId) -> bool {
         let run = self.new.run;
-        let later_pass: Option<i64> = self
-            .transaction
-            .prepare_cached(
-                "SELECT run FROM latest
-                 WHERE test = ?1 AND label = ?2 AND outcome = 'passed' AND time > ?3",
-            )?
-            .query_row(params![result.id.as_str(), run.label, Time(run.content_time())], |row| {
-                row.get(0)
-            })
-            .optional()?;
-        later_pass.map_or(Ok(false), |number| Ok(!self.saw_the_same_as(number)?))
+        self.other_results(test).filter(|it| it.outcome == Outcome::Passed).any(|pass| {
+            let began = self.evidence.run(pass.run).content_time();
+            began > run.time || (began > run.content_time() && !self.saw_the_same_as(pass.run))
+        })
+    }
+
+    fn has_failed_since(&self, test: &TestId) -> bool {
+        let mut failures = self.other_results(test).filter(|it| it.outcome == Outcome::Failed);
+        failures.any(|it| self.evidence.run(it.run).content_time() > self.new.run.content_time())
     }
 
     /// A failure that returns takes up its session where it stood, unless that was complete.
-    fn open(&mut self, result: &TestResult) -> rusqlite::Result<()> {
+    fn open(&self, result: &TestResult) -> rusqlite::Result<()> {
         let (test, run) = (result.id.as_str(), self.new.run);
-        let passed_in: Option<i64> = self
-            .transaction
-            .prepare_cached(
-                "SELECT run FROM latest WHERE test = ?1 AND label = ?2 AND outcome = 'passed'",
-            )?
-            .query_row([test, &run.label], |row| row.get(0))
-            .optional()?;
-        let is_flaky =
-            passed_in.map(|number| self.saw_the_same_as(number)).transpose()? == Some(true);
-        let later = "SELECT 1 FROM latest
-            WHERE test = ?1 AND label = ?2 AND outcome = 'failed' AND time > ?3";
-        let key = params![test, run.label, Time(run.content_time())];
-        let is_newest = !self.transaction.prepare_cached(later)?.exists(key)?;
+        let last = self.other_results(&result.id).find(|it| it.outcome != Outcome::Skipped);
+        let passed_in = last.filter(|it| it.outcome == Outcome::Passed).map(|it| it.run);
+        let is_flaky = passed_in.is_some_and(|number| self.saw_the_same_as(number));
         let [id, session] = [(); 2].map(|()| uuid::Uuid::new_v4().to_string());
-        self.transaction
+        self.connection
             .prepare_cached(
                 "UPDATE failures SET session = ?3, opened_at = ?4
                  WHERE test = ?1 AND label = ?2 AND status = 'resolved' AND ?5 =
@@ -135,7 +113,7 @@ impl Arrival<'_> {
                       WHERE notes.failure = failures.id AND notes.session = failures.session)",
             )?
             .execute(params![test, run.label, session, Time(run.time), Note::STEPS])?;
-        self.transaction
+        self.connection
             .prepare_cached(
                 "INSERT INTO failures (id, test, label, test_file, status, first_seen, last_seen, count,
                                        failure, flaky, failed_in, passed_in, session, opened_at)
@@ -144,9 +122,10 @@ impl Arrival<'_> {
                      status = iif(EXISTS (SELECT 1 FROM notes WHERE notes.failure = failures.id
                                           AND notes.session = failures.session), 'in_progress', 'new'),
                      reopened = reopened + (status = 'resolved'), resolved_at = NULL, verified_at = NULL,
-                     removed = 0, count = count + 1, first_seen = min(first_seen, ?5), last_seen = max(last_seen, ?5),
-                     failure = iif(?11, ?6, failure), flaky = flaky OR ?7,
-                     failed_in = iif(?11, ?8, failed_in), passed_in = coalesce(?9, passed_in)",
+                     removed = 0, count = count + 1, flaky = flaky OR ?7,
+                     first_seen = min(first_seen, ?5), last_seen = max(last_seen, ?5),
+                     failure = iif(?11, failure, ?6), failed_in = iif(?11, failed_in, ?8),
+                     passed_in = coalesce(?9, passed_in)",
             )?
             .execute(params![
                 id,
@@ -159,80 +138,78 @@ impl Arrival<'_> {
                 self.number,
                 passed_in,
                 session,
-                is_newest
+                self.has_failed_since(&result.id) || self.adds_to_recorded_failure(test)?
             ])?;
         Ok(())
     }
 
+    /// Whether this run was typed in, for a failure whose frames and locals a real run recorded.
+    fn adds_to_recorded_failure(&self, test: &str) -> rusqlite::Result<bool> {
+        if !self.new.run.registered {
+            return Ok(false);
+        }
+        let query =
+            "SELECT failed_in FROM failures WHERE test = ?1 AND label = ?2 AND verified_at IS NULL";
+        let failed_in =
+            self.connection.query_row(query, [test, &self.new.run.label], |row| row.get(0));
+        let run =
+            failed_in.optional()?.and_then(|number: RunNumber| self.evidence.runs.get(&number));
+        Ok(run.is_some_and(|run| !run.about.registered))
+    }
+
     /// The failed attempt is kept, as a failure that is already resolved.
-    fn pass_on_retry(&mut self, result: &TestResult) -> rusqlite::Result<()> {
-        let key = params![result.id.as_str(), self.new.run.label, Time(self.new.run.time)];
-        let later = "SELECT 1 FROM latest WHERE test = ?1 AND label = ?2 AND time > ?3";
-        let began =
-            params![result.id.as_str(), self.new.run.label, Time(self.new.run.content_time())];
-        if !self.transaction.prepare_cached(later)?.exists(began)? {
-            self.open(result)?;
-            self.transaction.prepare_cached(RESOLVE)?.execute(key)?;
+    fn pass_on_retry(&self, result: &TestResult) -> rusqlite::Result<()> {
+        if self.has_failed_since(&result.id) {
+            let mark = "UPDATE failures SET flaky = 1 WHERE test = ?1 AND label = ?2";
+            return self
+                .connection
+                .execute(mark, [result.id.as_str(), &self.new.run.label])
+                .map(drop);
         }
-        self.mark_flaky(result.id.as_str())
+        self.open(result)?;
+        self.resolve(result.id.as_str(), true)
     }
 
-    fn mark_flaky(&self, test: &str) -> rusqlite::Result<()> {
-        self.transaction
-            .prepare_cached("UPDATE failures SET flaky = 1 WHERE test = ?1 AND label = ?2")?
-            .execute([test, &self.new.run.label])
-            .map(drop)
+    /// The test's results from other runs under this run's label, newest first.
+    fn other_results(&self, test: &TestId) -> impl Iterator<Item = &RecordedResult> {
+        let results = self.evidence.tests.get(test).into_iter().flat_map(|it| &it.results);
+        results.filter(|it| {
+            it.run != self.number && self.evidence.run(it.run).label == self.new.run.label
+        })
     }
 
-    /// Reports differ from run to run, and are no part of what a test ran on.
-    fn saw_the_same_as(&mut self, earlier: i64) -> rusqlite::Result<bool> {
-        if let Some(known) = self.same_content.get(&earlier) {
-            return Ok(*known);
-        }
-        let seen: Option<(Json<Run>, Packed<Manifest>)> = self
-            .transaction
-            .query_row(
-                "SELECT about, files FROM runs JOIN manifests ON manifests.number = manifest WHERE runs.number = ?1",
-                [earlier],
-                |row| Ok((row.get(0)?, row.get(1)?)),
-            )
-            .optional()?;
-        let is_same = seen.is_some_and(|(Json(run), Packed(manifest))| {
-            let reports: HashSet<_> = run.reports.iter().chain(&self.new.run.reports).collect();
-            manifest.differences(self.new.manifest).iter().all(|path| reports.contains(path))
-        });
-        self.same_content.insert(earlier, is_same);
-        Ok(is_same)
+    fn saw_the_same_as(&self, other: RunNumber) -> bool {
+        let content = |number| self.evidence.runs.get(&number).and_then(|run| run.content);
+        content(other).is_some() && content(other) == content(self.number)
     }
 }
 
 /// A run's results, by what a failure may be named after.
 #[derive(Default)]
-struct Heard<'a> {
+struct Outcomes<'a> {
     tests: HashMap<&'a str, Outcome>,
-    /// Files in which a test was collected.
+    /// Files that were collected.
     files: HashSet<&'a str>,
     /// Tests with parameters, named without them, and whether every case passed.
-    families: HashMap<&'a str, bool>,
+    functions: HashMap<&'a str, bool>,
 }
 
-impl<'a> Heard<'a> {
-    fn of(results: &'a [TestResult]) -> Self {
-        let mut heard = Self::default();
-        for result in results {
-            let id = result.id.as_str();
-            heard.tests.insert(id, result.outcome);
-            heard.files.extend(result.file.as_deref().filter(|file| *file != id));
-            if let Some((family, _)) = id.split_once('[').filter(|_| id.ends_with(']')) {
-                *heard.families.entry(family).or_insert(true) &= result.outcome == Outcome::Passed;
-            }
+impl<'a> Outcomes<'a> {
+    fn of(new: NewRun<'a>) -> Self {
+        let files = new.lists.iter().map(|list| list.file.as_str()).collect();
+        let mut outcomes = Self { files, ..Self::default() };
+        for TestResult { id, file, outcome, .. } in new.results {
+            outcomes.tests.insert(id.as_str(), *outcome);
+            outcomes.files.extend(file.as_deref().filter(|_| !id.is_file()));
+            *outcomes.functions.entry(id.without_parameters()).or_insert(true) &=
+                *outcome == Outcome::Passed;
         }
-        heard
+        outcomes
     }
 
     /// For a name without a result of its own: a file that did not collect, or a test that was
     /// registered without its parameters.
-    fn vouches_for(&self, name: &str) -> bool {
-        self.files.contains(name) || self.families.get(name) == Some(&true)
+    fn covers(&self, name: &str) -> bool {
+        self.files.contains(name) || self.functions.get(name) == Some(&true)
     }
 }

@@ -82,6 +82,13 @@ impl Store {
         format(&self.connection)
     }
 
+    /// An empty history that lasts as long as this value.
+    pub fn in_memory() -> Result<Self, StoreError> {
+        let mut store = Self { connection: Connection::open_in_memory()?, was_upgraded: false };
+        store.migrate()?;
+        Ok(store)
+    }
+
     pub fn is_read_only(&self) -> Result<bool, StoreError> {
         let is_copy = self.connection.pragma_query_value(None, "query_only", |row| row.get(0))?;
         Ok(is_copy || self.connection.is_readonly(rusqlite::MAIN_DB)?)

@@ -1,225 +1,149 @@
-//! Runs, their manifests, and the last word on each test.
+//! Recording runs, and pruning them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use knockon_model::{LatestResult, Manifest, RepoPath, Run, TestId, TestResult, WholeRun};
-use rusqlite::{OptionalExtension, Transaction, params};
-use xxhash_rust::xxh3::xxh3_128;
+use knockon_model::{Evidence, Failure, Outcome, RepoPath, Run, RunNumber, TestId};
+use rusqlite::{Connection, params};
+use serde::Serialize;
 
-use crate::columns::{Json, Packed, Time, Word, pack, to_json};
-use crate::coverage::PackedCoverage;
-use crate::traces::PackedTraces;
-use crate::{NewCoverage, NewTraces, Store, StoreError, lifecycle, registered};
+use crate::columns::{Json, Word, pack, unpacked};
+use crate::contents::{self, Offered};
+use crate::retention::{self, FailureRuns};
+use crate::{NewRun, Retention, Store, StoreError, evidence, lifecycle};
 
-/// A run on its way into the history.
-#[derive(Clone, Copy, Debug)]
-pub struct NewRun<'a> {
-    pub run: &'a Run,
-    pub manifest: &'a Manifest,
-    /// No id may repeat.
-    pub results: &'a [TestResult],
-    /// Of the reports that it was read from.
-    pub digest: Option<&'a str>,
-    pub coverage: Option<&'a NewCoverage>,
-    pub traces: Option<&'a NewTraces>,
+#[derive(Debug, PartialEq, Eq)]
+pub struct Recorded {
+    /// An earlier one, if the same reports were imported before and can tell nothing new.
+    pub run: Run,
+    /// How many open failures it resolved.
+    pub resolved: usize,
 }
 
 impl Store {
-    /// Records a run, and opens and resolves failures by it. If the same reports were imported
-    /// before and can tell nothing new, nothing is added and the earlier run is returned.
-    pub fn record(&mut self, new: NewRun<'_>) -> Result<Run, StoreError> {
-        let packed = PackedRun::of(new)?;
+    /// Records a run, opens and resolves failures by it, and prunes what it makes needless.
+    pub fn record(
+        &mut self,
+        new: NewRun<'_>,
+        retention: &Retention,
+    ) -> Result<Recorded, StoreError> {
         self.write(|transaction| {
-            if let Some(earlier) = earlier_import(transaction, new, &packed.manifest_digest)? {
-                return Ok(earlier);
+            let mut evidence = evidence::load(transaction)?;
+            if let Some(run) = earlier_import(&evidence, new, &report_paths(transaction)?) {
+                return Ok(Recorded { run: run.clone(), resolved: 0 });
             }
-            packed.insert(transaction, new.results)?;
-            Ok(new.run.clone())
+            let number = evidence::next_number(&evidence);
+            add(transaction, &mut evidence, number, new)?;
+            let resolved = lifecycle::apply(transaction, &evidence, number, new, None)?;
+            prune(transaction, &mut evidence, retention)?;
+            save(transaction, &mut evidence, &Offered::by(new))?;
+            Ok(Recorded { run: new.run.clone(), resolved })
         })
     }
 
-    pub fn latest_results(&self) -> Result<Vec<LatestResult>, StoreError> {
-        let mut query =
-            self.connection.prepare("SELECT test, label, file, outcome, run FROM latest")?;
-        let rows = query.query_map([], |row| {
-            Ok(LatestResult {
-                test: TestId(row.get(0)?),
-                label: row.get(1)?,
-                file: row.get::<_, Option<Word<_>>>(2)?.map(|file| file.0),
-                outcome: row.get::<_, Word<_>>(3)?.0,
-                run: row.get(4)?,
-            })
+    /// Deletes what `retention` does not keep, and gives the space back to the disk.
+    pub fn prune(&mut self, retention: &Retention) -> Result<(), StoreError> {
+        self.write(|transaction| {
+            let mut evidence = evidence::load(transaction)?;
+            prune(transaction, &mut evidence, retention)?;
+            Ok(save(transaction, &mut evidence, &Offered::default())?)
         })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        Ok(self.connection.execute_batch("VACUUM")?)
     }
 
-    /// Every run and shard, in the order they were recorded.
-    pub fn runs(&self) -> Result<Vec<Run>, StoreError> {
-        self.runs_from("SELECT about FROM runs ORDER BY number", [])
-    }
-
-    fn runs_from(&self, query: &str, key: impl rusqlite::Params) -> Result<Vec<Run>, StoreError> {
-        let mut query = self.connection.prepare_cached(query)?;
-        let rows = query.query_map(key, |row| Ok(row.get::<_, Json<_>>(0)?.0))?;
-        Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    /// The run with the store's `number`, and the content that it saw. A shard is complete only
-    /// if the whole of its split is.
-    pub fn run_with_manifest(&self, number: i64) -> Result<(Run, Manifest), StoreError> {
-        let (mut run, manifest): (Run, _) = self.connection.query_row(
-            "SELECT about, files FROM runs JOIN manifests ON manifests.number = manifest WHERE runs.number = ?1",
-            [number],
-            |row| Ok((row.get::<_, Json<_>>(0)?.0, row.get::<_, Packed<_>>(1)?.0)),
-        )?;
-        if run.shard.is_some() {
-            let query = "SELECT about FROM runs WHERE whole = ?1 ORDER BY number";
-            let split = WholeRun::all(self.runs_from(query, [run.whole_id()])?);
-            run.complete &= split.iter().all(|whole| whole.run.complete);
-        }
-        Ok((run, manifest))
-    }
-
-    /// The numbers of the runs that were cut short with no failing test to show for it, newest first.
-    pub fn crashed_runs(&self) -> Result<Vec<i64>, StoreError> {
-        let mut query = self.connection.prepare(
-            "SELECT number FROM runs
-             WHERE NOT json_extract(about, '$.complete') AND json_extract(about, '$.failed') = 0
-             ORDER BY number DESC",
-        )?;
-        let rows = query.query_map([], |row| row.get(0))?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    /// Why the tests of a run failed, while their results are kept.
+    pub fn errors(&self, run: RunNumber) -> Result<BTreeMap<TestId, Failure>, StoreError> {
+        let query = "SELECT packed FROM errors WHERE run = ?1";
+        Ok(unpacked(&self.connection, query, run)?.unwrap_or_default())
     }
 
     /// Every file of the project that was ever read as a report.
     pub fn report_paths(&self) -> Result<BTreeSet<RepoPath>, StoreError> {
-        let mut query = self
-            .connection
-            .prepare("SELECT value FROM runs, json_each(about, '$.reports') UNION SELECT path FROM report_paths")?;
-        let rows = query.query_map([], |row| Ok(row.get::<_, Word<_>>(0)?.0))?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        Ok(report_paths(&self.connection)?)
     }
 
     pub fn add_report_path(&mut self, path: RepoPath) -> Result<(), StoreError> {
-        self.write(|transaction| Ok(keep_report_paths(transaction, &BTreeSet::from([path]))?))
+        self.write(|transaction| Ok(keep_report_paths(transaction, &[path])?))
     }
+}
+
+/// Adds a run to `evidence`, and to the tables what is kept beside that.
+pub(crate) fn add(
+    connection: &Connection,
+    evidence: &mut Evidence,
+    number: RunNumber,
+    new: NewRun<'_>,
+) -> rusqlite::Result<()> {
+    keep_report_paths(connection, &new.run.reports)?;
+    evidence::add(evidence, number, new, &report_paths(connection)?);
+    let errors = new.results.iter().filter_map(|it| Some((&it.id, it.failure.as_deref()?)));
+    let errors: BTreeMap<&TestId, &Failure> = errors.collect();
+    if !errors.is_empty() {
+        connection
+            .execute("INSERT INTO errors VALUES (?1, ?2)", params![number, pack(&errors)?])?;
+    }
+    Ok(())
+}
+
+pub(crate) fn prune(
+    connection: &Connection,
+    evidence: &mut Evidence,
+    retention: &Retention,
+) -> rusqlite::Result<()> {
+    let mut failures = FailureRuns::default();
+    let mut query = connection.prepare(
+        "SELECT DISTINCT failed_in, iif(verified_at IS NULL, passed_in, NULL), status != 'resolved'
+         FROM failures",
+    )?;
+    for row in query.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))? {
+        let (failed_in, passed_in, is_open): (RunNumber, Option<RunNumber>, bool) = row?;
+        let runs = if is_open { &mut failures.open } else { &mut failures.closed };
+        runs.extend([failed_in].into_iter().chain(passed_in));
+    }
+    retention::apply(evidence, retention, &failures);
+
+    let results = evidence.tests.values().flat_map(|test| &test.results);
+    let failed = results.filter(|it| it.flaky || it.outcome == Outcome::Failed);
+    let failed: BTreeSet<_> = failed.map(|it| it.run).collect();
+    let delete = "DELETE FROM errors WHERE run NOT IN (SELECT value FROM json_each(?1))";
+    connection.execute(delete, [Json(failed)]).map(drop)
+}
+
+pub(crate) fn save(
+    connection: &Connection,
+    evidence: &mut Evidence,
+    offered: &Offered<'_>,
+) -> rusqlite::Result<()> {
+    evidence::save(connection, evidence)?;
+    contents::update(connection, evidence, offered)
+}
+
+pub(crate) fn report_paths(connection: &Connection) -> rusqlite::Result<BTreeSet<RepoPath>> {
+    let mut query = connection.prepare_cached("SELECT path FROM report_paths")?;
+    query.query_map([], |row| Ok(row.get::<_, Word<_>>(0)?.0))?.collect()
 }
 
 pub(crate) fn keep_report_paths(
-    transaction: &Transaction<'_>,
-    paths: &BTreeSet<RepoPath>,
+    connection: &Connection,
+    paths: &impl Serialize,
 ) -> rusqlite::Result<()> {
     let keep = "INSERT OR IGNORE INTO report_paths SELECT value FROM json_each(?1)";
-    transaction.execute(keep, [Json(paths)]).map(drop)
-}
-
-/// Compressed ahead of a transaction, so that the write lock is held briefly.
-pub(crate) struct PackedRun<'a> {
-    pub new: NewRun<'a>,
-    manifest_digest: String,
-    files: Vec<u8>,
-    results: Vec<u8>,
-    coverage: Option<PackedCoverage>,
-    traces: Option<PackedTraces<'a>>,
-}
-
-impl<'a> PackedRun<'a> {
-    pub fn of(new: NewRun<'a>) -> rusqlite::Result<Self> {
-        let files = to_json(new.manifest)?;
-        Ok(Self {
-            new,
-            manifest_digest: format!("{:032x}", xxh3_128(files.as_bytes())),
-            files: pack(&files)?,
-            results: pack(&to_json(&new.results)?)?,
-            coverage: new.coverage.map(PackedCoverage::of).transpose()?,
-            traces: new.traces.map(PackedTraces::of).transpose()?,
-        })
-    }
-
-    /// `news` are those of its results that may open and resolve failures.
-    pub fn insert(
-        &self,
-        transaction: &Transaction<'_>,
-        news: &[TestResult],
-    ) -> rusqlite::Result<()> {
-        let (new, run) = (self.new, self.new.run);
-        transaction.execute(
-            "INSERT INTO manifests (digest, files) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
-            params![self.manifest_digest, self.files],
-        )?;
-        transaction.execute(
-            "INSERT INTO runs (id, time, label, digest, manifest, about, results, whole)
-             VALUES (?1, ?2, ?3, ?4, (SELECT number FROM manifests WHERE digest = ?5), ?6, ?7, ?8)",
-            params![
-                run.id,
-                Time(run.time),
-                run.label,
-                new.digest,
-                self.manifest_digest,
-                Json(run),
-                self.results,
-                run.shard.as_ref().map(|_| run.whole_id())
-            ],
-        )?;
-        let number = transaction.last_insert_rowid();
-        registered::keep_recorded_failure(transaction, new, || {
-            lifecycle::apply(transaction, number, NewRun { results: news, ..new })
-        })?;
-        update_latest(transaction, number, NewRun { results: news, ..new })?;
-        if let Some(coverage) = &self.coverage {
-            coverage.attach(transaction, number, new)?;
-        }
-        if let Some(traces) = &self.traces {
-            traces.attach(transaction, number, new)?;
-        }
-        Ok(())
-    }
+    connection.execute(keep, [Json(paths)]).map(drop)
 }
 
 /// A runner that writes no times gives the same bytes twice, so equal reports that were written
 /// again still count, unless neither the files nor the history have moved since.
-fn earlier_import(
-    transaction: &Transaction<'_>,
+fn earlier_import<'a>(
+    evidence: &'a Evidence,
     new: NewRun<'_>,
-    manifest_digest: &str,
-) -> rusqlite::Result<Option<Run>> {
-    transaction
-        .query_row(
-            "SELECT about FROM runs JOIN manifests ON manifests.number = manifest
-             WHERE runs.digest = ?1 AND label = ?2
-               AND (time = ?3 OR (manifests.digest = ?4 AND runs.number = (SELECT max(number) FROM runs)))",
-            params![new.digest, new.run.label, Time(new.run.time), manifest_digest],
-            |row| Ok(row.get::<_, Json<_>>(0)?.0),
-        )
-        .optional()
-}
-
-/// The result on the newest content counts, unless an older one has just reopened a failure.
-fn update_latest(
-    transaction: &Transaction<'_>,
-    number: i64,
-    new: NewRun<'_>,
-) -> rusqlite::Result<()> {
-    let mut upsert = transaction.prepare(
-        "INSERT INTO latest (test, label, file, outcome, run, time) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT DO UPDATE SET file = ?3, outcome = ?4, run = ?5, time = max(time, ?6)
-         WHERE (?6 >= time AND NOT (?4 = 'skipped' AND outcome = 'failed')) OR (?4 = 'failed'
-             AND ?5 = (SELECT failed_in FROM failures WHERE test = ?1 AND label = ?2))",
-    )?;
-    upsert.raw_bind_parameter(2, &new.run.label)?;
-    upsert.raw_bind_parameter(5, number)?;
-    upsert.raw_bind_parameter(6, Time(new.run.content_time()))?;
-    // In the table's order, each page is visited once and a new table only grows at its end.
-    let mut results: Vec<_> = new.results.iter().collect();
-    results.sort_by_key(|result| result.id.as_str());
-    // A parameter keeps its value, so neighbours bind only what they differ in.
-    for alike in results.chunk_by(|a, b| a.outcome == b.outcome && a.file == b.file) {
-        upsert.raw_bind_parameter(3, alike[0].file.as_deref())?;
-        upsert.raw_bind_parameter(4, Word(alike[0].outcome))?;
-        for result in alike {
-            upsert.raw_bind_parameter(1, result.id.as_str())?;
-            upsert.raw_execute()?;
-        }
-    }
-    Ok(())
+    reports: &BTreeSet<RepoPath>,
+) -> Option<&'a Run> {
+    let digest = new.digest?;
+    let mut newest_first = evidence.runs.values().rev().enumerate();
+    let (_, earlier) = newest_first.find(|(age, it)| {
+        let is_unmoved = || it.content.is_some() && it.content == new.manifest.digest(reports);
+        it.digest.as_deref() == Some(digest)
+            && it.about.label == new.run.label
+            && (it.about.time == new.run.time || (*age == 0 && is_unmoved()))
+    })?;
+    Some(&earlier.about)
 }

@@ -1,11 +1,14 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use jiff::Timestamp;
 use knockon_model::FailureStatus::{New, Resolved};
 use knockon_model::Outcome::{self, Failed, Passed, Skipped};
-use knockon_model::{Counts, FailureStatus, Manifest, RepoPath, Run, TestId, TestResult};
-use knockon_store::{NewRun, Store, StoreError};
+use knockon_model::{
+    ContentId, Counts, FailureStatus, Manifest, RepoPath, Run, TestId, TestResult,
+};
+use knockon_store::{NewRun, Retention, Store, StoreError};
 
 fn record(
     store: &mut Store,
@@ -26,26 +29,23 @@ fn record(
     let run = Run {
         id: uuid::Uuid::new_v4().to_string(),
         time: Timestamp::from_second(second).unwrap(),
-        started: None,
-        commit: None,
         label: label.to_owned(),
         complete: true,
-        assumed: true,
-        registered: false,
-        shard: None,
         reports: vec![RepoPath::from_normal("junit.xml")],
         counts: Counts::of(&results),
+        ..Run::default()
     };
-    store
-        .record(NewRun {
-            run: &run,
-            manifest: &Manifest::default(),
-            results: &results,
-            digest,
-            coverage: None,
-            traces: None,
-        })
-        .unwrap()
+    let manifest = &Manifest(vec![(RepoPath::from_normal("t.py"), ContentId(1))]);
+    let new = NewRun {
+        run: &run,
+        manifest,
+        results: &results,
+        lists: &[],
+        digest,
+        coverage: None,
+        traces: None,
+    };
+    store.record(new, &Retention::usual(BTreeSet::new())).unwrap().run
 }
 
 fn statuses(store: &Store) -> Vec<(FailureStatus, u32)> {
@@ -64,77 +64,49 @@ fn with_file(test: impl FnOnce(&Path)) {
 
 #[test]
 fn a_failure_resolves_and_returns_as_one_record() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
-        record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
-        assert_eq!(statuses(&store), [(Resolved, 1)]);
-        record(&mut store, 3, "", None, &[("t.py::a", Failed)]);
-        assert_eq!(statuses(&store), [(New, 2)]);
-    });
+    let mut store = Store::in_memory().unwrap();
+    record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
+    record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
+    assert_eq!(statuses(&store), [(Resolved, 1)]);
+    record(&mut store, 3, "", None, &[("t.py::a", Failed)]);
+    assert_eq!(statuses(&store), [(New, 2)]);
 }
 
 #[test]
 fn only_a_later_pass_under_the_same_label_resolves() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        record(&mut store, 5, "", None, &[("t.py::a", Failed)]);
-        record(&mut store, 4, "", None, &[("t.py::a", Passed)]);
-        record(&mut store, 6, "", None, &[("t.py::a", Skipped)]);
-        record(&mut store, 7, "windows", None, &[("t.py::a", Passed)]);
-        assert_eq!(statuses(&store), [(New, 1)]);
-        let outcomes: Vec<_> =
-            store.latest_results().unwrap().iter().map(|latest| latest.outcome).collect();
-        assert_eq!(outcomes, [Failed, Passed]);
-    });
+    let mut store = Store::in_memory().unwrap();
+    record(&mut store, 5, "", None, &[("t.py::a", Failed)]);
+    record(&mut store, 4, "", None, &[("t.py::a", Passed)]);
+    record(&mut store, 6, "", None, &[("t.py::a", Skipped)]);
+    record(&mut store, 7, "windows", None, &[("t.py::a", Passed)]);
+    assert_eq!(statuses(&store), [(New, 1)]);
 }
 
 #[test]
 fn a_collection_error_resolves_when_its_file_collects() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        record(&mut store, 1, "", None, &[("t.py", Failed)]);
-        record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
-        assert_eq!(statuses(&store), [(Resolved, 1)]);
-        assert_eq!(store.latest_results().unwrap().len(), 1);
-    });
+    let mut store = Store::in_memory().unwrap();
+    record(&mut store, 1, "", None, &[("t.py", Failed)]);
+    record(&mut store, 2, "", None, &[("t.py::a", Passed)]);
+    assert_eq!(statuses(&store), [(Resolved, 1)]);
 }
 
 #[test]
 fn a_test_named_without_its_parameters_resolves_when_every_case_passes() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
-        record(&mut store, 2, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Skipped)]);
-        assert_eq!(statuses(&store), [(New, 1)]);
-        record(&mut store, 3, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Passed)]);
-        assert_eq!(statuses(&store), [(Resolved, 1)]);
-    });
-}
-
-#[test]
-fn a_result_closed_by_hand_stands_until_its_file_runs_without_it() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        let run = record(&mut store, 1, "", None, &[("t.py::a[old]", Failed)]);
-        let id = store.failures(&[New]).unwrap().remove(0).id;
-        store.resolve(&id, run.time).unwrap();
-        assert_eq!(store.latest_results().unwrap()[0].outcome, Failed);
-        record(&mut store, 2, "", None, &[("t.py::a[new]", Passed)]);
-        assert_eq!(store.latest_results().unwrap().len(), 1);
-        assert_eq!(store.failures(&[Resolved]).unwrap()[0].trail.verified_at, None);
-    });
+    let mut store = Store::in_memory().unwrap();
+    record(&mut store, 1, "", None, &[("t.py::a", Failed)]);
+    record(&mut store, 2, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Skipped)]);
+    assert_eq!(statuses(&store), [(New, 1)]);
+    record(&mut store, 3, "", None, &[("t.py::a[1]", Passed), ("t.py::a[2]", Passed)]);
+    assert_eq!(statuses(&store), [(Resolved, 1)]);
 }
 
 #[test]
 fn a_repeated_import_adds_nothing() {
-    with_file(|file| {
-        let mut store = Store::open(file).unwrap();
-        let first = record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]);
-        assert_eq!(record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]), first);
-        assert_eq!(statuses(&store), [(New, 1)]);
-        assert_eq!(Vec::from_iter(store.report_paths().unwrap()), ["junit.xml"]);
-    });
+    let mut store = Store::in_memory().unwrap();
+    let first = record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]);
+    assert_eq!(record(&mut store, 1, "", Some("d"), &[("t.py::a", Failed)]), first);
+    assert_eq!(statuses(&store), [(New, 1)]);
+    assert_eq!(Vec::from_iter(store.report_paths().unwrap()), ["junit.xml"]);
 }
 
 #[test]

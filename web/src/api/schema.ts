@@ -2670,7 +2670,6 @@ export interface components {
             mime_type: string | null;
             parameters: string[];
         };
-        Runner: ("pytest" | "vitest" | "jest") | "node" | "script" | "cargo" | "go" | "browser";
         SaveArtifactInput: {
             /** @description The file or folder that it is about; "." for the project */
             path: string;
@@ -2876,7 +2875,8 @@ export interface components {
         Status: "added" | "modified" | "deleted" | "renamed";
         SuiteSelection: {
             name: string;
-            runner: components["schemas"]["Runner"];
+            /** @description Such as `pytest` or `vitest`. */
+            runner: string;
             cwd: string;
             basis: components["schemas"]["Basis"];
             /** @description Why the whole suite must run, when it must. */

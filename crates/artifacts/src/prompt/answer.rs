@@ -149,14 +149,13 @@ mod tests {
     use std::collections::BTreeSet;
 
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
+    use proptest::test_runner::Config;
     use serde_json::json;
 
     use super::*;
 
     proptest! {
         #![proptest_config(Config {
-            rng_seed: RngSeed::Fixed(8),
             failure_persistence: None,
             ..Config::default()
         })]

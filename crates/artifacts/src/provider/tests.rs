@@ -2,7 +2,6 @@ use std::time::Duration;
 
 use knockon_model::{Explain, Progress};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
@@ -82,7 +81,6 @@ fn bodies() -> impl Strategy<Value = Value> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]

@@ -95,14 +95,11 @@ fn whole_entries(text: &str) -> impl Iterator<Item = Entry> {
 mod tests {
     use jiff::Timestamp;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::super::layout::INDEX;
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_cut_index_keeps_the_entries_before_the_cut(prompt in r#"[{}"<=\n\\a]{0,20}"#, cut in 0..700usize) {
             let found = Entry::found(RepoPath::root(), "summary".into(), Timestamp::UNIX_EPOCH);

@@ -57,7 +57,6 @@ pub fn is_device(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -65,8 +64,6 @@ mod tests {
         r"_{0,3}(workspace|Workspace|\.index\.json|\.backups|\.drafts|\.git|NUL|aux\.c|a|é b)";
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn every_source_has_a_folder_of_its_own(parts in prop::collection::vec(PART, 0..4)) {
             let source = RepoPath::from_normal(&parts.join("/"));

@@ -89,13 +89,10 @@ pub fn type_of(name: &str, pattern: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_type_is_refused_or_gives_a_plain_name_that_leads_back(
             typed in r"[aB1é _-]{0,8}|[a./\\:\x00\n]{0,4}|NUL|com1",

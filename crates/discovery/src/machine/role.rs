@@ -132,7 +132,6 @@ fn client(name: &str) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::super::command::words;
     use super::super::secrets;
@@ -168,7 +167,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { ..Default::default() })]
 
         #[test]
         fn any_line_is_read_and_a_wrapper_changes_nothing(

@@ -97,7 +97,6 @@ fn listening_address(row: &str) -> Option<SocketAddr> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -130,7 +129,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { ..Default::default() })]
 
         #[test]
         fn a_row_gives_back_its_address(ip: IpAddr, port: u16, noise in "\\PC{0,20}") {

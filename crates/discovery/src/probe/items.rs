@@ -84,7 +84,6 @@ fn text(item: &Value, key: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
     use serde_json::json;
 
     use super::*;
@@ -109,8 +108,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), ..Config::default() })]
-
         #[test]
         fn a_variable_is_a_bare_name_from_the_template(template in "[{}?,:*aé/ ]{0,16}") {
             for name in variables(&template) {

@@ -68,7 +68,6 @@ fn message_url(stream: &Url, named: &str) -> Result<Url, Failure> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -82,8 +81,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), ..Config::default() })]
-
         #[test]
         fn no_endpoint_leaves_the_origin(named in r"(http:|https:|/|\\|@|:81|:8|localhost|x|\.|\?| ){0,8}") {
             if let Some(url) = resolve(&named) {

@@ -125,7 +125,6 @@ impl Redactor {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::{Launch, Target};
@@ -133,7 +132,6 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig {
             cases: 64,
-            rng_seed: RngSeed::Fixed(7),
             failure_persistence: None,
             ..ProptestConfig::default()
         })]

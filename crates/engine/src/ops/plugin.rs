@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use knockon_runner::plugin::{self, MODULE};
+use knockon_runner::pytest::plugin::{self, MODULE};
 use serde::Serialize;
 
 use crate::{Answer, Call, Error, Result};

@@ -4,8 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use knockon_model::{Files, Warning, WholeRun};
-use knockon_store::{Export, ExportFault, Store};
+use knockon_model::{Warning, WholeRun};
+use knockon_store::{Export, ExportFault, Retention, Store};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -60,7 +60,7 @@ pub fn list(call: Call<'_>, (): ()) -> Result<RunList> {
 }
 
 fn whole_runs(store: &Store) -> Result<Vec<WholeRun>> {
-    Ok(WholeRun::all(store.runs()?))
+    Ok(WholeRun::all(store.evidence()?.all_runs()))
 }
 
 pub fn export(call: Call<'_>, file: PathBuf) -> Result<Exported> {
@@ -121,7 +121,8 @@ pub fn import(call: Call<'_>, files: Vec<String>) -> Result<ImportedRuns> {
     call.progress.begin("Recording runs", 0);
     let mut store = call.workspace.history_for_writing()?;
     let was = whole_runs(&store)?;
-    let count = store.import(&exports)?;
+    let today = call.manifest(&call.checkout()?, None);
+    let count = store.import(&exports, &today)?;
     let is_touched = |run: &&WholeRun| !was.contains(run);
     let runs = whole_runs(&store)?;
     let warnings = runs.iter().filter(is_touched).filter_map(missing_shards).collect();
@@ -156,15 +157,18 @@ fn missing_shards(whole: &WholeRun) -> Option<Warning> {
 
 pub fn prune(call: Call<'_>, input: PruneInput) -> Result<Pruned> {
     let Some(mut store) = call.workspace.history()? else { return Ok(Pruned::default()) };
-    let files = call.checkout()?;
     call.progress.begin("Pruning runs", 0);
     let was = whole_runs(&store)?.len();
-    let deleted = store.prune_runs(input.keep, |path| files.tree().id(path).is_some())?;
     let age = SignedDuration::from_hours(24 * i64::from(input.snapshot_days));
     let pruned_snapshots = store.prune_snapshots(Timestamp::now() - age)?;
-    if deleted + pruned_snapshots > 0 {
-        store.shrink()?;
-    }
+    let keep = input.keep as usize;
+    let usual = call.workspace.usual_retention();
+    store.prune(&Retention {
+        whole_runs: keep,
+        listed_runs: keep,
+        earlier_contents: 0,
+        ..usual
+    })?;
     let kept = whole_runs(&store)?.len();
     Ok(Pruned { pruned: was.saturating_sub(kept), kept, pruned_snapshots })
 }

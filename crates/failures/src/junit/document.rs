@@ -6,6 +6,7 @@ use knockon_model::Outcome;
 pub struct Document {
     /// The root element's name attribute, by which some runners sign a report.
     pub title: String,
+    pub started: Option<jiff::Timestamp>,
     pub suites: Vec<Suite>,
     /// One entry for each run of cases that agree in all of its fields.
     pub classes: Vec<Class>,

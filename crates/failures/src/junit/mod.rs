@@ -24,6 +24,8 @@ const MAX_LATER_FAILURES: usize = 4_000;
 pub struct TestReport {
     /// In the report's order. Never empty, and no two have one id.
     pub results: Vec<TestResult>,
+    /// When its first suite began, if it says so with a time zone.
+    pub started: Option<jiff::Timestamp>,
 }
 
 /// Reads a JUnit XML report. `name` is what an error calls it.
@@ -39,10 +41,10 @@ pub fn read_junit(
     if document.cases.is_empty() {
         return Err(error(ReportFault::NoTests));
     }
-    Ok(TestReport { results: named_results(document, project) })
+    Ok(TestReport { started: document.started, results: named_results(document, project) })
 }
 
-pub(crate) fn named_results(document: document::Document, project: &Project) -> Vec<TestResult> {
+pub fn named_results(document: document::Document, project: &Project) -> Vec<TestResult> {
     let names = naming::name_all(&document, project);
     let is_pytest = naming::is_pytest(&document);
     let mut results = results(document.cases, &document.classes, &names, is_pytest, project);
@@ -132,7 +134,7 @@ fn failure(fault: &Fault, name: &Name, project: &Project) -> Box<Failure> {
 }
 
 /// Adds the redacted account of a test's further failure below that of its first, while there is room.
-pub(crate) fn append(failure: &mut Failure, later: &str) {
+pub fn append(failure: &mut Failure, later: &str) {
     let later = clean::cut(later, MAX_LATER_FAILURES);
     if !later.is_empty() && failure.traceback.len() <= MAX_TRACEBACK {
         failure.traceback.extend(["\n\n", &later]);

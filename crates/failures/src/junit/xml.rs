@@ -149,6 +149,9 @@ impl Parser {
             Some(Element::Account) if is("stackTrace") => Element::Account,
             _ if is("testcase") => self.case(tag)?,
             _ if is("testsuite") => {
+                let [began] = attributes(tag, ["timestamp"])?;
+                let starts = began.parse().ok().into_iter().chain(self.document.started);
+                self.document.started = starts.min();
                 let [name, file, path] = attributes(tag, ["name", "file", "filepath"])?;
                 let file = if file.is_empty() { path } else { file }.into_owned();
                 self.document.suites.push(Suite { name: name.into(), file, parent: self.suite });

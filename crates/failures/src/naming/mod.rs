@@ -204,7 +204,7 @@ fn without_file(document: &Document, case: &Case) -> Name<'static> {
     Name { id: if id.is_empty() { "(unnamed)".to_owned() } else { id }, file: None, base: None }
 }
 
-pub(crate) fn id<'p>(parts: impl Iterator<Item = &'p str>) -> String {
+pub fn id<'p>(parts: impl Iterator<Item = &'p str>) -> String {
     let id = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::");
     let is_printable = id.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     if is_printable { id } else { clean::plain(&id).replace(['\n', '\t'], " ") }

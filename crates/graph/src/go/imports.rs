@@ -86,11 +86,8 @@ fn push(imports: &mut Imports, kind: EdgeKind, specifier: &str, line: u32) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_broken_line_hides_no_other_import(junk in "[a(){}\"'`.,é ]{1,6}", at in 0..8_usize) {
             let mut lines =

@@ -1,7 +1,7 @@
 use knockon_model::RepoPath;
 use knockon_syntax::js::STACK;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::Config;
 
 use super::imports::scan;
 
@@ -82,7 +82,6 @@ const STATEMENTS: [&str; 16] = [
 
 proptest! {
     #![proptest_config(Config {
-        rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
     })]

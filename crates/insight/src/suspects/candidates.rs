@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use knockon_model::{FileId, Function, RepoPath, Span};
 
-use super::Suspect;
+use super::ranking::Suspect;
 use crate::{ChangedSource, Project};
 
 /// Enough digits that two scores which differ do not look the same.

@@ -1,35 +1,35 @@
 //! The lines that most likely broke a test.
 
 mod candidates;
-mod course;
+mod carried;
+mod paths;
 mod program;
+mod ranking;
 mod signs;
 mod spectrum;
 mod traced;
 mod untraced;
-mod witness;
 
-use knockon_model::{Coverage, FailureRecord, RepoPath};
-use rustc_hash::FxHashSet;
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use witness::{CarriedRun, Sighting, Witness};
+use carried::{CarriedRun, CarriedTrace, TracePair};
+use knockon_model::{
+    Change, ContentId, Coverage, Evidence, FailureRecord, LineMap, Manifest, Outcome,
+    RecordedResult, RecordedTest, RepoPath, RunNumber,
+};
+pub use ranking::Suspect;
+use ranking::{FailedTest, Scored};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{ChangedSource, Project};
+use crate::Project;
+use crate::source::ChangedSource;
 
+/// A hundred failures of one change tell all there is to tell.
+const MOST_FAILURES: usize = 100;
+/// Each may cost a comparison with git. Failures whose passes are in further runs go by the base.
+const MOST_PASSES: usize = 8;
 /// A ranking is of no use far down.
 const MOST_SUSPECTS: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Suspect {
-    pub path: RepoPath,
-    pub line: u32,
-    pub function: Option<String>,
-    /// From 0 to 1. It orders suspects and is no probability.
-    pub score: f64,
-    pub why: String,
-}
 
 #[derive(Debug, Default)]
 pub struct Suspects {
@@ -40,41 +40,138 @@ pub struct Suspects {
 }
 
 /// Some failures, and all that is known about them.
-#[derive(Clone, Copy, Debug)]
-pub struct Inquiry<'a> {
-    /// Each list is what differs today from one earlier state.
-    pub changes: &'a [Vec<ChangedSource<'a>>],
-    pub cases: &'a [Case<'a>],
-    pub passing: &'a [Witness<'a>],
+#[derive(Clone, Copy)]
+pub struct FailureContext<'a> {
+    pub project: Project<'a>,
+    pub evidence: &'a Evidence,
+    pub today: &'a Manifest,
+    pub records: &'a [&'a FailureRecord],
+    /// Stands in for the changes since a pass, where none is recorded.
+    pub since_base: &'a [Change],
+    pub since_run: &'a dyn Fn(RunNumber) -> Vec<Change>,
+    /// From an earlier content of a file to today's.
+    pub line_map: &'a dyn Fn(&RepoPath, ContentId) -> Option<LineMap>,
     /// Of whole runs. It serves the failures that have no trace.
     pub coverage: &'a Coverage,
 }
 
-impl Inquiry<'_> {
-    /// A hundred failures of one change tell all there is to tell.
-    pub const MOST_CASES: usize = 100;
+pub fn suspects(context: FailureContext<'_>) -> Suspects {
+    let FailureContext { project, evidence, .. } = context;
+    let records = &context.records[..context.records.len().min(MOST_FAILURES)];
+    let (mut diffs, mut diff_since) = (vec![context.since_base.to_vec()], BTreeMap::new());
+    for run in records.iter().filter_map(|record| record.trail.passed_in) {
+        if !diff_since.contains_key(&run)
+            && diff_since.len() < MOST_PASSES
+            && evidence.runs.contains_key(&run)
+        {
+            diff_since.insert(run, diffs.len());
+            diffs.push((context.since_run)(run));
+        }
+    }
+
+    // Each failure's own trace, and that of its last traced pass.
+    let failed = records.iter().map(|record| {
+        let test = evidence.tests.get(&record.test)?;
+        let traced = || traced_under(evidence, test, &record.label);
+        let now = traced().find(|it| it.run == record.trail.failed_in)?;
+        Some((test, now, traced().find(|it| it.outcome == Outcome::Passed)))
+    });
+    let failed: Vec<_> = failed.collect();
+    // The runs from before the failures also show what the tests that still pass did then.
+    let earlier: BTreeSet<_> = failed.iter().flatten().filter_map(|it| Some(it.2?.run)).collect();
+    let is_any_traced = failed.iter().any(Option::is_some);
+    let tests = evidence.tests.values().filter(|_| is_any_traced);
+    let passing = tests.flat_map(|test| {
+        evidence
+            .by_label(test)
+            .into_iter()
+            .filter_map(|results| {
+                let mut traced = results.into_iter().filter(|it| it.trace.is_some());
+                let now = traced.clone().next().filter(|it| it.outcome == Outcome::Passed)?;
+                Some((test, now, traced.find(|it| earlier.contains(&it.run))))
+            })
+            .collect::<Vec<_>>()
+    });
+    let passing: Vec<_> = passing.collect();
+
+    let (mut runs, mut maps) = (FxHashMap::default(), FxHashMap::default());
+    for (_, now, before) in failed.iter().flatten().chain(&passing) {
+        for run in before.iter().chain([now]).map(|result| result.run) {
+            let map = |path: &RepoPath, content| {
+                let known = maps.entry((path.clone(), content));
+                known.or_insert_with(|| (context.line_map)(path, content)).clone()
+            };
+            runs.entry(run).or_insert_with(|| CarriedRun::new(evidence, run, context.today, map));
+        }
+    }
+    let cases = records.iter().zip(&failed).map(|(&record, failed)| FailedTest {
+        record,
+        changes: record.trail.passed_in.and_then(|run| diff_since.get(&run).copied()).unwrap_or(0),
+        traces: failed.and_then(|it| trace_pair(&runs, it)),
+    });
+    let cases: Vec<_> = cases.collect();
+    let passing = passing.iter().filter_map(|it| trace_pair(&runs, *it));
+    let passing: Vec<_> = passing.filter(|it| context.today.get(it.now.file).is_some()).collect();
+    if cases.iter().all(|case| case.changes != 0) {
+        diffs[0].clear();
+    }
+    let changes: Vec<_> = diffs.iter().map(|diff| sources(context, diff)).collect();
+    let mut suspects = rank(project, &changes, (&cases, &passing), context.coverage);
+    suspects.by_failure.resize(context.records.len(), None);
+    suspects
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Case<'a> {
-    pub record: &'a FailureRecord,
-    /// What changed since its test last passed, by index into [`Inquiry::changes`].
-    pub changes: usize,
-    pub witness: Option<Witness<'a>>,
+/// The test's traced results under one label, newest first.
+fn traced_under<'a>(
+    evidence: &'a Evidence,
+    test: &'a RecordedTest,
+    label: &'a str,
+) -> impl Iterator<Item = &'a RecordedResult> {
+    test.results.iter().filter(move |it| it.trace.is_some() && evidence.run(it.run).label == label)
+}
+
+fn trace_pair<'a>(
+    runs: &'a FxHashMap<RunNumber, CarriedRun<'a>>,
+    (test, now, before): (&'a RecordedTest, &'a RecordedResult, Option<&'a RecordedResult>),
+) -> Option<TracePair<'a>> {
+    let carried = |result: &'a RecordedResult| {
+        Some(CarriedTrace {
+            run: &runs[&result.run],
+            file: test.file.as_ref()?,
+            trace: result.trace.as_ref()?,
+        })
+    };
+    Some(TracePair { now: carried(now)?, before: before.and_then(carried) })
+}
+
+/// The changed code, and those other files that some trace has seen.
+fn sources<'a>(context: FailureContext<'_>, diff: &'a [Change]) -> Vec<ChangedSource<'a>> {
+    let seen: FxHashSet<_> = context.evidence.files.iter().collect();
+    let read = |change: &'a Change| {
+        let data = || ChangedSource::read_other(context.project, change);
+        ChangedSource::read(context.project, change)
+            .or_else(|| seen.contains(&change.path).then(data)?)
+    };
+    diff.iter().filter_map(read).collect()
 }
 
 /// Ranks by traces where a failure has one, and by its traceback and imports where not.
-pub fn suspects(project: Project<'_>, inquiry: Inquiry<'_>) -> Suspects {
-    let mut candidates = candidates::changed(project, inquiry.changes);
-    let is_traced = |case: &&Case<'_>| case.witness.is_some_and(|it| it.now.is_whole());
-    let (traced, untraced): (Vec<_>, Vec<_>) = inquiry.cases.iter().partition(is_traced);
-    let by_clues = untraced::rank(project, &candidates, &untraced, inquiry.coverage);
-    let by_traces = traced::rank(project, &mut candidates, &traced, inquiry.passing);
+fn rank(
+    project: Project<'_>,
+    changes: &[Vec<ChangedSource<'_>>],
+    (cases, passing): (&[FailedTest<'_>], &[TracePair<'_>]),
+    coverage: &Coverage,
+) -> Suspects {
+    let mut candidates = candidates::changed(project, changes);
+    let is_traced = |case: &&FailedTest<'_>| case.traces.is_some_and(|it| it.now.is_whole());
+    let (traced, untraced): (Vec<_>, Vec<_>) = cases.iter().partition(is_traced);
+    let by_clues = untraced::rank(project, &candidates, &untraced, coverage);
+    let by_traces = traced::rank(project, &mut candidates, &traced, passing);
 
     let suspect = |it: Scored| candidates[it.candidate].suspect(it.score, &it.why);
     let (mut of_traced, mut of_untraced) =
         (by_traces.by_case.into_iter(), by_clues.by_case.into_iter());
-    let by_failure = inquiry.cases.iter().map(|case| {
+    let by_failure = cases.iter().map(|case| {
         if is_traced(&case) { of_traced.next() } else { of_untraced.next() }.flatten().map(suspect)
     });
     let by_failure = by_failure.collect();
@@ -95,17 +192,4 @@ pub fn suspects(project: Project<'_>, inquiry: Inquiry<'_>) -> Suspects {
     let mut room = 0..MOST_SUSPECTS.saturating_sub(all.iter().filter(|it| is_changed(it)).count());
     all.retain(|it| is_changed(it) || room.next().is_some());
     Suspects { ranked: all.into_iter().take(MOST_SUSPECTS).map(suspect).collect(), by_failure }
-}
-
-#[derive(Debug, Default)]
-struct Ranking {
-    overall: Vec<Scored>,
-    by_case: Vec<Option<Scored>>,
-}
-
-#[derive(Debug)]
-struct Scored {
-    candidate: usize,
-    score: f64,
-    why: String,
 }

@@ -1,4 +1,4 @@
-//! What a failing test's course can say about a line, and how much that counts.
+//! What a failing test's failed can say about a line, and how much that counts.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sign {

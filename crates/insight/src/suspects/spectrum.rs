@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::course::Paths;
+use super::carried::TracePair;
+use super::paths::Paths;
 use super::program::{Node, Program};
-use super::witness::Witness;
 
 /// The tests that ran one candidate.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,17 +22,17 @@ pub(super) struct Spectrum {
 pub(super) fn count_passing(
     program: &Program,
     watchers: &FxHashMap<Node, Vec<usize>>,
-    passing: &[Witness<'_>],
+    passing: &[TracePair<'_>],
     spectra: &mut [Spectrum],
 ) {
-    for witness in passing {
+    for traces in passing {
         // A pass says nothing of a line that was edited after it.
-        let nodes = witness.now.lines().flat_map(|it| program.nodes_at(it.path, it.unedited()));
+        let nodes = traces.now.lines().flat_map(|it| program.nodes_at(it.path, it.unedited()));
         let nodes: FxHashSet<_> = nodes.filter(|node| watchers.contains_key(node)).collect();
         if nodes.is_empty() {
             continue;
         }
-        let paths = Paths::of(program, *witness);
+        let paths = Paths::of(program, *traces);
         let is_disturbed = paths.differ();
         let mut ran: FxHashMap<usize, bool> = FxHashMap::default();
         for node in nodes {

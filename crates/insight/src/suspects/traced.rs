@@ -6,12 +6,12 @@ use knockon_model::Span;
 use rustc_hash::FxHashMap;
 
 use super::candidates::{Candidate, Edit};
-use super::course::Course;
+use super::carried::TracePair;
+use super::paths::FailedPath;
 use super::program::{Node, Nodes, Program};
+use super::ranking::{FailedTest, Ranking, Scored};
 use super::signs::Sign;
 use super::spectrum::{self, Spectrum};
-use super::witness::Witness;
-use super::{Case, Ranking, Scored};
 use crate::Project;
 
 /// Spreads the usual sums of weights over the scores from 0 to 1.
@@ -21,25 +21,25 @@ const SPREAD: f64 = 5.0;
 pub(super) fn rank(
     project: Project<'_>,
     candidates: &mut Vec<Candidate>,
-    cases: &[&Case<'_>],
-    passing: &[Witness<'_>],
+    cases: &[&FailedTest<'_>],
+    passing: &[TracePair<'_>],
 ) -> Ranking {
-    let witnesses: Vec<_> = cases.iter().filter_map(|case| case.witness).collect();
-    if witnesses.is_empty() {
+    let pairs: Vec<_> = cases.iter().filter_map(|case| case.traces).collect();
+    if pairs.is_empty() {
         return Ranking::default();
     }
-    let ran = witnesses.iter().flat_map(|it| it.now.lines()).map(|it| it.path);
+    let ran = pairs.iter().flat_map(|it| it.now.lines()).map(|it| it.path);
     let program = Program::read(project, ran.chain(candidates.iter().map(|it| &it.path)).collect());
     let mut places: Vec<_> = candidates.iter().map(|it| Place::of(&program, it)).collect();
     let defined =
         places.iter().filter_map(|it| it.node).filter(|it| program.function(*it).is_none());
     let defined: Vec<_> = defined.collect();
-    let loaded = loaded(&program, &witnesses);
+    let loaded = loaded(&program, &pairs);
 
     let mut unchanged = BTreeMap::new();
     let mut findings = Vec::new();
-    for (case, witness) in cases.iter().zip(witnesses) {
-        let course = Course::of(&program, case.record, witness, &defined);
+    for (case, traces) in cases.iter().zip(pairs) {
+        let failed = FailedPath::of(&program, case.record, traces, &defined);
         let own = candidates
             .iter()
             .zip(&places)
@@ -48,18 +48,18 @@ pub(super) fn rank(
         let found = own.filter_map(|(at, (candidate, place))| {
             Some(Finding::new(
                 at,
-                link(candidate, place, &course, witness, &loaded)?,
+                link(candidate, place, &failed, traces, &loaded)?,
                 place,
-                &course,
+                &failed,
             ))
         });
         let mut found: Vec<_> = found.collect();
         // A new test is itself a change, but is mostly written to show a fault elsewhere.
-        let is_in_test = |it: &Finding| candidates[it.candidate].path == witness.now.test.file;
-        let is_remote = |it: &Finding| it.link == Link::Loaded && witness.before.is_none();
+        let is_in_test = |it: &Finding| candidates[it.candidate].path == *traces.now.file;
+        let is_remote = |it: &Finding| it.link == Link::Loaded && traces.before.is_none();
         if found.iter().all(|it| is_remote(it) || is_in_test(it)) {
-            let is_product = |node: &Node| *program.path(*node) != witness.now.test.file;
-            for node in course.paths.ran.iter().copied().filter(is_product).collect::<BTreeSet<_>>()
+            let is_product = |node: &Node| program.path(*node) != traces.now.file;
+            for node in failed.paths.ran.iter().copied().filter(is_product).collect::<BTreeSet<_>>()
             {
                 let Some(candidate) = as_candidate(project, &program, node) else { continue };
                 let at = *unchanged.entry(node).or_insert_with(|| {
@@ -72,7 +72,7 @@ pub(super) fn rank(
                     });
                     candidates.len() - 1
                 });
-                let mut finding = Finding::new(at, Link::Ran, &places[at], &course);
+                let mut finding = Finding::new(at, Link::Ran, &places[at], &failed);
                 finding.signs.push((Sign::Unchanged, 1.0));
                 found.push(finding);
             }
@@ -121,14 +121,14 @@ enum Link {
 fn link(
     candidate: &Candidate,
     place: &Place,
-    course: &Course<'_>,
-    witness: Witness<'_>,
+    failed: &FailedPath<'_>,
+    traces: TracePair<'_>,
     loaded: &Nodes,
 ) -> Option<Link> {
-    let ran = |node: &Node| course.paths.ran.contains(node);
+    let ran = |node: &Node| failed.paths.ran.contains(node);
     let is_loaded = place.node.is_some_and(|node| loaded.contains(&node));
-    let was_loaded = || place.gap.is_some_and(|gap| course.loaded_deleted(&candidate.path, gap));
-    match place.gap.and_then(|gap| course.ran_deleted(&candidate.path, gap)) {
+    let was_loaded = || place.gap.is_some_and(|gap| failed.loaded_deleted(&candidate.path, gap));
+    match place.gap.and_then(|gap| failed.ran_deleted(&candidate.path, gap)) {
         Some(true) => Some(Link::Lost),
         Some(false) if was_loaded() => Some(Link::Loaded),
         // Nothing shows that more than a comment changed.
@@ -136,15 +136,15 @@ fn link(
         Some(false) if place.node.is_some() && !place.is_part => None,
         _ if place.node.as_ref().is_some_and(ran) => Some(Link::Ran),
         _ if place.proxies.iter().any(ran) => Some(Link::Used),
-        _ if place.node.is_none() && witness.now.opened(&candidate.path) => Some(Link::Opened),
+        _ if place.node.is_none() && traces.now.opened(&candidate.path) => Some(Link::Opened),
         _ => is_loaded.then_some(Link::Loaded),
     }
 }
 
 /// The statements that ran for no test in particular.
-fn loaded(program: &Program, witnesses: &[Witness<'_>]) -> Nodes {
+fn loaded(program: &Program, pairs: &[TracePair<'_>]) -> Nodes {
     let runs: FxHashMap<_, _> =
-        witnesses.iter().map(|it| (std::ptr::from_ref(it.now.run), it.now.run)).collect();
+        pairs.iter().map(|it| (std::ptr::from_ref(it.now.run), it.now.run)).collect();
     let lines = runs.into_values().flat_map(|run| run.shared_lines());
     lines.flat_map(|it| program.nodes_at(it.path, it.with_successors())).collect()
 }
@@ -181,8 +181,8 @@ struct Finding {
 }
 
 impl Finding {
-    fn new(candidate: usize, link: Link, place: &Place, course: &Course<'_>) -> Self {
-        let mut signs = place.node.map(|node| course.signs(node)).unwrap_or_default();
+    fn new(candidate: usize, link: Link, place: &Place, failed: &FailedPath<'_>) -> Self {
+        let mut signs = place.node.map(|node| failed.signs(node)).unwrap_or_default();
         signs.extend((link == Link::Loaded).then_some((Sign::OnlyLoaded, 1.0)));
         Self { candidate, link, signs }
     }
@@ -213,7 +213,7 @@ impl Tally {
         program: &Program,
         places: &[Place],
         findings: &[Vec<Finding>],
-        passing: &[Witness<'_>],
+        passing: &[TracePair<'_>],
     ) -> Self {
         let mut spectra = vec![Spectrum::default(); places.len()];
         findings

@@ -5,14 +5,13 @@ use knockon_model::{Coverage, FailureRecord, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidate, Edit};
-use super::{Case, Ranking, Scored};
+use super::ranking::{FailedTest, Ranking, Scored};
 use crate::Project;
-use crate::states::bare_name;
 
 pub(super) fn rank(
     project: Project<'_>,
     candidates: &[Candidate],
-    cases: &[&Case<'_>],
+    cases: &[&FailedTest<'_>],
     coverage: &Coverage,
 ) -> Ranking {
     let weights: Vec<_> = candidates.iter().map(|it| weight(it, coverage)).collect();
@@ -164,7 +163,7 @@ fn words_of(project: Project<'_>, record: &FailureRecord) -> FxHashSet<String> {
         let text = project.files.text(frame.path.as_ref()?)?;
         text.lines().nth(frame.line.checked_sub(1)? as usize).map(str::to_owned)
     });
-    let name = bare_name(&record.test).trim_start_matches("test_");
+    let name = record.test.name().trim_start_matches("test_");
     let texts = [name, &failure.message, &failure.traceback, line.as_deref().unwrap_or_default()];
     let words = texts
         .into_iter()

@@ -189,7 +189,7 @@ impl Context {
         self.ui.show(&answer, |out| render(out, &answer))
     }
 
-    fn ask<I, O>(&self, operation: Operation<I, O>, input: I) -> Result<O> {
+    fn ask<I, O>(&self, operation: impl FnOnce(Call<'_>, I) -> Result<O>, input: I) -> Result<O> {
         let progress = Progress::default();
         let call =
             Call { workspace: &self.workspace, door: Door::CommandLine, progress: &progress };

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 
 use knockon_engine::ops::run::{
-    Exit, Job, Ran, RunInput, Runs, Share, Signals, plan, prepare, record,
+    Execution, Exit, Job, Ran, RunInput, Runs, Share, Signals, outcome, plan, record,
 };
-use knockon_engine::{Error, Result};
+use knockon_engine::{Call, Error, Result};
 use knockon_model::Warning;
 use knockon_model::text::count;
 
@@ -54,14 +54,18 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut signals = Signals::listen()?;
     let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
     for job in &jobs.jobs {
-        let ready = context.ask(prepare, job.clone())?;
+        let execution = context.ask(|tree, job| Ok(Execution::prepare(tree, job)), job.clone())?;
         if let Some(signal) = signals.received() {
             exit = Exit::Signal(signal);
             break;
         }
-        announce(context, job, ready.has_work());
-        let (ended, recorded) = match ready.execute(&mut signals, context.ui.json) {
-            Ok(ended) => (Some(ended.exit), context.ask(record, ended)),
+        announce(context, job, execution.has_work());
+        let (ended, recorded) = match execution.execute(&mut signals, context.ui.json) {
+            Ok(ended) => {
+                let keep =
+                    |call: Call<'_>, execution| record(call, outcome(call, execution, &ended)?);
+                (Some(ended.exit), context.ask(keep, execution))
+            }
             Err(error) => (None, Err(error)),
         };
         let mut text = Text::default();
@@ -155,6 +159,5 @@ fn render_warnings(out: &mut Text, warnings: &[Warning]) {
 
 fn render_error(out: &mut Text, error: &Error, has_run: bool) {
     let loss = if has_run { "knockon did not record this run: " } else { "" };
-    out.add(BAD, "error:").line(PLAIN, format_args!(" {loss}{}", error.message));
-    out.add(STRONG, "  help:").line(PLAIN, format_args!(" {}", error.help));
+    out.error(format_args!("{loss}{}", error.message), &error.help);
 }

@@ -75,10 +75,9 @@ mod tests {
     use std::path::{Component, Path};
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { ..Default::default() })]
 
         #[test]
         fn an_asset_is_directly_in_its_folder(name in r"(\.\.|/|\\|%2e|:|a|\.js){1,5}") {

@@ -121,7 +121,6 @@ fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -155,7 +154,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn a_fault_is_placed_on_a_line_of_the_file(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..8)) {

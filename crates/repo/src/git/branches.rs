@@ -21,7 +21,7 @@ pub struct Branch {
 }
 
 impl Git {
-    pub(super) fn branches(&self) -> Result<Branches, RepoError> {
+    pub fn branches(&self) -> Result<Branches, RepoError> {
         let format = "--format=%(HEAD)\t%(objectname)\t%(refname)\t%(symref)";
         let listing = self.run(&["for-each-ref", format, "refs/heads", "refs/remotes"], &[])?;
         let mut branches: Vec<_> =
@@ -59,6 +59,10 @@ impl Branches {
     /// `None` when the head is detached or has no commit.
     pub fn current(&self) -> Option<&Branch> {
         self.0.iter().find(|branch| branch.is_current)
+    }
+
+    pub fn local_names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|branch| branch.remote.is_none()).map(|branch| branch.name.as_str())
     }
 
     pub fn local(&self, name: &str) -> Option<&Branch> {

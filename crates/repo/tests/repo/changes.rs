@@ -2,7 +2,7 @@ use std::fs;
 
 use knockon_model::{Explain, RepoPath};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, TestRunner};
 
 use crate::project::Project;
 
@@ -198,8 +198,7 @@ fn a_partial_clone_is_not_made_to_fetch() {
 fn hunks_turn_the_old_file_into_the_new_one() {
     let lines = ["a\n", "b\r\n", "\n", "diff --git x x\n", "@@ -1 +1 @@\n", "-- a\n", "\\ b\n"];
     let file = || prop::collection::vec(prop::sample::select(lines.to_vec()), 0..10);
-    let config =
-        Config { rng_seed: RngSeed::Fixed(1), cases: 2, max_shrink_iters: 0, ..Config::default() };
+    let config = Config { cases: 2, max_shrink_iters: 0, ..Config::default() };
     let result =
         TestRunner::new(config).run(&prop::collection::vec((file(), file()), 100), |pairs| {
             let project = Project::committed(&[]);

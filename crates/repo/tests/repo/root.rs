@@ -73,7 +73,7 @@ fn paths_outside_and_paths_that_cannot_be_are_refused() {
 #[cfg(unix)]
 mod links {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    use proptest::test_runner::{Config, TestRunner};
 
     use super::*;
 
@@ -104,7 +104,7 @@ mod links {
         let parts =
             vec!["src", "a.py", "in", "out", "dangling", "loop", "new", "project", "..", "."];
         let paths = prop::collection::vec(prop::sample::select(parts), 1..7);
-        let config = Config { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Config::default() };
+        let config = Config::with_cases(2000);
         let result = TestRunner::new(config).run(&paths, |parts| {
             if let Ok(path) = root.confine(&parts.join("/")) {
                 prop_assert!(!path.split('/').any(|part| part == ".." || part == "."));

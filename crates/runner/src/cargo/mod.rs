@@ -1,170 +1,136 @@
-//! Cargo: one suite for each workspace, and one for each package outside any.
+//! `cargo test` and cargo-nextest.
 
-mod command;
+mod discover;
+mod doctests;
+mod instrument;
 mod markers;
+mod narrow;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{env, io};
 
-use globset::GlobBuilder;
-use knockon_model::{FileId, RepoPath, Runner, Suite, SuitePart, Tree};
-use knockon_syntax::rust::cargo::{Manifest, Manifests, Target, TargetKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, Tree};
 
-pub use command::{coverage_command, partial_command};
+use crate::command::launch::Launch;
+use crate::command::line;
+use crate::command::narrow::{LeftOut, Narrowed};
+use crate::command::options::Options;
+use crate::command::request::{Request, Start};
+use crate::command::words::name;
+use crate::findings::{Findings, words};
+use crate::installation::{self, Problem, Severity};
+use crate::shell;
+use crate::test_runner::TestRunner;
 
-use crate::findings::{Findings, suite_wide, words};
-use crate::layout;
+const OPTIONS: Options = Options {
+    harmless: "test t run r llvm-cov +* -q --quiet -v --verbose -r --release --locked --frozen \
+        --offline --no-fail-fast --nocapture --no-capture --include-ignored --color= -j= --jobs= \
+        --target-dir= --all-features --exact --lcov --output-path= -P= --profile=",
+    choose_tests: "--skip= --ignored --run-ignored= -E= --filterset= --filter-expr= --partition= \
+        --no-default-features",
+    stop_early: "--fail-fast",
+    word: |word| match word {
+        // It runs no doctests.
+        "nextest" => Filter::Files(word.to_owned()),
+        _ => Filter::Tests("a name".to_owned()),
+    },
+};
+/// The options whose value is no test's name.
+const WITH_VALUE: [&str; 11] = [
+    "-p",
+    "--package",
+    "--exclude",
+    "--test",
+    "--bin",
+    "--example",
+    "--bench",
+    "-F",
+    "--features",
+    "--target",
+    "--manifest-path",
+];
 
-pub fn find(findings: &mut Findings<'_>) {
-    let (tree, manifests) = (findings.tree, Manifests::read(findings.files));
-    let mut sources = vec![Vec::new(); manifests.all.len()];
-    for (file, path) in tree.iter().filter(|(_, path)| path.ends_with(".rs")) {
-        if let Some(package) = manifests.above(path).filter(|_| !tree.is_ghost(file)) {
-            sources[package].push(file);
-        }
+pub struct Cargo;
+
+impl TestRunner for Cargo {
+    fn id(&self) -> Runner {
+        discover::CARGO
     }
-    let mut workspaces = BTreeMap::<_, Vec<_>>::new();
-    for (index, package) in manifests.all.iter().enumerate() {
-        workspaces.entry(package.root).or_default().push(index);
+
+    fn discover(&self, findings: &mut Findings) {
+        discover::find(findings);
     }
-    for (root, packages) in workspaces {
-        let workspace = &manifests.all[root];
-        if layout::is_sample(&workspace.folder) {
-            continue;
-        }
-        if let Some(cause) = &workspace.error {
-            findings.unclear(tree.path(workspace.file), cause);
-        }
-        let (members, twins) = (members(&manifests, root, &packages), twins(findings, workspace));
-        let scope = if workspace.members.is_some() { "--workspace" } else { "" };
-        let mut suite = Suite {
-            name: "cargo".to_owned(),
-            runner: Runner::Cargo,
-            cwd: workspace.folder.clone(),
-            launcher: words(&format!("cargo test {scope}")),
-            tests: Vec::new(),
-            inputs: vec![suite_wide(workspace.file, "the workspace's manifest")],
-            blind: false,
-            prunes_snapshots: false,
-            parts: Vec::new(),
+
+    fn problems(&self, _: &Suite, cwd: &Path) -> Vec<Problem> {
+        let tools =
+            [("cargo-nextest", "no result is recorded"), ("cargo-llvm-cov", "no line is measured")];
+        let problem = |(tool, loss)| {
+            let fix = format!("run `cargo install --locked {tool}`");
+            Problem::new(Severity::RecordsLess, format!("{tool} is not installed, so {loss}"), fix)
         };
-        for index in packages {
-            let package = &manifests.all[index];
-            let tests = tests(findings, package, &sources[index]);
-            if !members.contains(&index) {
-                findings.expected.extend(tests.keys());
-                continue;
-            }
-            suite.tests.extend(tests.keys());
-            if let Some(name) = package.name.as_ref().filter(|name| !twins.contains(*name)) {
-                let part = |(test, target)| SuitePart { test, package: name.clone(), target };
-                suite.parts.extend(tests.into_iter().map(part));
-            }
-        }
-        suite.parts.sort_by_key(|part| part.test);
-        findings.suites.push(suite);
+        tools.into_iter().filter(|(tool, _)| !is_installed(tool, cwd)).map(problem).collect()
+    }
+
+    fn is_started_by(&self, words: &[String]) -> bool {
+        // `cargo +nightly test`.
+        let verbs = words[1..].iter().map(String::as_str).skip_while(|it| it.starts_with('+'));
+        matches!(name(&words[0]), "cargo" | "cargo-nextest")
+            && matches!(
+                verbs.collect::<Vec<_>>()[..],
+                ["test" | "t", ..] | ["nextest", "run" | "r", ..] | ["llvm-cov", "nextest", ..]
+            )
+    }
+
+    fn filters(&self, start: &Start, usual: &[String]) -> Vec<Filter> {
+        let mut arguments = [&start.arguments.0[..], &start.trailing].concat();
+        let mut is_value = false;
+        arguments
+            .retain(|word| !std::mem::replace(&mut is_value, WITH_VALUE.contains(&word.as_str())));
+        let mut filters = OPTIONS.filters(&arguments, usual);
+        // Only where it stands in for `cargo test` is nextest told to go on after a failure.
+        let stops = start.arguments.has(&["nextest"]) && !start.arguments.has(&["--no-fail-fast"]);
+        filters.extend(stops.then_some(Filter::EarlyStop));
+        filters
+    }
+
+    fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, test: FileId) -> &'a str {
+        part(suite, test).map_or(&suite.name, |part| &part.package)
+    }
+
+    fn narrow(
+        &self,
+        request: &Request,
+        start: Option<&Start>,
+        left_out: &LeftOut,
+    ) -> io::Result<Narrowed> {
+        Ok(start
+            .map_or(Narrowed::UNKNOWN_COMMAND, |start| narrow::narrow(request, start, left_out)))
+    }
+
+    fn partial_command(&self, suite: &Suite, _: &Tree, files: &[FileId]) -> Option<String> {
+        let parts: Vec<_> = files.iter().map(|&file| part(suite, file)).collect::<Option<_>>()?;
+        let packages = parts.iter().map(|part| part.package.as_str()).collect();
+        line::line(&words("cargo test"), narrow::options(packages, &parts))
+    }
+
+    fn instrument(&self, request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
+        instrument::instrument(request, start, launch)
+    }
+
+    fn coverage_command(&self, suite: &Suite) -> Option<String> {
+        let scope = suite.launcher.iter().skip(2).map(String::as_str);
+        let report = ["--lcov", "--output-path", "lcov.info"];
+        Some(shell::line(["cargo", "llvm-cov"].into_iter().chain(scope).chain(report)))
     }
 }
 
-/// The packages that a workspace lists, and those of its own that they depend on.
-fn members(manifests: &Manifests, root: usize, packages: &[usize]) -> BTreeSet<usize> {
-    let workspace = &manifests.all[root];
-    let folder = RepoPath::from_normal(&globset::escape(&workspace.folder));
-    let patterns = workspace.members.iter().flatten().filter_map(|it| folder.join(it));
-    // To Cargo, braces are plain characters.
-    let patterns = patterns.map(|it| it.replace("[{]", "{").replace("[}]", "}"));
-    let patterns = patterns.map(|it| it.replace('{', "[{]").replace('}', "[}]"));
-    let globs =
-        patterns.filter_map(|it| GlobBuilder::new(&it).literal_separator(true).build().ok());
-    let globs: Vec<_> = globs.filter_map(|glob| globset::GlobSet::new([glob]).ok()).collect();
-    let is_listed = |at: &usize| globs.iter().any(|it| it.is_match(&*manifests.all[*at].folder));
-    let mut pending: Vec<_> = packages.iter().copied().filter(is_listed).chain([root]).collect();
-    let mut members = BTreeSet::new();
-    while let Some(at) = pending.pop() {
-        let package = &manifests.all[at];
-        if package.root == root && members.insert(at) {
-            let used = package.dependencies.iter().filter_map(|dependency| dependency.package);
-            pending.extend(used.filter(|used| !workspace.patches.contains(used)));
-        }
-    }
-    members
+fn part(suite: &Suite, test: FileId) -> Option<&SuitePart> {
+    suite.parts.get(suite.parts.binary_search_by_key(&test, |part| part.test).ok()?)
 }
 
-/// The names that two packages of the lockfile share, which `-p` refuses as ambiguous.
-fn twins(findings: &Findings<'_>, workspace: &Manifest) -> FxHashSet<String> {
-    let lockfile = workspace.folder.join("Cargo.lock").and_then(|path| findings.files.text(&path));
-    let names = lockfile.iter().flat_map(|text| text.lines());
-    let names = names.filter_map(|line| line.strip_prefix("name = "));
-    let mut seen = FxHashSet::default();
-    names.filter(|name| !seen.insert(*name)).map(|name| name.trim_matches('"').to_owned()).collect()
-}
-
-/// A package's test files, each with the one integration test that holds it, if there is one.
-fn tests(
-    findings: &mut Findings<'_>,
-    package: &Manifest,
-    sources: &[FileId],
-) -> BTreeMap<FileId, Option<String>> {
-    let tree = findings.tree;
-    let targets = || package.targets.iter().filter(|target| !tree.is_ghost(target.file));
-    let integration = || targets().filter(|it| it.kind == TargetKind::Test && it.is_tested);
-    let by_root: FxHashMap<_, _> = targets().map(|target| (target.file, target)).collect();
-    let by_folder: FxHashMap<_, _> =
-        targets().filter_map(|target| Some((own_folder(tree, target)?, target))).collect();
-    let has_doctests = package.library().is_some_and(|library| library.has_doctests);
-    let has_unit_tests = targets().any(|it| it.is_tested && it.kind != TargetKind::Test);
-    let option = |target: &Target| {
-        (target.kind == TargetKind::Test && !target.needs_features).then(|| target.name.clone())
-    };
-
-    let (mut tests, mut gated) = (BTreeMap::new(), Vec::new());
-    let (mut served, mut found_unit_test) = (FxHashSet::default(), false);
-    for &file in sources.iter().filter(|_| !package.targets.is_empty()) {
-        let path = tree.path(file);
-        let top = path.relative_to(&package.folder).and_then(|rest| rest.split('/').next());
-        let in_folder = || path.folders().find_map(|folder| by_folder.get(folder));
-        let target = by_root.get(&file).or_else(in_folder).copied();
-        let (is_tested, in_library) = match (target, top) {
-            (Some(target), _) => (target.is_tested, target.kind == TargetKind::Library),
-            (None, Some("tests")) => (true, false),
-            (None, Some("benches" | "examples")) => (false, false),
-            (None, _) => (has_unit_tests, true),
-        };
-        let text = findings.files.text(path).unwrap_or_default();
-        let has_tests = is_tested && markers::has_tests(&text);
-        if has_tests || (in_library && has_doctests && markers::has_doctests(&text)) {
-            tests.insert(file, target.and_then(option));
-            served.extend(target.map(|target| target.file));
-            found_unit_test |= has_tests && in_library;
-        } else if is_tested && text.contains("cfg(test)") {
-            gated.push((file, None));
-        }
-        // A folder such as `src/spec` would become test code along with its `tests.rs`.
-        let is_test_module = has_tests
-            && path.name() == "tests.rs"
-            && !path.folder().split('/').any(layout::may_be_test_folder);
-        if matches!(top, Some("tests" | "benches")) || is_test_module {
-            findings.test_code.push(file);
-        }
-    }
-    // Macros and custom harnesses make tests that no attribute marks.
-    if !found_unit_test {
-        tests.extend(gated);
-    }
-    for target in integration() {
-        findings.test_code.push(target.file);
-        if !served.contains(&target.file) {
-            tests.insert(target.file, option(target));
-        }
-    }
-    tests
-}
-
-/// The folder that holds this target alone, as `tests/api` does for `tests/api/main.rs`.
-fn own_folder<'a>(tree: &'a Tree, target: &Target) -> Option<&'a str> {
-    let path = tree.path(target.file);
-    let (parent, _) = path.folder().rsplit_once('/')?;
-    let is_usual = matches!(layout::last_name(parent), "tests" | "examples" | "benches" | "bin");
-    (is_usual && path.name() == "main.rs" && layout::last_name(path.folder()) == target.name)
-        .then(|| path.folder())
+/// Cargo looks in its own folder too.
+fn is_installed(tool: &str, cwd: &Path) -> bool {
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from);
+    let own = home.or_else(|| Some(env::home_dir()?.join(".cargo"))).map(|it| it.join("bin"));
+    installation::find(tool, cwd).is_some() || which::which_in(tool, own, cwd).is_ok()
 }

@@ -1,136 +1,100 @@
-//! Go: one suite for each module, and one more for each set of build tags that its tests need.
+//! `go test`.
 
 mod constraints;
+mod discover;
+mod instrument;
+mod narrow;
+mod output;
+mod report;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::io::{self, Read};
 
-use knockon_model::{FileId, RepoPath, Runner, Suite, SuiteInput, Tree};
-use knockon_syntax::go::go_mod::directives;
+use knockon_failures::{Project, ReportFault};
+use knockon_model::{FileId, Filter, Runner, Suite, TestResult, Tree};
 
-use crate::command::MAX_LENGTH;
-use crate::findings::{Findings, upwards, words};
-use crate::shell;
+use crate::command::launch::Launch;
+use crate::command::line;
+use crate::command::narrow::{LeftOut, Narrowed};
+use crate::command::options::{self, Options};
+use crate::command::request::{Request, Start};
+use crate::command::words::{Words, name};
+use crate::findings::Findings;
+use crate::test_runner::TestRunner;
 
-#[derive(Default)]
-struct Module {
-    /// The folders of its `ignore` directives.
-    ignored: Vec<String>,
-    /// By the build tags that they need.
-    tests: BTreeMap<String, Vec<FileId>>,
-    inputs: Vec<SuiteInput>,
-}
+const OPTIONS: Options = Options {
+    harmless: "test -v -json -race -count= -p= -parallel= -timeout= -shuffle= -vet= -mod= -cover \
+        -cover*= -trimpath -buildvcs -fullpath -modcacherw -short -skip=",
+    choose_tests: "-run=",
+    stop_early: "-failfast",
+    word: options::path,
+};
 
-pub fn find(findings: &mut Findings) {
-    let tree = findings.tree;
-    let mut modules = BTreeMap::<&str, Module>::new();
-    for (file, path) in tree.iter() {
-        if path.name() == "go.mod" && !tree.is_ghost(file) && !is_data(path) {
-            let ignored = arguments(findings, path, "ignore");
-            modules.insert(path.folder(), Module { ignored, ..Module::default() });
-        }
+pub struct Go;
+
+impl TestRunner for Go {
+    fn id(&self) -> Runner {
+        discover::GO
     }
-    for (file, path) in tree.iter() {
-        let is_test = path.ends_with("_test.go");
-        if !is_test && !path.contains("testdata/") {
-            continue;
-        }
-        let folder = path.folders().find(|folder| modules.contains_key(folder));
-        let Some((folder, module)) = folder.and_then(|it| Some((it, modules.get_mut(it)?))) else {
-            findings.expected.extend((is_test && !tree.is_ghost(file)).then_some(file));
-            continue;
-        };
-        let data = path.folders().filter(|it| it.rsplit('/').next() == Some("testdata")).last();
-        if let Some(data) = data {
-            let scope = RepoPath::from_normal(RepoPath::from_normal(data).folder());
-            module.inputs.push(SuiteInput { file, scope, role: "test data" });
-        } else if !is_test {
-            continue;
-        } else if !tree.is_ghost(file) && !module.skips(path.relative_to(folder).unwrap_or(path)) {
-            let text = findings.files.text(path);
-            if text.as_deref().is_none_or(has_tests) {
-                findings.expected.push(file);
-                if let Some(tags) = constraints::tags(path.name(), &text.unwrap_or_default()) {
-                    module.tests.entry(tags).or_default().push(file);
-                }
-            }
-        }
-        findings.test_code.push(file);
+
+    fn discover(&self, findings: &mut Findings) {
+        discover::find(findings);
     }
-    for (folder, module) in modules {
-        let cwd = RepoPath::from_normal(folder);
-        let start = if is_left_out(findings, &cwd) { "env GOWORK=off go test" } else { "go test" };
-        for (tags, tests) in module.tests {
-            let (name, option) = match tags.as_str() {
-                "" => ("go".to_owned(), String::new()),
-                _ => (format!("go-{}", tags.replace(',', "-")), format!("-tags={tags}")),
-            };
-            findings.suites.push(Suite {
-                name,
-                runner: Runner::Go,
-                cwd: cwd.clone(),
-                launcher: words(&format!("{start} {option} ./...")),
-                tests,
-                inputs: module.inputs.clone(),
-                blind: false,
-                prunes_snapshots: false,
-                parts: Vec::new(),
-            });
-        }
+
+    fn is_started_by(&self, words: &[String]) -> bool {
+        let verb = if words.get(1).is_some_and(|it| it == "-C") { 3 } else { 1 };
+        name(&words[0]) == "go" && words.get(verb).is_some_and(|it| it == "test")
     }
-}
 
-/// Names the packages of the selected files, since `go test` runs nothing smaller.
-pub fn partial_command(suite: &Suite, tree: &Tree, selected: &[FileId]) -> Option<String> {
-    let package = |&file: &FileId| match tree.path(file).relative_to(&suite.cwd)?.rsplit_once('/') {
-        Some((folder, _)) => Some(format!("./{folder}")),
-        None => Some(".".to_owned()),
-    };
-    let packages: BTreeSet<String> = selected.iter().map(package).collect::<Option<_>>()?;
-    let line = shell::line(suite.launcher.split_last()?.1.iter().chain(&packages));
-    (!packages.is_empty() && line.len() <= MAX_LENGTH).then_some(line)
-}
-
-impl Module {
-    /// Whether `./...` passes over the file, given from the module's folder.
-    fn skips(&self, path: &str) -> bool {
-        let rooted = format!("/{path}");
-        let is_ignored = |folder: &String| match folder.trim_end_matches('/').strip_prefix("./") {
-            Some(folder) => path.starts_with(&format!("{folder}/")),
-            None => rooted.contains(&format!("/{}/", folder.trim_matches('/'))),
-        };
-        let is_vendored = rooted.split_once("/vendor/").is_some_and(|(_, rest)| rest.contains('/'));
-        is_vendored
-            || rooted.contains("/_")
-            || rooted.contains("/.")
-            || self.ignored.iter().any(is_ignored)
+    fn can_run(&self, start: &Start, suite: &Suite) -> bool {
+        narrow::builds(start, suite)
     }
-}
 
-/// Whether a `go.mod` belongs to a sample or to a vendored copy.
-fn is_data(path: &RepoPath) -> bool {
-    path.folder().split('/').any(|name| name == "testdata" || name == "vendor")
-}
+    /// A test passes though its subtests were left out, or though it returned early under `-short`.
+    fn filters(&self, start: &Start, usual: &[String]) -> Vec<Filter> {
+        let flags = Words(instrument::flags(start).collect());
+        let parts = [
+            ("-short", flags.is_on(&["-short"])),
+            ("-skip", flags.has(&["-skip"])),
+            ("-run with a subtest", flags.value(&["-run"]).is_some_and(|it| it.contains('/'))),
+        ];
+        let parts = parts.into_iter().filter(|(_, is_on)| *is_on);
+        let parts = parts.map(|(option, _)| Filter::PartsOfTests(option.to_owned()));
+        parts.chain(OPTIONS.filters(&flags.0, usual)).collect()
+    }
 
-/// A file of helpers or benchmarks gives `go test` nothing to report.
-fn has_tests(text: &str) -> bool {
-    let functions = text.lines().filter_map(|line| line.trim_start().strip_prefix("func "));
-    functions.map(str::trim_start).any(|name| {
-        (name.starts_with("Test") && !name.contains("testing.M)"))
-            || name.starts_with("Fuzz")
-            || (name.starts_with("Example")
-                && ["utput:", "UTPUT:"].iter().any(|it| text.contains(it)))
-    })
-}
+    fn unit<'a>(&self, _: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
+        tree.path(test).folder()
+    }
 
-/// The go tool refuses to work in a module that the nearest `go.work` does not use.
-fn is_left_out(findings: &mut Findings, module: &RepoPath) -> bool {
-    let Some(folder) = upwards(module).find(|it| findings.has(it, "go.work")) else { return false };
-    let used = folder.join("go.work").map(|path| arguments(findings, &path, "use"));
-    !used.iter().flatten().any(|it| folder.join(&it.replace('\\', "/")).as_ref() == Some(module))
-}
+    fn narrow(
+        &self,
+        request: &Request,
+        start: Option<&Start>,
+        left_out: &LeftOut,
+    ) -> io::Result<Narrowed> {
+        Ok(start
+            .map_or(Narrowed::UNKNOWN_COMMAND, |start| narrow::narrow(request, start, left_out)))
+    }
 
-fn arguments(findings: &mut Findings, file: &RepoPath, verb: &str) -> Vec<String> {
-    let text = findings.read(file).unwrap_or_default();
-    let found = directives(&text).into_iter().filter(|it| it.verb == verb);
-    found.flat_map(|it| it.arguments).map(str::to_owned).collect()
+    fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {
+        let package =
+            |path: &str| path.rsplit_once('/').map_or(".".to_owned(), |it| format!("./{}", it.0));
+        let packages: BTreeSet<_> =
+            line::paths(suite, tree, files, &[])?.into_iter().map(package).collect();
+        line::line(suite.launcher.split_last()?.1, packages)
+    }
+
+    fn instrument(&self, request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
+        instrument::instrument(request, start, launch);
+        Ok(())
+    }
+
+    fn read(
+        &self,
+        report: &mut dyn Read,
+        project: &Project,
+    ) -> Result<Vec<TestResult>, ReportFault> {
+        report::read(report, project)
+    }
 }

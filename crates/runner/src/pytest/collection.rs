@@ -4,7 +4,6 @@ use globset::{GlobBuilder, GlobSet};
 use knockon_model::RepoPath;
 
 use super::config::Config;
-use super::has_default_name;
 use crate::findings::Findings;
 use crate::layout::last_name;
 
@@ -182,4 +181,10 @@ fn compile<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>, literal_slash: 
         glob.build().ok()
     });
     GlobSet::new(globs).unwrap_or_else(|_| GlobSet::empty())
+}
+
+/// Whether pytest collects a file of this name when `python_files` is not set.
+pub fn has_default_name(path: &str) -> bool {
+    let stem = last_name(path).strip_suffix(".py");
+    stem.is_some_and(|stem| stem.starts_with("test_") || stem.ends_with("_test"))
 }

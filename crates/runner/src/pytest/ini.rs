@@ -31,13 +31,10 @@ pub fn section(text: &str, name: &str) -> Option<Vec<(String, String)>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn line_ends_and_blank_lines_change_nothing(body in "[ab =:#\\[\\]\n]{0,40}") {
             let text = format!("[pytest]\n{body}");

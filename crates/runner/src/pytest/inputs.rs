@@ -3,7 +3,8 @@
 use knockon_model::{FileId, RepoPath, SuiteInput};
 use toml::{Table, Value};
 
-use super::{Project, config, ini};
+use super::project::Project;
+use super::{config, ini};
 use crate::findings::{Findings, suite_wide, upwards};
 
 pub fn inputs(findings: &mut Findings, project: &Project) -> Vec<SuiteInput> {

@@ -2,7 +2,7 @@
 
 use knockon_model::RepoPath;
 
-use super::Project;
+use super::project::Project;
 use crate::findings::{Findings, upwards, words};
 
 const ENVIRONMENTS: [(&str, &str); 5] = [

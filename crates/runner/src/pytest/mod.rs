@@ -1,211 +1,93 @@
-//! pytest: one suite for each Python project.
+//! pytest. Its plugin, in `knockon_pytest`, narrows, traces and reports from inside.
 
 mod browser;
 mod collection;
 mod config;
+mod discover;
 mod django;
 mod ini;
 mod inputs;
 mod launcher;
+mod manage;
 mod omit;
+pub mod plugin;
+mod project;
+mod run_file;
+mod session;
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::ffi::OsString;
+use std::path::Path;
+use std::{fs, io};
 
-use knockon_model::{FileId, RepoPath, Runner, Suite};
-
-use crate::findings::Findings;
-use crate::{command, declared, layout};
-use collection::{Collection, Kind};
-use config::Config;
+pub use discover::PYTEST;
+use knockon_model::{FileId, Runner, Suite, Tree};
+pub(crate) use manage::instrument as instrument_django;
 pub use omit::Omitted;
+pub use run_file::{RunFile, RunFileError, RunFileFault};
+use serde_json::json;
+pub use session::{Session, read_sessions, run_files};
 
-/// A folder that pytest is run from.
-struct Project {
-    cwd: RepoPath,
-    /// Its own configuration, or that of a folder above.
-    config: Rc<Config>,
-    collection: Collection,
-    django: Option<django::Django>,
-    tests: Vec<FileId>,
-    /// Tests by `knockon.toml`, which pytest collects only when it is given their paths.
-    named: Vec<FileId>,
-    conftests: Vec<FileId>,
-    /// Projects below it, which a plain `pytest` would run as well.
-    nested: Vec<RepoPath>,
-}
+use crate::command::line;
+use crate::command::narrow::{LeftOut, Narrowed};
+use crate::command::request::{Request, Start};
+use crate::command::words::name;
+use crate::findings::Findings;
+use crate::installation::{self, Problem, Severity};
+use crate::test_runner::{Narrowing, TestRunner};
 
-type Projects<'a> = BTreeMap<&'a str, Project>;
+pub struct Pytest;
 
-pub fn find(findings: &mut Findings) {
-    let tree = findings.tree;
-    let mut folders = vec![""];
-    let mut conftests = Vec::new();
-    for (file, path) in tree.iter() {
-        match path.name() {
-            "conftest.py" => conftests.push(file),
-            _ if tree.is_ghost(file) => {}
-            name if has_default_name(name) => findings.expected.push(file),
-            name if config::NAMES.contains(&name) || MANIFESTS.contains(&name) => {
-                folders.push(path.folder());
-            }
-            _ => {}
-        }
+impl TestRunner for Pytest {
+    fn id(&self) -> Runner {
+        PYTEST
     }
-    folders.retain(|folder| !layout::is_sample(folder));
-    folders.sort_unstable();
-    folders.dedup();
-    let mut projects = find_projects(findings, &folders);
-    assign_tests(findings, &mut projects);
-    assign_named(findings, &mut projects);
-    for &file in &conftests {
-        let path = tree.path(file);
-        if let Some(project) = projects.get_mut(owner(&projects, path)) {
-            project.conftests.push(file);
-        }
-    }
-    findings.test_code.extend(conftests);
-    let with_tests = projects.values().filter(|project| !project.tests.is_empty());
-    for cwd in with_tests.map(|project| project.cwd.clone()).collect::<Vec<_>>() {
-        for project in cwd.folders() {
-            if let Some(above) = projects.get_mut(project).filter(|p| p.collection.enters(&cwd)) {
-                above.nested.push(cwd.clone());
-            }
-        }
-    }
-    let has_tests = |project: &Project| !project.tests.is_empty() || !project.named.is_empty();
-    let has_browser = projects.values().any(has_tests) && browser::is_declared(findings);
-    for mut project in projects.into_values().filter(has_tests) {
-        if project.django.as_ref().is_some_and(|django| !django.is_known_to_pytest) {
-            django::warn_without_plugin(findings, &project.cwd);
-        }
-        if has_browser {
-            let tests = [&project.tests[..], &project.named].concat();
-            let blind = browser::tests(findings, &tests, &project.conftests);
-            findings.blind_tests.extend(blind);
-        }
-        let usual = take_suite(findings, &mut project, "pytest");
-        findings.suites.push(usual);
-        if !project.named.is_empty() {
-            project.tests = std::mem::take(&mut project.named);
-            let mut suite = take_suite(findings, &mut project, "pytest-patterns");
-            let paths =
-                suite.tests.iter().filter_map(|&test| tree.path(test).relative_to(&project.cwd));
-            suite.launcher.extend(paths.map(|path| command::argument(&path)));
-            findings.suites.push(suite);
-        }
-    }
-}
 
-fn take_suite(findings: &mut Findings, project: &mut Project, name: &str) -> Suite {
-    Suite {
-        name: name.to_owned(),
-        runner: Runner::Pytest,
-        launcher: launcher::launcher(findings, project),
-        inputs: inputs::inputs(findings, project),
-        cwd: project.cwd.clone(),
-        tests: std::mem::take(&mut project.tests),
-        blind: false,
-        prunes_snapshots: crate::snapshots::any_prunes(project.config.list("addopts")),
-        parts: Vec::new(),
+    fn discover(&self, findings: &mut Findings) {
+        discover::find(findings);
     }
-}
 
-const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.py", "manage.py"];
+    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+        let what = "`pytest` is not on PATH, so that Python may lack it";
+        let fix = "activate the project's environment, or run `python -m pip install pytest`";
+        let may_lack = suite.launcher[0] == "python" && installation::find("pytest", cwd).is_none();
+        Vec::from_iter(may_lack.then(|| Problem::new(Severity::RecordsLess, what, fix)))
+    }
 
-/// Whether pytest collects a file of this name when `python_files` is not set.
-pub fn has_default_name(path: &str) -> bool {
-    let stem = layout::last_name(path).strip_suffix(".py");
-    stem.is_some_and(|stem| stem.starts_with("test_") || stem.ends_with("_test"))
-}
+    fn narrowing(&self) -> Narrowing {
+        Narrowing::LeavesOutTests
+    }
 
-/// `folders` are sorted, so each is judged after those above it.
-fn find_projects<'a>(findings: &mut Findings, folders: &[&'a str]) -> Projects<'a> {
-    let mut projects = Projects::new();
-    for &folder in folders {
-        let cwd = RepoPath::from_normal(folder);
-        let above = projects.get(owner(&projects, &cwd));
-        let config = match (Config::read(findings, &cwd), above) {
-            (Some(config), _) => Rc::new(config),
-            (None, None) => Rc::default(),
-            (None, Some(above)) if stands_alone(findings, &cwd, above) => above.config.clone(),
-            (None, Some(_)) => continue,
+    fn narrow(
+        &self,
+        request: &Request,
+        _: Option<&Start>,
+        left_out: &LeftOut,
+    ) -> io::Result<Narrowed> {
+        let (mut content, file) = (json!(left_out), request.scratch.join("selection.json"));
+        content["knockon_selection"] = json!(1);
+        content["root"] = json!(request.root.to_string_lossy());
+        fs::write(&file, content.to_string())?;
+        Ok(Narrowed::Variable("KNOCKON_SELECTION".into(), file.into()))
+    }
+
+    fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {
+        // The usual command ends with the files that only `knockon.toml` calls tests.
+        let end = suite.launcher.iter().rposition(|word| !discover::is_file(word))?;
+        let (program, paths) = (&suite.launcher[..=end], line::paths(suite, tree, files, &[])?);
+        paths.iter().all(|path| discover::can_name(path)).then_some(())?;
+        // pytest searches a folder anew. `testpaths` may have led it to a file or a subfolder that
+        // such a search skips, so only a usual name folds, and only into its own folder.
+        let fold = |path: &str, depth| {
+            let folders = path.matches('/').count();
+            let folds = folders >= depth && collection::has_default_name(path);
+            line::argument(&if folds { line::first_folders(path, folders) } else { path })
         };
-        let django = django::detect(findings, &cwd, &config);
-        let collection = Collection::new(findings, &cwd, &config, django.is_some());
-        let (tests, named, conftests, nested) = Default::default();
-        projects.insert(
-            folder,
-            Project { cwd, config, collection, django, tests, named, conftests, nested },
-        );
-    }
-    projects
-}
-
-/// Whether a folder with no pytest configuration has tests that `above` is not meant to run.
-fn stands_alone(findings: &Findings, cwd: &RepoPath, above: &Project) -> bool {
-    let inner = cwd.relative_to(&above.cwd).unwrap_or(cwd);
-    let is_built = ["pyproject.toml", "manage.py"].iter().any(|name| findings.has(cwd, name))
-        // In a package, `setup.py` is a module like any other.
-        || (findings.has(cwd, "setup.py") && !findings.has(cwd, "__init__.py"));
-    let is_covered = above.config.file.is_some() && above.collection.enters(cwd);
-    is_built
-        && !inner.split('/').any(layout::may_be_test_folder)
-        && !above.collection.skips(cwd)
-        && (!is_covered || launcher::environment(findings, cwd).is_some())
-}
-
-fn owner<'a>(projects: &Projects<'a>, path: &RepoPath) -> &'a str {
-    path.folders().find_map(|folder| projects.get_key_value(folder)).map_or("", |(&key, _)| key)
-}
-
-fn assign_tests(findings: &mut Findings, projects: &mut Projects) {
-    let tree = findings.tree;
-    let has_documents = projects.values().any(|project| project.collection.has_documents());
-    // Neighbours in the tree mostly share a folder, and with it their projects.
-    let mut above: (Option<&str>, Vec<&str>) = (None, Vec::new());
-    for (file, path) in tree.iter() {
-        if !(has_documents || path.ends_with(".py")) || tree.is_ghost(file) {
-            continue;
-        }
-        if above.0 != Some(path.folder()) {
-            let found = path.folders().filter_map(|folder| projects.get_key_value(folder));
-            above = (Some(path.folder()), found.map(|(&folder, _)| folder).collect());
-        }
-        for folder in &above.1 {
-            let Some(project) = projects.get_mut(folder) else { continue };
-            let Some(kind) = project.collection.kind(path) else { continue };
-            // pytest reports nothing for a file without examples, and alone it exits with 5.
-            let is_empty = |text: String| !text.contains(">>>") && !text.contains("def test");
-            if kind == Kind::Doctest && findings.files.text(path).is_some_and(is_empty) {
-                break;
-            }
-            project.tests.push(file);
-            if kind == Kind::Test {
-                findings.test_code.push(file);
-            }
-            break;
-        }
+        line::line(program, paths.iter().map(line::argument))
+            .or_else(|| line::folded(program, &paths, fold))
     }
 }
 
-fn assign_named(findings: &Findings, projects: &mut Projects) {
-    for file in declared::named_tests(findings) {
-        let path = findings.tree.path(file);
-        let is_collected =
-            |folder| projects.get(folder).is_some_and(|it| it.tests.binary_search(&file).is_ok());
-        if !command::is_pytest_file(path)
-            || !command::can_name(Runner::Pytest, path)
-            || path.folders().any(is_collected)
-        {
-            continue;
-        }
-        let Some(project) = projects.get_mut(owner(projects, path)) else { continue };
-        let has_tests = |text: String| text.contains("def test") || text.contains("class Test");
-        if project.config.get("python_functions").is_some()
-            || findings.files.text(path).is_some_and(has_tests)
-        {
-            project.named.push(file);
-        }
-    }
+/// Whatever comes before it, such as `uv run` or `python -m`.
+pub fn is_named_in(command: &[OsString]) -> bool {
+    command.iter().any(|word| matches!(name(&word.to_string_lossy()), "pytest" | "py.test"))
 }

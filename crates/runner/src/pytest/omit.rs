@@ -1,6 +1,6 @@
 //! The files that coverage.py's `omit` setting leaves out.
 
-use knockon_model::{Files, RepoPath, Runner, Suites};
+use knockon_model::{Files, RepoPath, Suites};
 use regex::{Regex, RegexBuilder};
 use toml::{Table, Value};
 
@@ -18,7 +18,7 @@ pub struct Omitted(Vec<(RepoPath, Vec<Regex>)>);
 
 impl Omitted {
     pub fn read(files: &dyn Files, suites: &Suites) -> Self {
-        let pytest = suites.suites.iter().filter(|suite| suite.runner == Runner::Pytest);
+        let pytest = suites.suites.iter().filter(|suite| suite.runner == super::discover::PYTEST);
         let mut folders: Vec<_> =
             pytest.map(|it| it.cwd.clone()).chain([RepoPath::root()]).collect();
         folders.sort_by(|a, b| b.cmp(a));

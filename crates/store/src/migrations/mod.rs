@@ -1,6 +1,6 @@
 //! The steps from an empty database to today's format.
 
-mod mask_ids;
+mod format_2;
 
 use rusqlite::Transaction;
 
@@ -11,10 +11,7 @@ const FORMATS: &[&[Step]] = &[
     // 1
     &[Step::Sql(include_str!("../../migrations/1.sql"))],
     // 2
-    &[
-        Step::Sql("ALTER TABLE failures ADD COLUMN removed INTEGER NOT NULL DEFAULT 0"),
-        Step::Rust(mask_ids::run),
-    ],
+    &[Step::Sql(include_str!("../../migrations/2.sql")), Step::Rust(format_2::from_format_1)],
 ];
 
 /// The format that this knockon writes.
@@ -22,8 +19,7 @@ pub(crate) const CURRENT: usize = FORMATS.len();
 
 enum Step {
     Sql(&'static str),
-    /// For what SQL cannot reach, such as the inside of a compressed column. It sees the tables as
-    /// the steps before it left them, so it must use no query that is written for today's.
+    /// For what SQL cannot reach, such as the inside of a compressed column.
     Rust(fn(&Transaction<'_>) -> Result<(), StoreError>),
 }
 

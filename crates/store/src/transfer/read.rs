@@ -1,19 +1,16 @@
 //! Reads an export to its end and checks it, before anything is written.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Read};
 
 use flate2::read::MultiGzDecoder;
 use jiff::Timestamp;
-use knockon_model::{ContentId, LineHashes, Manifest, RepoPath, Run, Shape, Span, TestResult};
+use knockon_model::{ContentId, LineHashes, Manifest, RepoPath, Shape, Span};
 use knockon_secrets::IdMasker;
 
-use super::{FORMAT, Header, Record, RunRecord, VERSION};
-use crate::compact::CompactTraces;
-use crate::{NewCoverage, NewTraces};
+use super::records::{CheckedRun, FORMAT, Header, Record, VERSION};
 
 const MAX_HEADER: u64 = 1024;
-const MAX_SHARDS: u32 = 100_000;
 
 /// A whole and sound export.
 #[derive(Debug, Default)]
@@ -23,17 +20,7 @@ pub struct Export {
     pub(super) hashes: Vec<(ContentId, LineHashes)>,
     pub(super) shapes: Vec<(ContentId, Shape)>,
     pub(super) manifests: HashMap<i64, Manifest>,
-    pub(super) runs: Vec<ExportedRun>,
-}
-
-#[derive(Debug)]
-pub(super) struct ExportedRun {
-    pub run: Run,
-    pub digest: Option<String>,
-    pub manifest: i64,
-    pub results: Vec<TestResult>,
-    pub coverage: Option<NewCoverage>,
-    pub traces: Option<NewTraces>,
+    pub(super) runs: Vec<CheckedRun>,
 }
 
 /// Each reads on from the file's name.
@@ -77,20 +64,18 @@ impl Export {
                 break;
             }
             let at = |fault: &str| ExportFault::Damaged(format!("line {number} {fault}"));
-            let mut record = serde_json::from_slice(&line).map_err(|_| at("is not a record"))?;
-            // Anything may have written the file, and the first release left secrets in ids.
-            if let Record::Run(run) = &mut record {
-                for id in run.traces.iter_mut().flat_map(CompactTraces::ids_mut) {
-                    masker.mask(&mut id.0);
-                }
-                masker.mask_results(&mut run.results);
-            }
-            export.add(record, now).map_err(at)?;
+            let record = serde_json::from_slice(&line).map_err(|_| at("is not a record"))?;
+            export.add(record, now, &mut masker).map_err(at)?;
         }
         Ok(export)
     }
 
-    fn add(&mut self, record: Record, now: Timestamp) -> Result<(), &'static str> {
+    fn add(
+        &mut self,
+        record: Record,
+        now: Timestamp,
+        masker: &mut IdMasker,
+    ) -> Result<(), &'static str> {
         match record {
             Record::Reports(paths) => self.reports.extend(paths),
             Record::Content { id, hashes, shape } => {
@@ -107,40 +92,11 @@ impl Export {
                 }
             }
             Record::Run(run) if self.manifests.contains_key(&run.manifest) => {
-                self.runs.push(ExportedRun::of(*run, now)?);
+                self.runs.push(run.check(now, masker)?);
             }
             Record::Run(_) => return Err("names a manifest that is not there"),
         }
         Ok(())
-    }
-}
-
-impl ExportedRun {
-    fn of(record: RunRecord, now: Timestamp) -> Result<Self, &'static str> {
-        let RunRecord { about, digest, manifest, results, coverage, traces } = record;
-        let mut ids = HashSet::new();
-        if !results.iter().all(|result| ids.insert(&result.id)) {
-            return Err("has two results for one test");
-        }
-        let shard = about.shard.as_ref();
-        if shard.is_some_and(|it| it.count > MAX_SHARDS || !(1..=it.count).contains(&it.index)) {
-            return Err("has a shard outside its split");
-        }
-        let traces = traces.map(|it| it.expand().ok_or("has an index that leads nowhere"));
-        // A run from a machine whose clock is ahead must not outrank those that follow it here.
-        let past = |time: Timestamp| time.min(now).max(Timestamp::UNIX_EPOCH);
-        Ok(Self {
-            run: Run { time: past(about.time), ..about },
-            digest,
-            manifest,
-            results,
-            coverage: coverage.map(|it| NewCoverage {
-                time: past(it.time),
-                seen: it.seen,
-                hashes: Vec::new(),
-            }),
-            traces: traces.transpose()?.map(|traces| NewTraces { traces, ..NewTraces::default() }),
-        })
     }
 }
 

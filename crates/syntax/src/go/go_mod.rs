@@ -44,13 +44,10 @@ fn words(line: &str) -> Vec<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
         #[test]
         fn a_block_equals_its_lines(path in "[aé./ ()]{1,8}", comment in "[a\"`() ]{0,6}") {
             let block = format!("use(//{comment}\r\n\r\n\t\"{path}\"//{comment}\r\n)\r\n");

@@ -111,7 +111,6 @@ fn line_end(text: &str, at: usize) -> usize {
 mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -144,7 +143,6 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig {
             cases: 300,
-            rng_seed: RngSeed::Fixed(7),
             failure_persistence: None,
             ..ProptestConfig::default()
         })]

@@ -6,7 +6,7 @@ use knockon_artifacts::prompt::{FileFacts, Measured};
 use knockon_graph::{Edge, EdgeKind};
 use knockon_model::text::shortened;
 use knockon_model::{
-    FailureRecord, FailureStatus, FileId, Language, LatestResult, Outcome, RepoPath, Warning,
+    FailureRecord, FailureStatus, FileId, Language, Outcome, RepoPath, TestId, Warning,
 };
 use knockon_secrets::redact;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,7 +23,7 @@ pub(super) struct Facts {
     pub warnings: Vec<Warning>,
     coverage: Known,
     test_files: FxHashSet<FileId>,
-    results: FxHashMap<FileId, Vec<LatestResult>>,
+    results: FxHashMap<FileId, Vec<(TestId, Outcome)>>,
     open: Vec<FailureRecord>,
 }
 
@@ -34,9 +34,9 @@ impl Facts {
         let (mut results, mut open) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         if let Some(store) = call.workspace.history()? {
             open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
-            for result in store.latest_results()? {
-                if let Some(file) = result.file.as_ref().and_then(|path| files.tree().id(path)) {
-                    results.entry(file).or_default().push(result);
+            for (id, test) in &call.workspace.evidence_in(&store)?.tests {
+                if let Some(file) = test.file.as_ref().and_then(|path| files.tree().id(path)) {
+                    results.entry(file).or_default().push((id.clone(), test.results[0].outcome));
                 }
             }
         }
@@ -98,16 +98,19 @@ impl Facts {
     }
 }
 
-fn result_line(result: &LatestResult, is_hidden: impl Fn(&RepoPath) -> bool) -> String {
-    let outcome = match result.outcome {
+fn result_line(
+    (test, outcome): &(TestId, Outcome),
+    is_hidden: impl Fn(&RepoPath) -> bool,
+) -> String {
+    let outcome = match outcome {
         Outcome::Passed => "passed",
         Outcome::Failed => "failed",
         Outcome::Skipped => "skipped",
     };
-    if result.file.as_ref().is_some_and(is_hidden) {
+    if is_hidden(&RepoPath::from_normal(test.file())) {
         return format!("{outcome} {HIDDEN}");
     }
-    format!("{outcome} {}", shortened(&redact(&result.test.to_string()), MESSAGE_LETTERS))
+    format!("{outcome} {}", shortened(&redact(test.as_str()), MESSAGE_LETTERS))
 }
 
 fn failure_line(record: &FailureRecord, is_hidden: impl Fn(&RepoPath) -> bool) -> String {

@@ -1,11 +1,14 @@
 //! The shape of `check`'s answer.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use knockon_insight::{Affected, Basis, PatchCoverage, Suspect, TestState, Verdict};
-use knockon_model::{LineSet, RepoPath, Run, Runner, Status, Warning};
+use knockon_model::{RepoPath, Run, RunNumber, Warning, WholeRun};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::change::{BaseUsed, ChangedFile};
 use crate::Answer;
 use crate::ops::artifacts::Artifact;
 use crate::ops::coverage::ReportUsed;
@@ -49,26 +52,6 @@ impl Answer for Check {
     ];
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct BaseUsed {
-    #[serde(rename = "ref")]
-    pub reference: String,
-    /// Null in a repository with no commit.
-    pub commit: Option<String>,
-    /// Why this base was taken.
-    pub source: String,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct ChangedFile {
-    pub path: RepoPath,
-    pub status: Status,
-    pub lines: LineSet,
-    /// The path that a renamed file had.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub from: Option<RepoPath>,
-}
-
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Tests {
     pub suites: Vec<SuiteSelection>,
@@ -78,7 +61,8 @@ pub struct Tests {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SuiteSelection {
     pub name: String,
-    pub runner: Runner,
+    /// Such as `pytest` or `vitest`.
+    pub runner: &'static str,
     pub cwd: RepoPath,
     pub basis: Basis,
     /// Why the whole suite must run, when it must.
@@ -132,16 +116,17 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// The shards of one split are one entry.
-    pub(super) fn of<'a>(runs: impl Iterator<Item = &'a Run>) -> Vec<Self> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        runs.map(Self::from).filter(|it| seen.insert(it.run.clone())).collect()
-    }
-}
-
-impl From<&Run> for Evidence {
-    fn from(run: &Run) -> Self {
-        let Run { time, complete, assumed, .. } = *run;
-        Self { run: run.whole_id(), commit: run.commit.clone(), time, complete, assumed }
+    /// Of the runs with these numbers, newest first. The shards of one split are one entry.
+    pub(super) fn of(evidence: &knockon_model::Evidence, runs: &BTreeSet<RunNumber>) -> Vec<Self> {
+        let used: BTreeSet<_> = runs.iter().map(|run| evidence.run(*run).whole_id()).collect();
+        let whole = WholeRun::all(evidence.all_runs()).into_iter().map(|whole| whole.run);
+        let entry = |Run { id, commit, time, complete, assumed, .. }| Self {
+            run: id,
+            commit,
+            time,
+            complete,
+            assumed,
+        };
+        whole.filter(|run| used.contains(&run.id)).map(entry).collect()
     }
 }

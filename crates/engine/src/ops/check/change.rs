@@ -1,10 +1,38 @@
 //! What counts as changed: git's word, or the caller's.
 
-use knockon_model::{ArtifactSettings, Change, Files, Hunk, RepoPath, Status};
+use knockon_model::{ArtifactSettings, Change, Files, Hunk, LineSet, RepoPath, Status};
 use knockon_repo::Git;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::BaseUsed;
 use crate::{Call, Error, Result};
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct BaseUsed {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Null in a repository with no commit.
+    pub commit: Option<String>,
+    /// Why this base was taken.
+    pub source: String,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ChangedFile {
+    pub path: RepoPath,
+    pub status: Status,
+    pub lines: LineSet,
+    /// The path that a renamed file had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<RepoPath>,
+}
+
+impl From<&Change> for ChangedFile {
+    fn from(change: &Change) -> Self {
+        let Change { path, status, from, .. } = change;
+        Self { path: path.clone(), status: *status, lines: change.lines(), from: from.clone() }
+    }
+}
 
 /// The base, and everything that differs from it.
 pub(crate) fn since_base(call: Call<'_>, base: Option<&str>) -> Result<(BaseUsed, Vec<Change>)> {

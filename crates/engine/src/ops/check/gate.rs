@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use knockon_insight::{ChangedSource, MeasuredFile, PatchCoverage, Project};
 use knockon_model::{Change, Language, Percent, RepoPath, Warning, text};
-use knockon_runner::Omitted;
+use knockon_runner::pytest::Omitted;
 
 use super::Gate;
 use crate::reports::ReportFile;

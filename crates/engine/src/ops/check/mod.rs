@@ -2,31 +2,27 @@
 
 mod answer;
 pub(crate) mod change;
-mod deltas;
+pub(crate) mod context;
 mod diff;
 mod gate;
-pub(crate) mod history;
 mod measured;
 mod outdated;
 mod overview;
-mod plan;
-mod survey;
 
 pub use answer::*;
-use history::History;
+pub use change::{BaseUsed, ChangedFile};
+use context::{LoadedChange, WorkingTree};
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
-use knockon_insight::{ChangedSource, Choices, Chosen, Knowledge, Project};
-use knockon_model::{Change, Coverage, FailureRecord, RepoPath, Suite, Warning};
-pub use plan::{Plan, Planned, SuitePlan, plan};
+use knockon_insight::{ChangedSource, Project, Selection};
+use knockon_model::{Change, Coverage, FailureRecord, FailureStatus, RepoPath, Suite, Warning};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use survey::{Glance, Survey};
 
+use crate::operation::{Operation, Toolset};
 use crate::ops::coverage::{Known, how_to_measure};
-use crate::ops::run::{how_to_run, how_to_run_affected};
-use crate::registry::{Operation, Toolset};
+use crate::ops::run::advice::{how_to_run, how_to_run_affected};
 use crate::{Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {
@@ -63,14 +59,14 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
             "give a number from 0 to 100",
         ));
     }
-    let glance = Glance::take(call, &input.paths, input.base.as_deref())?;
-    let present = glance.snapshot.clone();
+    let tree = WorkingTree::read(call, &input.paths, input.base.as_deref())?;
+    let present = tree.snapshot.clone();
     let measured = Known::find(call, &input.coverage, &*present.files, &present.suites)?;
     let is_measured = !measured.sources.is_empty();
-    let survey = glance.survey(call, measured.report_paths.clone())?;
-    let Survey { changes, changed, history, .. } = &survey;
-    let project = survey.snapshot.project();
-    let (selection, knowledge) = survey.select(call)?;
+    let change = tree.with_history(call, measured.report_paths.clone())?;
+    let LoadedChange { changes, changed, .. } = &change;
+    let project = change.snapshot.project();
+    let selection = change.select(call, None);
     let mut tests = tests(project, &selection);
 
     let needs_lines = is_measured || input.fail_under.is_some();
@@ -82,13 +78,12 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let known = measured.by_file();
     let mut lines = gate::changed_lines(project, changes, &sources, &known);
     let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
-    let (failures, suspects) =
-        failures(call, project, history, &knowledge, changes, &measured.fresh)?;
+    let (failures, suspects) = failures(call, &change, &selection, &measured.fresh)?;
 
     let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
         || gate.as_ref().is_some_and(|gate| !gate.passed);
-    let verdict = Verdict::of(failing, untestable, selection.states().into_iter());
+    let verdict = selection.verdict(failing);
     let mut warnings = gate::older_than_checkout(project, &lines, &known, &measured.reports);
     warnings.extend(gate::unlisted(&lines));
     warnings.extend(call.workspace.left_run_warnings());
@@ -102,11 +97,13 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         let help = how_to_measure(project.suites, |suite| selection.suites[suite].selected > 0);
         warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
     }
-    if history.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
+    if selection.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
         let message = "a run crashed or was stopped, so passes from before it do not count";
         warnings.push(Warning::new("crashed_run", message));
     }
-    warnings.extend(history.unknown_tests.iter().map(|FailureRecord { id, test, .. }| {
+    let unknown_tests =
+        change.unknown_tests.iter().filter(|it| it.status != FailureStatus::Resolved);
+    warnings.extend(unknown_tests.map(|FailureRecord { id, test, .. }| {
         let message = format!(
             "the registered failure {test} fits no known test, and does not count; \
              `knockon failures show {id:.8}` names the nearest"
@@ -114,11 +111,11 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
         Warning::new("unknown_test", message)
     }));
     // `run --affected` asks git, so it would not run what named paths select.
-    let is_from_git = survey.base.is_some();
+    let is_from_git = change.base.is_some();
     if is_from_git {
         suggest_runs(&mut tests, input.base.as_deref().filter(|base| !base.is_empty()));
     }
-    let outdated_artifacts = outdated::artifacts(call, &*present.files, &survey, &mut warnings);
+    let outdated_artifacts = outdated::artifacts(call, &*present.files, &change, &mut warnings);
     warnings.extend(missing_results(project, &tests, is_from_git));
     warnings.extend(
         measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, changes)),
@@ -127,58 +124,42 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     Ok(Check {
         root: call.workspace.root().to_string_lossy().into_owned(),
         verdict,
-        base: survey.base.clone(),
-        changed: changes
-            .iter()
-            .map(|it| ChangedFile {
-                path: it.path.clone(),
-                status: it.status,
-                lines: it.lines(),
-                from: it.from.clone(),
-            })
-            .collect(),
+        base: change.base.clone(),
+        changed: changes.iter().map(ChangedFile::from).collect(),
         affected: knockon_insight::affected(project, changed),
         tests,
         coverage: is_measured.then_some(ChangeCoverage { lines, reports: measured.sources }),
         gate,
         failures,
         suspects,
-        evidence: Evidence::of(history.runs.iter().map(|past| &past.run)),
+        evidence: Evidence::of(&change.evidence, &selection.runs),
         outdated_artifacts,
         warnings,
     })
 }
 
-fn tests(project: Project<'_>, selection: &Choices) -> Tests {
+fn tests(project: Project<'_>, selection: &Selection) -> Tests {
     let tree = project.tree();
     let mut tests = Tests { suites: Vec::new(), selected: Vec::new() };
-    for (suite, pick) in project.suites.suites.iter().zip(&selection.suites) {
-        let files: Vec<_> = pick.files.iter().map(|it| it.file).collect();
-        let some = (pick.basis != Basis::All).then_some(files.as_slice());
+    for (suite, selected) in project.suites.suites.iter().zip(&selection.suites) {
+        let files: Vec<_> = selected.files.iter().map(|it| it.file).collect();
+        let some = (selected.basis != Basis::All).then_some(files.as_slice());
         tests.suites.push(SuiteSelection {
             name: suite.name.clone(),
-            runner: suite.runner,
+            runner: suite.runner.name,
             cwd: suite.cwd.clone(),
-            basis: pick.basis,
-            reason: pick.reason.clone(),
-            selected: pick.selected,
-            total: pick.total,
+            basis: selected.basis,
+            reason: selected.reason.as_ref().map(ToString::to_string),
+            selected: selected.selected,
+            total: selected.total,
             command: (!files.is_empty()).then(|| knockon_runner::command(suite, tree, some)),
         });
-        let entry = |id: String, chosen: &Chosen| SelectedTest {
-            id,
+        tests.selected.extend(selected.entries().map(|(file, test, state, reason)| SelectedTest {
+            id: test.map_or(tree.path(file).as_str(), |test| test.as_str()).to_owned(),
             suite: suite.name.clone(),
-            state: chosen.state,
-            reason: chosen.reason.clone(),
-        };
-        for file in &pick.files {
-            let single =
-                file.tests.iter().filter_map(|(id, it)| Some(entry(id.to_string(), it.as_ref()?)));
-            match &file.whole {
-                Some(whole) => tests.selected.push(entry(tree.path(file.file).to_string(), whole)),
-                None => tests.selected.extend(single),
-            }
-        }
+            state,
+            reason: reason.to_string(),
+        }));
     }
     // What needs attention comes first, where a cut list keeps it.
     tests
@@ -208,26 +189,34 @@ fn missing_results(project: Project<'_>, tests: &Tests, is_from_git: bool) -> Ve
     suites.map(next_step).collect()
 }
 
-/// The open failures whose tests still exist, with those that hold for today's content first.
+/// The failures of tests that still exist, with those that hold for today's content first. One
+/// that was resolved on other content is among them once its own is back.
 fn failures(
     call: Call<'_>,
-    project: Project<'_>,
-    history: &History,
-    knowledge: &Knowledge<'_>,
-    changes: &[Change],
+    change: &LoadedChange,
+    selection: &Selection,
     coverage: &Coverage,
 ) -> Result<(Vec<OpenFailure>, Vec<Suspect>)> {
-    let mut open: Vec<_> = history
-        .open
-        .iter()
-        .filter(|it| !knowledge.is_gone(&it.test, &it.label, it.test_file.as_ref()))
-        .collect();
-    open.sort_by_key(|record| !knowledge.is_failing(&record.test, &record.label));
-    let suspects = super::failures::suspects::rank(call, project, &open, changes, coverage)?;
-    let failures = open.into_iter().zip(suspects.by_failure).map(|(record, suspect)| OpenFailure {
-        summary: record.into(),
-        stale: !knowledge.is_failing(&record.test, &record.label),
-        suspect,
+    let mut found = Vec::new();
+    for ((test, label), &holds) in &selection.failures {
+        let record =
+            change.store.as_ref().map_or(Ok(None), |store| store.failure_of(test, label))?;
+        found.extend(record.map(|record| (record, holds)).filter(
+            |(FailureRecord { status, trail, .. }, _)| {
+                *status != FailureStatus::Resolved
+                    || (holds && (trail.verified_at.is_some() || trail.removed))
+            },
+        ));
+    }
+    found.sort_by(|(a, a_holds), (b, b_holds)| {
+        (b_holds, b.last_seen, &a.test, &a.label).cmp(&(a_holds, a.last_seen, &b.test, &b.label))
+    });
+    let records: Vec<_> = found.iter().map(|(record, _)| record).collect();
+    let project = change.snapshot.project();
+    let suspects =
+        super::failures::changes::rank(call, project, &records, &change.changes, coverage)?;
+    let failures = found.iter().zip(suspects.by_failure).map(|((record, holds), suspect)| {
+        OpenFailure { summary: record.into(), stale: !holds, suspect }
     });
     Ok((failures.collect(), suspects.ranked))
 }

@@ -5,7 +5,7 @@ use knockon_model::text::count;
 use knockon_model::{Change, Files, Status, Warning};
 use rustc_hash::FxHashSet;
 
-use super::survey::Survey;
+use super::context::LoadedChange;
 use crate::Call;
 use crate::ops::artifacts::{Artifact, ArtifactState, Sources};
 
@@ -13,7 +13,7 @@ use crate::ops::artifacts::{Artifact, ArtifactState, Sources};
 pub(super) fn artifacts(
     call: Call<'_>,
     present: &dyn Files,
-    survey: &Survey,
+    loaded: &LoadedChange,
     warnings: &mut Vec<Warning>,
 ) -> Vec<Artifact> {
     let tree = call.artifact_tree(present.settings());
@@ -37,11 +37,11 @@ pub(super) fn artifacts(
     if entries.is_empty() {
         return Vec::new();
     }
-    let (touched, sources) = (Touched::by(&survey.changes), Sources::new(call, present));
+    let (touched, sources) = (Touched::by(&loaded.changes), Sources::new(call, present));
     let reached =
         entries.iter().filter(|entry| touched.reaches(entry) && !sources.is_history(entry));
     // Named paths count as changed, whatever they hold now.
-    let is_supposed = survey.base.is_none();
+    let is_supposed = loaded.base.is_none();
     let artifacts = reached.map(|entry| sources.artifact(entry));
     artifacts.filter(|it| is_supposed || it.state != ArtifactState::Fresh).collect()
 }

@@ -54,7 +54,7 @@ fn on_the_way(check: &Check) -> Vec<Affected> {
         check.affected.iter().map(|file| (file.path.as_str(), file)).collect();
     let mut found = Vec::new();
     for test in &check.tests.selected {
-        let mut path = test.id.split("::").next().unwrap_or_default();
+        let mut path = test.id.split_once("::").map_or(test.id.as_str(), |(file, _)| file);
         while let Some(file) = unseen.remove(path) {
             found.push(file.clone());
             path = file.via.as_str();

@@ -3,14 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use knockon_model::{Coverage, FileCoverage, Files, LineSet, RepoPath, Suites, Warning, text};
+use knockon_model::{
+    ContentId, Coverage, FileCoverage, Files, LineHashes, LineSet, Manifest, RepoPath, Suites,
+    Warning, text,
+};
 use rayon::prelude::*;
 
+use super::ReportUsed;
+use super::counted::{Counted, counted};
 use super::places::Folders;
-use super::recorded::Fingerprint;
-use super::{ReportUsed, recorded};
 use crate::reports::ReportFile;
 use crate::{Call, Result};
+
+pub(super) type Fingerprint = (ContentId, LineHashes);
 
 /// Coverage, split by whether it can vouch for the files as they are.
 #[derive(Debug, Default)]
@@ -53,34 +58,51 @@ impl Known {
     fn newest(call: Call<'_>, files: &dyn Files, suites: &Suites) -> Result<Self> {
         let (mut known, folders) = (Self::default(), Folders::of(files.tree(), suites));
         let store = call.workspace.history()?;
-        let mut runs = store.as_ref().map_or(Ok(Vec::new()), |it| recorded::runs(it, files))?;
+        let evidence = store
+            .as_ref()
+            .map(|it| call.workspace.evidence_in(it))
+            .transpose()?
+            .unwrap_or_default();
+        let (mut recorded, mut today) = (Counted::default(), Manifest::default());
+        if !evidence.coverage.is_empty() {
+            today = call.manifest(files, None);
+            recorded = counted(&evidence, files, &today);
+        }
+        let time = |run| evidence.runs[&run].measured_at.unwrap_or_default();
         for (folder, report) in folders.reports(call)? {
             known.report_paths.extend(report.inside.clone());
             let is_here = |path: &RepoPath| folders.sole_owner(path) == Some(folder);
-            let later = runs.iter().filter(|(run, _)| run.time >= report.written);
-            let later: Vec<_> = later.map(|(_, seen)| &seen.coverage.files).collect();
-            if later.iter().any(|measured| measured.keys().any(is_here)) {
+            let is_later = |path: &RepoPath| {
+                recorded.files.get(path).is_some_and(|all| all[0].time >= report.written)
+            };
+            if recorded.files.keys().any(|path| is_later(path) && is_here(path)) {
                 continue;
             }
             let mut coverage = call.read_coverage(&report, files, suites)?;
-            coverage.files.retain(|path, _| !later.iter().any(|it| it.contains_key(path)));
-            if coverage.files.is_empty() && !later.is_empty() {
+            coverage.files.retain(|path, _| !is_later(path));
+            if coverage.files.is_empty()
+                && recorded.runs.iter().any(|run| time(run) >= report.written)
+            {
                 continue;
             }
-            for (_, seen) in &mut runs {
-                seen.coverage
-                    .files
-                    .retain(|it, _| !is_here(it) && !coverage.files.contains_key(it));
-            }
+            recorded.files.retain(|path, _| !is_here(path) && !coverage.files.contains_key(path));
             known.add_report(&report, coverage, files);
         }
+        let used =
+            recorded.files.values().flatten().flat_map(|it| it.runs.ranges().iter().copied());
+        let mut used: Vec<_> = LineSet::from_ranges(used).iter().collect();
+        used.sort_by_key(|&run| std::cmp::Reverse((time(run), run)));
+        for number in used {
+            let run = &evidence.runs[&number];
+            known.fresh.merge(Coverage { unmatched: run.unmatched.clone(), ..Coverage::default() });
+            known.sources.push(ReportUsed {
+                path: None,
+                run: Some(run.about.id.clone()),
+                time: time(number),
+            });
+        }
         if let Some(store) = &store {
-            let today = recorded::fingerprints(files, &runs);
-            known.before_edits = recorded::before_edits(store, &runs, &today)?;
-            for (run, seen) in runs.into_iter().filter(|(_, it)| !it.coverage.files.is_empty()) {
-                recorded::carry(store, seen, &today, &mut known)?;
-                known.sources.push(ReportUsed { path: None, run: Some(run.id), time: run.time });
-            }
+            known.add_recorded(store, recorded.files, (files, &today))?;
         }
         known.edited.retain(|_, lines| !lines.is_empty());
         Ok(known)
@@ -121,7 +143,13 @@ impl Known {
 
     /// The files that were edited since they were measured.
     pub fn stale_files(&self) -> BTreeSet<RepoPath> {
-        self.outdated.files.keys().chain(self.before_edits.keys()).cloned().collect()
+        self.outdated
+            .files
+            .keys()
+            .chain(self.before_edits.keys())
+            .chain(self.edited.keys())
+            .cloned()
+            .collect()
     }
 
     /// Every file as it was last measured, which is what totals count: an edit alone moves none.

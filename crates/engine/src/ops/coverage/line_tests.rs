@@ -1,10 +1,6 @@
 //! The tests that ran one line.
 
-use std::collections::BTreeMap;
-
-use knockon_model::{
-    ContentId, Context, ContextKind, LineHashes, LineMap, Outcome, RepoPath, TestId, TracedRun,
-};
+use knockon_model::{ContentId, Context, Files, LineHashes, LineMap, Outcome, RepoPath, TestId};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,26 +55,70 @@ pub(super) fn line_tests(call: Call<'_>, input: LineInput) -> Result<LineTests> 
     }
     let mut answer = LineTests::default();
     let Some(store) = call.workspace.history()? else { return Ok(answer) };
-    let (content, hashes) = (ContentId::of(&bytes), LineHashes::of(&bytes));
-    let mut found = BTreeMap::new();
-    for run in call.traces(&checkout)?.runs {
-        let Some(file) = run.traces.files.iter().position(|it| *it == path) else { continue };
-        let is_newest = !std::mem::replace(&mut answer.traced, true);
-        let seen = run.manifest.get(&path);
-        let map = line_map(&store, seen, Some((content, &hashes)))?;
-        let Some((seen, first)) = seen.zip(map.and_then(|map| line_before(&map, input.line)))
+    let evidence = call.workspace.evidence_in(&store)?;
+    let Some(file) = evidence.files.iter().position(|it| *it == path) else { return Ok(answer) };
+    let (today, mut hashes, shapes) =
+        (ContentId::of(&bytes), store.line_hashes(&path)?, store.shapes(&path)?);
+    hashes.insert(today, LineHashes::of(&bytes));
+    let mut spans = FxHashMap::default();
+    // The lines that stand for the one asked about in a run, unless it was edited since.
+    let mut span_in = |run| {
+        let seen = evidence.content(&path, run)?;
+        *spans.entry(seen).or_insert_with(|| {
+            let first = line_before(&line_map(&hashes, Some(seen), Some(today))?, input.line)?;
+            // Coverage puts a statement on its first line, for which Python may compile no code.
+            let mut statements =
+                shapes.get(&seen).into_iter().flat_map(|it| it.statements_at(first));
+            Some((
+                first,
+                statements.find(|it| it.span.first == first).map_or(first, |it| it.span.last),
+            ))
+        })
+    };
+    let has_run = |context: &Context, (first, last)| {
+        context.lines.iter().any(|(at, ran)| *at as usize == file && ran.touches(first, last))
+    };
+    let mut runs = Vec::new();
+    for (id, test) in &evidence.tests {
+        let Some(test_file) = test.file.as_ref().filter(|it| checkout.tree().id(it).is_some())
         else {
-            answer.stale |= is_newest || still_reaches(&run, file as u32);
             continue;
         };
-        // Coverage puts a statement on its first line, for which Python may compile no code.
-        let shape = store.shape(seen)?.unwrap_or_default();
-        let begun = shape.statements_at(first).iter().find(|it| it.span.first == first);
-        let last = begun.map_or(first, |it| it.span.last);
-        gather(&run, (file as u32, first, last), &mut found, &mut answer);
+        let mut outcomes = Vec::new();
+        for results in evidence.by_label(test) {
+            let Some((result, trace)) =
+                results.iter().find_map(|it| Some((it, it.trace.as_ref()?)))
+            else {
+                continue;
+            };
+            runs.push(result.run);
+            let mut contexts = evidence.contexts_of(trace);
+            match span_in(result.run) {
+                None => answer.stale |= contexts.any(|it| has_run(it, (1, u32::MAX))),
+                Some(span) if contexts.any(|it| has_run(it, span)) => outcomes.push(result.outcome),
+                Some(_) => {
+                    answer.partly_traced += usize::from(
+                        !trace.trusted || evidence.contexts_of(trace).any(|it| it.subprocess),
+                    );
+                }
+            }
+        }
+        // A failure under one label is not hidden by a pass under another.
+        if let Some(outcome) = outcomes.into_iter().min_by_key(|it| *it != Outcome::Failed) {
+            answer.tests.push(LineTest {
+                id: id.clone(),
+                file: test_file.clone(),
+                outcome: Some(outcome),
+            });
+        }
     }
-    answer.total = found.len();
-    answer.tests = found.into_values().collect();
+    runs.sort_by_cached_key(|run| evidence.run_order(*run));
+    runs.dedup();
+    answer.stale |= runs.last().is_some_and(|newest| span_in(*newest).is_none());
+    answer.shared = runs.into_iter().any(|run| {
+        span_in(run).is_some_and(|span| evidence.shared_contexts(run).any(|it| has_run(it, span)))
+    });
+    (answer.traced, answer.total) = (true, answer.tests.len());
     answer.tests.sort_by_key(|test| test.outcome != Some(Outcome::Failed));
     answer.tests.truncate(MAX_TESTS);
     Ok(answer)
@@ -88,39 +128,4 @@ pub(super) fn line_tests(call: Call<'_>, input: LineInput) -> Result<LineTests> 
 fn line_before(map: &LineMap, line: u32) -> Option<u32> {
     let Some(hunk) = map.hunks().iter().rfind(|it| it.new_start <= line) else { return Some(line) };
     Some(line.checked_sub(hunk.new_start + hunk.new_len)? + hunk.old_start + hunk.old_len)
-}
-
-/// Whether a test that has not run since did anything in the file.
-fn still_reaches(run: &TracedRun, file: u32) -> bool {
-    let current = run.traces.tests.iter().filter(|test| run.current.contains(&test.id));
-    let mut contexts = current.flat_map(|test| run.traces.contexts_of(test));
-    contexts.any(|context| context.lines.iter().any(|(at, _)| *at == file))
-}
-
-fn gather(
-    run: &TracedRun,
-    (file, first, last): (u32, u32, u32),
-    found: &mut BTreeMap<TestId, LineTest>,
-    answer: &mut LineTests,
-) {
-    let traces = &run.traces;
-    let has_line =
-        |it: &Context| it.lines.iter().any(|(at, ran)| *at == file && ran.touches(first, last));
-    let is_shared = |it: &&Context| {
-        matches!(it.kind, ContextKind::Import(_) | ContextKind::Cached(_) | ContextKind::Everyone)
-    };
-    answer.shared |= traces.contexts.iter().filter(is_shared).any(has_line);
-    let ran: Vec<_> = traces.contexts.iter().map(has_line).collect();
-    let outcomes: FxHashMap<_, _> = run.results.iter().map(|it| (&it.id, it.outcome)).collect();
-    for test in traces.tests.iter().filter(|test| run.current.contains(&test.id)) {
-        if test.contexts.iter().any(|at| ran[*at as usize]) {
-            let (id, outcome) = (test.id.clone(), outcomes.get(&test.id).copied());
-            // A failure under one label is not hidden by a pass under another.
-            if outcome == Some(Outcome::Failed) || !found.contains_key(&id) {
-                found.insert(id.clone(), LineTest { id, file: test.file.clone(), outcome });
-            }
-        } else if !test.trusted || traces.contexts_of(test).any(|it| it.subprocess) {
-            answer.partly_traced += 1;
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Questions about coverage.
 
 mod browse;
+mod counted;
 mod known;
 mod line_tests;
 mod lookup;
@@ -9,14 +10,14 @@ mod places;
 mod recorded;
 mod snapshots;
 mod source;
-mod superseded;
 mod trend;
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use knockon_model::{Coverage, FileCoverage, Files, LineSet, Percent, RepoPath, Runner, Suites};
+use knockon_model::{Coverage, FileCoverage, Files, LineSet, Percent, RepoPath, Suites};
 use knockon_repo::Checkout;
+use knockon_runner::runner_of;
 pub(crate) use known::Known;
 pub(crate) use parsed::ParsedReports;
 pub(crate) use places::usual_report_paths;
@@ -24,8 +25,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use snapshots::*;
 
-use crate::ops::run::how_to_run;
-use crate::registry::{Effect, Operation, Toolset};
+use crate::operation::{Effect, Operation, Toolset};
+use crate::ops::run::advice::how_to_run;
 use crate::{Answer, Call, Door, Error, Result};
 
 /// How many ranges of one file's lines an agent gets.
@@ -211,8 +212,9 @@ fn clip(call: Call<'_>, lines: &mut LineSet) -> bool {
 /// The next step for someone with no coverage, for the first suite that `wanted` accepts by index.
 pub(crate) fn how_to_measure(suites: &Suites, wanted: impl Fn(usize) -> bool) -> String {
     let mut candidates = suites.suites.iter().enumerate();
-    let found = candidates.find(|(index, suite)| wanted(*index) && suite.runner != Runner::Browser);
-    match found.map(|(_, suite)| (suite, knockon_runner::coverage_command(suite))) {
+    let found =
+        candidates.find(|(index, suite)| wanted(*index) && runner_of(suite).measures_lines());
+    match found.map(|(_, suite)| (suite, runner_of(suite).coverage_command(suite))) {
         Some((suite, None)) => format!("measure it with `{}`", how_to_run(suites, suite)),
         Some((suite, Some(command))) if suite.cwd.is_root() => {
             format!("measure it with `knockon run -- {command}`")

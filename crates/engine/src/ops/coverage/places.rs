@@ -69,7 +69,8 @@ impl Folders {
         let mut all: BTreeMap<_, _> = folders.map(|it| (it.to_owned(), Vec::new())).collect();
         for suite in &suites.suites {
             let runners = all.entry(suite.cwd.as_str().to_owned()).or_default();
-            if suite.runner != Runner::Browser && !runners.contains(&suite.runner) {
+            if knockon_runner::runner_of(suite).measures_lines() && !runners.contains(&suite.runner)
+            {
                 runners.push(suite.runner);
             }
         }

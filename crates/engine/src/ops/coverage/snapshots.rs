@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use knockon_model::{ContentId, Coverage, FileCoverage, LineHashes, LineMap, LineSet, Percent};
-use knockon_store::Store;
+use knockon_model::{Coverage, FileCoverage, LineMap, LineSet, Percent};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -130,11 +129,12 @@ pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
     let old = store.snapshot(&id)?.ok_or_else(missing)?;
     let named = ReportInput { lcov_path: input.lcov_path, reports: input.reports }.named();
     let (checkout, known) = measure(call, &named)?;
-    let (reports, stale) = (known.sources.clone(), known.stale_files());
+    let (reports, stale, edited) =
+        (known.sources.clone(), known.stale_files(), known.edited.clone());
     let measured = known.for_history(&checkout, Timestamp::now());
     // Without this, deleting a file or a test would move the figures.
     let new = if has_no_new_run(&old.sources, &reports) { &old } else { &measured.seen };
-    let contents = Contents { store: &store, hashes: measured.hashes.into_iter().collect() };
+    let measured_hashes: FxHashMap<_, _> = measured.hashes.iter().cloned().collect();
     let (then, now) = (by_name(&old.coverage), by_name(&new.coverage));
 
     let (mut deltas, mut lines_unknown) = (Vec::new(), 0);
@@ -143,26 +143,30 @@ pub fn end_snapshot(call: Call<'_>, input: EndInput) -> Result<CoverageDelta> {
         // A report that is older than the file, and says what it said at the start, is of that content.
         let content = new.contents.get(name).copied();
         let content = content.or(content_then.filter(|_| before == Some(after)));
-        let to_today = match stale.get(name) {
-            Some(path) => {
-                let today = fingerprint(&checkout, path);
-                line_map(&store, content, today.as_ref().map(|(id, hashes)| (*id, hashes)))?
-            }
-            None => Some(LineMap::default()),
-        };
-        let unknown = to_today.as_ref().map_or(after.total(), |map| map.edited().len());
+        let today = stale.get(name).map(|path| fingerprint(&checkout, path));
+        let mut hashes = BTreeMap::new();
+        if content != content_then || today.is_some() {
+            hashes = store.line_hashes(name)?;
+            hashes.extend(content.and_then(|it| Some((it, measured_hashes.get(&it)?.clone()))));
+            hashes.extend(today.clone().flatten());
+        }
+        let to_today =
+            today.map_or(Some(LineMap::default()), |it| line_map(&hashes, content, Some(it?.0)));
+        let awaited = edited.get(name).cloned().unwrap_or_default();
+        let unknown =
+            to_today.as_ref().map_or(after.total(), |map| map.edited().union(&awaited).len());
         lines_unknown += unknown;
         let Some(before) = before else { continue };
         let mut delta = if new.coverage.unmatched.contains_key(name) {
             let note = "no file of the project matches, so lines are compared by number";
             FileDelta { note: Some(note), ..followed(before, after, &LineMap::default()) }
         } else {
-            match contents.line_map(content_then, content)?.zip(to_today) {
+            match line_map(&hashes, content_then, content).zip(to_today) {
                 Some((map, to_today)) => followed(before, after, &map).carried(&to_today),
                 None => counted(before, after),
             }
         };
-        delta.lines_unknown = unknown;
+        (delta.lines_unknown, delta.unknown_lines) = (unknown, delta.unknown_lines.union(&awaited));
         let differs = before != after || delta.lines_added + delta.lines_removed + unknown > 0;
         for lines in [
             &mut delta.gained_lines,
@@ -216,21 +220,6 @@ fn identity(source: &ReportUsed) -> String {
 fn has_no_new_run(at_start: &BTreeSet<String>, now: &[ReportUsed]) -> bool {
     now.iter().any(|source| source.run.is_some())
         && now.iter().all(|source| at_start.contains(&identity(source)))
-}
-
-/// The line hashes of the contents that were measured.
-struct Contents<'a> {
-    store: &'a Store,
-    hashes: FxHashMap<ContentId, LineHashes>,
-}
-
-impl Contents<'_> {
-    fn line_map(&self, old: Option<ContentId>, new: Option<ContentId>) -> Result<Option<LineMap>> {
-        if old.is_some() && old == new {
-            return Ok(Some(LineMap::default()));
-        }
-        line_map(self.store, old, new.and_then(|id| Some((id, self.hashes.get(&id)?))))
-    }
 }
 
 impl FileDelta {

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::browse::place;
 use crate::{Answer, Call, Result};
 
-/// Each one's coverage is unpacked whole.
 const MAX_RUNS: usize = 30;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -50,16 +49,18 @@ impl Answer for CoverageTrend {}
 pub(super) fn trend(call: Call<'_>, input: TrendInput) -> Result<CoverageTrend> {
     let path = place(call, input.path.as_deref())?;
     let mut trend = CoverageTrend::default();
-    let Some(store) = call.workspace.history()? else { return Ok(trend) };
-    let mut read = 0;
-    for WholeRun { run, shards } in WholeRun::all(store.runs()?) {
+    let (evidence, mut read) = (call.workspace.evidence()?, 0);
+    for WholeRun { run, shards } in WholeRun::all(evidence.all_runs()) {
         if read == MAX_RUNS {
             trend.has_older = true;
             break;
         }
         let mut coverage = Coverage::default();
-        for id in shards.map_or_else(|| vec![run.id.clone()], |it| it.runs) {
-            coverage.merge(store.coverage_by_run_id(&id)?.unwrap_or_default().coverage);
+        let ids = shards.map_or_else(|| vec![run.id.clone()], |it| it.runs);
+        for (&number, part) in evidence.runs.iter().filter(|(_, it)| ids.contains(&it.about.id)) {
+            let files =
+                evidence.measurements(number).map(|(path, it)| (path.clone(), it.lines.clone()));
+            coverage.merge(Coverage { files: files.collect(), unmatched: part.unmatched.clone() });
         }
         read += usize::from(coverage != Coverage::default());
         if !path.is_root() {

@@ -1,14 +1,12 @@
 //! The state of `.knockon/`, and the age of what it knows.
 
-use std::collections::BTreeSet;
 use std::{fs, io};
 
 use jiff::Timestamp;
-use knockon_model::Files;
 use knockon_model::text::count;
+use knockon_model::{Files, WholeRun};
 
 use super::{Diagnosis, Level};
-use crate::ops::check::history::History;
 use crate::{Call, Result};
 
 /// Older evidence is a warning, once the files have moved on.
@@ -51,7 +49,8 @@ fn try_cache(folder: &std::path::Path) -> io::Result<()> {
 
 fn database(call: Call<'_>, found: &mut Diagnosis) -> Result<()> {
     let Some(store) = call.workspace.history()? else { return Ok(()) };
-    let (format, runs) = (store.verify()?, count(store.runs()?.len(), "run"));
+    let (format, runs) =
+        (store.verify()?, count(call.workspace.evidence_in(&store)?.runs.len(), "run"));
     if store.is_read_only()? {
         let message = "history.db is read-only, so no run can be recorded";
         found.add("store", Level::Problem, message, "make .knockon/history.db writable");
@@ -68,28 +67,37 @@ pub(super) fn evidence(call: Call<'_>, files: &dyn Files, found: &mut Diagnosis)
 }
 
 fn judge(call: Call<'_>, files: &dyn Files, found: &mut Diagnosis) -> Result<()> {
-    let history = History::load(call, files, BTreeSet::new())?;
-    let Some(newest) = history.runs.iter().max_by_key(|past| past.run.time) else {
+    let evidence = call.workspace.evidence()?;
+    let Some(WholeRun { run: newest, .. }) = WholeRun::all(evidence.all_runs()).into_iter().next()
+    else {
         let message = "no test result is recorded, so tests are selected by imports alone";
         found.add("evidence", Level::Note, message, RECORD);
         return Ok(());
     };
-    let changed = newest.since.iter().filter(|it| !knockon_insight::is_by_product(it)).count();
-    let results = format!("the newest results are {} old", age(newest.run.time));
+    let number =
+        evidence.runs.iter().max_by_key(|(_, run)| run.about.time).map_or(0, |(number, _)| *number);
+    let reports = call
+        .workspace
+        .history()?
+        .map(|store| store.report_paths())
+        .transpose()?
+        .unwrap_or_default();
+    let changed = evidence.manifest(number).differences(&call.manifest(files, None));
+    let changed = changed.iter().filter(|path| !reports.contains(*path)).count();
+    let results = format!("the newest results are {} old", age(newest.time));
     let since = format!("{results}, and {} changed since", count(changed, "file"));
-    if history.has_crashed || !newest.run.complete {
+    if !newest.complete {
         let message = format!("{results}, but a run was cut short, so its passes do not count");
         found.add("evidence", Level::Warning, message, RECORD);
     } else if changed == 0 {
         found.ok("evidence", format!("{results}, and no file changed since"));
-    } else if hours_since(newest.run.time) >= OLD_DAYS * 24 {
+    } else if hours_since(newest.time) >= OLD_DAYS * 24 {
         found.add("evidence", Level::Warning, since, RECORD);
     } else {
         found.add("evidence", Level::Note, since, "run `knockon run --affected`");
     }
-    let measured = call.workspace.history()?.map(|store| store.measured_runs()).transpose()?;
-    match measured.iter().flatten().next() {
-        Some(run) => found.ok("evidence", format!("the newest coverage is {} old", age(run.time))),
+    match evidence.runs.values().filter_map(|run| run.measured_at).max() {
+        Some(time) => found.ok("evidence", format!("the newest coverage is {} old", age(time))),
         None => {
             let message = "no run has recorded coverage, which finds untested lines";
             found.add("evidence", Level::Note, message, "run `knockon run`, without --no-coverage");

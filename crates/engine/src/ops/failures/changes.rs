@@ -3,16 +3,16 @@
 use std::cell::LazyCell;
 
 use jiff::Timestamp;
-use knockon_insight::Suspect;
+use knockon_insight::{FailureContext, Project, Suspect, Suspects};
 use knockon_model::{
-    Change, ContentId, FailureRecord, Files, LineHashes, LineMap, Manifest, RepoPath, Run, Status,
+    Change, ContentId, Coverage, Evidence, FailureRecord, Files, LineHashes, LineMap, Manifest,
+    RepoPath, RunNumber, Status,
 };
 use knockon_store::Store;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::ops::check::ChangedFile;
-use crate::ops::check::change::since_base;
+use crate::ops::check::change::{ChangedFile, since_base};
 use crate::ops::coverage::Known;
 use crate::snapshot::Snapshot;
 use crate::{Call, Result};
@@ -46,36 +46,35 @@ pub(super) fn find(
     record: &FailureRecord,
     now: &Manifest,
 ) -> Result<Option<(Changes, Vec<Change>)>> {
-    let trail = &record.trail;
+    let (trail, evidence) = (&record.trail, call.workspace.evidence_in(store)?);
     let earlier = match trail.verified_at {
         Some(_) => Some((Since::LastFailure, trail.failed_in)),
         None => trail.passed_in.map(|run| (Since::LastPass, run)),
     };
+    let earlier = earlier.filter(|(_, run)| evidence.runs.contains_key(run));
     let (since, time, commit, diff) = if let Some((since, number)) = earlier {
-        let (run, diff) = since_run(call, store, files, number, now)?;
-        (since, Some(run.time), run.commit, diff)
+        let (run, diff) =
+            (evidence.run(number), since_run(call, (store, &evidence), files, number, now)?);
+        (since, Some(run.time), run.commit.clone(), diff)
     } else {
         let Ok((base, diff)) = since_base(call, None) else { return Ok(None) };
         (Since::Base, None, base.commit, without_output(store, diff)?)
     };
-    let file = |it: &Change| ChangedFile {
-        path: it.path.clone(),
-        status: it.status,
-        lines: it.lines(),
-        from: it.from.clone(),
-    };
-    Ok(Some((Changes { since, time, commit, files: diff.iter().map(file).collect() }, diff)))
+    Ok(Some((
+        Changes { since, time, commit, files: diff.iter().map(ChangedFile::from).collect() },
+        diff,
+    )))
 }
 
 /// What differs today from the content that the run `number` saw.
-pub(super) fn since_run(
+fn since_run(
     call: Call<'_>,
-    store: &Store,
+    (store, evidence): (&Store, &Evidence),
     files: &dyn Files,
-    number: i64,
+    number: RunNumber,
     now: &Manifest,
-) -> Result<(Run, Vec<Change>)> {
-    let (run, then) = store.run_with_manifest(number)?;
+) -> Result<Vec<Change>> {
+    let (run, then) = (evidence.run(number), evidence.manifest(number));
     // The commit may be gone, as after a rebase. The files are known without it.
     let by_git = LazyCell::new(|| {
         let found = run.commit.as_ref().and_then(|commit| since_base(call, Some(commit)).ok());
@@ -98,17 +97,12 @@ pub(super) fn since_run(
         Change { path, status, from: None, hunks }
     };
     let diff = then.differences(now).into_iter().map(change).collect();
-    Ok((run.clone(), without_output(store, diff)?))
+    without_output(store, diff)
 }
 
 /// From an earlier content of a file to today's. `None` if either cannot be read.
-pub(super) fn line_map(
-    store: &Store,
-    files: &dyn Files,
-    path: &RepoPath,
-    then: ContentId,
-) -> Option<LineMap> {
-    let (old, mut bytes) = (store.line_hashes(then).ok()??, Vec::new());
+fn line_map(store: &Store, files: &dyn Files, path: &RepoPath, then: ContentId) -> Option<LineMap> {
+    let (old, mut bytes) = (store.line_hashes(path).ok()?.remove(&then)?, Vec::new());
     files.read(path, &mut bytes).ok()?;
     Some(LineMap::between(&old, &LineHashes::of(&bytes)))
 }
@@ -128,8 +122,34 @@ pub(super) fn suspects(
     // Coverage only refines the order, so a damaged report must not hide the failure.
     let measured = Known::find(call, &[], &*snapshot.files, &snapshot.suites);
     let coverage = measured.map(|known| known.fresh).unwrap_or_default();
-    let mut ranked =
-        super::suspects::rank(call, snapshot.project(), &[record], diff, &coverage)?.ranked;
+    let mut ranked = rank(call, snapshot.project(), &[record], diff, &coverage)?.ranked;
     ranked.truncate(MOST_SUSPECTS);
     Ok(ranked)
+}
+
+/// `since_base` stands in for the changes since a pass, where none is recorded.
+pub(crate) fn rank(
+    call: Call<'_>,
+    project: Project<'_>,
+    records: &[&FailureRecord],
+    since_base: &[Change],
+    coverage: &Coverage,
+) -> Result<Suspects> {
+    let Some(store) = call.workspace.history()?.filter(|_| !records.is_empty()) else {
+        return Ok(Suspects::default());
+    };
+    let (evidence, today) =
+        (call.workspace.evidence_in(&store)?, call.manifest(project.files, None));
+    Ok(knockon_insight::suspects(FailureContext {
+        project,
+        evidence: &evidence,
+        today: &today,
+        records,
+        since_base,
+        since_run: &|run| {
+            since_run(call, (&store, &evidence), project.files, run, &today).unwrap_or_default()
+        },
+        line_map: &|path, content| line_map(&store, project.files, path, content),
+        coverage,
+    }))
 }

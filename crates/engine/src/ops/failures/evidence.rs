@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use knockon_failures::principles::Exhibit;
 use knockon_insight::Suspect;
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Files, Note, RepoPath, Runner};
+use knockon_model::{FailureRecord, Files, Note, RepoPath};
 use knockon_secrets::redact_source;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -72,9 +72,8 @@ pub(super) fn gather_only(
         evidence.reproduce = reproduce(&snapshot, record);
     }
     if let Some((path, frame)) = record.failure.location().filter(|_| wants(Exhibit::Source)) {
-        let (_, then) = store.run_with_manifest(record.trail.failed_in)?;
-        evidence.source =
-            source(&*snapshot.files, path, frame.line, then.get(path) != now.get(path));
+        let then = call.workspace.evidence_in(&store)?.content(path, record.trail.failed_in);
+        evidence.source = source(&*snapshot.files, path, frame.line, then != now.get(path));
     }
     if wants(Exhibit::Locals) {
         let mut locals = record.failure.frames.iter().rev().map(|frame| &frame.locals);
@@ -105,7 +104,7 @@ fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
         Some(suite) => (
             knockon_runner::command(suite, tree, Some(&[file])),
             suite.cwd.clone(),
-            suite.runner == Runner::Pytest,
+            suite.runner == knockon_runner::pytest::PYTEST,
         ),
         None if path.extension() == Some("py") && !path.starts_with(['-', '@']) => {
             (format!("pytest {}", quote(path)), RepoPath::root(), true)
@@ -115,10 +114,8 @@ fn reproduce(snapshot: &Snapshot, record: &FailureRecord) -> Option<Reproduce> {
     if is_pytest
         && let Some(relative) = path.relative_to(&cwd)
         && let Some(program) = line.strip_suffix(&quote(relative))
-        && let Some(inner) = record.test.as_str().strip_prefix(path.as_str())
+        && let Some(mut inner) = record.test.without_repeat().strip_prefix(path.as_str())
     {
-        let repeated = inner.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
-        let mut inner = repeated.map_or(inner, |(name, _)| name);
         // pytest knows no masked id, so it gets every case of the function, or else the file.
         if knockon_secrets::is_masked(&record.test) {
             let parts = inner.split_once('[').filter(|(_, rest)| !rest.starts_with("redacted-"));

@@ -5,13 +5,12 @@ use std::io::{self, Read};
 
 use jiff::Timestamp;
 use knockon_model::{Counts, Files, Outcome, Run, TestResult};
-use knockon_repo::Git;
-use knockon_store::NewRun;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::history::RunData;
 use crate::ops::coverage::Known;
 use crate::{Answer, Call, Error, Result};
 
@@ -55,6 +54,7 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
     let matcher = call.matcher(checkout.tree());
     call.progress.begin("Reading test reports", reports.len() as u64);
     let (mut results, mut digest) = (Vec::new(), Xxh3Default::new());
+    let mut stated_starts = Vec::new();
     for report in &reports {
         let project = knockon_failures::Project {
             files: &checkout,
@@ -62,7 +62,9 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
             hints: &report.hints(&suites),
         };
         let reader = Digesting { inner: report.open()?, digest: &mut digest };
-        results.extend(knockon_failures::read_junit(&report.name, reader, &project)?.results);
+        let report = knockon_failures::read_junit(&report.name, reader, &project)?;
+        results.extend(report.results);
+        stated_starts.extend(report.started);
         call.progress.advance(1);
     }
     let results = if reports.len() > 1 { worst_of_each(results) } else { results };
@@ -81,38 +83,19 @@ pub fn import(call: Call<'_>, input: ImportInput) -> Result<Imported> {
     // Tests may run side by side, so all that is sure is that the run lasted as long as its slowest.
     let slowest = results.iter().filter_map(|it| it.seconds).fold(0.0, f64::max);
     let slowest = std::time::Duration::try_from_secs_f64(slowest).unwrap_or_default();
+    // A download gives an old report a new time, and only the report itself knows better.
+    let started = stated_starts.into_iter().chain(time.checked_sub(slowest).ok()).min();
     let run = Run {
-        id: uuid::Uuid::new_v4().to_string(),
-        time,
-        started: time.checked_sub(slowest).ok().filter(|it| *it > Timestamp::UNIX_EPOCH),
-        commit: Git::open(&call.workspace.root).and_then(|git| git.head().ok().flatten()),
-        label: input.label.unwrap_or_default(),
-        complete: true,
+        started: started.filter(|it| *it > Timestamp::UNIX_EPOCH),
         assumed: true,
-        registered: false,
-        shard: None,
         reports: inside,
-        counts: Counts::of(&results),
+        ..call.workspace.new_run(time, &input.label.unwrap_or_default())
     };
-    let (manifest, digest) =
-        (call.manifest(&checkout, Some(oldest)), format!("{:032x}", digest.digest128()));
-    call.progress.begin("Recording the run", 0);
-    let new = NewRun {
-        run: &run,
-        manifest: &manifest,
-        results: &results,
-        digest: Some(&digest),
-        coverage: coverage.as_ref(),
-        traces: None,
-    };
-    let mut store = call.workspace.history_for_writing()?;
-    let recorded = store.record(new)?;
-    super::removed::close(&mut store, &checkout, new)?;
-    Ok(Imported {
-        already_imported: recorded.id != run.id,
-        run: recorded.id,
-        counts: recorded.counts,
-    })
+    let (id, manifest) = (run.id.clone(), call.manifest(&checkout, Some(oldest)));
+    let digest = Some(format!("{:032x}", digest.digest128()));
+    let data = RunData { run, manifest, results, digest, coverage, ..RunData::default() };
+    let recorded = call.record(&mut call.workspace.history_for_writing()?, &checkout, data)?.run;
+    Ok(Imported { already_imported: recorded.id != id, run: recorded.id, counts: recorded.counts })
 }
 
 /// Hashes the very bytes that are parsed, even if a runner rewrites the report meanwhile.

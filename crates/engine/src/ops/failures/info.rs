@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::debug::{Principle, next_principle};
 use super::evidence::{self, FailureEvidence};
-use super::known_tests::{UnknownTest, unknown_test};
+use super::known_tests::UnknownTest;
 use super::list::FailureSummary;
 use crate::{Answer, Call, Door, Error, Result};
 
@@ -86,11 +86,26 @@ pub fn info(call: Call<'_>, input: FailureInput) -> Result<FailureInfo> {
     let record = find(call, &input.failure_id)?;
     let mut evidence = evidence::gather(call, &record)?;
     let store = call.workspace.history()?.ok_or_else(|| not_found(&record.id))?;
-    let mut registered: Vec<RegisteredFailure> =
-        store.registered_beside(&record)?.into_iter().map(Into::into).collect();
-    let is_registered = store.registered_runs()?.contains(&record.trail.failed_in);
-    let checkout = is_registered.then(|| call.checkout()).transpose()?;
-    let unknown_test = checkout.map_or(Ok(None), |it| unknown_test(&store, &it, &record))?;
+    let recorded = call.workspace.evidence_in(&store)?;
+    let typed_in = recorded
+        .runs
+        .iter()
+        .rev()
+        .filter(|(_, run)| run.about.registered && run.about.label == record.label);
+    let (mut registered, mut unknown_test) = (Vec::<RegisteredFailure>::new(), None);
+    for (&number, run) in typed_in {
+        if number == record.trail.failed_in {
+            unknown_test = super::known_tests::unknown_test(&recorded, &call.checkout()?, &record);
+        } else if recorded
+            .tests
+            .get(&record.test)
+            .is_some_and(|it| it.results.iter().any(|it| it.run == number))
+        {
+            registered.extend(
+                store.errors(number)?.remove(&record.test).map(|it| (run.about.time, it).into()),
+            );
+        }
+    }
     evidence.reproduce.take_if(|_| unknown_test.is_some());
     let (mut summary, next_principle) =
         (FailureSummary::from(&record), next_principle(&record, &evidence.notes));

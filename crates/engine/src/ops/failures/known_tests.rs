@@ -1,8 +1,9 @@
 //! Whether a name that was typed in is that of a test, and which tests it may be a slip for.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use knockon_model::{FailureRecord, Files, LatestResult, RepoPath, TestId};
+use knockon_model::{Evidence, FailureRecord, Files, RepoPath, TestId};
 use knockon_store::Store;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -23,45 +24,56 @@ pub struct UnknownTest {
 }
 
 pub(super) fn unknown_test(
-    store: &Store,
+    evidence: &Evidence,
     files: &dyn Files,
     record: &FailureRecord,
-) -> Result<Option<UnknownTest>> {
-    let registered = store.registered_runs()?;
-    let results = store.latest_results()?;
-    let mut known = KnownTests::new(files, &results, &registered);
-    Ok((!known.fits(record)).then(|| UnknownTest { nearest: known.nearest(record) }))
+) -> Option<UnknownTest> {
+    let mut known = KnownTests::new(files, evidence);
+    (!known.fits(record)).then(|| UnknownTest { nearest: known.nearest(record) })
+}
+
+/// The failures, open or not, that were registered under a name that fits no test.
+pub(crate) fn unknown_records(
+    store: &Store,
+    evidence: &Evidence,
+    files: &dyn Files,
+) -> Result<Vec<FailureRecord>> {
+    let (mut known, mut unknown) = (LazyCell::new(|| KnownTests::new(files, evidence)), Vec::new());
+    for (id, test) in &evidence.tests {
+        if test.results.iter().all(|result| evidence.run(result.run).registered) {
+            for results in evidence.by_label(test) {
+                let record = store.failure_of(id, &evidence.run(results[0].run).label)?;
+                unknown.extend(record.filter(|record| !known.fits(record)));
+            }
+        }
+    }
+    Ok(unknown)
 }
 
 /// The tests that runs have reported, and those that Python files define.
-pub(crate) struct KnownTests<'a> {
+struct KnownTests<'a> {
     files: &'a dyn Files,
-    registered_runs: &'a BTreeSet<i64>,
     reported: BTreeSet<&'a str>,
-    defined: FxHashMap<RepoPath, Vec<String>>,
+    defined: FxHashMap<RepoPath, Vec<TestId>>,
 }
 
 impl<'a> KnownTests<'a> {
-    pub fn new(
-        files: &'a dyn Files,
-        results: &'a [LatestResult],
-        registered_runs: &'a BTreeSet<i64>,
-    ) -> Self {
-        let reported = results.iter().filter(|result| !registered_runs.contains(&result.run));
-        let reported = reported.map(|result| result.test.as_str()).collect();
-        Self { files, registered_runs, reported, defined: FxHashMap::default() }
+    fn new(files: &'a dyn Files, evidence: &'a Evidence) -> Self {
+        let ran = evidence.tests.iter().filter(|(_, test)| {
+            test.results.iter().any(|result| !evidence.run(result.run).registered)
+        });
+        let listed = evidence.lists.values().flatten().flat_map(|list| &list.value.tests);
+        let reported = ran.map(|(id, _)| id).chain(listed).map(TestId::as_str).collect();
+        Self { files, reported, defined: FxHashMap::default() }
     }
 
     /// Whether a run could ever report the record's test.
-    pub fn fits(&mut self, record: &FailureRecord) -> bool {
-        let (id, trail) = (record.test.as_str(), &record.trail);
-        let was_reported = !self.registered_runs.contains(&trail.failed_in)
-            || trail.passed_in.is_some()
-            || self.reported.contains(id);
-        if was_reported {
+    fn fits(&mut self, record: &FailureRecord) -> bool {
+        let id = record.test.as_str();
+        if record.trail.passed_in.is_some() || self.reported.contains(id) {
             return true;
         }
-        let function = without_parameters(id);
+        let function = record.test.without_parameters();
         if self.reported.contains(function) || self.has_reported(&format!("{function}[")) {
             // Its cases are known, and this is none of them unless it stands for them all.
             return id == function;
@@ -72,7 +84,10 @@ impl<'a> KnownTests<'a> {
             return is_test_file(file) || self.has_reported(&format!("{file}::"));
         }
         let defined = self.defined.entry(file.clone());
-        defined.or_insert_with(|| defined_in(self.files, file)).iter().any(|it| it == function)
+        defined
+            .or_insert_with(|| defined_in(self.files, file))
+            .iter()
+            .any(|it| it.as_str() == function)
     }
 
     fn has_reported(&self, start: &str) -> bool {
@@ -89,40 +104,33 @@ impl<'a> KnownTests<'a> {
         let unread: Vec<_> = self.files.tree().paths().iter().filter(is_unread).collect();
         let defined: Vec<_> =
             unread.into_par_iter().flat_map_iter(|path| defined_in(self.files, path)).collect();
-        let names_case = without_parameters(typed) != typed;
-        let known = self.reported.iter().copied().chain(defined.iter().map(String::as_str));
-        let known: BTreeSet<_> =
-            known.map(|id| if names_case { id } else { without_parameters(id) }).collect();
-        let mut ranked: Vec<_> = known
-            .into_par_iter()
-            .map(|id| (distance(own_name(id), own_name(typed)), distance(id, typed), id))
-            .collect();
+        let names_case = record.test.without_parameters() != typed;
+        let known = self.reported.iter().map(|id| TestId((*id).to_owned())).chain(defined);
+        let known = known
+            .map(|id| if names_case { id } else { TestId(id.without_parameters().to_owned()) });
+        let last_part = |id: &'_ TestId| {
+            id.as_str()[id.without_parameters().len() - id.name().len()..].to_owned()
+        };
+        let rank = |id: TestId| {
+            (distance(&last_part(&id), &last_part(&record.test)), distance(id.as_str(), typed), id)
+        };
+        let mut ranked: Vec<_> = known.collect::<BTreeSet<_>>().into_par_iter().map(rank).collect();
         ranked.sort_unstable();
-        ranked.iter().take(SUGGESTIONS).map(|(.., id)| TestId((*id).to_owned())).collect()
+        ranked.into_iter().take(SUGGESTIONS).map(|(.., id)| id).collect()
     }
 }
 
 /// The ids of the functions that pytest collects by default, without parameters.
-fn defined_in(files: &dyn Files, path: &RepoPath) -> Vec<String> {
+fn defined_in(files: &dyn Files, path: &RepoPath) -> Vec<TestId> {
     let outline = files.text(path).and_then(|text| knockon_syntax::outline(path, &text));
     let names = outline.into_iter().flat_map(|it| it.functions).map(|function| function.name);
-    let ids = names.map(|name| format!("{path}::{}", name.replace('.', "::")));
-    ids.filter(|id| own_name(id).starts_with("test")).collect()
+    let ids = names.map(|name| TestId(format!("{path}::{}", name.replace('.', "::"))));
+    ids.filter(|id| id.name().starts_with("test")).collect()
 }
 
 fn is_test_file(path: &RepoPath) -> bool {
     let name = path.name();
     (name.starts_with("test") && name.ends_with(".py")) || name.ends_with("_test.py")
-}
-
-fn without_parameters(id: &str) -> &str {
-    let name = id.find("::").unwrap_or(id.len());
-    id[name..].find('[').map_or(id, |bracket| &id[..name + bracket])
-}
-
-/// Without its file and classes.
-fn own_name(id: &str) -> &str {
-    without_parameters(id).rfind("::").map_or(id, |at| &id[at + 2..])
 }
 
 fn distance(a: &str, b: &str) -> usize {

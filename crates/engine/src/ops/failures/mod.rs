@@ -2,7 +2,7 @@
 
 mod analyze;
 mod briefing;
-mod changes;
+pub(crate) mod changes;
 mod debug;
 pub mod evidence;
 mod guide;
@@ -13,7 +13,6 @@ mod list;
 mod prompt;
 mod register;
 pub(crate) mod removed;
-pub(crate) mod suspects;
 
 pub use analyze::{Analysis, AnalyzeInput, FailureGroup, GroupBy, TimeRange, analyze};
 pub use debug::{DebugInput, Principle, Step, debug, preview};
@@ -25,7 +24,7 @@ pub use list::{FailureList, FailureSummary, ListInput, list};
 pub use prompt::{PromptInput, PromptStyle, prompt};
 pub use register::{RegisterInput, Registration, register};
 
-use crate::registry::{Effect, Operation, Toolset};
+use crate::operation::{Effect, Operation, Toolset};
 
 pub(crate) fn operations() -> Vec<Operation> {
     vec![

@@ -2,9 +2,8 @@
 
 use jiff::Timestamp;
 use knockon_failures::{Project, Registered, read_registered};
-use knockon_model::{Counts, Files, MAX_LINE, RepoPath, Run, TestId};
+use knockon_model::{Files, MAX_LINE, RepoPath, Run, TestId};
 use knockon_secrets::is_secret_name;
-use knockon_store::NewRun;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,6 +11,7 @@ use serde_json::{Map, Value};
 use super::debug::next_principle;
 use super::info::not_found;
 use super::known_tests::{UnknownTest, unknown_test};
+use crate::history::RunData;
 use crate::{Answer, Call, Error, Result};
 
 const MAX_NAME_BYTES: usize = 4096;
@@ -56,35 +56,23 @@ pub fn register(call: Call<'_>, input: RegisterInput) -> Result<Registration> {
         let outline = checkout.text(path).and_then(|text| knockon_syntax::outline(path, &text));
         outline.into_iter().flat_map(|it| it.functions).map(|function| function.name).collect()
     };
-    let results = [read_registered(&typed, &project, functions)];
-    let run = Run {
-        id: uuid::Uuid::new_v4().to_string(),
-        time: Timestamp::now(),
-        started: None,
-        commit: knockon_repo::Git::open(&call.workspace.root)
-            .and_then(|git| git.head().ok().flatten()),
-        label: input.label.clone().unwrap_or_default(),
-        complete: true,
-        assumed: true,
-        registered: true,
-        shard: None,
-        reports: Vec::new(),
-        counts: Counts::of(&results),
+    let result = read_registered(&typed, &project, functions);
+    let (test, label) = (&result.id.clone(), input.label.as_deref().unwrap_or_default());
+    let data = RunData {
+        run: Run {
+            assumed: true,
+            registered: true,
+            ..call.workspace.new_run(Timestamp::now(), label)
+        },
+        manifest: call.manifest(&checkout, None),
+        results: vec![result],
+        ..RunData::default()
     };
-    let manifest = call.manifest(&checkout, None);
     let mut store = call.workspace.history_for_writing()?;
-    store.record(NewRun {
-        run: &run,
-        manifest: &manifest,
-        results: &results,
-        digest: None,
-        coverage: None,
-        traces: None,
-    })?;
+    call.record(&mut store, &checkout, data)?;
 
-    let test = &results[0].id;
-    let record = store.failure_of(test, &run.label)?.ok_or_else(|| not_found(test.as_str()))?;
-    let unknown_test = unknown_test(&store, &checkout, &record)?;
+    let record = store.failure_of(test, label)?.ok_or_else(|| not_found(test.as_str()))?;
+    let unknown_test = unknown_test(&*call.workspace.evidence_in(&store)?, &checkout, &record);
     let message = match (&unknown_test, record.count) {
         (Some(UnknownTest { nearest }), _) => {
             let offer = nearest.first().map(|it| format!(" The nearest is {it}."));

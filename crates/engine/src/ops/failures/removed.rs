@@ -1,49 +1,63 @@
 //! Failures whose tests were deleted or renamed, so that no pass will ever resolve them.
 
-use knockon_model::{FailureRecord, FailureStatus, Files, text};
+use knockon_model::{FailureRecord, FailureStatus, Files, TestList, text};
 use knockon_store::{NewRun, Store};
 use rustc_hash::FxHashSet;
 
 use crate::{Result, Workspace};
 
 /// Closes each open failure whose file ran without its test in `new`, which is already recorded.
-pub(crate) fn close(store: &mut Store, files: &dyn Files, new: NewRun<'_>) -> Result<()> {
-    let traces = new.traces.map(|it| &it.traces);
-    let collected = traces.iter().flat_map(|it| &it.collected);
-    let ids = collected.clone().chain(new.results.iter().map(|it| &it.id)).map(|it| it.as_str());
+pub(crate) fn close(
+    workspace: &Workspace,
+    store: &mut Store,
+    files: &dyn Files,
+    new: NewRun<'_>,
+) -> Result<()> {
+    let listed = new.lists.iter().flat_map(|list| &list.tests);
+    let ids = listed.chain(new.results.iter().map(|result| &result.id));
     // A failure may be registered without its parameters.
-    let present: FxHashSet<_> = ids.flat_map(|id| [id.split('[').next(), Some(id)]).collect();
-    let collected: FxHashSet<_> = collected.map(|id| id.as_str().split("::").next()).collect();
-    let passed_or_failed = new.results.iter().filter(|it| it.id.as_str().contains("::"));
-    let ran: FxHashSet<_> = passed_or_failed.filter_map(|it| it.file.as_ref()).collect();
-    let registered = store.registered_runs()?;
-    let is_removed = |record: &FailureRecord| {
-        let Some((file, (_, names))) =
-            record.test_file.as_ref().zip(record.test.as_str().split_once("::"))
-        else {
-            return false;
-        };
-        let is_listed = collected.contains(&Some(file.as_str()))
-            && traces.is_some_and(|it| !it.partly_collected.contains(file));
-        // Without a list of the file's tests, a filter may have left this one out.
-        let name = names.split(['[', '/', '#']).next().and_then(|it| it.rsplit("::").next());
+    let present: FxHashSet<_> = ids.flat_map(|id| [id.as_str(), id.without_parameters()]).collect();
+    let ran: FxHashSet<_> =
+        new.results.iter().filter(|it| !it.id.is_file()).map(|it| it.id.file()).collect();
+    let is_missing = |FailureRecord { test, test_file, label, last_seen, .. }: &FailureRecord| {
+        let Some(file) = test_file.as_ref().filter(|_| !test.is_file()) else { return false };
+        // Without a list of the file's tests, a filter may have left this one out. A title may be
+        // put together at run time, so only a function's name can be missed in the text.
+        let name = test.name().split('/').next().unwrap_or_default();
         let is_unnamed = || {
-            let text = files.text(file).unwrap_or_default();
-            // A title may be put together at run time, so only a function's name can be missed.
-            !names.contains(' ')
-                && ran.contains(file)
-                && !text::holds_name(&text, name.unwrap_or(names))
+            !name.contains(' ') && !text::holds_name(&files.text(file).unwrap_or_default(), name)
         };
-        // A name that was only typed in may never have been a test's.
-        (record.trail.passed_in.is_some() || !registered.contains(&record.trail.failed_in))
-            && record.last_seen <= new.run.content_time()
-            && record.label == new.run.label
-            && !present.contains(&Some(record.test.as_str()))
-            && (is_listed || (new.run.complete && is_unnamed()))
+        (*last_seen <= new.run.content_time() && *label == new.run.label)
+            && !present.contains(test.as_str())
+            && (new.lists.iter().any(|list| list.file == *file)
+                || (new.run.complete && ran.contains(file.as_str()) && is_unnamed()))
     };
-    let open = store.failures(&[FailureStatus::New, FailureStatus::InProgress])?;
-    for record in open.into_iter().filter(is_removed) {
-        store.close_as_removed(&record.id, new.run.time)?;
+    for record in store
+        .failures(&[FailureStatus::New, FailureStatus::InProgress])?
+        .into_iter()
+        .filter(is_missing)
+    {
+        let evidence = workspace.evidence_in(store)?;
+        let Some(failed) = evidence.runs.get(&record.trail.failed_in) else { continue };
+        // A name that was only typed in may never have been a test's.
+        let was_a_test = !failed.about.registered || record.trail.passed_in.is_some();
+        // On the same content, a missing test depends on the environment, unless it has another id.
+        let cases = |list: &TestList| {
+            list.tests
+                .iter()
+                .filter(|it| it.without_parameters() == record.test.without_parameters())
+                .count()
+        };
+        let lists = evidence.lists.get(record.test.file()).into_iter().flatten();
+        let had: usize = lists
+            .filter(|it| it.runs.contains(record.trail.failed_in))
+            .map(|it| cases(&it.value))
+            .sum();
+        let is_edited = failed.content.is_none()
+            || failed.content != new.manifest.digest(&store.report_paths()?);
+        if was_a_test && (is_edited || had == new.lists.iter().map(cases).sum::<usize>()) {
+            store.close_as_removed(&record.id, new.run.time)?;
+        }
     }
     Ok(())
 }

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exit, Job};
+use super::execute::exit::Exit;
+use super::job::Job;
 use crate::Answer;
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use knockon_syntax::python::with_unix_newlines;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
@@ -78,7 +77,7 @@ fn block() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn generated_sources_agree_with_the_parser(lines in block(), newline in select(&["\n", "\r\n", "\r"][..])) {

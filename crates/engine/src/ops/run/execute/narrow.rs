@@ -1,0 +1,109 @@
+//! Hands a selection to the runner, and sees afterwards whether it was followed.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::io;
+
+use knockon_model::{RepoPath, Suites, TestResult, Warning};
+use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request};
+
+use crate::ops::run::job::Subset;
+use crate::ops::run::plan::shards;
+
+#[derive(Debug, Default)]
+pub(in crate::ops::run) struct NarrowedCommand {
+    /// `None` if there is nothing to run.
+    pub command: Option<Vec<OsString>>,
+    pub variable: Option<(OsString, OsString)>,
+    /// Why everything runs.
+    out_of_reach: Option<&'static str>,
+    /// The files that the runner was told not even to look at.
+    pub files: BTreeSet<RepoPath>,
+}
+
+pub(super) fn narrow(
+    subset: Option<&Subset>,
+    request: &Request,
+    is_usual: bool,
+) -> io::Result<NarrowedCommand> {
+    let whole =
+        NarrowedCommand { command: Some(request.command.to_vec()), ..NarrowedCommand::default() };
+    let Some(subset) = subset else { return Ok(whole) };
+    let (runner, tree) = (subset.runner.unwrap_or(BEHIND_ANY_COMMAND), request.files.tree());
+    let by_test = runner.narrowing() == Narrowing::LeavesOutTests;
+    if subset.suites.is_empty() && !(by_test && subset.runner.is_some()) {
+        return Ok(NarrowedCommand {
+            out_of_reach: Some("no suite was found for this command"),
+            ..whole
+        });
+    }
+    let own = request.suites.suites.iter().filter(|suite| subset.suites.contains(&suite.name));
+    let suites = Suites { suites: own.cloned().collect(), ..Suites::default() };
+    let (mut files, mut is_any_kept) = (BTreeSet::new(), false);
+    for (suite, test) in
+        suites.suites.iter().flat_map(|suite| suite.tests.iter().map(move |it| (suite, *it)))
+    {
+        let shard = subset.left_out.shard.as_ref().filter(|_| !by_test);
+        let is_elsewhere =
+            shard.is_some_and(|it| shards::place(it, runner.unit(suite, tree, test)) != it.index);
+        if is_elsewhere || subset.left_out.files.contains(tree.path(test)) {
+            files.insert(tree.path(test).clone());
+        } else {
+            is_any_kept = true;
+        }
+    }
+    // The user's options may find files that are in no suite, and other packages select every test.
+    let may_find_more = subset.runner.is_some()
+        && runner.narrowing() != Narrowing::NamesFiles
+        && (!is_usual || (by_test && !subset.left_out.packages.is_empty()));
+    if !is_any_kept && !may_find_more {
+        return Ok(NarrowedCommand::default());
+    }
+    let of_files = LeftOut { files, ..LeftOut::default() };
+    let left_out = if by_test { &subset.left_out } else { &of_files };
+    Ok(match knockon_runner::narrow(&Request { suites: &suites, ..*request }, runner, left_out)? {
+        Narrowed::Command(command) => {
+            NarrowedCommand { command: Some(command), files: of_files.files, ..whole }
+        }
+        Narrowed::Variable(name, value) => {
+            NarrowedCommand { variable: Some((name, value)), ..whole }
+        }
+        Narrowed::Nothing => NarrowedCommand::default(),
+        Narrowed::OutOfReach(why) => NarrowedCommand { out_of_reach: Some(why), ..whole },
+    })
+}
+
+impl NarrowedCommand {
+    /// A warning, if the command ran tests that it was to leave out.
+    pub fn unheeded(
+        &self,
+        subset: &Subset,
+        results: &[TestResult],
+        saw_pytest: bool,
+    ) -> Option<Warning> {
+        let has_run = |result: &TestResult| self.files.contains(result.id.file());
+        let is_unreached = self.variable.is_some() && !saw_pytest;
+        let why = match subset.runner {
+            _ if self.out_of_reach.is_some() => self.out_of_reach?,
+            Some(_) if is_unreached => "pytest did not load knockon's plugin",
+            None if is_unreached => {
+                "knockon does not know this command, and reached no pytest behind it"
+            }
+            None if results
+                .iter()
+                .any(|it| !it.id.file().ends_with(".py") && subset.left_out.has(&it.id)) =>
+            {
+                "of the runners behind this command, only pytest can be given one"
+            }
+            Some(runner)
+                if runner.narrowing() == Narrowing::LeavesOutFiles
+                    && results.iter().any(has_run) =>
+            {
+                "the runner did not heed it"
+            }
+            _ => return None,
+        };
+        let message = format!("the selection could not reach the runner, so all tests ran: {why}");
+        Some(Warning::new("selection_not_applied", message))
+    }
+}

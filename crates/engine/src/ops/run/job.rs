@@ -1,0 +1,105 @@
+//! What the user asks to run, and one command that is planned for it.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use knockon_model::{Filter, Shard};
+use knockon_runner::{LeftOut, TestRunner};
+use knockon_secrets::redact;
+
+const MOST_SHARDS: u32 = 10_000;
+
+#[derive(Debug, Default)]
+pub struct RunInput {
+    /// Empty for each suite's usual command.
+    pub command: Vec<OsString>,
+    pub suite: Option<String>,
+    pub label: String,
+    pub coverage: bool,
+    pub affected: bool,
+    pub pending: bool,
+    pub base: Option<String>,
+    pub shard: Option<Share>,
+}
+
+/// `I/N`, as the user gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Share {
+    pub(super) index: u32,
+    pub(super) count: u32,
+}
+
+/// One command, which gives at most one run. It names no tree, and can run in a copy of the project.
+#[derive(Clone)]
+pub struct Job {
+    pub suite: Option<String>,
+    pub(super) command: Vec<OsString>,
+    /// From the tree's root. Absolute only for a folder outside the project.
+    pub(super) folder: PathBuf,
+    pub(super) label: String,
+    pub(super) coverage: bool,
+    pub(super) subset: Option<Subset>,
+}
+
+/// The part of its tests that one command runs.
+#[derive(Clone, Default)]
+pub(super) struct Subset {
+    /// `None` for a command that knockon does not know.
+    pub runner: Option<&'static dyn TestRunner>,
+    /// The names of the suites that the command may run.
+    pub suites: Vec<String>,
+    pub left_out: LeftOut,
+    /// Present if a selection leaves anything out.
+    pub selection: Option<Filter>,
+    pub shard: Option<Shard>,
+    /// What was selected, in words.
+    pub notes: Vec<String>,
+}
+
+impl RunInput {
+    pub(super) fn is_selective(&self) -> bool {
+        self.affected || self.pending || self.base.is_some()
+    }
+}
+
+impl Job {
+    /// The folder that it runs in, in the tree at `root`.
+    pub(super) fn cwd(&self, root: &Path) -> PathBuf {
+        root.join(&self.folder).components().collect()
+    }
+
+    /// The command as the user would type it, without secrets.
+    pub fn line(&self) -> String {
+        let words = self.command.iter().map(|word| crate::quote(&word.to_string_lossy()));
+        redact(&words.collect::<Vec<_>>().join(" ")).into_owned()
+    }
+
+    /// What was selected, in words.
+    pub fn notes(&self) -> &[String] {
+        self.subset.as_ref().map_or(&[], |subset| &subset.notes)
+    }
+}
+
+impl FromStr for Share {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = |text: &str| text.trim().parse::<u32>().ok();
+        match text.split_once('/').and_then(|(a, b)| number(a).zip(number(b))) {
+            Some((index, count)) if (1..=count).contains(&index) && count <= MOST_SHARDS => {
+                Ok(Self { index, count })
+            }
+            _ => {
+                Err(format!("give I/N, such as 2/4, with I from 1 to N and N up to {MOST_SHARDS}"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}

@@ -1,0 +1,144 @@
+//! What became of a command: its results, and how much they prove.
+
+mod reports;
+mod scope;
+
+use std::path::Path;
+
+use knockon_model::{Counts, RepoPath, Run, Warning, text};
+use knockon_repo::Checkout;
+use knockon_runner::Narrowing;
+use reports::Reported;
+
+use super::answer::Ran;
+use super::execute::Execution;
+use super::execute::exit::Exit;
+use super::execute::process::Finished;
+use crate::history::RunData;
+use crate::{Call, Result};
+
+pub struct RunOutcome {
+    /// As it stands before anything is recorded.
+    pub ran: Ran,
+    /// `None` if there is nothing worth recording. The files are those that the tests found.
+    pub(super) to_record: Option<(RunData, Checkout)>,
+}
+
+/// `tree` is a call on the workspace that the command ran in.
+pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Result<RunOutcome> {
+    let Execution { job, command, before, .. } = &execution;
+    let before = before.as_ref().map_err(Clone::clone)?;
+    let mut found = reports::read(tree, &execution, before);
+    let counts = Counts::of(&found.results);
+    let mut ran = Ran::of(job, Some(finished.exit));
+    ran.warnings.extend(command.launch.notes.iter().map(|note| Warning::new("runner", note)));
+    ran.warnings.append(&mut found.warnings);
+    ran.warnings.append(&mut found.coverage.warnings);
+    ran.files = found.results.iter().filter_map(|result| result.file.clone()).collect();
+
+    let is_measured = !found.coverage.sources.is_empty() || found.coverage.files().next().is_some();
+    let (gap, has_pytest) = (gap(finished, &found, counts), found.pytest.is_some());
+    let unheeded = job
+        .subset
+        .as_ref()
+        .and_then(|it| command.narrowed.unheeded(it, &found.results, has_pytest));
+    let subset = job.subset.as_ref().filter(|_| unheeded.is_none());
+    let shard = job.subset.as_ref().and_then(|subset| subset.shard.clone());
+    ran.warnings.extend(unheeded.filter(|_| finished.stop().is_none()));
+    let (scope, lists) = scope::settle((command, before), subset, &mut found, gap.is_none());
+    if counts == Counts::default() {
+        // These start even if all is left out, and may then report nothing.
+        let finds_files =
+            command.runner.is_some_and(|it| it.narrowing() == Narrowing::LeavesOutFiles);
+        let may_be_idle = has_pytest || (finds_files && command.launch.results.is_some());
+        let is_empty = subset.is_some() && gap.is_none() && (may_be_idle || !execution.has_work());
+        ran.warnings.push(match is_empty {
+            true => Warning::new("empty_selection", "no selected test was left to run"),
+            false => no_results(&execution, &found),
+        });
+        // That a selected file has no test to run must be kept, or it would stay selected.
+        let mut selected = lists
+            .iter()
+            .filter(|list| subset.is_some_and(|it| !it.left_out.files.contains(&list.file)));
+        let has_news = selected.any(|list| list.tests.is_empty() || !list.deselected.is_empty());
+        // A crash puts earlier passes in doubt, and a split is whole only with its empty shards.
+        if shard.is_none() && !has_news && (is_empty || !(is_measured || gap.is_some())) {
+            return Ok(RunOutcome { ran, to_record: None });
+        }
+    }
+    if let Some(gap) = &gap {
+        let loss = if counts.passed > 0 { ", so `check` does not count its passes" } else { "" };
+        let message = format!("the run is incomplete{loss}: {gap}");
+        ran.warnings.push(Warning::new("incomplete", message));
+    }
+
+    let mut coverage =
+        is_measured.then(|| found.coverage.for_history(&before.files, finished.time));
+    // After the line hashes were taken, so that an edit made meanwhile is seen too.
+    let (manifest, mut edited) = before.seen();
+    if let Some(new) = &mut coverage {
+        new.seen.contents.retain(|path, _| edited.binary_search(path).is_err());
+        ran.measured_files = new.seen.coverage.files.len();
+    }
+    edited.retain(|path| !found.reports.contains(path));
+    ran.warnings.extend(edited_meanwhile(&edited));
+
+    let run = Run {
+        time: finished.time,
+        label: job.label.clone(),
+        scope,
+        complete: gap.is_none(),
+        shard,
+        reports: found.reports.into_iter().collect(),
+        counts,
+        ..before.run.clone()
+    };
+    (ran.complete, ran.counts) = (run.complete, counts);
+    let (results, traces) = (found.results, found.traces);
+    let data = RunData { run, manifest, results, lists, digest: None, coverage, traces };
+    Ok(RunOutcome { ran, to_record: Some((data, execution.before?.files)) })
+}
+
+/// Why the results cannot be taken for all that the command set out to test.
+fn gap(finished: &Finished, found: &Reported, counts: Counts) -> Option<String> {
+    let unexplained = match (finished.exit, finished.failed_follow_up) {
+        (_, Some(name)) if counts.passed > 0 => Some(format!("{name} failed")),
+        (Exit::Status(status), _) if status != 0 && counts.failed == 0 => {
+            Some(format!("the command exited with status {status}, though no test failed"))
+        }
+        _ => None,
+    };
+    let stopped = finished.stop().map(|signal| {
+        let name = signal_hook::low_level::signal_name(signal);
+        format!("it was stopped by {}", name.map_or(format!("signal {signal}"), str::to_owned))
+    });
+    stopped.or_else(|| finished.lost_output.clone()).or_else(|| found.gap.clone()).or(unexplained)
+}
+
+fn no_results(Execution { job, command, .. }: &Execution, found: &Reported) -> Warning {
+    let names_pytest = job.command.iter().any(|word| Path::new(word).ends_with("pytest"));
+    let message = if found.has_report || command.runner.is_some() {
+        "the runner reported no test; see its output above"
+    } else if job.command.iter().any(|word| word.to_string_lossy().starts_with("--ds=")) {
+        "pytest ran no test; `--ds` needs `pip install pytest-django`, or record with \
+         `knockon run -- python manage.py test`"
+    } else if names_pytest {
+        "pytest ran no test, or ran out of reach; for a container, see `knockon plugin --help`"
+    } else {
+        "the command wrote no test report; have it write JUnit XML inside the project"
+    };
+    Warning::new("no_results", message)
+}
+
+fn edited_meanwhile(edited: &[RepoPath]) -> Option<Warning> {
+    let first = edited.first()?;
+    let files = match edited.len() - 1 {
+        0 => first.to_string(),
+        more => format!("{first} and {}", text::count(more, "other file")),
+    };
+    let message = format!(
+        "{files} changed during the run, so tests that depend on it must run again; \
+         if the tests write it, add it to .gitignore"
+    );
+    Some(Warning::new("edited_during_run", message).at(first))
+}

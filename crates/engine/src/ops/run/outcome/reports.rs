@@ -1,0 +1,181 @@
+//! Reads what a command left: the plugin's run files, the reports asked for, and any others.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use knockon_failures::{Project, ReportError, ReportFault};
+use knockon_model::{Coverage, Files, Filter, RepoPath, TestList, TestResult, Traces, Warning};
+use knockon_runner::{BEHIND_ANY_COMMAND, TestRunner, pytest};
+
+use crate::ops::coverage::Known;
+use crate::ops::failures::worst_of_each;
+use crate::ops::run::execute::written::{Candidates, ReportFormat};
+use crate::ops::run::execute::{Before, Command, Execution};
+use crate::reports::ReportFile;
+use crate::{Call, Error, Result};
+
+#[derive(Default)]
+pub(super) struct Reported {
+    pub results: Vec<TestResult>,
+    pub coverage: Known,
+    /// One for each pytest session that was traced.
+    pub traces: Vec<Traces>,
+    /// The coverage that the plugin measured.
+    traced_lines: Coverage,
+    /// The project's files that are reports, and so no part of any change.
+    pub reports: BTreeSet<RepoPath>,
+    /// Why results may be missing.
+    pub gap: Option<String>,
+    /// A report was read, whether or not it has a test.
+    pub has_report: bool,
+    /// Present if a pytest with the plugin ran.
+    pub pytest: Option<PytestScope>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What pytest's sessions say of themselves.
+#[derive(Default)]
+pub(super) struct PytestScope {
+    pub filters: Vec<Filter>,
+    pub lists: Vec<TestList>,
+    pub has_ignored_selection: bool,
+    /// How many of the results are theirs.
+    pub results: usize,
+}
+
+pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Reported {
+    let (Execution { job, cwd, command, .. }, root) = (execution, &call.workspace.root);
+    let launch = &command.launch;
+    call.progress.begin("Reading test reports", 0);
+    let written =
+        Candidates::find(root.path(), &job.command, cwd).reports_since(&before.candidates);
+    let inside = |path: &Path| root.confine(&path.to_string_lossy()).ok();
+    let is_new = |path: &&PathBuf| path.is_file() && !before.candidates.is_unchanged(path);
+    let asked = launch.results.iter().chain(&launch.coverage).filter(is_new);
+    let paths = written.iter().map(|(_, path)| path).chain(asked);
+    let mut all = Reported {
+        reports: paths.filter_map(|path| inside(path)).collect(),
+        ..Reported::default()
+    };
+    let reader = Reader { call, before, cwd: inside(cwd).unwrap_or_else(RepoPath::root) };
+
+    if let Err(error) = reader.sessions(command, &mut all) {
+        all.gap = Some(error.message);
+    }
+    if let Some(path) = launch.results.as_ref().filter(is_new) {
+        reader.results(path, command.runner, &mut all);
+    } else if launch.results.is_some() && command.runner.is_some() {
+        // A Django project's own runner may report in another way, such as through pytest.
+        all.gap = Some("the runner did not write its report".to_owned());
+    }
+    // Once a known runner has spoken, other reports repeat it or are the tests' own data.
+    if command.runner.is_none() || all.results.is_empty() {
+        let junit = written.iter().filter(|(format, _)| *format == ReportFormat::Junit);
+        for (_, path) in junit.filter(|(_, path)| launch.results.as_ref() != Some(path)) {
+            reader.results(path, None, &mut all);
+        }
+    }
+    all.results = worst_of_each(all.results);
+
+    if job.coverage {
+        let asked =
+            launch.coverage.iter().filter(is_new).map(|path| (ReportFormat::CoverageLines, path));
+        let mut reports: Vec<_> = asked.collect();
+        if reports.is_empty() {
+            reports.extend(
+                written.iter().filter(|it| it.0 != ReportFormat::Junit).map(|it| (it.0, &it.1)),
+            );
+        }
+        for format in reports.chunk_by(|a, b| a.0 == b.0) {
+            reader.coverage(format.iter().map(|(_, path)| path.as_path()), &mut all);
+        }
+        // A report follows the user's own settings, so the plugin only adds the files that it lacks.
+        let mut traced = std::mem::take(&mut all.traced_lines);
+        let reported: BTreeSet<_> = all.coverage.files().collect();
+        traced.files.retain(|path, _| !reported.contains(path));
+        all.coverage.fresh.merge(traced);
+    }
+    all
+}
+
+struct Reader<'a> {
+    call: Call<'a>,
+    before: &'a Before,
+    /// Where the command ran.
+    cwd: RepoPath,
+}
+
+impl Reader<'_> {
+    fn open(&self, path: &Path) -> Result<ReportFile> {
+        let mut report = self.call.report(&path.to_string_lossy())?;
+        report.ran_in = Some(self.cwd.clone());
+        Ok(report)
+    }
+
+    fn sessions(&self, command: &Command, all: &mut Reported) -> Result<()> {
+        let files = &self.before.files;
+        let (matcher, hints) = (self.call.matcher(files.tree()), [self.cwd.as_str(), ""]);
+        let project = Project { files, matcher: &matcher, hints: &hints };
+        for session in pytest::read_sessions(&command.run_files, &project, command.is_usual)? {
+            let scope = all.pytest.get_or_insert_default();
+            scope.filters.extend(session.filters);
+            scope.lists.extend(session.lists);
+            scope.has_ignored_selection |= session.selection_ignored.is_some();
+            scope.results += session.results.len();
+            all.has_report = true;
+            all.results.extend(session.results);
+            all.warnings.extend(session.selection_ignored.map(|why| {
+                let message = format!("the selection does not hold, so all tests ran: {why}");
+                Warning::new("selection_not_applied", message)
+            }));
+            if let Some((traces, coverage)) = session.traced {
+                all.traces.push(traces);
+                all.traced_lines.merge(coverage);
+            }
+            if !session.complete {
+                let why = "pytest stopped early, failed outside any test, or tested an old installed copy";
+                all.gap = Some(why.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// Without a `runner`, the report is JUnit XML.
+    fn results(&self, path: &Path, runner: Option<&dyn TestRunner>, all: &mut Reported) {
+        let read = self.open(path).and_then(|report| {
+            let Before { files, suites, .. } = self.before;
+            let (matcher, hints) = (self.call.matcher(files.tree()), report.hints(suites));
+            let project = Project { files, matcher: &matcher, hints: &hints };
+            match runner.unwrap_or(BEHIND_ANY_COMMAND).read(&mut report.open()?, &project) {
+                // Build tools write such a report for each module that has no tests.
+                Err(ReportFault::NoTests) => Ok(Vec::new()),
+                read => read
+                    .map_err(|fault| Error::from(ReportError { name: report.name.clone(), fault })),
+            }
+        });
+        all.has_report = true;
+        match read {
+            Ok(results) => all.results.extend(results),
+            Err(error) => all.gap = Some(error.message),
+        }
+    }
+
+    /// Adds reports of one format. Tools write the same coverage in several, which disagree about
+    /// which lines count, so a file that an earlier format measured is left as it is.
+    fn coverage<'p>(&self, paths: impl Iterator<Item = &'p Path>, all: &mut Reported) {
+        let Before { files, suites, .. } = self.before;
+        let measured: BTreeSet<_> = all.coverage.files().cloned().collect();
+        for path in paths {
+            let read = self.open(path).and_then(|report| {
+                let mut coverage = self.call.read_coverage(&report, files, suites)?;
+                coverage.files.retain(|path, _| !measured.contains(path));
+                all.coverage.add_report(&report, coverage, files);
+                Ok(())
+            });
+            if let Err(error) = read {
+                let message = format!("coverage was not recorded: {error}");
+                all.warnings.push(Warning::new("unreadable_coverage", message));
+            }
+        }
+    }
+}

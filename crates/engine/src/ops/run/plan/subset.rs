@@ -1,0 +1,172 @@
+//! What `--affected`, `--pending` and `--shard` make of a command.
+
+use std::collections::BTreeSet;
+
+use knockon_insight::{SuiteSelection, TestState};
+use knockon_model::{Files, Filter, RepoPath, Suite, TestId, Tree, text};
+use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowing, TestRunner, runner_of};
+
+use super::shards;
+use crate::ops::check::context::WorkingTree;
+use crate::ops::run::job::{RunInput, Subset};
+use crate::{Call, Result};
+
+/// What to leave out of one suite.
+#[derive(Debug, Default)]
+pub(super) struct SuitePlan {
+    unaffected: LeftOut,
+    /// Selected, but passed on this content.
+    passed: LeftOut,
+    packages: Option<u64>,
+    /// Whether tests that have no result are among the unaffected.
+    is_first: bool,
+    /// Whether the change selects a test that has yet to be left out.
+    pub is_affected: bool,
+    note: Option<String>,
+}
+
+/// One for each suite, in their order.
+pub(super) fn wanted(call: Call<'_>, input: &RunInput, suites: &[Suite]) -> Result<Vec<SuitePlan>> {
+    let whole = |suite: &Suite, why: Option<&str>| SuitePlan {
+        note: why.map(|why| format!("all of {} runs, as {why}", suite.name)),
+        ..SuitePlan::default()
+    };
+    let everything = |why| Ok(suites.iter().map(|suite| whole(suite, why)).collect());
+    if !input.is_selective() {
+        return everything(None);
+    }
+    let change = match WorkingTree::read(call, &[], input.base.as_deref()) {
+        Err(error) if error.code == "NOT_A_GIT_REPOSITORY" && input.base.is_none() => {
+            return everything(Some("the project is not in a git repository"));
+        }
+        tree => tree?.with_history(call, BTreeSet::new())?,
+    };
+    let (selection, project) = (change.select(call, Some(&input.label)), change.snapshot.project());
+    let of = |suite: &Suite| {
+        let mut selected = project.suites.suites.iter().zip(&selection.suites);
+        match selected.find(|(it, _)| it.name == suite.name) {
+            Some((suite, selected)) if selected.has_results || !change.changes.is_empty() => {
+                SuitePlan::of(project.tree(), suite, selected, input.pending)
+            }
+            _ => whole(suite, Some("there is neither a change nor a recorded run to go by")),
+        }
+    };
+    Ok(suites.iter().map(of).collect())
+}
+
+/// For a command of `runner` that may run the suites `own`.
+pub(super) fn of(
+    call: Call<'_>,
+    input: &RunInput,
+    files: &dyn Files,
+    runner: Option<&'static dyn TestRunner>,
+    own: &[(&Suite, &SuitePlan)],
+) -> Result<Subset> {
+    let mut left_out = left_out_of_all(files.tree(), own, |plan| &plan.unaffected);
+    let passed = left_out_of_all(files.tree(), own, |plan| &plan.passed);
+    let mut notes: Vec<_> = own.iter().filter_map(|(_, it)| it.note.clone()).collect();
+    let reached =
+        own.iter().filter(|(suite, _)| runner.is_some() || suite.runner == BEHIND_ANY_COMMAND.id());
+    let is_first = reached.clone().any(|(_, plan)| plan.is_first);
+    let mut shard = None;
+    if let Some(share) = input.shard {
+        let suites: Vec<_> = reached.map(|(suite, _)| *suite).collect();
+        let size = left_out.files.len() + left_out.tests.len();
+        shard =
+            Some(shards::split(call, input, share, (files, &suites), (&mut left_out, &passed))?);
+        if left_out.files.len() + left_out.tests.len() != size {
+            notes = vec!["the selection is that of the first shard in this checkout".to_owned()];
+        }
+        notes.push(format!("this is shard {share}"));
+    }
+    left_out.add(&passed);
+    left_out.packages = own.iter().filter_map(|(_, it)| it.packages).collect();
+    let is_selection = !left_out.files.is_empty() || !left_out.tests.is_empty();
+    Ok(Subset {
+        runner,
+        suites: own.iter().map(|(suite, _)| suite.name.clone()).collect(),
+        selection: is_selection.then_some(if is_first {
+            Filter::FirstSelection
+        } else {
+            Filter::Selection
+        }),
+        left_out,
+        shard,
+        notes,
+    })
+}
+
+impl SuitePlan {
+    fn of(tree: &Tree, suite: &Suite, selection: &SuiteSelection, is_pending: bool) -> Self {
+        let (mut unaffected, mut passed) = (LeftOut::default(), LeftOut::default());
+        unaffected.files.extend(suite.tests.iter().map(|&file| tree.path(file).clone()));
+        let by_test = runner_of(suite).narrowing() == Narrowing::LeavesOutTests;
+        // Each is a test, or else a whole file.
+        let mut selected: Vec<(&RepoPath, Option<&TestId>, TestState)> = Vec::new();
+        for file in &selection.files {
+            let path = tree.path(file.file);
+            unaffected.files.remove(path);
+            // Test by test where they differ, so that those that have passed can be left out.
+            if file.reason.is_some() && !(by_test && file.is_mixed()) {
+                selected.push((path, None, file.state));
+                continue;
+            }
+            for test in &file.tests {
+                match test.reason {
+                    Some(_) => selected.push((path, Some(&test.id), test.state)),
+                    None => _ = unaffected.tests.insert(test.id.clone()),
+                }
+            }
+        }
+        let (done, due): (Vec<_>, Vec<_>) =
+            selected.into_iter().partition(|(.., state)| is_pending && *state == TestState::Passed);
+        let busy: BTreeSet<_> = due.iter().map(|(file, ..)| *file).collect();
+        for &(file, test, _) in &done {
+            passed.files.extend((!busy.contains(file)).then(|| file.clone()));
+            passed.tests.extend(test.cloned());
+        }
+        let name = &suite.name;
+        let note = match (&selection.reason, &due[..], &done[..]) {
+            (_, [], []) => format!("no test of {name} is affected"),
+            (_, [], _) => format!("no test of {name} is pending: {} passed already", size(&done)),
+            (Some(reason), _, []) => format!("all of {name} runs, as {reason}"),
+            (None, _, []) => format!("selected {} of {name}", size(&due)),
+            _ => format!("selected {} of {name}; {} passed already", size(&due), size(&done)),
+        };
+        Self {
+            unaffected,
+            passed,
+            packages: selection.packages,
+            is_first: !selection.needs_every_result,
+            is_affected: !due.is_empty(),
+            note: Some(note),
+        }
+    }
+}
+
+fn size(selected: &[(&RepoPath, Option<&TestId>, TestState)]) -> String {
+    let tests = selected.iter().filter(|(_, test, _)| test.is_some()).count();
+    let parts = [(tests, "test"), (selected.len() - tests, "test file")];
+    let parts = parts.iter().filter(|it| it.0 > 0).map(|(number, noun)| text::count(*number, noun));
+    parts.collect::<Vec<_>>().join(" and ")
+}
+
+/// A file in two suites stays if either wants it.
+fn left_out_of_all(
+    tree: &Tree,
+    suites: &[(&Suite, &SuitePlan)],
+    part: fn(&SuitePlan) -> &LeftOut,
+) -> LeftOut {
+    let (mut all, mut seen) = (LeftOut::default(), BTreeSet::new());
+    let (mut shared, mut kept) = (BTreeSet::new(), BTreeSet::new());
+    for (suite, plan) in suites {
+        for path in suite.tests.iter().map(|&test| tree.path(test)) {
+            shared.extend((!seen.insert(path)).then_some(path.as_str()));
+            kept.extend((!part(plan).files.contains(path)).then_some(path));
+        }
+        all.add(part(plan));
+    }
+    all.files.retain(|path| !kept.contains(path));
+    all.tests.retain(|test| !shared.contains(test.file()));
+    all
+}

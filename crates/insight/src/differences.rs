@@ -1,0 +1,224 @@
+//! How today's files differ from the base, and from what each run saw.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use knockon_model::{
+    Change, ContentId, Evidence, FileId, Language, Manifest, Outline, RepoPath, RunNumber, Shape,
+    Status, TestId, Versions,
+};
+use rustc_hash::FxHashMap;
+
+use crate::Project;
+use crate::edits::{Edits, Version};
+
+/// All that a selection is made from.
+#[derive(Clone, Copy)]
+pub struct ChangeContext<'a> {
+    /// Its tree also has the files that `changes` removes, and the [`missing_files`].
+    pub project: Project<'a>,
+    /// From the base, in path order.
+    pub changes: &'a [Change],
+    /// The modified Python files as the base has them. One that is missing counts as rewritten.
+    pub base_contents: &'a FxHashMap<RepoPath, Vec<u8>>,
+    pub today: &'a Manifest,
+    /// Files that are no part of any change.
+    pub reports: &'a BTreeSet<RepoPath>,
+    pub evidence: &'a Evidence,
+    /// Names that were registered as failing and fit no test, so that no run could overturn them.
+    pub unknown_tests: &'a [TestId],
+    /// What the history keeps of each content of a file.
+    pub stored_shapes: &'a dyn Fn(&RepoPath) -> BTreeMap<ContentId, Shape>,
+    /// Whether to select only what `changes` touches, and not what the results call for.
+    pub changes_only: bool,
+    /// The label that the tests are about to run under. A pass under another excuses none of them.
+    pub label: Option<&'a str>,
+}
+
+/// The earlier state that today is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Since {
+    Base,
+    Run(RunNumber),
+}
+
+#[derive(Debug)]
+pub(crate) enum Difference {
+    /// A Python file in which nothing changed outside function bodies.
+    Within(Edits),
+    /// Any other edit.
+    Rewritten,
+    AddedOrRemoved,
+}
+
+/// The files that differ from one earlier state.
+pub(crate) type Diff = FxHashMap<FileId, Rc<Difference>>;
+
+/// The files that are gone today, and that some test's newest result or list saw.
+pub fn missing_files<'a>(evidence: &'a Evidence, today: &Manifest) -> Vec<&'a RepoPath> {
+    let results = evidence.tests.values().flat_map(|test| evidence.by_label(test));
+    let lists = evidence.lists.keys().flat_map(|file| evidence.lists_by_label(file));
+    let runs: BTreeSet<_> = results.map(|it| it[0].run).chain(lists.map(|it| it[0].0)).collect();
+    let gone = evidence.versions.iter().filter(|(path, _)| today.get(path).is_none());
+    let seen = gone.filter(|(_, versions)| runs.iter().any(|run| versions.at(*run).is_some()));
+    seen.map(|(path, _)| path).collect()
+}
+
+/// Works out each difference once, however many runs saw the same content of a file.
+pub(crate) struct Differences<'a> {
+    context: ChangeContext<'a>,
+    /// The files that some run saw otherwise than they are today.
+    unsettled: Vec<FileHistory<'a>>,
+    today: RefCell<FxHashMap<FileId, Rc<Option<Source>>>>,
+    compared: RefCell<FxHashMap<(FileId, Option<ContentId>), Rc<Difference>>>,
+    diffs: RefCell<FxHashMap<Since, Rc<Diff>>>,
+}
+
+struct FileHistory<'a> {
+    path: &'a RepoPath,
+    file: Option<FileId>,
+    versions: Option<&'a Versions>,
+    today: Option<ContentId>,
+}
+
+/// Today's text of a Python file, and the shapes of its contents.
+struct Source {
+    text: String,
+    content: ContentId,
+    shapes: BTreeMap<ContentId, Shape>,
+    outline: OnceCell<Option<Outline>>,
+}
+
+impl<'a> Differences<'a> {
+    pub fn new(context: ChangeContext<'a>) -> Self {
+        let ChangeContext { evidence, today, .. } = context;
+        let first_run = evidence.runs.keys().next();
+        let added = today.0.iter().map(|(path, _)| path);
+        let added = added.filter(|it| first_run.is_some() && !evidence.versions.contains_key(*it));
+        let seen = evidence.versions.iter().map(|(path, versions)| (path, Some(versions)));
+        let unsettled = seen.chain(added.map(|path| (path, None))).filter_map(|(path, versions)| {
+            let today = today.get(path);
+            let is_settled = versions.zip(first_run).is_some_and(|(versions, first_run)| {
+                matches!(versions.0[..], [(first, content)] if first <= *first_run && content == today)
+            });
+            let file = || context.project.tree().id(path);
+            (!is_settled && !context.reports.contains(path))
+                .then(|| FileHistory { path, file: file(), versions, today })
+        });
+        Self {
+            context,
+            unsettled: unsettled.collect(),
+            today: RefCell::default(),
+            compared: RefCell::default(),
+            diffs: RefCell::default(),
+        }
+    }
+
+    /// The files that differ, without the work of telling how.
+    pub fn files(&self, since: Since) -> Vec<FileId> {
+        let tree = self.context.project.tree();
+        match since {
+            Since::Base => {
+                let paths =
+                    self.context.changes.iter().flat_map(|it| it.from.iter().chain([&it.path]));
+                paths.filter_map(|path| tree.id(path)).collect()
+            }
+            Since::Run(run) => {
+                self.since_run(run).filter_map(|(history, _)| history.file).collect()
+            }
+        }
+    }
+
+    /// Whether every file is as the run saw it.
+    pub fn is_as_seen_by(&self, run: RunNumber) -> bool {
+        self.since_run(run).next().is_none()
+    }
+
+    /// A file that the run saw and that the tree does not even have as a file that is gone.
+    pub fn untracked_loss(&self, run: RunNumber) -> Option<&'a RepoPath> {
+        self.since_run(run).find(|(history, _)| history.file.is_none()).map(|(it, _)| it.path)
+    }
+
+    pub fn diff(&self, since: Since) -> Rc<Diff> {
+        let find = || match since {
+            Since::Base => {
+                self.files(since).into_iter().map(|it| (it, self.since_base(it))).collect()
+            }
+            Since::Run(run) => {
+                let with_id = |(it, seen): (&FileHistory<'_>, _)| Some((it.file?, seen, it.today));
+                let files = self.since_run(run).filter_map(with_id);
+                files
+                    .map(|(file, seen, today)| (file, self.compare(file, today.and(seen))))
+                    .collect()
+            }
+        };
+        self.diffs.borrow_mut().entry(since).or_insert_with(|| Rc::new(find())).clone()
+    }
+
+    /// The name of the function that holds a line of today's file.
+    pub fn function_at(&self, file: FileId, line: u32) -> Option<String> {
+        let source = self.source(file);
+        let (source, path) = ((*source).as_ref()?, self.context.project.tree().path(file));
+        let outline = source.outline.get_or_init(|| knockon_syntax::outline(path, &source.text));
+        Some(outline.as_ref()?.function_at(line)?.name.clone())
+    }
+
+    fn since_run(
+        &self,
+        run: RunNumber,
+    ) -> impl Iterator<Item = (&FileHistory<'a>, Option<ContentId>)> {
+        let seen = self.unsettled.iter().map(move |it| (it, it.versions.and_then(|it| it.at(run))));
+        seen.filter(|(history, seen)| *seen != history.today)
+    }
+
+    fn since_base(&self, file: FileId) -> Rc<Difference> {
+        let ChangeContext { project, changes, base_contents, .. } = self.context;
+        let path = project.tree().path(file);
+        let change = changes.binary_search_by(|change| change.path.cmp(path));
+        let is_modified = change.is_ok_and(|at| changes[at].status == Status::Modified);
+        let content = base_contents.get(path).map_or(ContentId::UNKNOWN, |it| ContentId::of(it));
+        self.compare(file, is_modified.then_some(content))
+    }
+
+    /// `old` is `None` if the file was added or removed.
+    fn compare(&self, file: FileId, old: Option<ContentId>) -> Rc<Difference> {
+        let edits = |old| self.edits(file, old).map_or(Difference::Rewritten, Difference::Within);
+        let mut compared = self.compared.borrow_mut();
+        let entry = compared.entry((file, old));
+        entry.or_insert_with(|| Rc::new(old.map_or(Difference::AddedOrRemoved, edits))).clone()
+    }
+
+    fn edits(&self, file: FileId, old: ContentId) -> Option<Edits> {
+        let source = self.source(file);
+        let Source { text, content, shapes, .. } = (*source).as_ref()?;
+        // The history keeps no text, and edits are told more exactly with it.
+        let base = self.context.base_contents.get(self.context.project.tree().path(file));
+        let base = base.filter(|bytes| ContentId::of(bytes) == old);
+        let parsed = base.and_then(|bytes| knockon_syntax::python_shape(bytes));
+        let old = Version {
+            shape: parsed.as_ref().or_else(|| shapes.get(&old))?,
+            text: base.and_then(|bytes| str::from_utf8(bytes).ok()),
+        };
+        Edits::between(old, Version { shape: shapes.get(content)?, text: Some(text) })
+    }
+
+    fn source(&self, file: FileId) -> Rc<Option<Source>> {
+        let read = || {
+            let (path, mut bytes) = (self.context.project.tree().path(file), Vec::new());
+            (Language::of(path) == Some(Language::Python)).then_some(())?;
+            self.context.project.files.read(path, &mut bytes).ok()?;
+            let (content, mut shapes) = (ContentId::of(&bytes), (self.context.stored_shapes)(path));
+            if let std::collections::btree_map::Entry::Vacant(entry) = shapes.entry(content) {
+                entry.insert(knockon_syntax::python_shape(&bytes)?);
+            }
+            Some(Source {
+                text: String::from_utf8(bytes).ok()?,
+                content,
+                shapes,
+                outline: OnceCell::new(),
+            })
+        };
+        self.today.borrow_mut().entry(file).or_insert_with(|| Rc::new(read())).clone()
+    }
+}

@@ -1,0 +1,123 @@
+//! Why a test is selected. Code matches on these values, and only `wording` turns them into text.
+
+mod wording;
+
+use std::sync::Arc;
+
+use knockon_model::{RepoPath, TestId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    // By imports.
+    /// The file itself changed.
+    Changed,
+    /// The file uses `via`, which is or depends on `origin`. Without a `cause`, that one changed.
+    Uses {
+        how: Use,
+        via: RepoPath,
+        origin: RepoPath,
+        cause: Option<Arc<Self>>,
+    },
+    /// The runner loads `file` for the test, and the change reaches that.
+    RunnerLoads {
+        file: RepoPath,
+        role: &'static str,
+        cause: Arc<Self>,
+    },
+    /// Imports cannot tell how far a change to `file` reaches.
+    UnknownReach {
+        file: RepoPath,
+        why: UnknownReach,
+        cause: Option<Arc<Self>>,
+    },
+    DrivesBrowser {
+        suite: Option<String>,
+        changed: RepoPath,
+    },
+    AlwaysRuns,
+
+    // By traces.
+    /// `function` is the one that holds the edited `line`.
+    RunsEdit {
+        file: RepoPath,
+        line: u32,
+        function: Option<String>,
+    },
+    /// Any line of `file` may behave otherwise.
+    RunsCodeIn {
+        file: RepoPath,
+        cause: Arc<Self>,
+    },
+    Opens(RepoPath),
+    /// It lists a folder to which this file was added, or from which it was removed.
+    ListsFolderOf(RepoPath),
+    /// It starts a process, which may use this changed file.
+    StartsProcess(RepoPath),
+    UsesFixture {
+        name: String,
+        cause: Arc<Self>,
+    },
+    UsesLazyValue(Arc<Self>),
+    /// Code that ran for all tests, such as a hook.
+    SharedCode(Arc<Self>),
+    /// What importing `module` runs.
+    TopLevelCode {
+        module: RepoPath,
+        cause: Arc<Self>,
+    },
+    /// What runs beneath a caching function of `module`.
+    CachedFunction {
+        module: RepoPath,
+        cause: Arc<Self>,
+    },
+
+    // By results.
+    /// Something other than the change from the base has outdated its result.
+    SinceLastRun(Arc<Self>),
+    /// A file that its run saw is gone, and what imported it is no longer known.
+    FileIsGone(RepoPath),
+    OtherPackages,
+    FailedLastTime,
+    /// The test `failed` may fail only after this one has set up `fixture`.
+    SetsUpFixture {
+        fixture: String,
+        failed: TestId,
+    },
+    NoResult,
+    /// Some of the file's tests have results, but no run has shown that those are all.
+    RanInPart,
+    /// Its last pass is from a run that was incomplete.
+    CutShort,
+    /// It last passed under this option, which may leave out a part of it.
+    Shortened(String),
+}
+
+/// How one file uses another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Use {
+    Imports,
+    /// By an edge in `knockon.toml`.
+    Declared,
+    /// It holds the other's name in a string.
+    Names,
+    MayImport,
+    MayLoad,
+    MayRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnknownReach {
+    Settings,
+    /// A lockfile, a manifest or configuration.
+    Setup(&'static str),
+    NotImported,
+    OtherLanguage,
+    Data,
+    RustForOthers,
+}
+
+impl Reason {
+    pub(crate) fn since_last_run(self) -> Self {
+        Self::SinceLastRun(self.into())
+    }
+}

@@ -1,0 +1,281 @@
+//! The tests that must run: those that the change touches, and those without a result that holds.
+
+mod answer;
+
+pub use answer::{Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict};
+use knockon_model::{FileId, Filter, Outcome, RunNumber, Suite, Warning, text};
+
+use crate::differences::{ChangeContext, Since};
+use crate::reason::Reason;
+use crate::validity::{FileTests, TestResults, TestState, Validity};
+
+pub fn select(context: ChangeContext<'_>) -> Selection {
+    let validity = Validity::new(context);
+    let by_imports = validity.impacts.by_imports(Since::Base);
+    let selection = Selection {
+        notes: by_imports.notes.clone(),
+        matters: by_imports.matters,
+        has_crashed: !validity.before_crash.is_empty(),
+        ..Selection::default()
+    };
+    let mut selector = Selector { context, validity: &validity, selection };
+    for (index, suite) in context.project.suites.suites.iter().enumerate() {
+        let suite = selector.suite(index, suite);
+        selector.selection.suites.push(suite);
+    }
+    selector.outside_suites();
+    let mut selection = selector.selection;
+    if selection.suites.iter().any(|suite| suite.basis == Basis::All) {
+        selection.notes.splice(0..0, by_imports.widenings.iter().cloned());
+    }
+    selection
+}
+
+struct Selector<'v, 'a> {
+    context: ChangeContext<'a>,
+    validity: &'v Validity<'a>,
+    selection: Selection,
+}
+
+/// When a test with no result is selected, apart from a change from the base.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WithoutResult {
+    Always,
+    /// The suite has only run by selections, the first of which is this.
+    IfChangedSince(RunNumber),
+    /// The suite has never run.
+    Never,
+}
+
+impl Selector<'_, '_> {
+    fn suite(&mut self, index: usize, suite: &Suite) -> SuiteSelection {
+        let (validity, impacts) = (self.validity, &self.validity.impacts);
+        let known: Vec<_> = suite.tests.iter().map(|&file| (file, validity.file(file))).collect();
+        known.iter().for_each(|(_, it)| self.note_results(&it.tests));
+        let rule = self.rule_without_result(suite);
+        let mut files: Vec<_> =
+            known.iter().filter_map(|(file, it)| self.file(*file, it, rule)).collect();
+
+        let is_traced = |file: FileId, test: &TestResults<'_>| {
+            test.by_label.iter().any(|it| impacts.goes_by_trace(Some(file), it.traced))
+        };
+        let has_traces =
+            known.iter().any(|(file, it)| it.tests.iter().any(|test| is_traced(*file, test)));
+        let is_all = files.len() == suite.tests.len()
+            && files.iter().flat_map(|file| &file.tests).all(|test| test.reason.is_some());
+        let reason = match has_traces {
+            true => known
+                .iter()
+                .filter(|_| is_all)
+                .find_map(|(_, it)| self.suite_reason(index, it.run?)),
+            false => impacts.by_imports(Since::Base).on_suite(index).cloned(),
+        };
+        let basis = match reason {
+            Some(_) => Basis::All,
+            None if has_traces => Basis::Coverage,
+            None => Basis::Imports,
+        };
+        let (mut selected, mut total) = (files.len(), suite.tests.len());
+        if basis == Basis::Coverage {
+            let size = |tests: &FileTests<'_>| {
+                tests
+                    .tests
+                    .iter()
+                    .filter(|it| !it.id.is_file())
+                    .count()
+                    .max(usize::from(!tests.is_complete))
+            };
+            let of_file = |file: &FileSelection| match file.reason {
+                Some(_) => size(&known[suite.tests.partition_point(|it| *it < file.file)].1).max(1),
+                None => file.tests.iter().filter(|test| test.reason.is_some()).count(),
+            };
+            selected = files.iter().map(of_file).sum();
+            total = known.iter().map(|(_, it)| size(it)).sum::<usize>().max(selected);
+            let untraced = known.iter().filter(|(file, it)| {
+                let has_gap = it.tests.iter().any(|test| {
+                    !test.is_deselected && !test.id.is_file() && !is_traced(*file, test)
+                });
+                (has_gap || it.run.is_none())
+                    && impacts.on_test_file(Since::Base, *file, None).is_some()
+            });
+            self.note_untraced(&untraced.map(|(file, _)| *file).collect::<Vec<_>>());
+        } else {
+            files.iter_mut().for_each(widen);
+        }
+        SuiteSelection {
+            basis,
+            reason,
+            files,
+            selected,
+            total,
+            packages: validity.packages(index),
+            has_results: rule != WithoutResult::Never,
+            needs_every_result: rule == WithoutResult::Always,
+        }
+    }
+
+    fn rule_without_result(&self, suite: &Suite) -> WithoutResult {
+        let (evidence, tree) = (self.context.evidence, self.context.project.tree());
+        let tests =
+            suite.tests.iter().filter_map(|&it| self.validity.recorded.get(&Some(tree.path(it))));
+        let runs = tests.flatten().flat_map(|(_, test)| &test.results).map(|result| result.run);
+        let mut oldest = None;
+        for run in runs.filter(|run| !evidence.run(*run).registered) {
+            if !evidence.run(run).scope.filters().contains(&Filter::FirstSelection) {
+                return WithoutResult::Always;
+            }
+            oldest = Some(run.min(oldest.unwrap_or(run)));
+        }
+        oldest.map_or(WithoutResult::Never, WithoutResult::IfChangedSince)
+    }
+
+    fn suite_reason(&self, suite: usize, run: RunNumber) -> Option<Reason> {
+        let since =
+            |since| self.validity.impacts.for_files(since, Some(run)).on_suite(suite).cloned();
+        since(Since::Base)
+            .or_else(|| self.by_results(|| since(Since::Run(run)).map(Reason::since_last_run)))
+    }
+
+    /// `None` if nothing of the file is selected.
+    fn file(
+        &self,
+        file: FileId,
+        known: &FileTests<'_>,
+        rule: WithoutResult,
+    ) -> Option<FileSelection> {
+        let (validity, impacts) = (self.validity, &self.validity.impacts);
+        let by_change = impacts.on_test_file(Since::Base, file, known.run);
+        let without_result = || match rule {
+            WithoutResult::Always => Some(Reason::NoResult),
+            WithoutResult::IfChangedSince(run) => {
+                impacts.on_test_file(Since::Run(run), file, None).map(Reason::since_last_run)
+            }
+            WithoutResult::Never => None,
+        };
+        let test = |test: &TestResults<'_>| {
+            let reason = if test.by_label.is_empty() {
+                let by_imports = impacts.on_test_file(Since::Base, file, None);
+                by_imports
+                    .or_else(|| self.by_results(without_result).filter(|_| !test.is_deselected))
+            } else {
+                let touched = test
+                    .by_label
+                    .iter()
+                    .find_map(|it| impacts.on_result(Since::Base, Some(file), it.traced));
+                touched
+                    .or_else(|| by_change.clone())
+                    .or_else(|| self.by_results(|| validity.why_due(test)))
+            };
+            TestSelection { id: test.id.clone(), state: validity.state(test), reason }
+        };
+        let tests: Vec<_> = known.tests.iter().map(test).collect();
+        let first_reason = || tests.iter().find_map(|test| test.reason.clone());
+        if !known.is_complete {
+            let never_ran = || {
+                without_result()
+                    .filter(|_| known.tests.is_empty() && !validity.declares_no_test(file))
+            };
+            let has_failed = tests.iter().any(|test| test.state == TestState::Failed);
+            let by_results = || {
+                let failed = has_failed.then_some(Reason::FailedLastTime);
+                failed.or_else(|| known.outdated.clone()).or_else(first_reason).or_else(never_ran)
+            };
+            let reason = by_change.or_else(|| self.by_results(by_results)).or_else(first_reason)?;
+            let state = if has_failed { TestState::Failed } else { TestState::NotRun };
+            return Some(FileSelection { file, state, reason: Some(reason), tests: Vec::new() });
+        }
+        by_change.as_ref().or(first_reason().as_ref())?;
+        let state = state_of(tests.iter().filter(|test| test.reason.is_some()));
+        let mut selection = FileSelection { file, state, reason: None, tests };
+        let is_nameless = known.tests.iter().any(|test| test.id.is_file());
+        if is_nameless {
+            widen(&mut selection);
+        } else if !selection.is_mixed() {
+            selection.reason = by_change;
+        }
+        Some(selection)
+    }
+
+    fn by_results(&self, reason: impl FnOnce() -> Option<Reason>) -> Option<Reason> {
+        (!self.context.changes_only).then(reason)?
+    }
+
+    fn outside_suites(&mut self) {
+        let (validity, project) = (self.validity, self.context.project);
+        for (path, tests) in &validity.recorded {
+            let file = path.and_then(|path| project.tree().id(path));
+            let is_gone = path.is_some() && file.is_none_or(|file| project.tree().is_ghost(file));
+            if is_gone || file.is_some_and(|file| project.is_in_a_suite(file)) {
+                continue;
+            }
+            let tests = match file {
+                Some(file) => validity.file(file).tests,
+                None => tests.iter().map(|(id, test)| validity.test(None, id, test)).collect(),
+            };
+            self.note_results(&tests);
+            let is_due = |test: &&TestResults<'_>| {
+                let mut traced = test.by_label.iter().filter(|it| it.traced.trace.is_some());
+                validity.state(test) == TestState::NotRun
+                    && traced.any(|it| {
+                        validity.impacts.on_result(Since::Base, file, it.traced).is_some()
+                    })
+            };
+            if path.is_some_and(|path| !project.files.settings().excludes(path)) {
+                self.selection
+                    .outside_suites
+                    .extend(tests.iter().filter(is_due).map(|it| it.id.clone()));
+            }
+        }
+        let Selection { outside_suites, notes, .. } = &mut self.selection;
+        outside_suites.sort();
+        notes.extend(outside_suites.first().map(|first| {
+            let message = format!(
+                "the change touches {} in no suite, such as {first}; \
+                repeat the command that ran them, or add its options to pytest's configuration",
+                text::count(outside_suites.len(), "recorded test"),
+            );
+            Warning::new("tests_outside_suites", message)
+        }));
+    }
+
+    fn note_results(&mut self, tests: &[TestResults<'_>]) {
+        for test in tests {
+            self.selection.runs.extend(test.by_label.iter().map(|it| it.result.run));
+            for current in test.by_label.iter().filter(|it| it.result.outcome == Outcome::Failed) {
+                let key = (test.id.clone(), current.label.to_owned());
+                self.selection.failures.insert(key, current.outdated.is_none());
+            }
+        }
+    }
+
+    fn note_untraced(&mut self, files: &[FileId]) {
+        let Some(first) = files.first().map(|&file| self.context.project.tree().path(file)) else {
+            return;
+        };
+        let files = text::count(files.len(), "file");
+        let message = format!(
+            "tests without a trace are selected by their imports in {files}, such as {first}"
+        );
+        self.selection.notes.push(Warning::new("selection_by_imports", message).at(first));
+    }
+}
+
+/// Selects the rest of a file too, for the reason of the test that most needs attention.
+fn widen(file: &mut FileSelection) {
+    let selected = || file.tests.iter().filter(|test| test.reason.is_some());
+    let first = selected().find(|test| test.state == file.state).or(selected().next());
+    file.reason = file.reason.take().or_else(|| first?.reason.clone());
+    for test in &mut file.tests {
+        test.reason = test.reason.take().or_else(|| file.reason.clone());
+    }
+    if !file.tests.is_empty() {
+        file.state = state_of(file.tests.iter());
+    }
+}
+
+/// A file in which the runner finds no test has passed.
+fn state_of<'a>(tests: impl Iterator<Item = &'a TestSelection> + Clone) -> TestState {
+    let order = [TestState::Failed, TestState::NotRun, TestState::Passed, TestState::Skipped];
+    let worst = order.into_iter().find(|state| tests.clone().any(|test| test.state == *state));
+    worst.unwrap_or(TestState::Passed)
+}

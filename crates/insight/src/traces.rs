@@ -1,0 +1,229 @@
+//! What a change touches in the traces of one run.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use knockon_graph::EdgeKind;
+use knockon_model::{
+    Context, ContextKind, Evidence, FileId, LineSet, RecordedTrace, RepoPath, RunNumber, Span,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Project;
+use crate::differences::{Diff, Difference, Differences, Since};
+use crate::file_role::{FileRole, is_only_a_test};
+use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
+use crate::reason::{Reason, Use};
+
+/// What the traces of all runs are read with.
+pub(crate) struct TraceReader<'a> {
+    project: Project<'a>,
+    evidence: &'a Evidence,
+    /// Today's id of each of the evidence's files.
+    ids: Vec<Option<FileId>>,
+    /// The files that tracing has seen run, by the packages that it ran with.
+    seen_run: FxHashSet<(Option<u64>, FileId)>,
+    seen_opened: FxHashSet<(Option<u64>, FileId)>,
+}
+
+pub(crate) struct TraceImpact<'a> {
+    /// Of the changed files whose reach no trace can tell, and of the modules whose import is touched.
+    pub by_imports: Rc<ImportImpact<'a>>,
+    /// Why every test is touched, if it is.
+    on_everyone: Option<Reason>,
+    change: Rc<Diff>,
+    /// How today differs from what the run saw, which numbers the lines of its traces.
+    since_run: Rc<Diff>,
+    /// The folders above files that were added or removed, with one such file.
+    folders: FxHashMap<&'a str, FileId>,
+    /// A changed file that another process might use.
+    for_processes: Option<FileId>,
+}
+
+impl<'a> TraceReader<'a> {
+    pub fn new(project: Project<'a>, evidence: &'a Evidence) -> Self {
+        let ids: Vec<_> = evidence.files.iter().map(|path| project.tree().id(path)).collect();
+        let mut used = FxHashMap::<_, Vec<bool>>::default();
+        let mut mark = |run: &RunNumber, contexts: &mut dyn Iterator<Item = u32>| {
+            let packages = evidence.runs[run].tracing.as_ref().and_then(|it| it.packages);
+            let used = used.entry(packages).or_insert_with(|| vec![false; evidence.contexts.len()]);
+            contexts.for_each(|at| used[at as usize] = true);
+        };
+        for (number, run) in &evidence.runs {
+            run.tracing.iter().for_each(|tracing| mark(number, &mut tracing.shared.iter()));
+        }
+        for result in evidence.tests.values().flat_map(|test| &test.results) {
+            result.trace.iter().for_each(|it| mark(&result.run, &mut it.contexts.iter().copied()));
+        }
+        let (mut seen_run, mut seen_opened) = (FxHashSet::default(), FxHashSet::default());
+        for (packages, used) in used {
+            let key = |at: &u32| Some((packages, ids[*at as usize]?));
+            for (context, _) in evidence.contexts.iter().zip(used).filter(|(_, is_used)| *is_used) {
+                seen_run.extend(context.lines.iter().filter_map(|(at, _)| key(at)));
+                seen_opened.extend(context.opened.iter().filter_map(key));
+            }
+        }
+        Self { project, evidence, ids, seen_run, seen_opened }
+    }
+
+    /// What changed `since` an earlier state, as it bears on the traces of `run`.
+    pub fn impact(
+        &self,
+        (differences, uses): (&Differences<'a>, &HiddenUses<'a>),
+        since: Since,
+        run: RunNumber,
+        follow: impl Fn(&ChangedFiles) -> Rc<ImportImpact<'a>>,
+    ) -> TraceImpact<'a> {
+        let mut impact = TraceImpact {
+            by_imports: follow(&ChangedFiles::new()),
+            on_everyone: None,
+            change: differences.diff(since),
+            since_run: differences.diff(Since::Run(run)),
+            folders: FxHashMap::default(),
+            for_processes: None,
+        };
+        let mut unexplained = self.take_in(&mut impact, run);
+        // A module whose import is touched may define other things, and so touch further imports.
+        loop {
+            impact.by_imports = follow(&unexplained);
+            let count = unexplained.len();
+            for context in self.evidence.shared_contexts(run) {
+                let Some(cause) = self.on_context(differences, &impact, context) else { continue };
+                let (ContextKind::Import(module) | ContextKind::Cached(module)) = context.kind
+                else {
+                    impact.on_everyone = Some(Reason::SharedCode(cause.into()));
+                    continue;
+                };
+                let Some(file) = self.ids[module as usize] else {
+                    impact.on_everyone = Some(Reason::SharedCode(cause.into()));
+                    continue;
+                };
+                let (module, cause) = (self.project.path(file), cause.into());
+                let reason = match (impact.by_imports.on_file(file), &context.kind) {
+                    // Its importers are reached already.
+                    (Some(_), _) if uses.loaded.contains(file) => continue,
+                    (Some(reason), _) => reason,
+                    (None, ContextKind::Import(_)) => Reason::TopLevelCode { module, cause },
+                    (None, _) => Reason::CachedFunction { module, cause },
+                };
+                unexplained.entry(file).or_insert(Some(reason.into()));
+            }
+            if unexplained.len() == count {
+                return impact;
+            }
+        }
+    }
+
+    /// Notes what the traces can tell about the change, and gives the files that they cannot.
+    fn take_in(&self, impact: &mut TraceImpact<'a>, run: RunNumber) -> ChangedFiles {
+        let (project, tree) = (self.project, self.project.tree());
+        let packages = self.evidence.runs[&run].tracing.as_ref().and_then(|it| it.packages);
+        let (mut unexplained, mut edited) = (ChangedFiles::new(), Vec::new());
+        for (&file, difference) in impact.change.iter() {
+            let path = tree.path(file);
+            let is_explained = match &**difference {
+                Difference::Within(edits) if edits.edited.is_empty() => continue,
+                // A file that no run traced may have run all the same, as an installed copy does.
+                Difference::Within(_) => {
+                    let since_run = impact.since_run.get(&file);
+                    self.seen_run.contains(&(packages, file))
+                        && since_run.is_none_or(|it| matches!(**it, Difference::Within(_)))
+                }
+                Difference::Rewritten => {
+                    self.seen_opened.contains(&(packages, file))
+                        && FileRole::of(path, tree) == FileRole::Data
+                }
+                Difference::AddedOrRemoved => {
+                    impact.folders.extend(path.folders().map(|folder| (folder, file)));
+                    false
+                }
+            };
+            edited.push(file);
+            unexplained.extend((!is_explained).then_some((file, None)));
+        }
+        edited.sort_unstable();
+        impact.for_processes = edited.iter().copied().find(|&file| {
+            FileRole::of(tree.path(file), tree) != FileRole::Documentation
+                && !is_only_a_test(project, file)
+        });
+        // An edge in `knockon.toml` stands for a use that no trace shows.
+        if !project.files.settings().edges.is_empty() {
+            for (file, _) in project.graph.reach_dependents(edited).iter() {
+                let (via, origin) = (project.path(file), project.path(file));
+                let cause = Arc::new(Reason::Uses { how: Use::Declared, via, origin, cause: None });
+                let users = project.graph.dependents(file).iter();
+                for user in users.filter(|edge| edge.kind == EdgeKind::Declared) {
+                    unexplained.entry(user.file).or_insert(Some(cause.clone()));
+                }
+            }
+        }
+        unexplained
+    }
+
+    /// Why a test is touched by what it did, or by what it shares with all others.
+    pub fn on_trace(
+        &self,
+        differences: &Differences<'a>,
+        impact: &TraceImpact<'a>,
+        trace: &RecordedTrace,
+    ) -> Option<Reason> {
+        let own = self.evidence.contexts_of(trace).find_map(|context| {
+            let reason = self.on_context(differences, impact, context)?;
+            Some(match &context.kind {
+                ContextKind::Fixture(name) => {
+                    Reason::UsesFixture { name: name.clone(), cause: reason.into() }
+                }
+                ContextKind::Memo(_) => Reason::UsesLazyValue(reason.into()),
+                _ => reason,
+            })
+        });
+        own.or_else(|| impact.on_everyone.clone())
+    }
+
+    fn on_context(
+        &self,
+        differences: &Differences<'a>,
+        impact: &TraceImpact<'a>,
+        context: &Context,
+    ) -> Option<Reason> {
+        let (project, id) = (self.project, |at: &u32| self.ids[*at as usize]);
+        let ran = || context.lines.iter().filter_map(|(at, lines)| Some((id(at)?, lines)));
+        let edit = ran().find_map(|(file, lines)| Some((file, impact.edited_line(file, lines)?)));
+        if let Some((file, line)) = edit {
+            let function = differences.function_at(file, line);
+            return Some(Reason::RunsEdit { file: project.path(file), line, function });
+        }
+        let mut opened = context.opened.iter().filter_map(id);
+        if let Some(file) = opened.find(|file| impact.change.contains_key(file)) {
+            return Some(Reason::Opens(project.path(file)));
+        }
+        let reached = ran().find_map(|(file, _)| Some((file, impact.by_imports.on_file(file)?)));
+        if let Some((file, cause)) = reached {
+            return Some(Reason::RunsCodeIn { file: project.path(file), cause: cause.into() });
+        }
+        // pytest itself lists every folder, to find the tests.
+        let listed = context.listed.iter().filter(|_| context.kind != ContextKind::Everyone);
+        if let Some(file) = listed.map(RepoPath::as_str).find_map(|it| impact.folders.get(it)) {
+            return Some(Reason::ListsFolderOf(project.path(*file)));
+        }
+        let file = impact.for_processes.filter(|_| context.subprocess)?;
+        Some(Reason::StartsProcess(project.path(file)))
+    }
+}
+
+impl TraceImpact<'_> {
+    /// Today's line of an edit that lies among the lines that `ran`.
+    fn edited_line(&self, file: FileId, ran: &LineSet) -> Option<u32> {
+        let change = self.change.get(&file)?;
+        let Difference::Within(edits) = &**change else { return None };
+        let has_run = |span: Span| ran.touches(span.first, span.last);
+        let edit = edits.edited.iter().find(|edit| match self.since_run.get(&file) {
+            Some(since_run) if Rc::ptr_eq(since_run, change) => has_run(edit.old),
+            Some(since_run) => {
+                matches!(&**since_run, Difference::Within(it) if it.old_spans(edit.new).any(has_run))
+            }
+            None => has_run(edit.new),
+        });
+        Some(edit?.new.first)
+    }
+}

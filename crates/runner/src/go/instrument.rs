@@ -1,0 +1,46 @@
+//! `go test` prints its events in place of its usual output, which a filter restores.
+
+use std::sync::Arc;
+
+use super::output::{EventFilter, Style};
+use crate::command::launch::Launch;
+use crate::command::request::{Request, Start};
+use crate::command::words::{Words, with_path};
+
+pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
+    let flags = Words(flags(start).take_while(|word| word != "-args").collect());
+    if flags.has(&["-c", "-n", "-list", "-h", "-help", "-bench", "-fuzz"]) {
+        return;
+    }
+    let style = match (flags.is_on(&["-json"]), flags.is_on(&["-v"])) {
+        (true, _) => Style::Events,
+        (false, true) => Style::Verbose,
+        (false, false) => Style::Plain,
+    };
+    let mut options = vec!["-json".into()];
+    if request.coverage && !flags.has(&["-coverprofile"]) {
+        let profile = request.scratch.join("coverage.out");
+        options.push(with_path("-coverprofile=", &profile));
+        launch.coverage = Some(profile);
+    }
+    // Flags after the packages may be taken for the test's own, and `-C` must be the first.
+    let words = &start.arguments.0;
+    let mut at = words.iter().position(|word| word == "test").map_or(0, |test| test + 1);
+    at += match words.get(at) {
+        Some(word) if word == "-C" => 2,
+        Some(word) => usize::from(word.starts_with("-C=")),
+        None => 0,
+    };
+    let at = start.begin.unwrap_or(0) + at.min(words.len());
+    launch.command.splice(at..at, options);
+    let events = request.scratch.join("go.jsonl");
+    launch.results = Some(events.clone());
+    launch.stdout = Some(Arc::new(EventFilter { events, style }));
+}
+
+/// GOFLAGS, then the arguments. `--v`, `-v` and `-test.v` are one flag.
+pub fn flags(start: &Start) -> impl Iterator<Item = String> {
+    let inherited = crate::findings::words(&start.variable("GOFLAGS"));
+    let plain = |word: String| word.replacen("--", "-", 1).replacen("-test.", "-", 1);
+    inherited.into_iter().chain(start.arguments.0.iter().cloned()).map(plain)
+}

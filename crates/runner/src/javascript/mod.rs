@@ -1,0 +1,11 @@
+//! What the runners of JavaScript and TypeScript share: packages, scripts and configuration.
+
+pub mod config;
+pub mod evaluate;
+pub mod names;
+pub mod narrow;
+pub mod package;
+pub mod packages;
+pub mod pattern;
+pub mod plan;
+pub mod scripts;

@@ -1,0 +1,63 @@
+//! Jest writes JSON whatever its reporters are.
+
+use crate::command::launch::Launch;
+use crate::command::request::{Request, Start};
+use crate::command::words::with_path;
+use crate::findings::{Findings, upwards};
+use crate::javascript::config;
+use crate::javascript::package::manifest;
+
+const RUNS_NOTHING: [&str; 7] =
+    ["--help", "-h", "--version", "--listTests", "--showConfig", "--clearCache", "--init"];
+
+pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
+    let (arguments, mut options) = (&start.arguments, Vec::new());
+    if arguments.has(&RUNS_NOTHING) {
+        return;
+    }
+    match (arguments.is_on(&["--json"]), arguments.value(&["--outputFile", "--output-file"])) {
+        (true, Some(own)) => {
+            let report = request.root.join(start.folder.as_str()).join(own);
+            launch.results = Some(report);
+        }
+        (false, None) => {
+            let report = request.scratch.join("jest.json");
+            options.extend(["--json".into(), with_path("--outputFile=", &report)]);
+            launch.results = Some(report);
+        }
+        _ => launch.notes.push(
+            "Jest's results are recorded with both of --json and --outputFile, or with neither"
+                .to_owned(),
+        ),
+    }
+    let is_coverage =
+        |word: &String| word.to_lowercase().contains("coverage") && word.starts_with('-');
+    if request.coverage
+        && !arguments.0.iter().any(is_coverage)
+        && !collects_coverage(request, start)
+    {
+        let reports = request.scratch.join("coverage");
+        // A threshold that the user's command would not have checked must not fail it.
+        options.extend(["--coverage", "--coverageThreshold={}"].map(Into::into));
+        options.push("--coverageReporters=lcovonly".into());
+        options.push(with_path("--coverageDirectory=", &reports));
+        launch.coverage = Some(reports.join("lcov.info"));
+    }
+    launch.command = start.with_options(&launch.command, options);
+}
+
+/// Whether the configuration may turn coverage on, and with it the user's thresholds.
+fn collects_coverage(request: &Request, start: &Start) -> bool {
+    let mut findings = Findings::new(request.files);
+    let given = start.arguments.value(&["--config", "-c"]).and_then(|it| start.folder.join(it));
+    let home = upwards(&start.folder).find(|folder| {
+        findings.has(folder, "package.json")
+            || config::find(&findings, folder, &["jest.config"]).is_some()
+    });
+    let home = home.unwrap_or_else(|| start.folder.clone());
+    let settings = match given.or_else(|| config::find(&findings, &home, &["jest.config"])) {
+        Some(file) => config::load(&mut findings, &file).value,
+        None => manifest(&mut findings, &home)["jest"].clone(),
+    };
+    settings.get("collectCoverage").is_some_and(|it| *it != false)
+}

@@ -1,0 +1,112 @@
+//! Finds the runner of a command, and asks it to change the command.
+
+use std::ffi::OsString;
+use std::io;
+
+use knockon_model::{Ecosystem, FileId, Scope, Suite, Tree};
+
+use crate::command::launch::Launch;
+use crate::command::line::MAX_LENGTH;
+use crate::command::narrow::{LeftOut, Narrowed};
+use crate::command::options::not_the_usual_command;
+use crate::command::request::{Request, Start};
+use crate::runners::{BEHIND_ANY_COMMAND, runner_of};
+use crate::snapshots::{any_prunes, environment_prunes};
+use crate::test_runner::{Narrowing, TestRunner};
+use crate::{pytest, recognise, shell};
+
+/// Linux takes 128 KiB in one argument, which is how `npx` hands a command to a shell.
+const LONGEST_COMMAND: usize = if cfg!(windows) { MAX_LENGTH } else { 100_000 };
+
+/// The runner that a command starts, and its suites by index, with the likeliest first.
+pub fn suites_of(request: &Request) -> Option<(&'static dyn TestRunner, Vec<usize>)> {
+    let (suites, (runner, start)) = (&request.suites.suites, recognise::start(request).unzip());
+    let folder = start.as_ref().map_or_else(|| request.folder(), |start| start.folder.clone());
+    let Some(runner) =
+        runner.or(pytest::is_named_in(request.command).then_some(BEHIND_ANY_COMMAND))
+    else {
+        let usual = suites.iter().position(|suite| request.is_usual_for(suite))?;
+        return Some((runner_of(&suites[usual]), vec![usual]));
+    };
+    let is_own = |suite: &Suite| {
+        suite.runner == runner.id() && start.iter().all(|it| runner.can_run(it, suite))
+    };
+    let own = || suites.iter().enumerate().filter(|(_, suite)| is_own(suite));
+    let around = || own().filter(|(_, suite)| folder.is_in(&suite.cwd));
+    let nearest = around().map(|(_, suite)| suite.cwd.len()).max();
+    let mut found: Vec<_> = around().filter(|(_, it)| Some(it.cwd.len()) == nearest).collect();
+    // Go and Cargo stop at another module or workspace.
+    if !matches!(runner.id().ecosystem, Ecosystem::Go | Ecosystem::Cargo) {
+        found.extend(own().filter(|(_, suite)| suite.cwd != folder && suite.cwd.is_in(&folder)));
+    }
+    Some((runner, found.into_iter().map(|(at, _)| at).collect()))
+}
+
+/// What the command's own words leave out of the first of its `suites`.
+pub fn scope(request: &Request, suites: &[usize]) -> Scope {
+    let mut suites = suites.iter().map(|&at| &request.suites.suites[at]);
+    let usual = suites.clone().find(|suite| request.is_usual_for(suite));
+    let Some((runner, start)) = recognise::start(request) else {
+        return usual.map_or(Scope::Unknown, |_| Scope::Whole);
+    };
+    let suite = usual.or(suites.next());
+    let usual_start = |suite: &Suite| -> Option<Start> {
+        let command: Vec<_> = suite.launcher.iter().map(OsString::from).collect();
+        let cwd = request.root.join(suite.cwd.as_str());
+        Some(recognise::start(&Request { command: &command, cwd: &cwd, ..*request })?.1)
+    };
+    let usual = suite.and_then(usual_start).filter(|usual| usual.folder == start.folder);
+    let mut filters = runner.filters(&start, usual.as_ref().map_or(&[], |it| &it.arguments.0));
+    filters.extend(usual.is_none().then(not_the_usual_command));
+    Scope::of(filters)
+}
+
+/// Makes a command of `runner` leave out tests. `request.suites` are those that it runs.
+pub fn narrow(
+    request: &Request,
+    runner: &dyn TestRunner,
+    left_out: &LeftOut,
+) -> io::Result<Narrowed> {
+    let start = recognise::start(request).map(|(_, start)| start);
+    if runner.narrowing() != Narrowing::LeavesOutTests {
+        if left_out.files.is_empty() {
+            return Ok(Narrowed::Command(request.command.to_vec()));
+        }
+        let prunes =
+            |start: &Start| any_prunes(&start.variables.0) || any_prunes(&start.arguments.0);
+        if environment_prunes() || start.as_ref().is_some_and(prunes) {
+            let why = "an option or a variable may delete the snapshots of tests that do not run";
+            return Ok(Narrowed::OutOfReach(why));
+        }
+    }
+    let length = |words: &[OsString]| words.iter().map(|word| word.len() + 3).sum::<usize>();
+    Ok(match runner.narrow(request, start.as_ref(), left_out)? {
+        Narrowed::Command(words) if length(&words) > LONGEST_COMMAND => {
+            Narrowed::OutOfReach("the list of tests is too long for this runner's command line")
+        }
+        narrowed => narrowed,
+    })
+}
+
+/// Makes a command write results and coverage, and gives the runner that was asked for them. A
+/// command that starts neither a known runner nor Django's comes back as it is.
+pub fn instrument(request: &Request) -> io::Result<(Launch, Option<&'static dyn TestRunner>)> {
+    let mut launch = Launch { command: request.command.to_vec(), ..Launch::default() };
+    let found = recognise::start(request);
+    match &found {
+        Some((runner, start)) => runner.instrument(request, start, &mut launch)?,
+        None => pytest::instrument_django(request, &mut launch),
+    }
+    Ok((launch, found.map(|(runner, _)| runner)))
+}
+
+/// A command to paste into a shell in `suite.cwd`. It runs at least the `selected` test files.
+///
+/// It is the whole suite for `None`, for an empty list, where the runner cannot be given these
+/// files, and where the others' snapshots would be deleted.
+pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> String {
+    let selected =
+        selected.filter(|it| !it.is_empty() && !suite.prunes_snapshots && !environment_prunes());
+    let partial = selected.and_then(|files| runner_of(suite).partial_command(suite, tree, files));
+    partial.unwrap_or_else(|| shell::line(&suite.launcher))
+}

@@ -1,0 +1,176 @@
+"""Tells the ledger which test, fixture or file pytest is working on."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import sys
+from collections.abc import Generator, Hashable
+from typing import Any
+
+import pytest
+
+from ..collected import path_of
+from ..faults import Faults
+from ..masked_ids import masked
+from .audit import Audit
+from .ledger import Context, Ledger
+from .monitoring import Monitor
+from .report import Report
+from .slot import Slot
+from .sources import Source, Sources
+
+_Wrapper = Generator[None, Any, None]
+
+
+class Tracing:
+    def __init__(self, root: str, faults: Faults) -> None:
+        self._faults = faults
+        self._sources = Sources(root, faults)
+        self._ledger = Ledger()
+        kind = Monitor if hasattr(sys, "monitoring") else Slot
+        self._tracer: Monitor | Slot = kind(self._sources, self._ledger)
+        self._audit = Audit(self._sources, self._ledger, self._tracer)
+        self._report = Report()
+        self._test_files: set[str] = set()
+        self._early: list[Source] = []
+
+    def start(self) -> str | None:
+        """Says why, if it cannot."""
+        self._early = self._sources.loaded()
+        self._ledger.take = self._tracer.take
+        refusal = self._tracer.start()
+        if refusal is None:
+            self._audit.start()
+        return refusal
+
+    def stop(self) -> None:
+        self._audit.stop()
+        self._tracer.stop()
+
+    def finish(self, packages: int) -> list[dict[str, Any]]:
+        ledger, report = self._ledger, self._report
+        ledger.settle()
+        self.stop()
+        # Any line of a module that was loaded before this plugin may have run unseen.
+        for source in self._early:
+            ledger.everyone.add({source: set(range(1, len(source.text.splitlines()) + 1))})
+        for context in (ledger.everyone, *ledger.shared.values()):
+            report.add_shared(context)
+        for source, ran in ledger.ran.lines.items():
+            is_test = source.path in self._test_files or source.path.endswith("conftest.py")
+            if source.path.endswith(".py") and not is_test and source not in self._early:
+                report.add_coverage(source, ran)
+        return report.lines(packages)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> _Wrapper:
+        source = None
+        with self._faults:
+            self._tracer.check()
+            if not isinstance(collector, (pytest.Session, pytest.Package)):
+                path = path_of(collector)
+                source = self._sources.get(path) if os.path.isfile(path) else None
+            if source:
+                self._ledger.open((source, None))
+                if type(collector) is pytest.Module:
+                    self._test_files.add(source.path)
+        yield
+        with self._faults:
+            self._tracer.check()
+            self._ledger.settle()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> _Wrapper:
+        test = Context("test", "")
+        with self._faults:
+            test.name = masked(item.nodeid)
+            self._tracer.check()
+            self._ledger.settle()
+            self._ledger.enter(test)
+        outcome = yield
+        with self._faults:
+            self._tracer.check()
+            self._ledger.leave(test)
+            self._ledger.settle()
+            self._add_docstring(test, item)
+            if outcome.excinfo is None:
+                self._report.add_test(test, path_of(item))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        with self._faults:
+            self._tracer.expect_project(is_next=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self) -> None:
+        with self._faults:
+            self._tracer.expect_project(is_next=False)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self, item: Any) -> _Wrapper:
+        with self._faults:
+            self._tracer.expect_project(is_next=True)
+            # By now this also holds the fixtures that the test asked for as it ran.
+            used = getattr(getattr(item, "_request", None), "_fixture_defs", {})
+            for test in self._ledger.owners[:1]:
+                test.uses.update(self._known(used.values()))
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> _Wrapper:
+        with self._faults:
+            self._tracer.expect_project(is_next=True)
+        if request.scope == "function":
+            yield
+            return
+        ledger = self._ledger
+        fixture = ledger.shared.setdefault(fixturedef, Context("fixture", fixturedef.argname))
+
+        def enter() -> None:
+            with self._faults:
+                for owner in ledger.owners[-1:]:
+                    owner.uses.add(fixture)
+                ledger.enter(fixture)
+
+        with self._faults:
+            self._watch(request, fixture)
+        enter()
+        yield
+        with self._faults:
+            ledger.leave(fixture)
+            # The test that ends the scope answers for a tear-down, though it may not be a user.
+            if "request" in fixturedef.argnames or inspect.isgeneratorfunction(fixturedef.func):
+                # The last finalizer to be added is the first to run.
+                fixturedef.addfinalizer(enter)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        with self._faults:
+            for fixture in self._known([fixturedef]):
+                self._ledger.leave(fixture)
+
+    def _watch(self, request: Any, fixture: Context) -> None:
+        """Notes the fixtures that it asks for. pytest's own list has all of the test's."""
+        ask = request.getfixturevalue
+
+        def getfixturevalue(argname: str) -> Any:
+            __tracebackhide__ = True
+            try:
+                return ask(argname)
+            finally:
+                with self._faults:
+                    fixture.uses.update(self._known([request._fixture_defs.get(argname)]))
+
+        request.getfixturevalue = getfixturevalue
+
+    def _known(self, definitions: Any) -> list[Context]:
+        shared = self._ledger.shared
+        return [shared[it] for it in definitions if isinstance(it, Hashable) and it in shared]
+
+    def _add_docstring(self, test: Context, item: Any) -> None:
+        """A doctest's examples run under a made-up file name."""
+        doctest = getattr(item, "dtest", None)
+        source = self._sources.get(path_of(item)) if doctest else None
+        if doctest and source and doctest.lineno is not None and source.path.endswith(".py"):
+            first = doctest.lineno + 1
+            test.add({source: set(range(first, first + doctest.docstring.count("\n") + 1))})

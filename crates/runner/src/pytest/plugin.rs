@@ -1,0 +1,101 @@
+//! The pytest plugin, which ships inside the binary, and how pytest comes to load it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::command::launch::Launch;
+use crate::command::request::Request;
+
+/// The name that `pytest -p` takes.
+pub const MODULE: &str = "knockon_pytest";
+
+macro_rules! sources {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("knockon_pytest/", $name)))),*]
+    };
+}
+
+const SOURCES: &[(&str, &str)] = sources!(
+    "__init__.py",
+    "collected.py",
+    "copies.py",
+    "django_runner.py",
+    "failure.py",
+    "faults.py",
+    "hiding.py",
+    "masked_ids.py",
+    "packages.py",
+    "recorder.py",
+    "redaction.py",
+    "run_file.py",
+    "selection.py",
+    "session.py",
+    "snapshots.py",
+    "tracing/__init__.py",
+    "tracing/audit.py",
+    "tracing/calls.py",
+    "tracing/executable.py",
+    "tracing/frames.py",
+    "tracing/hooks.py",
+    "tracing/lazy.py",
+    "tracing/ledger.py",
+    "tracing/monitoring.py",
+    "tracing/native.py",
+    "tracing/paths.py",
+    "tracing/plain.py",
+    "tracing/report.py",
+    "tracing/slot.py",
+    "tracing/sources.py",
+    "tracing/syntax.py",
+    "values.py"
+);
+
+/// Writes the plugin's package into `dir`, over an earlier copy.
+pub fn write(dir: &Path) -> io::Result<()> {
+    let package = dir.join(MODULE);
+    fs::create_dir_all(package.join("tracing"))?;
+    SOURCES.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))
+}
+
+/// Makes any pytest that the command starts load the plugin, since make, tox or a script may start
+/// one. Gives the folder that its run files go to.
+pub fn attach(request: &Request, launch: &mut Launch) -> io::Result<PathBuf> {
+    let (plugin, runs) = (request.scratch.join("plugin"), request.scratch.join("runs"));
+    write(&plugin)?;
+    fs::create_dir_all(&runs)?;
+    launch.env.extend(environment(&plugin, &runs)?);
+    launch.env.push(("KNOCKON_ROOT".into(), request.root.into()));
+    launch.env.push(("KNOCKON_TRACE".into(), if request.coverage { "1" } else { "0" }.into()));
+    Ok(runs)
+}
+
+/// The variables under which any pytest loads the plugin [written](write) to `plugin_dir`, and
+/// leaves its run file in `run_dir`. Both paths are absolute.
+///
+/// This registers an entry point in `plugin_dir`. Were the plugin named in `PYTEST_PLUGINS`, a
+/// script that sets its own `PYTHONPATH` would make pytest fail to start.
+fn environment(plugin_dir: &Path, run_dir: &Path) -> io::Result<Vec<(OsString, OsString)>> {
+    let version = env!("CARGO_PKG_VERSION");
+    let about = plugin_dir.join(format!("knockon-{version}.dist-info"));
+    fs::create_dir_all(&about)?;
+    let metadata = format!("Metadata-Version: 2.1\nName: knockon\nVersion: {version}\n");
+    fs::write(about.join("METADATA"), metadata)?;
+    fs::write(about.join("entry_points.txt"), format!("[pytest11]\n{MODULE} = {MODULE}\n"))?;
+
+    let inherited = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let mut path: Vec<PathBuf> = vec![plugin_dir.to_owned()];
+    path.extend(inherited("PYTHONPATH").iter().flat_map(env::split_paths));
+    let mut variables = vec![
+        ("PYTHONPATH".into(), env::join_paths(path).map_err(io::Error::other)?),
+        ("KNOCKON_RUN_DIR".into(), run_dir.into()),
+        // A test may itself call `knockon run`, and that run is meant to be recorded.
+        ("KNOCKON_INSIDE_PYTEST".into(), OsString::new()),
+    ];
+    if inherited("PYTEST_DISABLE_PLUGIN_AUTOLOAD").is_some() {
+        let names: Vec<_> =
+            inherited("PYTEST_PLUGINS").into_iter().chain([MODULE.into()]).collect();
+        variables.push(("PYTEST_PLUGINS".into(), names.join(",".as_ref())));
+    }
+    Ok(variables)
+}

@@ -1,0 +1,26 @@
+//! The one list of runners.
+
+use knockon_model::Suite;
+
+use crate::test_runner::TestRunner;
+use crate::{browser, cargo, go, jest, node, pytest, script, vitest};
+
+/// Where two runners of one package could run a file, the earlier one is asked first.
+pub static RUNNERS: [&dyn TestRunner; 8] = [
+    &pytest::Pytest,
+    &browser::Browser,
+    &vitest::Vitest,
+    &jest::Jest,
+    &node::Node,
+    &script::Script,
+    &cargo::Cargo,
+    &go::Go,
+];
+
+/// The runner that is reached through the environment, and so also behind `make` or a script.
+pub static BEHIND_ANY_COMMAND: &dyn TestRunner = &pytest::Pytest;
+
+pub fn runner_of(suite: &Suite) -> &'static dyn TestRunner {
+    let found = RUNNERS.iter().find(|runner| runner.id() == suite.runner);
+    *found.expect("only a listed runner discovers suites")
+}

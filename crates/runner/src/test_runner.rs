@@ -1,0 +1,123 @@
+//! What knockon asks of a test runner. Each default suits a runner about which nothing is known.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use knockon_failures::{Project, ReportFault};
+use knockon_model::{FileId, Filter, Runner, Suite, TestResult, Tree};
+
+use crate::command::launch::Launch;
+use crate::command::narrow::{LeftOut, Narrowed};
+use crate::command::request::{Request, Start};
+use crate::findings::Findings;
+use crate::installation::Problem;
+use crate::javascript::plan::{Plan, Planner};
+use crate::javascript::scripts::PackageScripts;
+
+pub trait TestRunner: Sync {
+    fn id(&self) -> Runner;
+
+    // Discover.
+
+    /// Adds its suites.
+    fn discover(&self, _: &mut Findings) {}
+
+    /// The same for one JavaScript package, whose files several runners may share.
+    fn discover_in_package(&self, _: &mut Planner, _: &PackageScripts) -> Vec<Plan> {
+        Vec::new()
+    }
+
+    /// The configuration files, without their extensions, that make a folder such a package.
+    fn config_stems(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// What keeps a suite from starting in `cwd`, or from being recorded, worst first. This starts
+    /// no program.
+    fn problems(&self, _: &Suite, _cwd: &Path) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    // Recognise.
+
+    /// Whether `words`, which begin with a program, start this runner.
+    fn is_started_by(&self, _words: &[String]) -> bool {
+        false
+    }
+
+    /// Whether the command can run this one of the runner's suites.
+    fn can_run(&self, _: &Start, _: &Suite) -> bool {
+        true
+    }
+
+    /// How `start` leaves out tests that the suite's `usual` arguments run.
+    fn filters(&self, _: &Start, _usual: &[String]) -> Vec<Filter> {
+        Vec::new()
+    }
+
+    // Narrow.
+
+    fn narrowing(&self) -> Narrowing {
+        Narrowing::NamesFiles
+    }
+
+    /// The name of the least that it can run in order to run a test file.
+    fn unit<'a>(&self, _: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
+        tree.path(test)
+    }
+
+    /// Makes the command leave out tests. The user's own paths and filters hold. `request.suites`
+    /// are those that it runs, and `start` is `None` if it was known as a suite's usual command.
+    fn narrow(&self, _: &Request, _start: Option<&Start>, _: &LeftOut) -> io::Result<Narrowed> {
+        Ok(Narrowed::UNKNOWN_COMMAND)
+    }
+
+    /// A command to paste into a shell that runs at least these test files, if it can be told them.
+    fn partial_command(&self, _: &Suite, _: &Tree, _files: &[FileId]) -> Option<String> {
+        None
+    }
+
+    // Instrument.
+
+    /// Makes the command write results and coverage, and otherwise do what it did.
+    fn instrument(&self, _: &Request, _: &Start, _: &mut Launch) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Whether the project's code runs in the runner's own processes, where it can be measured.
+    fn measures_lines(&self) -> bool {
+        true
+    }
+
+    /// The command that makes a suite write LCOV, where its usual one may measure nothing.
+    fn coverage_command(&self, _: &Suite) -> Option<String> {
+        None
+    }
+
+    // Read.
+
+    /// Reads a report that `instrument` asked for. A test has the id that JUnit XML gives it.
+    fn read(
+        &self,
+        report: &mut dyn Read,
+        project: &Project,
+    ) -> Result<Vec<TestResult>, ReportFault> {
+        Ok(knockon_failures::read_junit("", report, project).map_err(|error| error.fault)?.results)
+    }
+
+    /// Whether a report has every test of a file that ran, with those left out as skipped.
+    fn reports_left_out_tests(&self) -> bool {
+        false
+    }
+}
+
+/// How a runner is told of a selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrowing {
+    /// It is given what remains, and need not start if nothing does.
+    NamesFiles,
+    /// It finds its own files, and is told which to leave out.
+    LeavesOutFiles,
+    /// It collects every test, is told which to leave out, and splits them among shards itself.
+    LeavesOutTests,
+}
