@@ -3,7 +3,7 @@
   description: Shows what the change affects, the tests to run and the untested lines
   # The installed knockon, since a second version might refuse the history that the first wrote.
   language: system
-  entry: knockon check
+  entry: knockon check --require unknown
   # Named files would count as changed in every line, and a deleted one would be left out.
   pass_filenames: false
   always_run: true

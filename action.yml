@@ -14,6 +14,9 @@ inputs:
   fail-under:
     description: Fail if less than this percentage of the changed lines is covered
     default: ""
+  require:
+    description: With `pass`, fail unless every selected test has passed. By default only a verdict of `fail` fails
+    default: unknown
   working-directory:
     description: The folder to run in
     default: .
@@ -45,15 +48,16 @@ runs:
         BASE: ${{ inputs.base }}
         COVERAGE: ${{ inputs.coverage }}
         FAIL_UNDER: ${{ inputs.fail-under }}
+        REQUIRE: ${{ inputs.require }}
       run: |
-        check=("${BINARY:-knockon}" check)
+        check=("${BINARY:-knockon}" check "--require=$REQUIRE")
         if [[ -n $BASE ]]; then check+=("--base=$BASE"); fi
         if [[ -n $FAIL_UNDER ]]; then check+=("--fail-under=$FAIL_UNDER"); fi
         while read -r report; do
           if [[ -n $report ]]; then check+=("--coverage=$report"); fi
         done <<<"${COVERAGE//$'\r'/}"
 
-        # Status 1 is a failed gate, which still has an answer to show.
+        # Status 1 is a failed gate or verdict, which still has an answer to show.
         comment=$(mktemp "$RUNNER_TEMP/knockon-comment.XXXXXX")
         "${check[@]}" --format markdown >"$comment" || { status=$?; ((status == 1)) || exit "$status"; }
         cat "$comment" >>"$GITHUB_STEP_SUMMARY"

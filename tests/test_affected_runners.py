@@ -41,7 +41,8 @@ def run(project, options):
     """The tests that ran, and the codes of the warnings."""
     log = project.root.with_name("log")
     log.write_text("")
-    answer = project.json("run", "--no-coverage", *options.split(), env={"LOG": str(log)})
+    project.env["LOG"] = str(log)
+    answer = project.json("run", "--no-coverage", *options.split())
     [done] = answer["runs"]
     return sorted(log.read_text().split()), [warning["code"] for warning in done["warnings"]]
 

@@ -53,7 +53,7 @@ def test_a_long_list_is_cut_and_says_so(project, server):
 @pytest.mark.parametrize("saved", [b"a = 1\n\nb = 2\n", b"\xef\xbb\xbfa = 1\r\n\r\nb = 2"])
 def test_source_is_the_same_however_it_was_saved(project, server, saved):
     (project.root / "a.py").write_bytes(saved)
-    project.write({"lcov.info": "SF:a.py\nDA:1,1\nDA:3,0\n"})
+    project.write({"lcov.info": "SF:a.py\nDA:1,1\nDA:3,0\nend_of_record\n"})
     source = server.call("get_source", path="a.py").answer
     assert source["lines"] == ["a = 1", "", "b = 2"]
     assert (source["covered_lines"], source["uncovered_lines"]) == ("1", "3")

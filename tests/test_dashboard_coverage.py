@@ -53,7 +53,7 @@ def test_from_the_treemap_to_the_tests_of_a_line(shop, server, dashboard):
 def test_a_snapshot_and_the_trend_follow_a_new_run(project, server, dashboard):
     def record(hit):
         junit = f'<testsuite><testcase classname="t" name="t" time="{hit}"/></testsuite>'
-        project.write({"junit.xml": junit, "lcov.info": f"SF:a.py\nDA:1,1\nDA:800,{hit}\n"})
+        project.write({"junit.xml": junit, "lcov.info": f"SF:a.py\nDA:1,1\nDA:800,{hit}\nLF:2\n"})
         project.run("failures", "import", "junit.xml", "--coverage", "lcov.info")
 
     project.commit({"a.py": "a = 1\n" * 1000})

@@ -70,6 +70,16 @@ def test_the_action_annotates_summarises_and_gates(project, action):
         assert Path(outputs["comment"]).read_text() == summary
 
 
+def test_the_action_fails_on_a_failing_test_and_can_require_a_pass(project, action):
+    action({"require": "pass"}, 1)
+    project.write({"app/test_cart.py": "import cart\ndef test_c(): assert cart.c == 4\n"})
+    project.run("run", "--", "pytest", "-pno:cacheprovider", cwd="app", status=1)
+    assert "test_c" in action({}, 1)[1]
+    project.replace("app/cart.py", "3", "4")
+    project.run("run", "--", "pytest", "-pno:cacheprovider", cwd="app")
+    action({"require": "pass"}, 0)
+
+
 def test_the_action_takes_its_inputs_as_text(project, action):
     first, second = "$(touch ran) 'one'.info", "-two *.info"
     project.write({f"app/{first}": REPORT, f"app/{second}": REPORT.replace("3,0", "3,1")})
@@ -101,3 +111,10 @@ def test_the_hook_shows_the_answer_and_stops_a_commit_at_the_gate(project, tmp_p
     project.replace("lcov.info", "3,0", "3,1")
     assert "1 file changed" in project.spawn(commit).stderr
     assert project.git("status", "--porcelain") == ""
+
+    project.write(
+        {"test_cart.py": "def test_c(): assert 0\n", "cart.py": "a = 1\nb = 2\nc = 3\n\n"}
+    )
+    project.run("run", "--no-coverage", "--", "pytest", "-pno:cacheprovider", status=1)
+    project.append("lcov.info")
+    assert "the verdict is fail" in project.spawn(commit, status=1).stderr

@@ -11,7 +11,7 @@ use crate::records::{self, Record, is_conflict_marker, is_positive};
 use crate::sections::{Lines, Sections};
 
 pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Fault> {
-    let mut parser = Parser { sections, path: None, lines: Lines::default(), measured: false };
+    let mut parser = Parser { sections, path: None, lines: Lines::default(), has_totals: false };
     let mut last = 0;
     records::for_each(input, |record| {
         if record.text.is_empty() {
@@ -20,10 +20,7 @@ pub fn read(input: &mut dyn BufRead, sections: &mut Sections) -> Result<(), Faul
         last = record.line;
         parser.take(record)
     })?;
-    // The last section needs no end, but one that stops before its lines would pass as having none.
-    if parser.path.is_some() && !parser.measured {
-        return Err(Fault::Truncated { line: last });
-    }
+    parser.refuse_cut_section(last)?;
     parser.close();
     Ok(())
 }
@@ -40,8 +37,8 @@ struct Parser<'a> {
     /// The file of the open section.
     path: Option<String>,
     lines: Lines,
-    /// Whether the open section has come as far as its lines.
-    measured: bool,
+    /// Whether `LF` or `LH` has followed the last line of the open section.
+    has_totals: bool,
 }
 
 impl Parser<'_> {
@@ -67,7 +64,7 @@ impl Parser<'_> {
             return Err(record.malformed("has no SF record before it"));
         }
         self.lines.record(line, hit);
-        self.measured = true;
+        self.has_totals = false;
         Ok(())
     }
 
@@ -87,6 +84,7 @@ impl Parser<'_> {
                 if path.is_empty() {
                     return Err(record.malformed("names no file"));
                 }
+                self.refuse_cut_section(record.line)?;
                 self.close();
                 self.path = Some(String::from_utf8_lossy(path).into_owned());
             }
@@ -95,7 +93,7 @@ impl Parser<'_> {
                 if total.contains(&b':') {
                     return Err(record.malformed("has two records on one line"));
                 }
-                self.measured = true;
+                self.has_totals = true;
             }
             _ if is_conflict_marker(text) => return Err(Fault::Conflict { line: record.line }),
             // Each version of the format adds records; none changes what `DA` means.
@@ -105,11 +103,20 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// The totals come after the lines, so they show as well as an end does that none is missing.
+    fn refuse_cut_section(&self, line: u64) -> Result<(), Fault> {
+        if self.path.is_some() && !self.has_totals {
+            Err(Fault::Truncated { line })
+        } else {
+            Ok(())
+        }
+    }
+
     fn close(&mut self) {
         if let Some(path) = self.path.take() {
             self.sections.add(path, &mut self.lines);
         }
-        self.measured = false;
+        self.has_totals = false;
     }
 }
 

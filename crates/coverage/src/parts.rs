@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn a_file_in_two_parts_merges() {
         let files =
-            in_parts("SF:a\nDA:1,0\nDA:2,1\nDA:3,0\nend_of_record\nSF:a\nDA:1,1\n").unwrap();
+            in_parts("SF:a\nDA:1,0\nDA:2,1\nDA:3,0\nend_of_record\nSF:a\nDA:1,1\nLF:1\n").unwrap();
         let [(_, lines)] = files.as_slice() else { panic!("{files:?}") };
         assert_eq!(format!("{} {}", lines.covered, lines.uncovered), "1-2 3");
     }

@@ -75,7 +75,7 @@ proptest! {
         let lcov: String = counts.iter().map(|(line, n)| format!("DA:{line},{n}\n")).collect();
         let go: String = counts.iter().map(|(at, n)| format!("p/é&.x:{at}.1,{at}.9 1 {n}\n")).collect();
         let project = [("p/é&.x", "")];
-        let expected = outcome(&format!("SF:p/é&.x\n{lcov}"), &project, &[]);
+        let expected = outcome(&format!("SF:p/é&.x\n{lcov}end_of_record\n"), &project, &[]);
         for text in documents(&counts).into_iter().chain([format!("mode: count\n{go}")]) {
             prop_assert_eq!(&outcome(&text, &project, &[]), &expected, "{}", text);
             let saved = format!("\u{feff}\r\n{}\r\n", text.replace('\n', "\r\n\r\n"));

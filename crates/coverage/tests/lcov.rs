@@ -21,7 +21,7 @@ fn coverage(text: &str) -> Coverage {
 #[test]
 fn one_missed_line_of_thousands_is_not_100_percent() {
     let lines: String = (1..=2000).map(|line| format!("DA:{line},1\n")).collect();
-    let coverage = coverage(&format!("SF:a.c\n{lines}DA:2001,0\n"));
+    let coverage = coverage(&format!("SF:a.c\n{lines}DA:2001,0\nend_of_record\n"));
     assert_eq!(coverage.files["a.c"].percent().unwrap().value(), 99.9);
 }
 
@@ -41,7 +41,7 @@ fn other_ways_to_save_a_report_read_the_same() {
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', " \n\n\t"),
         CLEAN.replace("end_of_record\n", "end_of_record"),
-        CLEAN.replace("end_of_record\n", ""),
+        CLEAN.replace("end_of_record\n", "LH:1\n"),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         assert_eq!(read(&bytes[..]).unwrap(), read(CLEAN.as_bytes()).unwrap());
@@ -59,6 +59,8 @@ fn an_error_names_the_file_and_the_cause() {
         ("<<<<<<< HEAD\nSF:a.c\n", "has merge conflict markers at line 1"),
         ("SF:a.c\nDA:1,1\nDA:2,", "is truncated: it stops midway at line 3"),
         ("SF:a.c\nDA:1,1\nend_of_record\nSF:b.c\nFN:1,f\n", "is truncated"),
+        ("SF:a.c\nDA:1,1\n", "is truncated"),
+        ("SF:a.c\nDA:1,1\nSF:b.c\nend_of_record\n", "is truncated: it stops midway at line 3"),
         ("SF:a.c\nDA:x,1\n", "is malformed at line 2: \"DA:x,1\" is not DA:line,count"),
         ("TN:\rSF:a\r", r#"is malformed at line 1: "TN:\rSF:a" has lines that end in CR alone"#),
         ("SF:a.c\nDA:1,NaN\n", "is malformed at line 2"),

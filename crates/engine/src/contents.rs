@@ -13,7 +13,7 @@ use crate::Call;
 use crate::workspace::lock;
 
 const CONTENTS: &str = "contents";
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 
 /// What was last seen of each file, in path order.
 #[derive(Debug, Default)]
@@ -54,6 +54,13 @@ impl Call<'_> {
             _ => (seen.path.clone(), seen.content),
         };
         Manifest(known.0.iter().map(vouched).collect())
+    }
+
+    /// Of the files in the last manifest.
+    pub(crate) fn executables(&self) -> Vec<RepoPath> {
+        let known = lock(&self.workspace.contents);
+        let all = known.iter().flat_map(|contents| &contents.0);
+        all.filter(|seen| seen.stamp.is_executable).map(|seen| seen.path.clone()).collect()
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use knockon_model::{
-    ContentId, Counts, Evidence, Files, Language, LineHashes, Manifest, RepoPath, Run, TestList,
-    TestResult, Traces,
+    ContentId, Counts, Evidence, Files, InputKind, Inputs, Language, LineHashes, Manifest,
+    RepoPath, Run, TestList, TestResult, Traces,
 };
 use knockon_repo::Git;
 use knockon_store::{NewCoverage, NewRun, NewTraces, Recorded, Retention, Store};
@@ -19,7 +19,7 @@ use crate::{Call, Result, Workspace};
 /// What is known of a run, wherever it came from.
 #[derive(Default)]
 pub(crate) struct RunData {
-    /// Its counts are filled in when it is recorded.
+    /// If it was not watched, its counts are filled in when it is recorded.
     pub run: Run,
     pub manifest: Manifest,
     pub results: Vec<TestResult>,
@@ -29,6 +29,8 @@ pub(crate) struct RunData {
     pub coverage: Option<NewCoverage>,
     /// One for each process that was traced.
     pub traces: Vec<Traces>,
+    /// `None` if the tests ran unwatched. The inputs are then taken from the project as it is.
+    pub inputs: Option<Inputs>,
 }
 
 impl Workspace {
@@ -80,9 +82,17 @@ impl Call<'_> {
         mut data: RunData,
     ) -> Result<Recorded> {
         self.progress.begin("Recording the run", 0);
-        if data.run.counts == Counts::default() {
+        if data.run.assumed {
             data.run.counts = Counts::of(&data.results);
         }
+        let inputs = data.inputs.unwrap_or_else(|| {
+            let used = data.traces.iter().flat_map(|it| &it.contexts).flat_map(|it| &it.inputs);
+            let used =
+                used.filter(|it| it.kind == InputKind::File && RepoPath::parse(&it.name).is_some());
+            let mut inputs = self.used_inputs(used, data.run.content_time());
+            inputs.append(&mut self.links_and_modes(files));
+            inputs
+        });
         let traces = (!data.traces.is_empty()).then(|| Traces::join(data.traces));
         let traces =
             traces.map(|it| with_contents(store, it, &data.manifest, files)).transpose()?;
@@ -94,6 +104,7 @@ impl Call<'_> {
             digest: data.digest.as_deref(),
             coverage: data.coverage.as_ref(),
             traces: traces.as_ref(),
+            inputs: Some(&inputs),
         };
         let recorded = store.record(new, &self.workspace.usual_retention())?;
         removed::close(self.workspace, store, files, new)?;

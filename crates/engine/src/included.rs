@@ -5,6 +5,14 @@ use std::sync::Arc;
 use knockon_model::{FileId, Suites, Tree};
 
 use crate::snapshot::{Relisted, Snapshot};
+use crate::{Call, Result};
+
+impl Call<'_> {
+    /// The project as its graph is shown.
+    pub(crate) fn snapshot(&self) -> Result<Arc<Snapshot>> {
+        Ok(only_included(self.whole_snapshot()?))
+    }
+}
 
 /// The graph is cut after it was built whole, so an excluded manifest still guides the resolvers,
 /// and an import of an excluded file is not taken for one that does not resolve.
@@ -27,6 +35,7 @@ pub(crate) fn only_included(whole: Arc<Snapshot>) -> Arc<Snapshot> {
     let mut suites = Suites { excluded: Vec::new(), ..whole.suites.clone() };
     suites.test_code.retain_mut(renumber);
     for suite in &mut suites.suites {
+        suite.steps = None;
         suite.tests.retain_mut(renumber);
         suite.inputs.retain_mut(|input| renumber(&mut input.file));
     }

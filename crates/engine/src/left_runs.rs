@@ -133,7 +133,7 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
     }
     let (results, lists, traces) = (session.results, session.lists, Vec::from_iter(traces));
     let digest = Some(format!("{digest:032x}"));
-    let data = RunData { run, manifest, results, lists, digest, coverage, traces };
+    let data = RunData { run, manifest, results, lists, digest, coverage, traces, inputs: None };
     call.record(&mut call.workspace.open_history()?, &checkout, data).map(drop)
 }
 

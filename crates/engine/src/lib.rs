@@ -8,6 +8,7 @@ mod error;
 mod history;
 mod included;
 mod input;
+mod inputs;
 mod left_runs;
 mod markdown;
 mod operation;

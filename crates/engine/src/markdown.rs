@@ -33,16 +33,10 @@ fn ends(text: &str, bytes: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::Config;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(Config {
-            failure_persistence: None,
-            ..Config::default()
-        })]
-
         #[test]
         fn any_text_fits_and_stays_inside(text in "[`\"\né\u{1}a]{0,300}", bytes in 30..400usize) {
             let block = fenced(&text, bytes);

@@ -20,6 +20,8 @@ pub(crate) struct ReportFile {
     pub ran_in: Option<RepoPath>,
     pub written: Timestamp,
     pub stamp: Stamp,
+    /// The project's.
+    pub root: PathBuf,
     location: PathBuf,
 }
 
@@ -79,7 +81,8 @@ impl Call<'_> {
         // An archive from another time zone dates a report ahead, where it would vouch for later edits.
         let written = Timestamp::from_nanosecond(stamp.modified.min(stamp.changed).into())
             .unwrap_or_default();
-        Ok(ReportFile { name, inside, ran_in: None, written, stamp, location })
+        let root = self.workspace.root().to_owned();
+        Ok(ReportFile { name, inside, ran_in: None, written, stamp, root, location })
     }
 }
 

@@ -9,7 +9,6 @@ use knockon_model::{Files, Language, RepoPath, Settings, Stamp, Suites, Tree};
 use knockon_paths::PathMatcher;
 use knockon_repo::{Checkout, config};
 
-use crate::included::only_included;
 use crate::workspace::lock;
 use crate::{Call, Error, Result};
 
@@ -34,12 +33,7 @@ impl Call<'_> {
         PathMatcher::new(tree, &self.workspace.root().to_string_lossy())
     }
 
-    /// The project as its graph is shown: without the files that `knockon.toml` excludes.
-    pub(crate) fn snapshot(&self) -> Result<Arc<Snapshot>> {
-        Ok(only_included(self.whole_snapshot()?))
-    }
-
-    /// With excluded files too, since a change can reach a test through them.
+    /// With the files that `knockon.toml` excludes, since a change can reach a test through them.
     pub(crate) fn whole_snapshot(&self) -> Result<Arc<Snapshot>> {
         let checkout = self.checkout()?;
         let unmatched = config::audit(&self.workspace.root, &checkout)?;
@@ -125,6 +119,14 @@ impl Files for Relisted {
 
     fn settings(&self) -> &Settings {
         self.real.settings()
+    }
+
+    fn links(&self) -> &[RepoPath] {
+        self.real.links()
+    }
+
+    fn ignored(&self) -> &[RepoPath] {
+        self.real.ignored()
     }
 
     fn stamp(&self, path: &str) -> io::Result<Stamp> {

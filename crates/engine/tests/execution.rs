@@ -29,7 +29,7 @@ fn a_job_runs_in_a_copy_and_records_nothing() {
 
     let command = ["cp", "report.txt", "junit.xml"].map(Into::into).to_vec();
     let input = RunInput { command, suite: Some("script".to_owned()), ..RunInput::default() };
-    let job = plan(call(&project), input).unwrap().jobs.remove(0);
+    let job = plan(call(&project), input).unwrap().next(None).unwrap();
     let execution = Execution::prepare(call(&copy), job);
     let finished = execution.execute(&mut Signals::listen().unwrap(), false).unwrap();
     let counts = outcome(call(&copy), execution, &finished).unwrap().ran.counts;

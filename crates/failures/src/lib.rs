@@ -5,6 +5,7 @@
 //! or of the import graph.
 
 pub mod clean;
+mod diagnostic;
 mod failure;
 mod grouping;
 mod junit;
@@ -18,6 +19,7 @@ mod traceback;
 use knockon_model::{Files, RepoPath};
 use knockon_paths::PathMatcher;
 
+pub use diagnostic::read_diagnostic;
 pub use failure::read_failure;
 pub use grouping::{group_id, id_of, pattern};
 pub use junit::{

@@ -21,9 +21,9 @@ pub fn build(files: &dyn Files, cache: &mut Cache, progress: &Progress) -> Graph
         if let (Some(imports), Some(language)) = (imports, Language::of(tree.path(from))) {
             resolvers[language.ecosystem() as usize].resolve(from, imports, &mut links);
         }
-        (links.edges, links.unresolved)
+        (links.edges, (links.unresolved, links.built))
     };
-    let (mut edges, unresolved): (Vec<_>, Vec<_>) =
+    let (mut edges, (unresolved, built)): (Vec<_>, (Vec<_>, Vec<_>)) =
         imports.par_iter().enumerate().map(resolve).unzip();
     add_declared(&files.settings().edges, tree, &mut edges);
 
@@ -34,6 +34,7 @@ pub fn build(files: &dyn Files, cache: &mut Cache, progress: &Progress) -> Graph
         let listed = |(line, specifier)| Unresolved { from: from.clone(), specifier, line };
         graph.unresolved.extend(missing.into_iter().map(listed));
     }
+    graph.built = built.concat();
     graph.skipped = skipped;
     graph.warnings = resolvers.iter().flat_map(|it| it.warnings()).collect();
     graph.warnings.sort();

@@ -55,6 +55,15 @@ pub struct Unresolved {
     pub line: u32,
 }
 
+/// An import of a build's output, whose edge leads to the source of that instead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuiltImport {
+    pub from: RepoPath,
+    /// As it is named, so perhaps without its extension. It is no file of the project.
+    pub output: RepoPath,
+    pub source: RepoPath,
+}
+
 /// A file whose imports were not read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Skipped {
@@ -68,6 +77,7 @@ pub struct Graph {
     dependencies: Vec<Vec<Edge>>,
     dependents: OnceLock<Vec<Vec<Edge>>>,
     pub unresolved: Vec<Unresolved>,
+    pub built: Vec<BuiltImport>,
     pub skipped: Vec<Skipped>,
     /// Resolver configuration that could not be read.
     pub warnings: Vec<Warning>,
@@ -93,6 +103,7 @@ impl Graph {
         }
         Self {
             unresolved: other.unresolved.clone(),
+            built: other.built.clone(),
             skipped: self.skipped,
             warnings: other.warnings.clone(),
             ..Self::new(self.dependencies)

@@ -3,7 +3,7 @@
 use knockon_model::{FileId, Files, RepoPath, Warning};
 
 use crate::imports::Imports;
-use crate::{Edge, EdgeKind};
+use crate::{BuiltImport, Edge, EdgeKind};
 
 pub(crate) struct Support {
     /// The error says why the file is skipped.
@@ -27,6 +27,7 @@ pub(crate) trait Resolve: Send + Sync {
 pub(crate) struct Links {
     pub edges: Vec<Edge>,
     pub unresolved: Vec<(u32, String)>,
+    pub built: Vec<BuiltImport>,
 }
 
 impl Links {

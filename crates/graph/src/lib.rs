@@ -22,7 +22,7 @@ use knockon_model::Ecosystem;
 pub use build::build;
 pub use cache::Cache;
 pub use cycles::{Cycle, binds_at_load};
-pub use graph::{Edge, EdgeKind, Graph, Skipped, Unresolved};
+pub use graph::{BuiltImport, Edge, EdgeKind, Graph, Skipped, Unresolved};
 pub use reach::{Reach, Step};
 
 fn support(ecosystem: Ecosystem) -> language::Support {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use knockon_model::{
-    Change, ContentId, Evidence, FileId, Language, Manifest, Outline, RepoPath, RunNumber, Shape,
-    Status, TestId, Versions,
+    Change, ContentId, Evidence, FileId, Inputs, Language, Manifest, Outline, RepoPath, RunNumber,
+    Shape, Status, TestId, Versions,
 };
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,10 @@ pub struct ChangeContext<'a> {
     /// The modified Python files as the base has them. One that is missing counts as rewritten.
     pub base_contents: &'a FxHashMap<RepoPath, Vec<u8>>,
     pub today: &'a Manifest,
+    /// As they are here and now. One that is missing is absent.
+    pub inputs: &'a Inputs,
+    /// Whether the variables among them are those of the user's shell.
+    pub has_shell: bool,
     /// Files that are no part of any change.
     pub reports: &'a BTreeSet<RepoPath>,
     pub evidence: &'a Evidence,

@@ -8,17 +8,20 @@ use knockon_model::{FileId, RecordedResult, RunNumber};
 use rustc_hash::FxHashMap;
 
 use crate::differences::{ChangeContext, Differences, Since};
+use crate::file_role::FileRole;
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
+use crate::inputs::InputChanges;
 use crate::reason::Reason;
-use crate::traces::{TraceImpact, TraceReader};
+use crate::traces::{Changes, TraceImpact, TraceReader};
 
 /// Works out each impact when it is first asked for, since most older runs are never asked about.
 pub(crate) struct Impacts<'a> {
     pub context: ChangeContext<'a>,
     pub differences: Differences<'a>,
+    pub inputs: InputChanges<'a>,
     uses: HiddenUses<'a>,
     reader: TraceReader<'a>,
-    of_files: Memo<ChangedFiles, ImportImpact<'a>>,
+    of_files: Memo<(ChangedFiles, bool), ImportImpact<'a>>,
     by_imports: Memo<Since, ImportImpact<'a>>,
     by_traces: Memo<(Since, RunNumber), TraceImpact<'a>>,
 }
@@ -28,6 +31,7 @@ impl<'a> Impacts<'a> {
         Self {
             context,
             differences: Differences::new(context),
+            inputs: InputChanges::new(context),
             uses: HiddenUses::new(context.project),
             reader: TraceReader::new(context.project, context.evidence),
             of_files: Memo::default(),
@@ -46,10 +50,13 @@ impl<'a> Impacts<'a> {
         let by_trace = result.trace.as_ref().and_then(|trace| {
             let impact = self.by_traces(since, result.run);
             let whole = file.and_then(|file| self.in_any_suite(&impact.by_imports, file));
-            whole.or_else(|| self.reader.on_trace(&self.differences, &impact, trace))
+            whole.or_else(|| self.reader.on_trace(self.changes(), &impact, trace))
         });
         if by_trace.is_some() || self.goes_by_trace(file, result) {
             return by_trace;
+        }
+        if let Some(suite) = file.and_then(|file| self.context.project.suite_with_steps_in(file)) {
+            return self.on_steps(since, suite);
         }
         let impact = self.by_imports(since);
         match file.filter(|file| self.context.project.is_in_a_suite(*file)) {
@@ -57,6 +64,18 @@ impl<'a> Impacts<'a> {
             // What loads it is not known.
             None => impact.matters.then_some(Reason::Changed),
         }
+    }
+
+    /// Why the steps of the suite with this index are touched.
+    pub fn on_steps(&self, since: Since, suite: usize) -> Option<Reason> {
+        let (project, impact) = (self.context.project, self.by_imports(since));
+        let steps = project.suites.suites[suite].steps.as_ref()?;
+        let reached = steps.sources.iter().find_map(|&file| {
+            let (cause, path) = (impact.on_file(file)?, project.tree().path(file));
+            (steps.reads_documents || FileRole::of(path, project.tree()) != FileRole::Documentation)
+                .then(|| Reason::Checks { file: path.clone(), cause: cause.into() })
+        });
+        reached.or_else(|| impact.on_suite(suite).cloned())
     }
 
     /// Whether the result's trace shows all that can touch its test.
@@ -94,19 +113,30 @@ impl<'a> Impacts<'a> {
 
     pub fn by_imports(&self, since: Since) -> Rc<ImportImpact<'a>> {
         self.by_imports.get(&since, || {
-            self.of_files(&self.differences.files(since).into_iter().map(|it| (it, None)).collect())
+            let mut changed = match since {
+                Since::Base => ChangedFiles::new(),
+                Since::Run(run) => self.inputs.as_changed_files(run, false),
+            };
+            changed.extend(self.differences.files(since).into_iter().map(|it| (it, None)));
+            self.of_files(&changed, false)
         })
     }
 
     fn by_traces(&self, since: Since, run: RunNumber) -> Rc<TraceImpact<'a>> {
         self.by_traces.get(&(since, run), || {
-            let sources = (&self.differences, &self.uses);
-            Rc::new(self.reader.impact(sources, since, run, |files| self.of_files(files)))
+            Rc::new(
+                self.reader.impact(self.changes(), since, run, |files| self.of_files(files, true)),
+            )
         })
     }
 
-    fn of_files(&self, changed: &ChangedFiles) -> Rc<ImportImpact<'a>> {
-        self.of_files.get(changed, || Rc::new(ImportImpact::of(&self.uses, changed)))
+    fn changes(&self) -> Changes<'_, 'a> {
+        Changes { differences: &self.differences, inputs: &self.inputs, uses: &self.uses }
+    }
+
+    fn of_files(&self, changed: &ChangedFiles, is_traced: bool) -> Rc<ImportImpact<'a>> {
+        let find = || Rc::new(ImportImpact::of(&self.uses, changed, is_traced));
+        self.of_files.get(&(changed.clone(), is_traced), find)
     }
 
     fn in_any_suite(&self, impact: &ImportImpact<'a>, file: FileId) -> Option<Reason> {

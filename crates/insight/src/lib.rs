@@ -10,6 +10,7 @@ mod file_role;
 mod ignored;
 mod impact;
 mod imports;
+mod inputs;
 mod patch;
 mod project;
 mod reason;

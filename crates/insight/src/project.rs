@@ -25,6 +25,11 @@ impl<'a> Project<'a> {
         suites.filter(move |(_, it)| it.tests.binary_search(&file).is_ok()).map(|(index, _)| index)
     }
 
+    /// The index of a suite whose steps are recorded under this manifest.
+    pub(crate) fn suite_with_steps_in(&self, file: FileId) -> Option<usize> {
+        self.suites.suites.iter().position(|it| it.steps.as_ref().is_some_and(|it| it.file == file))
+    }
+
     pub(crate) fn is_in_a_suite(&self, file: FileId) -> bool {
         self.suites_of(file).next().is_some()
     }

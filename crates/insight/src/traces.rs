@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use knockon_graph::EdgeKind;
 use knockon_model::{
-    Context, ContextKind, Evidence, FileId, LineSet, RecordedTrace, RepoPath, RunNumber, Span,
+    Context, ContextKind, Evidence, FileId, InputKind, LineSet, RecordedTrace, RepoPath, RunNumber,
+    Span,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,6 +14,7 @@ use crate::Project;
 use crate::differences::{Diff, Difference, Differences, Since};
 use crate::file_role::{FileRole, is_only_a_test};
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
+use crate::inputs::{InputChanges, Spelling};
 use crate::reason::{Reason, Use};
 
 /// What the traces of all runs are read with.
@@ -26,7 +28,16 @@ pub(crate) struct TraceReader<'a> {
     seen_opened: FxHashSet<(Option<u64>, FileId)>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Changes<'c, 'a> {
+    pub differences: &'c Differences<'a>,
+    pub inputs: &'c InputChanges<'a>,
+    pub uses: &'c HiddenUses<'a>,
+}
+
 pub(crate) struct TraceImpact<'a> {
+    /// The run whose inputs today's are compared with. The base has none.
+    inputs_of: Option<RunNumber>,
     /// Of the changed files whose reach no trace can tell, and of the modules whose import is touched.
     pub by_imports: Rc<ImportImpact<'a>>,
     /// Why every test is touched, if it is.
@@ -69,12 +80,17 @@ impl<'a> TraceReader<'a> {
     /// What changed `since` an earlier state, as it bears on the traces of `run`.
     pub fn impact(
         &self,
-        (differences, uses): (&Differences<'a>, &HiddenUses<'a>),
+        changes: Changes<'_, 'a>,
         since: Since,
         run: RunNumber,
         follow: impl Fn(&ChangedFiles) -> Rc<ImportImpact<'a>>,
     ) -> TraceImpact<'a> {
+        let Changes { differences, inputs, uses } = changes;
         let mut impact = TraceImpact {
+            inputs_of: match since {
+                Since::Base => None,
+                Since::Run(run) => Some(run),
+            },
             by_imports: follow(&ChangedFiles::new()),
             on_everyone: None,
             change: differences.diff(since),
@@ -83,12 +99,18 @@ impl<'a> TraceReader<'a> {
             for_processes: None,
         };
         let mut unexplained = self.take_in(&mut impact, run);
+        for (file, cause) in
+            impact.inputs_of.iter().flat_map(|it| inputs.as_changed_files(*it, true))
+        {
+            impact.for_processes.get_or_insert(file);
+            unexplained.entry(file).or_insert(cause);
+        }
         // A module whose import is touched may define other things, and so touch further imports.
         loop {
             impact.by_imports = follow(&unexplained);
             let count = unexplained.len();
             for context in self.evidence.shared_contexts(run) {
-                let Some(cause) = self.on_context(differences, &impact, context) else { continue };
+                let Some(cause) = self.on_context(changes, &impact, context) else { continue };
                 let (ContextKind::Import(module) | ContextKind::Cached(module)) = context.kind
                 else {
                     impact.on_everyone = Some(Reason::SharedCode(cause.into()));
@@ -163,12 +185,12 @@ impl<'a> TraceReader<'a> {
     /// Why a test is touched by what it did, or by what it shares with all others.
     pub fn on_trace(
         &self,
-        differences: &Differences<'a>,
+        changes: Changes<'_, 'a>,
         impact: &TraceImpact<'a>,
         trace: &RecordedTrace,
     ) -> Option<Reason> {
         let own = self.evidence.contexts_of(trace).find_map(|context| {
-            let reason = self.on_context(differences, impact, context)?;
+            let reason = self.on_context(changes, impact, context)?;
             Some(match &context.kind {
                 ContextKind::Fixture(name) => {
                     Reason::UsesFixture { name: name.clone(), cause: reason.into() }
@@ -182,7 +204,7 @@ impl<'a> TraceReader<'a> {
 
     fn on_context(
         &self,
-        differences: &Differences<'a>,
+        changes: Changes<'_, 'a>,
         impact: &TraceImpact<'a>,
         context: &Context,
     ) -> Option<Reason> {
@@ -190,7 +212,7 @@ impl<'a> TraceReader<'a> {
         let ran = || context.lines.iter().filter_map(|(at, lines)| Some((id(at)?, lines)));
         let edit = ran().find_map(|(file, lines)| Some((file, impact.edited_line(file, lines)?)));
         if let Some((file, line)) = edit {
-            let function = differences.function_at(file, line);
+            let function = changes.differences.function_at(file, line);
             return Some(Reason::RunsEdit { file: project.path(file), line, function });
         }
         let mut opened = context.opened.iter().filter_map(id);
@@ -203,12 +225,37 @@ impl<'a> TraceReader<'a> {
         }
         // pytest itself lists every folder, to find the tests.
         let listed = context.listed.iter().filter(|_| context.kind != ContextKind::Everyone);
-        if let Some(file) = listed.map(RepoPath::as_str).find_map(|it| impact.folders.get(it)) {
-            return Some(Reason::ListsFolderOf(project.path(*file)));
+        for folder in listed.map(RepoPath::as_str) {
+            if let Some(file) = impact.folders.get(folder) {
+                return Some(Reason::ListsFolderOf(project.path(*file)));
+            }
+            let package = project.tree().id(&format!("{folder}/__init__.py"));
+            let modules = package.iter().flat_map(|_| project.tree().below(folder));
+            let mut reached =
+                modules.filter_map(|(file, path)| Some((path, impact.by_imports.on_file(file)?)));
+            if let Some((module, cause)) =
+                reached.find(|(path, _)| path.ends_with(".py") && path.folder() == folder)
+            {
+                return Some(Reason::MayLoad { module: module.clone(), cause: cause.into() });
+            }
         }
-        let file = impact.for_processes.filter(|_| context.subprocess)?;
-        Some(Reason::StartsProcess(project.path(file)))
+        let by_process = impact.for_processes.filter(|_| context.subprocess);
+        let by_process = by_process.map(|file| Reason::StartsProcess(project.path(file)));
+        by_process.or_else(|| on_inputs(changes.inputs, impact.inputs_of?, context))
     }
+}
+
+fn on_inputs(inputs: &InputChanges<'_>, run: RunNumber, context: &Context) -> Option<Reason> {
+    let changed = inputs.since(run);
+    if let Some(input) = context.inputs.iter().find(|it| changed.binary_search(it).is_ok()) {
+        return Some(Reason::UsesInput(input.clone()));
+    }
+    let named = |kinds, spelling| inputs.named(run, kinds, spelling);
+    let by_process =
+        context.subprocess.then(|| named(&[InputKind::Variable, InputKind::File], Spelling::Exact));
+    let by_listing =
+        || context.reads_environment.then(|| named(&[InputKind::Variable], Spelling::Words))?;
+    Some(Reason::MayUseInput(by_process.flatten().or_else(by_listing)?.clone()))
 }
 
 impl TraceImpact<'_> {

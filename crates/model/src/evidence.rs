@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ContentId, Context, FileCoverage, LineSet, Manifest, Outcome, RepoPath, Run, TestId, TestList,
+    Audit, ContentId, Context, FileCoverage, Input, InputValue, LineSet, Manifest, Outcome,
+    RepoPath, Run, TestId, TestList,
 };
 
 /// A run's place in the order of recording. It means nothing in another history.
@@ -27,6 +28,12 @@ pub struct Evidence {
     /// For each test file, the different lists of its tests that runs have given.
     pub lists: BTreeMap<RepoPath, Vec<SeenIn<TestList>>>,
     pub coverage: BTreeMap<RepoPath, Vec<SeenIn<Measurement>>>,
+    /// The different values that runs have found each input to have.
+    #[serde(default)]
+    pub inputs: BTreeMap<Input, Vec<SeenIn<InputValue>>>,
+    /// Of all runs that were ever recorded here.
+    #[serde(default)]
+    pub audit: Audit,
     /// The files that `contexts` refer to by index.
     #[serde(skip)]
     pub files: Vec<RepoPath>,
@@ -43,6 +50,12 @@ pub struct RecordedRun {
     pub digest: Option<String>,
     /// Equal for runs on the same content. `None` if some of its content is not known.
     pub content: Option<u64>,
+    /// Whether it recorded its inputs.
+    #[serde(default)]
+    pub has_inputs: bool,
+    /// It came in an export, and so may have run on another machine.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_imported: bool,
     /// Present if it was traced.
     pub tracing: Option<RunTracing>,
     /// When its coverage was written, if it has any.
@@ -171,6 +184,11 @@ impl Evidence {
     pub fn manifest(&self, run: RunNumber) -> Manifest {
         let files = self.versions.iter();
         Manifest(files.filter_map(|(path, it)| Some((path.clone(), it.at(run)?))).collect())
+    }
+
+    /// `None` if the run did not record it.
+    pub fn input(&self, input: &Input, run: RunNumber) -> Option<InputValue> {
+        Some(self.inputs.get(input)?.iter().find(|seen| seen.runs.contains(run))?.value)
     }
 
     /// What one run measured in each file.

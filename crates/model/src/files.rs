@@ -15,6 +15,16 @@ pub trait Files: Sync {
     /// What `knockon.toml` said when the files were listed.
     fn settings(&self) -> &Settings;
 
+    /// Every link that is not ignored, wherever it leads.
+    fn links(&self) -> &[RepoPath] {
+        &[]
+    }
+
+    /// The outermost files and folders that are ignored, such as `.env`. Sorted.
+    fn ignored(&self) -> &[RepoPath] {
+        &[]
+    }
+
     /// The file's stamp, without reading it.
     fn stamp(&self, path: &str) -> io::Result<Stamp>;
 
@@ -43,6 +53,8 @@ pub struct Stamp {
     /// Files keep their times when their folder is renamed, so one can take the place of another
     /// with the same size and times. 0 where the system gives no such number.
     pub inode: u64,
+    /// False where the system has no such bit.
+    pub is_executable: bool,
 }
 
 impl Stamp {
@@ -111,7 +123,7 @@ impl Files for MemoryFiles {
         let content = self.content(path)?;
         // Memory has no clock, so the content stands in for one: a moment in 1970.
         let time = (xxhash_rust::xxh3::xxh3_64(content) >> 16) as i64;
-        Ok(Stamp { size: content.len() as u64, modified: time, changed: time, inode: 0 })
+        Ok(Stamp { size: content.len() as u64, modified: time, changed: time, ..Stamp::default() })
     }
 
     fn read(&self, path: &str, buffer: &mut Vec<u8>) -> io::Result<Stamp> {

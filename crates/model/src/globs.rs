@@ -36,6 +36,10 @@ impl Globs {
         Ok(Self { patterns, set, owners })
     }
 
+    pub fn patterns(&self) -> &[Pattern] {
+        &self.patterns
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }

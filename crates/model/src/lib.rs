@@ -3,6 +3,7 @@
 //! This crate does no I/O and knows no other knockon crate.
 
 mod artifact_settings;
+mod audit;
 mod change;
 mod coverage;
 mod evidence;
@@ -10,6 +11,7 @@ mod explain;
 mod files;
 mod fingerprint;
 mod globs;
+mod inputs;
 mod language;
 mod lines;
 mod outcome;
@@ -29,6 +31,7 @@ mod tree;
 mod whole;
 
 pub use artifact_settings::{ArtifactSettings, Conflict};
+pub use audit::Audit;
 pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
 pub use evidence::{
@@ -39,6 +42,7 @@ pub use explain::{Explain, Warning};
 pub use files::{Files, MemoryFiles, Stamp};
 pub use fingerprint::{LineHashes, LineMap};
 pub use globs::{Globs, Pattern};
+pub use inputs::{Input, InputKind, InputValue, Inputs, SHELL_VARIABLES, is_shell_variable};
 pub use language::{Ecosystem, Language};
 pub use lines::{LineSet, MAX_LINE};
 pub use outcome::{Failure, Frame, Outcome, TestId, TestResult};
@@ -51,7 +55,7 @@ pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use scope::{Filter, Scope, TestList};
 pub use settings::{DeclaredEdge, Limits, SETTINGS_FILE, Settings, TestSettings};
 pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
-pub use suite::{Runner, Suite, SuiteInput, SuitePart, Suites};
+pub use suite::{Runner, Step, StepTime, Steps, Suite, SuiteInput, SuitePart, Suites};
 pub use traces::{Context, ContextKind, ContextPool, TestTrace, Traces, lines_by_file};
 pub use tree::{FileId, Tree};
 pub use whole::{Shards, WholeRun};

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Outcome, RepoPath, Scope, TestResult};
+use crate::{Audit, Outcome, RepoPath, Scope, TestResult};
 
 /// Where a set of results came from. A run never changes once it is recorded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +39,9 @@ pub struct Run {
     /// Present if it ran one share of the tests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Present if it was whole, and there were earlier results to select by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
     #[serde(flatten)]
     pub counts: Counts,
 }

@@ -34,6 +34,8 @@ pub enum Filter {
     FirstSelection,
     /// It ran one share of the tests.
     Shard,
+    /// It ran a step of the suite, such as a type check, and no test.
+    Step,
     /// It ended before its last test.
     EarlyStop,
 }

@@ -1,6 +1,6 @@
 //! What a project says about itself in `knockon.toml`.
 
-use crate::{ArtifactSettings, Globs, Language, RepoPath};
+use crate::{ArtifactSettings, Globs, Language, RepoPath, is_shell_variable};
 
 pub const SETTINGS_FILE: &str = "knockon.toml";
 
@@ -24,6 +24,8 @@ pub struct TestSettings {
     pub patterns: Globs,
     /// Test files that any change selects.
     pub always: Globs,
+    /// Environment variables whose values do not matter to any result.
+    pub ignore_variables: Globs,
 }
 
 /// Each file of `from` depends on each file of `to`.
@@ -47,6 +49,11 @@ impl Default for Limits {
 }
 
 impl Settings {
+    /// Whether another value of this environment variable may outdate a result.
+    pub fn compares_variable(&self, name: &str) -> bool {
+        !is_shell_variable(name) && !self.tests.ignore_variables.matches(name)
+    }
+
     /// Whether answers leave the file out. Its imports are still followed, since a test may reach
     /// a change through it.
     pub fn excludes(&self, path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Test suites.
 
-use crate::{Ecosystem, FileId, RepoPath, Warning};
+use crate::{Ecosystem, FileId, Input, RepoPath, TestId, Warning};
 
 /// Every suite of a project. File ids belong to the tree that was searched.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,7 @@ pub struct Suite {
     pub cwd: RepoPath,
     /// The command that runs the whole suite from `cwd`.
     pub launcher: Vec<String>,
-    /// Its test files, sorted. Never empty.
+    /// Its test files, sorted. Empty only if it has steps.
     pub tests: Vec<FileId>,
     pub inputs: Vec<SuiteInput>,
     /// Its tests do not import what they test, so any source change selects them all.
@@ -41,6 +41,40 @@ pub struct Suite {
     pub prunes_snapshots: bool,
     /// For a runner that takes no paths, what to ask it for, sorted by test file.
     pub parts: Vec<SuitePart>,
+    pub steps: Option<Steps>,
+    /// What all its tests use unseen: the runtime, its variables, and installed packages.
+    pub runtime: Vec<Input>,
+}
+
+/// What a suite's plain command does besides running tests: a type check, a build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Steps {
+    /// The manifest under which their results are recorded.
+    pub file: FileId,
+    /// They run again once a change reaches one of these.
+    pub sources: Vec<FileId>,
+    /// Whether documentation among the sources counts, as it does for a formatter.
+    pub reads_documents: bool,
+    pub all: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The manifest's path and the step's name.
+    pub id: TestId,
+    /// Runs from the suite's folder.
+    pub command: Vec<String>,
+    pub time: StepTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepTime {
+    /// The tests run only once it has passed.
+    Before,
+    /// The runner does it along with the tests, unless it is given only some of them.
+    Alongside,
+    /// It runs only once the tests have passed.
+    After,
 }
 
 /// The names under which a runner knows one test file.
@@ -83,6 +117,8 @@ impl Suite {
             blind: false,
             prunes_snapshots: false,
             parts: Vec::new(),
+            steps: None,
+            runtime: Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LineSet, RepoPath, TestId};
+use crate::{Input, LineSet, RepoPath, TestId};
 
 /// What the tests of one run did. Line numbers are those of the run's manifest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ pub struct Context {
     pub listed: Vec<RepoPath>,
     /// A process was started, and what it did was not seen.
     pub subprocess: bool,
+    /// What else was used, sorted.
+    pub inputs: Vec<Input>,
+    /// The environment was read as a whole, so which of its variables mattered was not seen.
+    pub reads_environment: bool,
 }
 
 /// Says which tests a context counts for. A number is an index into [`Traces::files`].
@@ -39,7 +43,7 @@ pub enum ContextKind {
     Test,
     /// The set-up and tear-down of a fixture wider than a function. Its users list it.
     Fixture(String),
-    /// A hand-made lazy initialisation. Each test that ran its guard lists it.
+    /// Code that leaves something for later tests, such as a lazy initialisation. Those list it.
     Memo(String),
     /// The import or collection of a file, without the imports nested in it. It counts for every
     /// test that reaches the file, or for all if none does.

@@ -14,6 +14,8 @@ pub struct Checkout {
     tree: Tree,
     skipped: Vec<(RepoPath, String)>,
     artifacts: Vec<RepoPath>,
+    links: Vec<RepoPath>,
+    ignored: Vec<RepoPath>,
     settings: Settings,
 }
 
@@ -26,11 +28,15 @@ impl Checkout {
         let artifacts = listing.files.extract_if(.., |path| in_tree(path)).collect();
         listing.links.retain(|(path, _)| !in_tree(path));
         listing.skipped.retain(|(path, _)| !in_tree(path));
+        listing.all_links.retain(|path| !in_tree(path));
+        listing.ignored.retain(|path| !in_tree(path));
         Ok(Self {
             root: root.clone(),
             tree: Tree::new(listing.files).with_links(listing.links),
             skipped: listing.skipped,
             artifacts,
+            links: listing.all_links,
+            ignored: listing.ignored,
             settings,
         })
     }
@@ -75,6 +81,14 @@ impl Files for Checkout {
 
     fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    fn links(&self) -> &[RepoPath] {
+        &self.links
+    }
+
+    fn ignored(&self) -> &[RepoPath] {
+        &self.ignored
     }
 
     fn stamp(&self, path: &str) -> io::Result<Stamp> {

@@ -47,10 +47,13 @@ pub fn stamp(metadata: &Metadata) -> io::Result<Stamp> {
     }
     let (modified, changed) = times(metadata);
     #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+    let (inode, is_executable) = {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ino(), metadata.mode() & 0o100 != 0)
+    };
     #[cfg(not(unix))]
-    let inode = 0;
-    Ok(Stamp { size: metadata.len(), modified, changed, inode })
+    let (inode, is_executable) = (0, false);
+    Ok(Stamp { size: metadata.len(), modified, changed, inode, is_executable })
 }
 
 #[cfg(unix)]

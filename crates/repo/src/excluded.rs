@@ -11,7 +11,7 @@ use crate::root::STATE_FOLDER;
 pub const NAMES: [&str; 4] = [".git", STATE_FOLDER, "node_modules", "__pycache__"];
 
 /// What marks the folder that holds it as a virtual environment or a cache.
-pub const MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+pub const FOLDER_MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 /// Whether `nested` is another checkout of the project's own repository.
 pub fn is_own_worktree(root: &Root, nested: &Repository) -> bool {
@@ -42,7 +42,7 @@ impl<'a> Excluded<'a> {
         }
         let absolute = self.root.absolute(folder);
         let closed = absolute.is_symlink()
-            || MARKERS.iter().any(|marker| absolute.join(marker).symlink_metadata().is_ok())
+            || FOLDER_MARKERS.iter().any(|marker| absolute.join(marker).symlink_metadata().is_ok())
             || Repository::at(&absolute).is_some_and(|nested| is_own_worktree(self.root, &nested));
         self.folders.insert(folder.to_owned(), closed);
         closed

@@ -17,5 +17,6 @@ mod walk;
 pub use checkout::Checkout;
 pub use disk::stamp;
 pub use error::RepoError;
+pub use excluded::FOLDER_MARKERS;
 pub use git::{Base, Churn, Git};
 pub use root::{Root, resolve};

@@ -23,8 +23,10 @@ pub struct Listing {
     pub files: Vec<RepoPath>,
     pub links: Vec<(RepoPath, RepoPath)>,
     pub skipped: Vec<(RepoPath, String)>,
+    /// Also those that lead nowhere, or out of the project.
+    pub all_links: Vec<RepoPath>,
     /// The outermost files and folders that an ignore rule left out.
-    ignored: Vec<String>,
+    pub ignored: Vec<RepoPath>,
 }
 
 type Entry = (OsString, FileType);
@@ -67,6 +69,8 @@ pub fn walk(root: &Root, max_files: usize, progress: &Progress) -> Result<Listin
     }
     listing.files.par_sort_unstable();
     listing.skipped.sort();
+    listing.ignored.sort_unstable();
+    listing.ignored.retain(|path| listing.files.binary_search(path).is_err());
     Ok(listing)
 }
 
@@ -84,7 +88,7 @@ impl Walk<'_> {
                 return self.listing().skip(&folder, format!("cannot list the folder: {error}"));
             }
         };
-        if excluded::MARKERS.iter().any(|marker| holds(&entries, marker)) {
+        if excluded::FOLDER_MARKERS.iter().any(|marker| holds(&entries, marker)) {
             return;
         }
         let prefix = folder + "/";
@@ -121,7 +125,7 @@ impl Walk<'_> {
                 None => path.push_str(&name.to_string_lossy()),
             }
             if ignores.ignores(&path, kind.is_dir()) {
-                found.ignored.push(path.clone());
+                found.ignored.push(RepoPath::from_normal(&path));
             } else if text.is_none() {
                 found.skip(&path, "the name is not UTF-8".into());
             } else if kind.is_dir() {
@@ -159,6 +163,7 @@ impl Listing {
 
     /// A link to nothing is kept too: its target may come back as a ghost.
     fn add_link(&mut self, root: &Root, path: &str) {
+        self.all_links.push(RepoPath::from_normal(path));
         let Some(real) = resolve(root.absolute(path)) else {
             return self.skip(path, "links that form a loop".into());
         };
@@ -177,12 +182,13 @@ impl Listing {
         self.files.extend(other.files);
         self.links.extend(other.links);
         self.skipped.extend(other.skipped);
+        self.all_links.extend(other.all_links);
         self.ignored.extend(other.ignored);
     }
 
     /// Brings back the ignored files that git tracks. `tracked` has a NUL after each name.
     fn restore(&mut self, root: &Root, tracked: &[u8]) {
-        let ignored: FxHashSet<String> = self.ignored.drain(..).collect();
+        let ignored: FxHashSet<RepoPath> = self.ignored.iter().cloned().collect();
         let mut excluded = Excluded::new(root);
         // Names come sorted, so one answer about a folder serves a run of them.
         let (mut folder, mut folder_is_ignored) = ("", false);

@@ -1,6 +1,9 @@
 //! What the runner modules have found so far, and the rules that hold for all of them.
 
-use knockon_model::{FileId, Files, RepoPath, Suite, SuiteInput, Suites, Tree, Warning};
+use knockon_model::{
+    FileId, Files, RepoPath, Step, StepTime, Steps, Suite, SuiteInput, Suites, TestId, Tree,
+    Warning,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout;
@@ -45,7 +48,13 @@ impl<'a> Findings<'a> {
 
     /// `excluded` are the test files that `knockon.toml` took out of their suites.
     pub fn finish(mut self, excluded: Vec<FileId>) -> Suites {
-        self.suites.retain(|suite| !suite.tests.is_empty());
+        let (tree, settings) = (self.tree, self.files.settings());
+        for suite in &mut self.suites {
+            suite.steps.take_if(|steps| settings.excludes(tree.path(steps.file)));
+        }
+        // A build alone must not pass a project that has no test.
+        let has_tests = self.suites.iter().any(|suite| !suite.tests.is_empty());
+        self.suites.retain(|suite| !suite.tests.is_empty() || (has_tests && suite.steps.is_some()));
         self.suites.sort_by_cached_key(|it| (it.cwd.clone(), it.runner.ecosystem as u8));
         let mut uses = FxHashMap::<String, u32>::default();
         for suite in &mut self.suites {
@@ -155,6 +164,13 @@ impl<'a> Findings<'a> {
 /// An input that serves every test of its suite.
 pub fn suite_wide(file: FileId, role: &'static str) -> SuiteInput {
     SuiteInput { file, scope: RepoPath::root(), role }
+}
+
+/// The one step of a suite whose runner also builds `sources`, which no test may depend on.
+pub fn building(tree: &Tree, file: FileId, sources: Vec<FileId>, command: Vec<String>) -> Steps {
+    let id = TestId(format!("{}::build", tree.path(file)));
+    let all = vec![Step { id, command, time: StepTime::Alongside }];
+    Steps { file, sources, reads_documents: false, all }
 }
 
 /// `folder` and every folder above it, nearest first.

@@ -19,6 +19,7 @@ mod prepare;
 pub mod pytest;
 mod recognise;
 mod runners;
+mod runtime;
 mod script;
 mod shell;
 mod snapshots;
@@ -29,8 +30,10 @@ pub use command::launch::{FollowUp, Launch, OutputFilter};
 pub use command::narrow::{LeftOut, Narrowed, ShardRule};
 pub use command::request::Request;
 pub use installation::{Problem, Severity, program};
+pub use javascript::origin::other_checkout;
+pub use javascript::steps::build_step;
 use knockon_model::{Files, Suites};
-pub use prepare::{command, instrument, narrow, scope, suites_of};
+pub use prepare::{command, does_steps, instrument, narrow, scope, suites_of};
 pub use runners::{BEHIND_ANY_COMMAND, RUNNERS, runner_of};
 pub use shell::quote;
 pub use test_runner::{Narrowing, TestRunner};
@@ -41,5 +44,7 @@ pub fn find_suites(files: &dyn Files) -> Suites {
     RUNNERS.iter().for_each(|runner| runner.discover(&mut findings));
     javascript::packages::discover(&mut findings, &RUNNERS);
     let excluded = declared::apply(&mut findings);
-    findings.finish(excluded)
+    let mut suites = findings.finish(excluded);
+    suites.suites.iter_mut().for_each(|suite| suite.runtime = runner_of(suite).runtime(suite));
+    suites
 }

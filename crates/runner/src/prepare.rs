@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 
-use knockon_model::{Ecosystem, FileId, Scope, Suite, Tree};
+use knockon_model::{Ecosystem, FileId, Filter, Scope, StepTime, Suite, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line::MAX_LENGTH;
@@ -61,6 +61,19 @@ pub fn scope(request: &Request, suites: &[usize]) -> Scope {
     Scope::of(filters)
 }
 
+/// Whether the command, as the user gave it, also does the steps of a suite that it runs.
+pub fn does_steps(request: &Request, suite: &Suite) -> bool {
+    let mut steps = suite.steps.iter().flat_map(|steps| &steps.all);
+    if steps.any(|step| step.time != StepTime::Alongside) {
+        return recognise::is_test_script(request) && request.folder() == suite.cwd;
+    }
+    let own = request.suites.suites.iter().position(|it| it == suite);
+    let scope = scope(request, own.as_slice());
+    let mut filters = scope.filters().iter();
+    // nextest is a filter for leaving out doctests, and builds as much.
+    scope != Scope::Unknown && !filters.any(|it| matches!(it, Filter::Files(by) if by != "nextest"))
+}
+
 /// Makes a command of `runner` leave out tests. `request.suites` are those that it runs.
 pub fn narrow(
     request: &Request,
@@ -80,7 +93,11 @@ pub fn narrow(
         }
     }
     let length = |words: &[OsString]| words.iter().map(|word| word.len() + 3).sum::<usize>();
-    Ok(match runner.narrow(request, start.as_ref(), left_out)? {
+    let narrowed = match &start {
+        Some(start) => runner.narrow(request, start, left_out)?,
+        None => runner.narrow_any(request, left_out)?,
+    };
+    Ok(match narrowed {
         Narrowed::Command(words) if length(&words) > LONGEST_COMMAND => {
             Narrowed::OutOfReach("the list of tests is too long for this runner's command line")
         }

@@ -48,6 +48,19 @@ pub fn start(request: &Request) -> Option<(&'static dyn TestRunner, Start)> {
     None
 }
 
+/// Whether the command calls the package's `test` script.
+pub fn is_test_script(request: &Request) -> bool {
+    let words: Vec<_> =
+        request.command.iter().map(|it| it.to_string_lossy().into_owned()).collect();
+    let words = program(&words).map_or(&[][..], |at| &words[at..]);
+    let mut names = words
+        .iter()
+        .skip(1)
+        .filter(|it| !["run", "run-script", "-s", "--silent"].contains(&it.as_str()));
+    words.first().is_some_and(|it| ["npm", "pnpm", "yarn", "bun"].contains(&name(it)))
+        && names.next().is_some_and(|it| it == "test" || it == "t")
+}
+
 /// Skips the programs that only start another, in the same folder and with the same arguments.
 fn program(words: &[String]) -> Option<usize> {
     let mut at = 0;

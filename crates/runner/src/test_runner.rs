@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{FileId, Filter, Runner, Suite, TestResult, Tree};
+use knockon_model::{Ecosystem, FileId, Filter, Input, Runner, Suite, TestResult, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::narrow::{LeftOut, Narrowed};
@@ -13,6 +13,7 @@ use crate::findings::Findings;
 use crate::installation::Problem;
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
+use crate::runtime;
 
 pub trait TestRunner: Sync {
     fn id(&self) -> Runner;
@@ -36,6 +37,18 @@ pub trait TestRunner: Sync {
     /// no program.
     fn problems(&self, _: &Suite, _cwd: &Path) -> Vec<Problem> {
         Vec::new()
+    }
+
+    /// What all of a suite's tests use unseen: the runtime's programs and variables, and packages.
+    fn runtime(&self, suite: &Suite) -> Vec<Input> {
+        match self.id().ecosystem {
+            Ecosystem::Python => {
+                runtime::of("", "PYTHONPATH PYTHONOPTIMIZE PYTHONUTF8 PYTHONWARNINGS")
+            }
+            Ecosystem::Node => runtime::node(suite),
+            Ecosystem::Cargo => runtime::of("rustc", "RUSTFLAGS RUSTUP_TOOLCHAIN"),
+            Ecosystem::Go => runtime::of("go", "CGO_ENABLED GOARCH GODEBUG GOEXPERIMENT GOOS"),
+        }
     }
 
     // Recognise.
@@ -67,8 +80,13 @@ pub trait TestRunner: Sync {
     }
 
     /// Makes the command leave out tests. The user's own paths and filters hold. `request.suites`
-    /// are those that it runs, and `start` is `None` if it was known as a suite's usual command.
-    fn narrow(&self, _: &Request, _start: Option<&Start>, _: &LeftOut) -> io::Result<Narrowed> {
+    /// are those that it runs.
+    fn narrow(&self, request: &Request, _: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        self.narrow_any(request, left_out)
+    }
+
+    /// The same for a command in which the runner's start was not found.
+    fn narrow_any(&self, _: &Request, _: &LeftOut) -> io::Result<Narrowed> {
         Ok(Narrowed::UNKNOWN_COMMAND)
     }
 

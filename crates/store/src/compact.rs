@@ -2,14 +2,17 @@
 //! set of lines is written once, and shared in memory when it is read.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
-use knockon_model::{Context, ContextKind, LineSet, RepoPath};
+use knockon_model::{Context, ContextKind, Input, LineSet, RepoPath};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CompactContexts {
     files: Vec<RepoPath>,
     lines: Vec<(u32, LineSet)>,
+    #[serde(default)]
+    inputs: Vec<Input>,
     contexts: Vec<CompactContext>,
 }
 
@@ -21,40 +24,60 @@ struct CompactContext {
     opened: Vec<u32>,
     listed: Vec<RepoPath>,
     subprocess: bool,
+    /// Indexes into [`CompactContexts::inputs`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    inputs: Vec<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reads_environment: bool,
 }
 
 impl CompactContexts {
     pub fn of(files: &[RepoPath], contexts: &[Context]) -> Self {
-        let (mut lines, mut places) = (Vec::new(), HashMap::new());
-        let contexts = contexts.iter().map(|context| {
-            let Context { kind, lines: ran, opened, listed, subprocess } = context;
-            let ran = ran.iter().map(|set| {
-                *places.entry(set).or_insert_with(|| {
-                    lines.push(set.clone());
-                    lines.len() as u32 - 1
-                })
-            });
-            CompactContext {
-                kind: kind.clone(),
-                lines: ran.collect(),
-                opened: opened.clone(),
-                listed: listed.clone(),
-                subprocess: *subprocess,
-            }
+        let (mut lines, mut line_places) = (Vec::new(), HashMap::new());
+        let (mut inputs, mut input_places) = (Vec::new(), HashMap::new());
+        let contexts = contexts.iter().map(|context| CompactContext {
+            kind: context.kind.clone(),
+            lines: indexes(&context.lines, &mut lines, &mut line_places),
+            opened: context.opened.clone(),
+            listed: context.listed.clone(),
+            subprocess: context.subprocess,
+            inputs: indexes(&context.inputs, &mut inputs, &mut input_places),
+            reads_environment: context.reads_environment,
         });
-        Self { contexts: contexts.collect(), lines, files: files.to_vec() }
+        Self { contexts: contexts.collect(), lines, inputs, files: files.to_vec() }
     }
 
     /// `None` if an index leads nowhere.
     pub fn expand(self) -> Option<(Vec<RepoPath>, Vec<Context>)> {
-        let Self { files, lines, contexts } = self;
+        let Self { files, lines, inputs, contexts } = self;
         let contexts = contexts.into_iter().map(|context| {
-            let CompactContext { kind, lines: ran, opened, listed, subprocess } = context;
-            let ran = ran.iter().map(|at| lines.get(*at as usize).cloned());
-            Some(Context { kind, lines: ran.collect::<Option<_>>()?, opened, listed, subprocess })
+            let CompactContext { kind, opened, listed, subprocess, reads_environment, .. } =
+                context;
+            let (lines, inputs) =
+                (items(&context.lines, &lines)?, items(&context.inputs, &inputs)?);
+            Some(Context { kind, lines, opened, listed, subprocess, inputs, reads_environment })
                 .filter(|context| context.files().all(|at| (at as usize) < files.len()))
         });
         let contexts = contexts.collect::<Option<_>>()?;
         Some((files, contexts))
     }
+}
+
+/// Where each of `items` is in `table`, to which the new ones are added.
+fn indexes<'a, T: Clone + Eq + Hash>(
+    items: &'a [T],
+    table: &mut Vec<T>,
+    places: &mut HashMap<&'a T, u32>,
+) -> Vec<u32> {
+    let place = |item: &'a T| {
+        *places.entry(item).or_insert_with(|| {
+            table.push(item.clone());
+            table.len() as u32 - 1
+        })
+    };
+    items.iter().map(place).collect()
+}
+
+fn items<T: Clone>(indexes: &[u32], table: &[T]) -> Option<Vec<T>> {
+    indexes.iter().map(|at| table.get(*at as usize).cloned()).collect()
 }

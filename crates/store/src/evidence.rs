@@ -105,11 +105,17 @@ pub(crate) fn add(
         about: new.run.clone(),
         digest: new.digest.map(str::to_owned),
         content: new.manifest.digest(reports),
+        has_inputs: new.inputs.is_some(),
+        is_imported: false,
         tracing,
         measured_at: new.coverage.map(|it| it.time),
         unmatched: new.coverage.map(|it| it.seen.coverage.unmatched.clone()).unwrap_or_default(),
     };
     evidence.runs.insert(number, recorded);
+    new.run.audit.iter().for_each(|audit| evidence.audit.add(audit));
+    for (input, value) in new.inputs.into_iter().flatten() {
+        note(evidence.inputs.entry(input.clone()).or_default(), *value, number);
+    }
 
     for (path, _) in &new.manifest.0 {
         evidence.versions.entry(path.clone()).or_default();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use knockon_model::{
-    ContentId, Coverage, LineHashes, LineSet, Manifest, RepoPath, Run, Shape, TestList, TestResult,
-    Traces,
+    ContentId, Coverage, Inputs, LineHashes, LineSet, Manifest, RepoPath, Run, Shape, TestList,
+    TestResult, Traces,
 };
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ pub struct NewRun<'a> {
     pub digest: Option<&'a str>,
     pub coverage: Option<&'a NewCoverage>,
     pub traces: Option<&'a NewTraces>,
+    pub inputs: Option<&'a Inputs>,
 }
 
 #[derive(Clone, Debug, Default)]

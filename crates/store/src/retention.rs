@@ -110,6 +110,7 @@ fn keep_runs(evidence: &mut Evidence, mut runs: BTreeSet<RunNumber>) {
 
     evidence.runs.retain(|number, _| runs.contains(number));
     keep_seen_in(&mut evidence.coverage, |_, run| runs.contains(&run));
+    keep_seen_in(&mut evidence.inputs, |_, run| runs.contains(&run));
     evidence.versions.retain(|_, versions| {
         let ends = versions.0.iter().skip(1).map(|(first, _)| *first).chain([RunNumber::MAX]);
         let spans = versions.0.iter().zip(ends);
@@ -120,9 +121,9 @@ fn keep_runs(evidence: &mut Evidence, mut runs: BTreeSet<RunNumber>) {
     });
 }
 
-fn keep_seen_in<T>(
-    facts: &mut BTreeMap<RepoPath, Vec<SeenIn<T>>>,
-    is_kept: impl Fn(&RepoPath, RunNumber) -> bool,
+fn keep_seen_in<K: Ord, T>(
+    facts: &mut BTreeMap<K, Vec<SeenIn<T>>>,
+    is_kept: impl Fn(&K, RunNumber) -> bool,
 ) {
     facts.retain(|file, facts| {
         facts.retain_mut(|fact| {

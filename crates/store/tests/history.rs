@@ -37,6 +37,7 @@ fn record(
     };
     let manifest = &Manifest(vec![(RepoPath::from_normal("t.py"), ContentId(1))]);
     let new = NewRun {
+        inputs: None,
         run: &run,
         manifest,
         results: &results,

@@ -75,6 +75,7 @@ impl History {
             ..Run::default()
         };
         let new = NewRun {
+            inputs: None,
             run: &run,
             manifest: &Manifest(vec![(file, content)]),
             results: &results,
@@ -146,7 +147,9 @@ fn an_import_gives_the_same_history_once() {
     there.record(at(1), &[("a", Passed), ("b", Passed)]);
     there.record(Setting { content: u64::MAX, ..at(2) }, &[("b", Failed)]);
     assert_eq!((here.import(&there), here.import(&there)), (2, 0));
-    assert_eq!(here.store.evidence().unwrap(), there.store.evidence().unwrap());
+    let mut expected = there.store.evidence().unwrap();
+    expected.runs.values_mut().for_each(|run| run.is_imported = true);
+    assert_eq!(here.store.evidence().unwrap(), expected);
     assert_eq!(here.export(), there.export());
     assert_eq!(here.store.failures(&[FailureStatus::New]).unwrap().len(), 1);
 }

@@ -2776,6 +2776,8 @@ export interface components {
             suite: string;
             state: components["schemas"]["TestState"];
             reason: string;
+            /** @description It is no test, but a step of the suite such as a type check. */
+            is_step?: boolean;
         };
         /** @description What a server says of itself. */
         Server: {

@@ -149,17 +149,11 @@ mod tests {
     use std::collections::BTreeSet;
 
     use proptest::prelude::*;
-    use proptest::test_runner::Config;
     use serde_json::json;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(Config {
-            failure_persistence: None,
-            ..Config::default()
-        })]
-
         #[test]
         fn any_names_become_distinct_safe_types(
             names in prop::collection::vec("(\\.\\.|/|\\\\|a|A|-|2|é|\0| |nul|\\.md|x{30}){0,5}", 1..MAX_TYPES),

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use knockon_model::{Warning, WholeRun};
+use knockon_model::{Audit, Warning, WholeRun};
 use knockon_store::{Export, ExportFault, Retention, Store};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,6 +16,8 @@ pub struct RunList {
     pub total: usize,
     /// Newest first. The shards of one split are one run.
     pub runs: Vec<WholeRun>,
+    /// What `run --affected` would have done in place of the whole runs, pruned ones included.
+    pub audit: Audit,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -55,8 +57,9 @@ impl Answer for ImportedRuns {}
 impl Answer for Pruned {}
 
 pub fn list(call: Call<'_>, (): ()) -> Result<RunList> {
-    let runs = call.workspace.history()?.as_ref().map_or(Ok(Vec::new()), whole_runs)?;
-    Ok(RunList { total: runs.len(), runs })
+    let evidence = call.workspace.evidence()?;
+    let runs = WholeRun::all(evidence.all_runs());
+    Ok(RunList { total: runs.len(), runs, audit: evidence.audit.clone() })
 }
 
 fn whole_runs(store: &Store) -> Result<Vec<WholeRun>> {

@@ -5,7 +5,7 @@ use knockon_model::path::below;
 use super::exports::{Loader, targets};
 use super::importer::Importer;
 use super::package::{Package, split_name};
-use super::probe::{child, is_relative, join};
+use super::probe::{child, is_declaration, is_relative, join};
 use super::workspace;
 
 const BUILTINS: &str = "assert async_hooks buffer bun child_process cluster console constants \
@@ -96,7 +96,14 @@ impl Importer<'_> {
         if !done && rest.is_empty() {
             // A bundle is named freely, and is built from the package's main source file.
             let sources = package.json["source"].as_str().into_iter();
-            sources.chain(["src/index", "src/main", "index"]).any(|it| self.entry(package, it));
+            if sources.chain(["src/index", "src/main", "index"]).any(|it| self.entry(package, it)) {
+                let exported = targets(&package.json["exports"], ".", loader);
+                let named = exported.iter().map(String::as_str).chain(package.entries());
+                let bundles = named.filter_map(|it| join(&package.folder, it));
+                let bundles = bundles.filter(|it| !is_declaration(it));
+                self.built
+                    .extend(bundles.zip(self.probe.found.last().copied().into_iter().cycle()));
+            }
         }
         is_builtin()
     }
@@ -116,6 +123,14 @@ impl Importer<'_> {
 
     /// Finds the source that the build output `path` comes from.
     pub fn source_of(&mut self, path: &str, exists: bool) -> bool {
+        let is_found = self.find_source(path, exists);
+        if is_found && !exists && !is_declaration(path) {
+            self.built.extend(self.probe.found.last().map(|source| (path.to_owned(), *source)));
+        }
+        is_found
+    }
+
+    fn find_source(&mut self, path: &str, exists: bool) -> bool {
         let configs = self.configs;
         let endings = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx"];
         let stem = endings.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(path);

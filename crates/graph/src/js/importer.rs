@@ -1,6 +1,6 @@
 //! One importing file, with the configuration that applies to it.
 
-use knockon_model::RepoPath;
+use knockon_model::{FileId, RepoPath};
 
 use super::aliases::Alias;
 use super::config::Configs;
@@ -21,6 +21,8 @@ pub(super) struct Importer<'r> {
     /// What the file's `import` statements run as.
     pub loader: Loader,
     pub uses_jest: bool,
+    /// The build outputs that the last specifier named, each with its source.
+    pub built: Vec<(String, FileId)>,
 }
 
 impl<'r> Importer<'r> {
@@ -46,6 +48,7 @@ impl<'r> Importer<'r> {
             aliases,
             loader,
             uses_jest: false,
+            built: Vec::new(),
         };
         importer.probe.platforms = importer.declares("react-native");
         importer.uses_jest = importer.declares("jest") || importer.declares("react-scripts");

@@ -2,16 +2,16 @@
 
 use std::sync::OnceLock;
 
-use knockon_model::{FileId, Files, Language, Warning};
+use knockon_model::{FileId, Files, Language, RepoPath, Warning};
 
 use super::config::Configs;
 use super::exports::Loader;
 use super::importer::Importer;
 use super::mentions::Form;
 use super::probe::{child, is_declaration, is_relative, join};
-use crate::EdgeKind;
 use crate::imports::{Import, Imports};
 use crate::language::{Links, Resolve};
+use crate::{BuiltImport, EdgeKind};
 
 pub(crate) struct Resolver<'a> {
     files: &'a dyn Files,
@@ -39,6 +39,16 @@ impl Resolve for Resolver<'_> {
             }
             for &file in &importer.probe.found {
                 links.edge(file, importer.kind(&import, file), import.line);
+            }
+            for (output, source) in
+                importer.built.drain(..).filter(|_| import.kind != EdgeKind::Type)
+            {
+                let (from, source) = (importer.path.clone(), configs.tree.path(source).clone());
+                links.built.push(BuiltImport {
+                    from,
+                    output: RepoPath::from_normal(&output),
+                    source,
+                });
             }
             importer.probe.found.clear();
             importer.automatic_mock(&import);
@@ -86,6 +96,8 @@ impl Importer<'_> {
         for place in self.aliased(specifier) {
             self.path(&place);
         }
+        // The runner follows an alias that leads to the source, and never comes to the build.
+        let built = (!self.probe.found.is_empty()).then_some(self.built.len());
         let outside = if is_relative(specifier) {
             self.relative(specifier);
             specifier.contains("node_modules/")
@@ -99,6 +111,7 @@ impl Importer<'_> {
             roots.filter_map(|root| join(root, specifier)).any(|place| self.path(&place));
             self.bare(specifier, loader)
         };
+        self.built.truncate(built.unwrap_or(usize::MAX));
         outside || self.probe.found.is_empty() && self.is_provided(specifier)
     }
 

@@ -2,6 +2,7 @@
 
 use knockon_model::{FileId, Language, RepoPath};
 use memchr::{memchr3_iter, memmem};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loaded::LoadedFiles;
@@ -18,6 +19,9 @@ const STARTS_PROGRAMS: [&str; 8] = [
     "tinyexec",
     "os/exec",
 ];
+
+const READS_FILES: [&str; 6] =
+    ["readFile", "ReadFile", "read_to_string", "read_text", "read_bytes", "open("];
 
 /// For each changed file that is not code, the loaded code with a string that ends in its name.
 /// Test code also reads a document by naming its top folder, or a pattern such as `*.md`.
@@ -78,6 +82,46 @@ pub(crate) fn readers(
         }
     }
     found
+}
+
+/// The test code that reads files, by each part of the paths that it holds.
+pub(crate) struct TextReaders(FxHashMap<Vec<u8>, Vec<FileId>>);
+
+impl TextReaders {
+    pub fn find(project: Project<'_>) -> Self {
+        let (finders, tree) = (READS_FILES.map(memmem::Finder::new), project.tree());
+        let parts = |text: &mut Vec<u8>, &file: &FileId| {
+            Language::of(tree.path(file))?;
+            project.files.read(tree.path(file), text).ok()?;
+            finders.iter().find_map(|finder| finder.find(text))?;
+            let lines = text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_start);
+            let is_import = |line: &[u8]| {
+                line.starts_with(b"import ")
+                    || line.starts_with(b"} from ")
+                    || memmem::find(line, b"require(").is_some()
+                        && memmem::find(line, b"read").is_none()
+            };
+            let strings = lines
+                .filter(|it| !is_import(it))
+                .flat_map(|it| it.split(|byte| b"\"'`".contains(byte)).skip(1).step_by(2));
+            let parts = strings.flat_map(|string| string.split(|byte| b"/\\".contains(byte)));
+            Some((file, parts.map(<[u8]>::to_vec).collect::<FxHashSet<_>>()))
+        };
+        let found: Vec<_> =
+            project.suites.test_code.par_iter().map_init(Vec::new, parts).flatten_iter().collect();
+        let mut by_part = FxHashMap::<_, Vec<_>>::default();
+        for (file, parts) in found {
+            parts.into_iter().for_each(|part| by_part.entry(part).or_default().push(file));
+        }
+        Self(by_part)
+    }
+
+    /// Those that may read a source file as text: they name it, a folder above it, or its kind.
+    pub fn of(&self, path: &RepoPath) -> Vec<FileId> {
+        let pattern = format!("*.{}", path.extension().unwrap_or_default());
+        let names = path.split('/').chain([pattern.as_str()]);
+        names.filter_map(|name| self.0.get(name.as_bytes())).flatten().copied().collect()
+    }
 }
 
 /// What stands before each quote, back to a quote or a slash.

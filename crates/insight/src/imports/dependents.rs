@@ -8,11 +8,11 @@ use knockon_graph::{EdgeKind, Reach};
 use knockon_model::{FileId, Language, RepoPath};
 use rustc_hash::FxHashMap;
 
-use super::by_name::{Starters, loading_package, readers};
+use super::by_name::{Starters, TextReaders, loading_package, readers};
 use super::loaded::LoadedFiles;
 use super::unread::Importers;
 use crate::Project;
-use crate::file_role::{FileRole, module_name};
+use crate::file_role::{FileRole, is_only_a_test, module_name};
 use crate::reason::{Reason, Use};
 
 /// The files that changed. One that only behaves as if it had comes with the cause.
@@ -27,6 +27,7 @@ pub(crate) struct HiddenUses<'a> {
     unresolved: FxHashMap<&'a str, Vec<FileId>>,
     readers: RefCell<FxHashMap<FileId, Vec<FileId>>>,
     starters: OnceCell<Starters>,
+    text_readers: OnceCell<TextReaders>,
     importers: OnceCell<Importers>,
 }
 
@@ -51,11 +52,12 @@ impl<'a> HiddenUses<'a> {
             unresolved,
             readers: RefCell::default(),
             starters: OnceCell::new(),
+            text_readers: OnceCell::new(),
             importers: OnceCell::new(),
         }
     }
 
-    pub(super) fn dependents(&self, changed: ChangedFiles) -> Dependents<'a> {
+    pub(super) fn dependents(&self, changed: ChangedFiles, is_traced: bool) -> Dependents<'a> {
         let (loaded, project) = (&self.loaded, self.loaded.project);
         let (tree, graph) = (project.tree(), project.graph);
         self.find_readers(&changed);
@@ -79,6 +81,15 @@ impl<'a> HiddenUses<'a> {
                 );
             }
             if let Some(language) = Language::of(path) {
+                if !is_traced
+                    && changed.get(&file).is_some_and(Option::is_none)
+                    && !is_only_a_test(project, file)
+                {
+                    add(
+                        Use::MayRead,
+                        &self.text_readers.get_or_init(|| TextReaders::find(project)).of(path),
+                    );
+                }
                 add(Use::MayLoad, loading_package(project, loaded, file).as_slice());
                 if Starters::may_start(project, loaded, file) {
                     add(

@@ -39,12 +39,13 @@ struct SuiteImpact<'a> {
 }
 
 impl<'a> ImportImpact<'a> {
-    pub fn of(uses: &HiddenUses<'a>, changed: &ChangedFiles) -> Self {
+    /// With `is_traced`, the files that tests read are known, and need not be guessed.
+    pub fn of(uses: &HiddenUses<'a>, changed: &ChangedFiles, is_traced: bool) -> Self {
         let mut impact = Self {
             matters: false,
             notes: Vec::new(),
             widenings: Vec::new(),
-            dependents: uses.dependents(changed.clone()),
+            dependents: uses.dependents(changed.clone(), is_traced),
             has_changes: !changed.is_empty(),
             suites: vec![SuiteImpact::default(); uses.loaded.project.suites.suites.len()],
             for_browsers: None,

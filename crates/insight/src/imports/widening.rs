@@ -78,14 +78,20 @@ impl LoadedFiles<'_> {
         package: &str,
         ecosystem: Option<Ecosystem>,
     ) -> Vec<usize> {
-        let near = |index, _: &Suite| self.is_near(index, path, package);
+        let near =
+            |index, suite: &Suite| !suite.tests.is_empty() && self.is_near(index, path, package);
+        let is_built =
+            |index, suite: &Suite| suite.tests.is_empty() && self.is_near(index, path, package);
         let mut suites = self.suites_where(|index, suite| {
             Some(suite.runner.ecosystem) == ecosystem && near(index, suite)
         });
         if suites.is_empty() {
             suites = self.suites_where(near);
         }
-        if suites.is_empty() { self.suites_where(|_, _| true) } else { suites }
+        if suites.is_empty() {
+            return self.suites_where(|_, _| true);
+        }
+        [suites, self.suites_where(is_built)].concat()
     }
 
     fn is_near(&self, index: usize, path: &RepoPath, package: &str) -> bool {

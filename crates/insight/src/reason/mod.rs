@@ -4,7 +4,7 @@ mod wording;
 
 use std::sync::Arc;
 
-use knockon_model::{RepoPath, TestId};
+use knockon_model::{Input, RepoPath, TestId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
@@ -35,6 +35,11 @@ pub enum Reason {
         changed: RepoPath,
     },
     AlwaysRuns,
+    /// A step, such as a type check or a build, takes in `file`.
+    Checks {
+        file: RepoPath,
+        cause: Arc<Self>,
+    },
 
     // By traces.
     /// `function` is the one that holds the edited `line`.
@@ -51,6 +56,11 @@ pub enum Reason {
     Opens(RepoPath),
     /// It lists a folder to which this file was added, or from which it was removed.
     ListsFolderOf(RepoPath),
+    /// It lists the folder of a module, as code that walks a package does.
+    MayLoad {
+        module: RepoPath,
+        cause: Arc<Self>,
+    },
     /// It starts a process, which may use this changed file.
     StartsProcess(RepoPath),
     UsesFixture {
@@ -70,6 +80,13 @@ pub enum Reason {
         module: RepoPath,
         cause: Arc<Self>,
     },
+
+    // By inputs, which have changed.
+    UsesInput(Input),
+    /// Its use of the input was not seen, and cannot be ruled out.
+    MayUseInput(Input),
+    /// The file's executable bit changed.
+    ModeChanged,
 
     // By results.
     /// Something other than the change from the base has outdated its result.
@@ -102,6 +119,7 @@ pub enum Use {
     Names,
     MayImport,
     MayLoad,
+    MayRead,
     MayRun,
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use knockon_model::{RepoPath, SETTINGS_FILE};
+use knockon_model::{Input, InputKind, RepoPath, SETTINGS_FILE};
 
 use super::{Reason, UnknownReach, Use};
 
@@ -30,6 +30,7 @@ impl Display for Reason {
                 write!(f, "does not import what it tests, and {changed} changed")
             }
             Self::AlwaysRuns => write!(f, "always runs, by `tests.always` in {SETTINGS_FILE}"),
+            Self::Checks { file, cause } => write!(f, "checks {file}, which {cause}"),
 
             Self::RunsEdit { file, function: Some(name), .. } => {
                 write!(f, "runs {name}() in {file}")
@@ -38,12 +39,13 @@ impl Display for Reason {
             Self::RunsCodeIn { file, cause } => write!(f, "runs code in {file}, which {cause}"),
             Self::Opens(file) => write!(f, "opens {file}"),
             Self::ListsFolderOf(file) => write!(f, "lists a folder above {file}"),
+            Self::MayLoad { module, cause } => write!(f, "may load {module}, which {cause}"),
             Self::StartsProcess(file) => write!(f, "starts a process that may use {file}"),
             Self::UsesFixture { name, cause } => {
                 write!(f, "uses the fixture {name}, which {cause}")
             }
             Self::UsesLazyValue(cause) => {
-                write!(f, "uses a value set up once by code that {cause}")
+                write!(f, "uses what was left by earlier code that {cause}")
             }
             Self::SharedCode(cause) => write!(f, "code that all the tests share {cause}"),
             Self::TopLevelCode { module, cause } => part_of(f, module, "top-level code", cause),
@@ -51,9 +53,15 @@ impl Display for Reason {
                 part_of(f, module, "a cached function", cause)
             }
 
+            Self::UsesInput(input) => write!(f, "uses {}, which changed", Named(input)),
+            Self::MayUseInput(input) => write!(f, "may use {}, which changed", Named(input)),
+            Self::ModeChanged => f.write_str("has gained or lost its executable bit"),
+
             Self::SinceLastRun(cause) => write!(f, "{cause} (since its last run)"),
             Self::FileIsGone(file) => write!(f, "may have used {file}, which is gone"),
-            Self::OtherPackages => f.write_str("last ran with other packages installed"),
+            Self::OtherPackages => f.write_str(
+                "last ran with other packages installed, or other variables set by its command",
+            ),
             Self::FailedLastTime => f.write_str("failed last time"),
             Self::SetsUpFixture { fixture, failed } => {
                 write!(f, "sets up the fixture {fixture}, whose end may have failed {failed}")
@@ -78,6 +86,21 @@ fn part_of(f: &mut Formatter<'_>, module: &RepoPath, part: &str, cause: &Reason)
     }
 }
 
+struct Named<'a>(&'a Input);
+
+impl Display for Named<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let what = match self.0.kind {
+            InputKind::File | InputKind::Executable => "the file",
+            InputKind::Variable => "the environment variable",
+            InputKind::Packages => "the packages in",
+            InputKind::Program => "the program",
+            InputKind::Link => "the link",
+        };
+        write!(f, "{what} {}", self.0.name)
+    }
+}
+
 impl Display for Use {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -86,6 +109,7 @@ impl Display for Use {
             Self::Names => "names",
             Self::MayImport => "may import",
             Self::MayLoad => "may load",
+            Self::MayRead => "may read",
             Self::MayRun => "may run",
         })
     }

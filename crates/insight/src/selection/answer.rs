@@ -36,6 +36,8 @@ pub struct SuiteSelection {
     pub reason: Option<Reason>,
     /// Those of which something is selected, in path order.
     pub files: Vec<FileSelection>,
+    /// Its steps that are selected.
+    pub steps: Vec<TestSelection>,
     /// Tests with the basis `coverage`, else files.
     pub selected: usize,
     pub total: usize,
@@ -115,10 +117,11 @@ impl SuiteSelection {
     /// those that passed.
     fn has_passed(&self) -> bool {
         let has_pass = self.entries().any(|(.., state, _)| state == TestState::Passed);
-        self.entries().all(|(_, test, state, _)| {
-            state == TestState::Passed
-                || (state == TestState::Skipped && test.is_some() && has_pass)
-        })
+        self.steps.iter().all(|step| step.state == TestState::Passed)
+            && self.entries().all(|(_, test, state, _)| {
+                state == TestState::Passed
+                    || (state == TestState::Skipped && test.is_some() && has_pass)
+            })
     }
 }
 

@@ -3,7 +3,7 @@
 mod answer;
 
 pub use answer::{Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict};
-use knockon_model::{FileId, Filter, Outcome, RunNumber, Suite, Warning, text};
+use knockon_model::{FileId, Filter, Outcome, RunNumber, Step, Suite, Warning, text};
 
 use crate::differences::{ChangeContext, Since};
 use crate::reason::Reason;
@@ -68,7 +68,11 @@ impl Selector<'_, '_> {
                 .iter()
                 .filter(|_| is_all)
                 .find_map(|(_, it)| self.suite_reason(index, it.run?)),
-            false => impacts.by_imports(Since::Base).on_suite(index).cloned(),
+            false => impacts
+                .by_imports(Since::Base)
+                .on_suite(index)
+                .cloned()
+                .filter(|_| !suite.tests.is_empty()),
         };
         let basis = match reason {
             Some(_) => Basis::All,
@@ -106,6 +110,7 @@ impl Selector<'_, '_> {
             basis,
             reason,
             files,
+            steps: self.steps(index, suite, rule),
             selected,
             total,
             packages: validity.packages(index),
@@ -114,11 +119,46 @@ impl Selector<'_, '_> {
         }
     }
 
+    fn steps(&self, index: usize, suite: &Suite, rule: WithoutResult) -> Vec<TestSelection> {
+        let (validity, impacts) = (self.validity, &self.validity.impacts);
+        let Some(steps) = &suite.steps else { return Vec::new() };
+        let by_change = impacts.on_steps(Since::Base, index);
+        let without_result = || match rule {
+            WithoutResult::IfChangedSince(run) => {
+                impacts.on_steps(Since::Run(run), index).map(Reason::since_last_run)
+            }
+            // A suite without tests has run if any has.
+            WithoutResult::Never
+                if self.context.evidence.runs.is_empty() || !suite.tests.is_empty() =>
+            {
+                None
+            }
+            _ => Some(Reason::NoResult),
+        };
+        let step = |step: &Step| {
+            let recorded = self.context.evidence.tests.get_key_value(&step.id);
+            let results = recorded.map(|(id, test)| validity.test(Some(steps.file), id, test));
+            let by_results =
+                || results.as_ref().map_or_else(without_result, |it| validity.why_due(it));
+            Some(TestSelection {
+                id: step.id.clone(),
+                state: results.as_ref().map_or(TestState::NotRun, |it| validity.state(it)),
+                reason: Some(by_change.clone().or_else(|| self.by_results(by_results))?),
+            })
+        };
+        steps.all.iter().filter_map(step).collect()
+    }
+
     fn rule_without_result(&self, suite: &Suite) -> WithoutResult {
         let (evidence, tree) = (self.context.evidence, self.context.project.tree());
         let tests =
             suite.tests.iter().filter_map(|&it| self.validity.recorded.get(&Some(tree.path(it))));
         let runs = tests.flatten().flat_map(|(_, test)| &test.results).map(|result| result.run);
+        // A report may not say which file a test is in. Its files are then listed as having none.
+        let lists =
+            suite.tests.iter().filter_map(|&it| evidence.lists.get(tree.path(it))).flatten();
+        let runs =
+            runs.chain(lists.filter(|it| it.value.tests.is_empty()).flat_map(|it| it.runs.iter()));
         let mut oldest = None;
         for run in runs.filter(|run| !evidence.run(*run).registered) {
             if !evidence.run(run).scope.filters().contains(&Filter::FirstSelection) {

@@ -216,6 +216,7 @@ impl<'a> Validity<'a> {
         let is_touched = |it| self.impacts.on_result(Since::Run(newer.run), file, it).is_some();
         let used_more = || newer.trace.is_some() && is_touched(newer);
         is_touched(older)
+            || self.why_run_is_outdated(file, newer.run).is_some()
             || ([older.outcome, Outcome::Skipped].contains(&newer.outcome) && !used_more())
     }
 
@@ -229,9 +230,14 @@ impl<'a> Validity<'a> {
         if let Some(path) = self.impacts.differences.untracked_loss(run) {
             return Some(Reason::FileIsGone(path.clone()));
         }
+        let project = self.impacts.context.project;
+        let suite =
+            file.and_then(|it| project.suites_of(it).next().or(project.suite_with_steps_in(it)));
+        if let Some(input) = self.impacts.inputs.for_all(run, suite) {
+            return Some(Reason::MayUseInput(input.clone()).since_last_run());
+        }
         let packages = |run: &RunNumber| Some(self.evidence.runs[run].tracing.as_ref()?.packages);
         let own = packages(&run)?;
-        let suite = file.and_then(|file| self.impacts.context.project.suites_of(file).next());
         let newest = self.newest_traced.get(&(suite, &*self.evidence.run(run).label))?;
         (packages(newest)? != own).then_some(Reason::OtherPackages)
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use knockon_model::{
-    ContentId, Context, ContextKind, Counts, Failure, Filter, Frame, LineHashes, Manifest, Outcome,
-    RepoPath, Run, Scope, TestId, TestList, TestResult, TestTrace, Traces,
+    ContentId, Context, ContextKind, Counts, Failure, Filter, Frame, Inputs, LineHashes, Manifest,
+    Outcome, RepoPath, Run, Scope, TestId, TestList, TestResult, TestTrace, Traces,
 };
 use knockon_store::{NewRun, NewTraces, Retention, Store};
 
@@ -26,7 +26,8 @@ impl Script {
     pub fn record(
         &mut self,
         store: &mut Store,
-        (files, branch, branches): (&Texts, &str, BTreeSet<String>),
+        (files, inputs): (&Texts, &Inputs),
+        (branch, branches): (&str, BTreeSet<String>),
         options: &str,
         body: &str,
     ) {
@@ -102,6 +103,7 @@ impl Script {
             .then(|| self.traces(files, &results, value("packages=")));
         let (manifest, lists) = (&manifest(files), &lists.collect::<Vec<_>>());
         let new = NewRun {
+            inputs: Some(inputs),
             run: &run,
             manifest,
             results: &results,
@@ -116,11 +118,16 @@ impl Script {
     fn traces(&self, files: &Texts, results: &[TestResult], packages: Option<&str>) -> NewTraces {
         let index = |path: &str| files.keys().position(|it| *it == path).map(|at| at as u32);
         let context = |kind, uses: &str| {
-            let mut context =
-                Context { kind, subprocess: uses.contains("process"), ..Context::default() };
+            let mut context = Context {
+                kind,
+                subprocess: uses.contains("process"),
+                reads_environment: uses.contains("environment"),
+                ..Context::default()
+            };
             for (name, rest) in uses.split(' ').filter_map(|word| word.split_once(':')) {
                 match name {
                     "raises" => {}
+                    "uses" => context.inputs.push(rest.to_owned().try_into().unwrap()),
                     "opens" => context.opened.extend(index(rest)),
                     "lists" => context.listed.push(RepoPath::from_normal(rest)),
                     _ => context.lines.extend(index(name).map(|at| (at, rest.parse().unwrap()))),

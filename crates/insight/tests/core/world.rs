@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use knockon_graph::{Cache, build};
 use knockon_insight::{ChangeContext, FailureContext, Project, missing_files, select, suspects};
 use knockon_model::{
-    Change, Coverage, FailureStatus, LineHashes, LineMap, MemoryFiles, Progress, RepoPath, Status,
+    Change, Coverage, FailureStatus, InputValue, Inputs, LineHashes, LineMap, MemoryFiles,
+    Progress, RepoPath, Status,
 };
 use knockon_store::Store;
 
@@ -13,6 +14,7 @@ use crate::runs::{Script, Texts, manifest};
 
 pub struct World {
     files: Texts,
+    inputs: Inputs,
     base: Texts,
     branch: String,
     branches: BTreeMap<String, Texts>,
@@ -22,9 +24,10 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let (files, base, branches, script) = Default::default();
+        let (files, inputs, base, branches, script) = Default::default();
         Self {
             files,
+            inputs,
             base,
             branch: "main".to_owned(),
             branches,
@@ -47,6 +50,11 @@ impl World {
                 assert!(text.contains(&side('-')), "{path} lacks {}", side('-'));
                 *text = text.replacen(&side('-'), &side('+'), 1);
             }
+            "set" => {
+                let (input, value) = argument.split_once(' ').unwrap();
+                let value = value.parse().map_or(InputValue::Absent, InputValue::Hash);
+                self.inputs.insert(input.to_owned().try_into().unwrap(), value);
+            }
             "commit" => self.base = self.files.clone(),
             "undo" => self.files = self.base.clone(),
             "switch" => {
@@ -61,7 +69,8 @@ impl World {
                 let branches = self.branches.keys().chain([&self.branch]).cloned().collect();
                 self.script.record(
                     &mut self.store,
-                    (&self.files, &self.branch, branches),
+                    (&self.files, &self.inputs),
+                    (&self.branch, branches),
                     argument,
                     body,
                 );
@@ -95,6 +104,8 @@ impl World {
                 changes: &changes,
                 base_contents: &base.into_iter().collect(),
                 today: &today,
+                inputs: &self.inputs,
+                has_shell: true,
                 reports: &BTreeSet::new(),
                 evidence: &evidence,
                 unknown_tests: &[],
@@ -111,7 +122,7 @@ impl World {
                 .suites
                 .iter()
                 .zip(&selection.suites)
-                .filter(|(_, it)| it.selected > 0)
+                .filter(|(_, it)| it.selected > 0 || !it.steps.is_empty())
             {
                 lines.push(format!(
                     "{}: {} of {} by {:?}",
@@ -123,6 +134,9 @@ impl World {
                         test.map_or(project.tree().path(file).as_str(), |it| it.as_str())
                     )
                 }));
+                let steps =
+                    it.steps.iter().filter_map(|it| Some((it.state, &it.id, it.reason.as_ref()?)));
+                lines.extend(steps.map(|(state, id, reason)| format!("{state:?} {id}: {reason}")));
             }
             lines.extend(selection.notes.iter().map(|note| format!("({})", note.code)));
             lines.join("\n")

@@ -50,10 +50,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     // An empty base is what an unset variable leaves in a script.
     let (affected, base) = (affected || base.is_some(), base.filter(|base| !base.is_empty()));
     let input = RunInput { command, suite, label, coverage, affected, pending, base, shard };
-    let jobs = context.ask(plan, input)?;
+    let mut jobs = context.ask(plan, input)?;
     let mut signals = Signals::listen()?;
     let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
-    for job in &jobs.jobs {
+    while let Some(job) = &jobs.next(runs.last()) {
         let execution = context.ask(|tree, job| Ok(Execution::prepare(tree, job)), job.clone())?;
         if let Some(signal) = signals.received() {
             exit = Exit::Signal(signal);
@@ -80,7 +80,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             }
         });
         context.ui.aside(&text);
-        if exit == Exit::Status(0) {
+        if exit == Exit::Status(0) && !job.is_quiet() {
             exit = ended.unwrap_or(Exit::Status(COULD_NOT.into()));
         }
     }
@@ -107,7 +107,7 @@ fn announce(context: &Context, job: &Job, has_work: bool) {
     for note in job.notes() {
         text.add(STRONG, "knockon:").line(PLAIN, format_args!(" {note}"));
     }
-    if let Some(suite) = job.suite.as_ref().filter(|_| has_work) {
+    if let Some(suite) = job.suite.as_ref().filter(|_| has_work && !job.is_quiet()) {
         text.add(STRONG, format_args!("knockon: running {suite}:"))
             .line(PLAIN, format_args!("  {}", job.line()));
     }
@@ -125,6 +125,9 @@ fn render(out: &mut Text, ran: &Ran) {
     }
     if ran.run.is_none() {
         out.line(DOUBT, "knockon: nothing was recorded");
+    } else if let Some(step) = &ran.step {
+        let (style, outcome) = if counts.failed > 0 { (BAD, "failed") } else { (PLAIN, "passed") };
+        out.add(STRONG, "knockon: recorded").line(style, format_args!(" that {step} {outcome}"));
     } else {
         out.add(STRONG, "knockon: recorded")
             .add(PLAIN, format_args!(" {} passed, ", counts.passed));

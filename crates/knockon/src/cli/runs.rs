@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use knockon_engine::Result;
 use knockon_engine::ops::runs::{self, PruneInput};
 use knockon_model::text::count;
-use knockon_model::{LineSet, WholeRun};
+use knockon_model::{Filter, LineSet, WholeRun};
 
 use super::Context;
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
@@ -46,6 +46,10 @@ pub fn run(context: &Context, command: Command) -> Result<()> {
                     .line(DIM, " (record one with `knockon run`)");
             }
             out.list(&answer.runs, RUNS, render);
+            if answer.audit.runs > 0 {
+                let style = if answer.audit.missed == 0 { GOOD } else { DOUBT };
+                out.add(style, "Audit:").line(PLAIN, format_args!(" {}", answer.audit));
+            }
         }),
         Command::Export { file } => context.show(runs::export, file, |out, answer| {
             let (runs, size) = (count(answer.runs, "run"), answer.bytes.div_ceil(1024));
@@ -80,6 +84,9 @@ fn render(out: &mut Text, WholeRun { run, shards }: &WholeRun) {
     out.add(if is_green { GOOD } else { PLAIN }, format_args!("{} passed", counts.passed));
     if counts.skipped > 0 {
         out.add(PLAIN, format_args!(", {} skipped", counts.skipped));
+    }
+    if run.scope.filters().contains(&Filter::Step) {
+        out.add(DIM, "  a step");
     }
     if !run.label.is_empty() {
         out.add(PLAIN, format_args!("  [{}]", run.label));

@@ -34,6 +34,7 @@ const KEYS: &[&str] = &[
     "tests",
     "tests.patterns",
     "tests.always",
+    "tests.ignore_variables",
     "coverage",
     "coverage.exclude",
     "edges",
@@ -105,7 +106,11 @@ fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
         include: top.globs("include")?,
         exclude: top.globs("exclude")?,
         source_roots: top.paths("source_roots", root)?,
-        tests: TestSettings { patterns: tests.globs("patterns")?, always: tests.globs("always")? },
+        tests: TestSettings {
+            patterns: tests.globs("patterns")?,
+            always: tests.globs("always")?,
+            ignore_variables: tests.globs("ignore_variables")?,
+        },
         coverage_exclude: top.table("coverage")?.globs("exclude")?,
         edges: edges.iter().map(edge).collect::<Result<_, _>>()?,
         limits: Limits {

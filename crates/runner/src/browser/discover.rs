@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::findings::{suite_wide, upwards, words};
 use crate::javascript::config;
+use crate::javascript::inputs;
 use crate::javascript::names::{has_test_name, is_script};
 use crate::javascript::package::Package;
 use crate::javascript::pattern::Pattern;
@@ -49,7 +50,7 @@ pub fn find(planner: &mut Planner) {
         }
         let module = planner.load(path);
         for mut plan in (tool.plans)(planner, &package, path, &module.value) {
-            config::add_inputs(planner.findings, &mut plan, (path, &[]), &module.strings, &[]);
+            inputs::add_inputs(planner.findings, &mut plan, (path, &[]), &module.strings, &[]);
             planner.findings.test_code.push(file);
             claim(planner, tool, plan);
         }

@@ -11,7 +11,7 @@ use knockon_model::{FileId, Runner, Suite, Tree};
 
 use crate::command::line;
 use crate::command::narrow::{LeftOut, Narrowed};
-use crate::command::request::{Request, Start};
+use crate::command::request::Request;
 use crate::findings::Findings;
 use crate::installation::{Problem, node_problem};
 use crate::javascript::pattern::Patterns;
@@ -34,12 +34,7 @@ impl TestRunner for Browser {
     }
 
     /// Only a suite's usual command is known, and it gets the specs that remain.
-    fn narrow(
-        &self,
-        request: &Request,
-        _: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
+    fn narrow_any(&self, request: &Request, left_out: &LeftOut) -> io::Result<Narrowed> {
         let (tree, mut suites) = (request.files.tree(), request.suites.suites.iter());
         let added = suites.find(|suite| request.is_usual_for(suite)).and_then(|suite| {
             let kept = suite.tests.iter().filter(|&&it| !left_out.files.contains(tree.path(it)));

@@ -8,7 +8,7 @@ use knockon_syntax::rust::cargo::{Manifest, Manifests, Target, TargetKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::markers;
-use crate::findings::{Findings, suite_wide, words};
+use crate::findings::{Findings, building, suite_wide, words};
 use crate::layout;
 
 pub const CARGO: Runner = Runner { name: "cargo", ecosystem: Ecosystem::Cargo };
@@ -38,6 +38,7 @@ pub fn find(findings: &mut Findings<'_>) {
         let mut suite =
             Suite::new(CARGO, workspace.folder.clone(), words(&format!("cargo test {scope}")));
         suite.inputs.push(suite_wide(workspace.file, "the workspace's manifest"));
+        let (mut unbuilt, mut to_build) = (Vec::new(), Vec::new());
         for index in packages {
             let package = &manifests.all[index];
             let tests = tests(findings, package, &sources[index]);
@@ -46,10 +47,24 @@ pub fn find(findings: &mut Findings<'_>) {
                 continue;
             }
             suite.tests.extend(tests.keys());
+            // A selection builds no package that has no test to run, and with `--test`, no example.
+            let targets = package.targets.iter().filter(|it| !tree.is_ghost(it.file));
+            let roots = targets.filter(|it| tests.is_empty() || it.kind == TargetKind::Example);
+            let known = unbuilt.len();
+            unbuilt.extend(roots.map(|target| target.file));
+            to_build.extend(package.name.as_ref().filter(|_| unbuilt.len() > known));
             if let Some(name) = package.name.as_ref().filter(|name| !twins.contains(*name)) {
                 let part = |(test, target)| SuitePart { test, package: name.clone(), target };
                 suite.parts.extend(tests.into_iter().map(part));
             }
+        }
+        if !to_build.is_empty() {
+            let mut command = words("cargo test --no-run");
+            match to_build.iter().any(|name| twins.contains(*name)) {
+                true => command.push("--workspace".to_owned()),
+                false => command.extend(to_build.iter().map(|name| format!("--package={name}"))),
+            }
+            suite.steps = Some(building(tree, workspace.file, unbuilt, command));
         }
         suite.parts.sort_by_key(|part| part.test);
         findings.suites.push(suite);

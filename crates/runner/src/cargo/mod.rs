@@ -97,14 +97,8 @@ impl TestRunner for Cargo {
         part(suite, test).map_or(&suite.name, |part| &part.package)
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        start: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
-        Ok(start
-            .map_or(Narrowed::UNKNOWN_COMMAND, |start| narrow::narrow(request, start, left_out)))
+    fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        Ok(narrow::narrow(request, start, left_out))
     }
 
     fn partial_command(&self, suite: &Suite, _: &Tree, files: &[FileId]) -> Option<String> {

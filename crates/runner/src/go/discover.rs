@@ -1,12 +1,13 @@
 //! Go: one suite for each module, and one more for each set of build tags that its tests need.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use knockon_model::{Ecosystem, FileId, RepoPath, Runner, Suite, SuiteInput};
+use knockon_model::{Ecosystem, FileId, RepoPath, Runner, Steps, Suite, SuiteInput, path};
 use knockon_syntax::go::go_mod::directives;
 
 use super::constraints;
-use crate::findings::{Findings, upwards, words};
+use crate::findings::{Findings, building, upwards, words};
+use crate::layout;
 
 pub const GO: Runner = Runner { name: "go", ecosystem: Ecosystem::Go };
 
@@ -17,6 +18,8 @@ struct Module {
     /// By the build tags that they need.
     tests: BTreeMap<String, Vec<FileId>>,
     inputs: Vec<SuiteInput>,
+    /// Its other Go files.
+    sources: Vec<FileId>,
 }
 
 pub fn find(findings: &mut Findings) {
@@ -30,7 +33,7 @@ pub fn find(findings: &mut Findings) {
     }
     for (file, path) in tree.iter() {
         let is_test = path.ends_with("_test.go");
-        if !is_test && !path.contains("testdata/") {
+        if !path.ends_with(".go") && !path.contains("testdata/") {
             continue;
         }
         let folder = path.folders().find(|folder| modules.contains_key(folder));
@@ -43,6 +46,8 @@ pub fn find(findings: &mut Findings) {
             let scope = RepoPath::from_normal(RepoPath::from_normal(data).folder());
             module.inputs.push(SuiteInput { file, scope, role: "test data" });
         } else if !is_test {
+            let is_built = !module.skips(path.relative_to(folder).unwrap_or(path));
+            module.sources.extend(is_built.then_some(file));
             continue;
         } else if !tree.is_ghost(file) && !module.skips(path.relative_to(folder).unwrap_or(path)) {
             let text = findings.files.text(path);
@@ -55,18 +60,47 @@ pub fn find(findings: &mut Findings) {
         }
         findings.test_code.push(file);
     }
-    for (folder, module) in modules {
+    for (folder, mut module) in modules {
         let cwd = RepoPath::from_normal(folder);
         let start = if is_left_out(findings, &cwd) { "env GOWORK=off go test" } else { "go test" };
+        let mut steps = untested_packages(findings, &cwd, &module, start);
+        module.tests.entry(String::new()).or_default();
         for (tags, tests) in module.tests {
             let (name, option) = match tags.as_str() {
                 "" => ("go".to_owned(), String::new()),
                 _ => (format!("go-{}", tags.replace(',', "-")), format!("-tags={tags}")),
             };
             let suite = Suite::new(GO, cwd.clone(), words(&format!("{start} {option} ./...")));
-            findings.suites.push(Suite { name, tests, inputs: module.inputs.clone(), ..suite });
+            let (inputs, steps) = (module.inputs.clone(), steps.take());
+            findings.suites.push(Suite { name, tests, inputs, steps, ..suite });
         }
     }
+}
+
+/// `go test ./...` also builds and vets the packages that have no test.
+fn untested_packages(
+    findings: &Findings,
+    cwd: &RepoPath,
+    module: &Module,
+    start: &str,
+) -> Option<Steps> {
+    let tree = findings.tree;
+    let tests = module.tests.get("").into_iter().flatten();
+    let tested: BTreeSet<_> = tests.map(|&test| tree.path(test).folder()).collect();
+    let mut sources = module.sources.clone();
+    sources.retain(|&file| !tested.contains(tree.path(file).folder()));
+    // Named alone, a package of which nothing is for this machine is an error.
+    let mut packages = BTreeSet::new();
+    for path in sources.iter().map(|&file| tree.path(file)) {
+        let tags = || constraints::tags(path.name(), &findings.files.text(path)?);
+        if !packages.contains(path.folder()) && tags().is_some_and(|tags| tags.is_empty()) {
+            packages.insert(path.folder());
+        }
+    }
+    let argument = |folder| format!("./{}", path::below(folder, cwd).unwrap_or_default());
+    let command = words(start).into_iter().chain(packages.iter().copied().map(argument)).collect();
+    let is_wanted = !packages.is_empty() && !layout::is_sample(cwd);
+    Some(building(tree, findings.file(cwd, "go.mod")?, sources, command)).filter(|_| is_wanted)
 }
 
 impl Module {

@@ -67,14 +67,8 @@ impl TestRunner for Go {
         tree.path(test).folder()
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        start: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
-        Ok(start
-            .map_or(Narrowed::UNKNOWN_COMMAND, |start| narrow::narrow(request, start, left_out)))
+    fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        Ok(narrow::narrow(request, start, left_out))
     }
 
     fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {

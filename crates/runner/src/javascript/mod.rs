@@ -2,10 +2,13 @@
 
 pub mod config;
 pub mod evaluate;
+pub mod inputs;
 pub mod names;
 pub mod narrow;
+pub mod origin;
 pub mod package;
 pub mod packages;
 pub mod pattern;
 pub mod plan;
 pub mod scripts;
+pub mod steps;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use knockon_model::{Ecosystem, FileId, RepoPath};
+use knockon_model::{Ecosystem, FileId, RepoPath, Suite};
 use rustc_hash::FxHashSet;
 
 use super::names::has_test_name;
@@ -10,8 +10,10 @@ use super::package::Package;
 use super::pattern::Patterns;
 use super::plan::{Plan, Planner};
 use super::scripts::PackageScripts;
-use crate::findings::Findings;
+use super::steps;
+use crate::findings::{Findings, words};
 use crate::layout;
+use crate::script::SCRIPT;
 use crate::test_runner::TestRunner;
 
 pub fn discover(findings: &mut Findings, runners: &[&dyn TestRunner]) {
@@ -36,7 +38,7 @@ pub fn discover(findings: &mut Findings, runners: &[&dyn TestRunner]) {
     folders.dedup();
 
     let mut planner = Planner { findings, patterns: Patterns::default() };
-    let mut plans = BTreeMap::<RepoPath, Vec<Plan>>::new();
+    let (mut plans, mut packages) = (BTreeMap::<RepoPath, Vec<Plan>>::new(), Vec::new());
     for folder in folders {
         let package = Package::read(planner.findings, RepoPath::from_normal(folder));
         let above: Vec<_> =
@@ -44,13 +46,40 @@ pub fn discover(findings: &mut Findings, runners: &[&dyn TestRunner]) {
         let scripts = PackageScripts::read(&package, &above, &recognise);
         let own =
             runners.iter().flat_map(|it| it.discover_in_package(&mut planner, &scripts)).collect();
-        plans.insert(package.folder, own);
+        plans.insert(package.folder.clone(), own);
+        packages.push(package);
     }
     // The innermost package that runs a file keeps it.
     let specs = std::mem::take(&mut findings.browser_specs);
     let mut taken = specs.certain;
     for plans in plans.into_values().rev() {
         claim(findings, plans, &mut taken, &specs.all);
+    }
+    packages.iter().for_each(|it| add_steps(findings, it, &|words| recognise(words).is_some()));
+}
+
+/// Gives a package's steps to its suites. If its script only hands on to other packages, they get
+/// a suite of their own.
+fn add_steps(
+    findings: &mut Findings,
+    package: &Package,
+    starts_runner: &dyn Fn(&[String]) -> bool,
+) {
+    let Some(steps) = steps::of_test_script(findings, package, starts_runner) else { return };
+    let is_own = |suite: &&mut Suite| {
+        suite.cwd == package.folder
+            && suite.runner.ecosystem == Ecosystem::Node
+            && !suite.tests.is_empty()
+            && !suite.blind
+    };
+    let own: Vec<_> = findings.suites.iter_mut().filter(is_own).collect();
+    if own.is_empty() {
+        let suite = Suite::new(SCRIPT, package.folder.clone(), words(package.manager.test));
+        findings.suites.push(Suite { steps: Some(steps), ..suite });
+    } else {
+        // A suite that is the whole script does its steps itself.
+        let runners = own.into_iter().filter(|suite| suite.runner != SCRIPT);
+        runners.for_each(|suite| suite.steps = Some(steps.clone()));
     }
 }
 

@@ -182,7 +182,7 @@ pub fn commands(package: &Package, name: &str) -> Vec<Vec<String>> {
     commands
 }
 
-fn split(script: &str) -> Vec<Vec<String>> {
+pub fn split(script: &str) -> Vec<Vec<String>> {
     let script = script.replace("&&", " && ").replace("; ", " ; ");
     let all = shlex::split(&script).unwrap_or_else(|| words(&script));
     let commands = all.split(|word| ["&&", "||", ";", "|", "&"].contains(&word.as_str()));

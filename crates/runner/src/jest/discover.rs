@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::findings::words;
 use crate::javascript::config;
 use crate::javascript::evaluate::Module;
+use crate::javascript::inputs;
 use crate::javascript::names::{has_test_name, is_script};
 use crate::javascript::package::{self, Package};
 use crate::javascript::pattern::{Pattern, Patterns};
@@ -179,11 +180,11 @@ fn add_inputs(
     let findings = &mut *planner.findings;
     let by_convention = json!("./src/setupTests");
     let setup = SETUP_KEYS.iter().map(|key| &module.value[key]).chain([&by_convention]);
-    config::add_setup_files(findings, plan, root, &setup.collect::<Vec<_>>());
+    inputs::add_setup_files(findings, plan, root, &setup.collect::<Vec<_>>());
     for root in roots(root, &module.value) {
-        config::add_mocks(findings, plan, &root);
+        inputs::add_mocks(findings, plan, &root);
     }
-    config::add_inputs(findings, plan, (file, CONFIG_STEMS), &module.strings, &[root]);
+    inputs::add_inputs(findings, plan, (file, CONFIG_STEMS), &module.strings, &[root]);
 }
 
 fn is_default_test(path: &str) -> bool {

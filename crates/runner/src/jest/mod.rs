@@ -69,13 +69,7 @@ impl TestRunner for Jest {
         Narrowing::LeavesOutFiles
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        start: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
-        let Some(start) = start else { return Ok(Narrowed::UNKNOWN_COMMAND) };
+    fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
         if start.arguments.has(&["--filter", "--skipFilter"]) {
             return Ok(Narrowed::OutOfReach(
                 "Jest takes one --filter, and the command has its own",

@@ -57,14 +57,8 @@ impl TestRunner for Node {
         OPTIONS.filters(&[inherited, options, files, start.trailing.clone()].concat(), usual)
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        start: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
-        Ok(start
-            .map_or(Narrowed::UNKNOWN_COMMAND, |start| narrow::narrow(request, start, left_out)))
+    fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        Ok(narrow::narrow(request, start, left_out))
     }
 
     /// Node has no configuration file, so the usual command lists its files after `--test`.

@@ -23,13 +23,13 @@ pub use discover::PYTEST;
 use knockon_model::{FileId, Runner, Suite, Tree};
 pub(crate) use manage::instrument as instrument_django;
 pub use omit::Omitted;
-pub use run_file::{RunFile, RunFileError, RunFileFault};
+pub use run_file::{RunFile, RunFileError, RunFileFault, SkippedBy};
 use serde_json::json;
 pub use session::{Session, read_sessions, run_files};
 
 use crate::command::line;
 use crate::command::narrow::{LeftOut, Narrowed};
-use crate::command::request::{Request, Start};
+use crate::command::request::Request;
 use crate::command::words::name;
 use crate::findings::Findings;
 use crate::installation::{self, Problem, Severity};
@@ -57,12 +57,7 @@ impl TestRunner for Pytest {
         Narrowing::LeavesOutTests
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        _: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
+    fn narrow_any(&self, request: &Request, left_out: &LeftOut) -> io::Result<Narrowed> {
         let (mut content, file) = (json!(left_out), request.scratch.join("selection.json"));
         content["knockon_selection"] = json!(1);
         content["root"] = json!(request.root.to_string_lossy());

@@ -1,8 +1,12 @@
 //! The pytest plugin, which ships inside the binary, and how pytest comes to load it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
+
+use knockon_model::SHELL_VARIABLES;
+use serde_json::json;
 
 use crate::command::launch::Launch;
 use crate::command::request::Request;
@@ -19,6 +23,7 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources!(
     "__init__.py",
     "collected.py",
+    "checkouts.py",
     "copies.py",
     "django_runner.py",
     "failure.py",
@@ -31,15 +36,22 @@ const SOURCES: &[(&str, &str)] = sources!(
     "run_file.py",
     "selection.py",
     "session.py",
+    "skips.py",
     "snapshots.py",
     "tracing/__init__.py",
+    "tracing/actors.py",
     "tracing/audit.py",
+    "tracing/callbacks.py",
     "tracing/calls.py",
+    "tracing/environment.py",
     "tracing/executable.py",
     "tracing/frames.py",
     "tracing/hooks.py",
+    "tracing/inputs.py",
     "tracing/lazy.py",
+    "tracing/leftovers.py",
     "tracing/ledger.py",
+    "tracing/modules.py",
     "tracing/monitoring.py",
     "tracing/native.py",
     "tracing/paths.py",
@@ -47,6 +59,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "tracing/report.py",
     "tracing/slot.py",
     "tracing/sources.py",
+    "tracing/state.py",
     "tracing/syntax.py",
     "values.py"
 );
@@ -67,7 +80,25 @@ pub fn attach(request: &Request, launch: &mut Launch) -> io::Result<PathBuf> {
     launch.env.extend(environment(&plugin, &runs)?);
     launch.env.push(("KNOCKON_ROOT".into(), request.root.into()));
     launch.env.push(("KNOCKON_TRACE".into(), if request.coverage { "1" } else { "0" }.into()));
+    let inherited = request.scratch.join("environment.json");
+    fs::write(&inherited, inherited_variables(request, launch).to_string())?;
+    launch.env.push(("KNOCKON_ENVIRONMENT".into(), inherited.into()));
     Ok(runs)
+}
+
+/// By these hashes the plugin tells which variables the command has set on its way to pytest.
+fn inherited_variables(request: &Request, launch: &Launch) -> serde_json::Value {
+    let hash = |(name, value): (OsString, OsString)| {
+        (name.to_string_lossy().into_owned(), crc32fast::hash(value.as_encoded_bytes()))
+    };
+    let own = request.files.settings().tests.ignore_variables.patterns().iter();
+    let added = launch.env.iter().filter_map(|(name, _)| name.to_str());
+    let ignored =
+        SHELL_VARIABLES.split_whitespace().chain(own.map(|it| it.text.as_str())).chain(added);
+    json!({
+        "hashes": env::vars_os().map(hash).collect::<BTreeMap<_, _>>(),
+        "ignored": ignored.collect::<Vec<_>>(),
+    })
 }
 
 /// The variables under which any pytest loads the plugin [written](write) to `plugin_dir`, and

@@ -6,15 +6,21 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use knockon_failures::Project;
-use knockon_model::{Coverage, Filter, TestList, TestResult, Traces};
+use knockon_model::{Coverage, Filter, Input, InputKind, TestId, TestList, TestResult, Traces};
 
-use super::run_file::{RunFile, RunFileError};
+use super::run_file::{RunFile, RunFileError, SkippedBy};
 
 #[derive(Debug, Default)]
 pub struct Session {
     /// No id repeats. Empty if pytest found no test, or was stopped before the first ended.
     pub results: Vec<TestResult>,
     pub lists: Vec<TestList>,
+    /// Skips that may be due to the tests that were left out.
+    pub late_skips: Vec<(TestId, SkippedBy)>,
+    /// The folders that packages are installed in.
+    pub packages: Vec<Input>,
+    /// Which other copy of the project the tests loaded, and what to do, if they did.
+    pub other_code: Option<String>,
     /// How the user's arguments left tests out.
     pub filters: Vec<Filter>,
     /// Every collected test ran, and the results explain pytest's exit status.
@@ -70,6 +76,9 @@ impl Session {
         Self {
             results: file.results(project),
             lists,
+            late_skips: file.late_skips(project),
+            packages: file.start.packages.iter().map(|it| InputKind::Packages.of(it)).collect(),
+            other_code: file.end.as_ref().and_then(|end| end.other_code.clone()),
             filters,
             complete: file.is_complete(),
             selection_ignored: file.selection.as_ref().and_then(|it| it.ignored.clone()),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::javascript::config;
 use crate::javascript::evaluate::{Module, merge};
+use crate::javascript::inputs;
 use crate::javascript::names::has_test_name;
 use crate::javascript::package::Package;
 use crate::javascript::pattern::Pattern;
@@ -79,14 +80,14 @@ fn add_projects(
     list: &Config,
     projects: &Value,
 ) {
-    config::add_setup_files(
+    inputs::add_setup_files(
         planner.findings,
         plan,
         root,
         &[&main.module.value["test"]["globalSetup"]],
     );
     for Config { file, module } in [main, list] {
-        config::add_inputs(planner.findings, plan, (file, &CONFIGS), &module.strings, &[root]);
+        inputs::add_inputs(planner.findings, plan, (file, &CONFIGS), &module.strings, &[root]);
     }
     for (folder, file) in planner.projects(&list.file, root, projects) {
         let config = read(planner, &folder, file);
@@ -100,7 +101,7 @@ fn add_projects(
             Value::Bool(true) => main.module.value.clone(),
             Value::String(file) => {
                 let base = read(planner, root, root.join(file));
-                config::add_inputs(
+                inputs::add_inputs(
                     planner.findings,
                     plan,
                     (&base.file, &[]),
@@ -143,9 +144,9 @@ fn add_project(
         add_tests(planner, plan, dir, &config.file, settings);
     }
     let findings = &mut *planner.findings;
-    config::add_setup_files(findings, plan, &root, &[&test["setupFiles"], &test["globalSetup"]]);
-    config::add_mocks(findings, plan, &root);
-    config::add_inputs(findings, plan, (&config.file, &CONFIGS), &config.module.strings, &[&root]);
+    inputs::add_setup_files(findings, plan, &root, &[&test["setupFiles"], &test["globalSetup"]]);
+    inputs::add_mocks(findings, plan, &root);
+    inputs::add_inputs(findings, plan, (&config.file, &CONFIGS), &config.module.strings, &[&root]);
 }
 
 fn add_tests(

@@ -75,14 +75,8 @@ impl TestRunner for Vitest {
         Narrowing::LeavesOutFiles
     }
 
-    fn narrow(
-        &self,
-        request: &Request,
-        start: Option<&Start>,
-        left_out: &LeftOut,
-    ) -> io::Result<Narrowed> {
-        start
-            .map_or(Ok(Narrowed::UNKNOWN_COMMAND), |start| narrow::narrow(request, start, left_out))
+    fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        narrow::narrow(request, start, left_out)
     }
 
     fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {

@@ -76,6 +76,7 @@ fn run(row: &Row<'_>) -> rusqlite::Result<(RunNumber, RunRecord, Manifest)> {
         }),
         traces: row.get::<_, Option<Packed<_>>>(7)?.map(|traces| traces.0),
         lists: None,
+        inputs: None,
     };
     Ok((row.get(0)?, record, row.get::<_, Packed<_>>(3)?.0))
 }

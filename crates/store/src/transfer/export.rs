@@ -6,8 +6,8 @@ use std::io::{self, BufWriter, Write};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use knockon_model::{
-    ContextPool, Evidence, RecordedResult, RecordedTest, RunNumber, TestId, TestResult, TestTrace,
-    Traces, lines_by_file,
+    ContextPool, Evidence, Input, RecordedResult, RecordedTest, RunNumber, TestId, TestResult,
+    TestTrace, Traces, lines_by_file,
 };
 use knockon_secrets::IdMasker;
 use serde::Serialize;
@@ -101,6 +101,10 @@ impl Store {
                 packages: tracing.packages,
             }),
             lists: Some(lists),
+            inputs: run.has_inputs.then(|| {
+                let seen = |input: &Input| Some((input.clone(), evidence.input(input, number)?));
+                evidence.inputs.keys().filter_map(seen).collect()
+            }),
         })
     }
 }

@@ -39,6 +39,7 @@ impl Store {
                     let new = run.with(&export.manifests[&run.manifest]);
                     let number = evidence::next_number(&evidence);
                     runs::add(transaction, &mut evidence, number, new)?;
+                    evidence.runs.entry(number).and_modify(|run| run.is_imported = true);
                     let today = today.digest(&runs::report_paths(transaction)?);
                     lifecycle::apply(transaction, &evidence, number, new, today)?;
                     count.added += 1;

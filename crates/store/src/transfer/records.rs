@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::Timestamp;
 use knockon_model::{
-    ContentId, LineHashes, LineSet, Manifest, RepoPath, Run, Shape, TestId, TestList, TestResult,
-    TestTrace, Traces,
+    ContentId, Inputs, LineHashes, LineSet, Manifest, RepoPath, Run, Shape, TestId, TestList,
+    TestResult, TestTrace, Traces,
 };
 use knockon_secrets::IdMasker;
 use serde::{Deserialize, Serialize};
@@ -46,6 +46,7 @@ pub struct RunRecord {
     pub traces: Option<TracesRecord>,
     /// Where this is missing, the tests that `traces` has as collected stand in.
     pub lists: Option<Vec<TestList>>,
+    pub inputs: Option<Inputs>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +79,7 @@ pub struct CheckedRun {
     lists: Vec<TestList>,
     coverage: Option<NewCoverage>,
     traces: Option<NewTraces>,
+    inputs: Option<Inputs>,
 }
 
 impl RunRecord {
@@ -89,7 +91,7 @@ impl RunRecord {
         masker: &mut IdMasker,
     ) -> Result<CheckedRun, &'static str> {
         self.mask_ids(masker);
-        let Self { about, digest, manifest, results, coverage, traces, lists } = self;
+        let Self { about, digest, manifest, results, coverage, traces, lists, inputs } = self;
         let mut ids = HashSet::new();
         if !results.iter().all(|result| ids.insert(&result.id)) {
             return Err("has two results for one test");
@@ -107,6 +109,7 @@ impl RunRecord {
             manifest,
             results,
             lists,
+            inputs,
             coverage: coverage.map(|CoverageRecord { time, seen, superseded }| NewCoverage {
                 time: past(time),
                 seen,
@@ -125,7 +128,8 @@ impl RunRecord {
         let traced = self.traces.iter_mut().flat_map(|traces| {
             traces.collected.iter_mut().chain(traces.tests.iter_mut().map(|test| &mut test.id))
         });
-        for id in listed.chain(traced) {
+        let missed = self.about.audit.iter_mut().flat_map(|audit| &mut audit.missed_tests);
+        for id in listed.chain(traced).chain(missed) {
             masker.mask(&mut id.0);
         }
         masker.mask_results(&mut self.results);
@@ -163,6 +167,7 @@ impl CheckedRun {
             digest: self.digest.as_deref(),
             coverage: self.coverage.as_ref(),
             traces: self.traces.as_ref(),
+            inputs: self.inputs.as_ref(),
         }
     }
 }

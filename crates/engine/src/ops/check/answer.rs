@@ -81,6 +81,9 @@ pub struct SelectedTest {
     pub suite: String,
     pub state: TestState,
     pub reason: String,
+    /// It is no test, but a step of the suite such as a type check.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_step: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

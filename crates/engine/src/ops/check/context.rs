@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use knockon_insight::{ChangeContext, Selection};
 use knockon_model::{
-    Change, Evidence, FailureRecord, FileId, Language, Manifest, RepoPath, Status, TestId,
+    Change, Evidence, FailureRecord, FileId, Inputs, Language, Manifest, RepoPath, Status, TestId,
 };
 use knockon_repo::Git;
 use knockon_store::Store;
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::change::{self, BaseUsed};
 use crate::ops::failures::known_tests;
 use crate::snapshot::Snapshot;
-use crate::{Call, Result};
+use crate::{Call, Door, Result};
 
 /// The files and git's word on them, before the history is read.
 pub(crate) struct WorkingTree<'a> {
@@ -36,6 +36,7 @@ pub(crate) struct LoadedChange {
     /// Failures that were registered under a name that fits no test.
     pub unknown_tests: Vec<FailureRecord>,
     today: Manifest,
+    inputs: Inputs,
     /// Files that were read as reports, and so are no part of any change.
     reports: BTreeSet<RepoPath>,
 }
@@ -64,12 +65,17 @@ impl<'a> WorkingTree<'a> {
     ) -> Result<LoadedChange> {
         let Self { snapshot, by_git, paths, base } = self;
         let (files, store) = (&*snapshot.files, call.workspace.history()?);
-        let (mut evidence, mut today, mut unknown_tests) = Default::default();
+        let (mut evidence, mut today, mut unknown_tests): (Arc<Evidence>, _, _) =
+            Default::default();
         if let Some(store) = &store {
             reports.extend(store.report_paths()?);
             evidence = call.workspace.evidence_in(store)?;
             unknown_tests = known_tests::unknown_records(store, &evidence, files)?;
             today = call.manifest(files, None);
+        }
+        let mut inputs = Inputs::new();
+        if evidence.runs.values().any(|run| run.has_inputs) {
+            inputs = call.inputs(files, &snapshot.suites, evidence.inputs.keys());
         }
         let (base, changes) = match by_git.filter(|_| paths.is_empty()) {
             Some((base, mut changes)) => {
@@ -94,6 +100,7 @@ impl<'a> WorkingTree<'a> {
             evidence,
             unknown_tests,
             today,
+            inputs,
             reports,
         })
     }
@@ -110,6 +117,8 @@ impl LoadedChange {
             changes: &self.changes,
             base_contents: &self.base_contents(call).unwrap_or_default(),
             today: &self.today,
+            inputs: &self.inputs,
+            has_shell: call.door == Door::CommandLine,
             reports: &self.reports,
             evidence: &self.evidence,
             unknown_tests: &unknown_tests,

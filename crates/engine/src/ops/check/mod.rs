@@ -152,13 +152,22 @@ fn tests(project: Project<'_>, selection: &Selection) -> Tests {
             reason: selected.reason.as_ref().map(ToString::to_string),
             selected: selected.selected,
             total: selected.total,
-            command: (!files.is_empty()).then(|| knockon_runner::command(suite, tree, some)),
+            command: (!files.is_empty() || !selected.steps.is_empty())
+                .then(|| knockon_runner::command(suite, tree, some)),
         });
         tests.selected.extend(selected.entries().map(|(file, test, state, reason)| SelectedTest {
             id: test.map_or(tree.path(file).as_str(), |test| test.as_str()).to_owned(),
             suite: suite.name.clone(),
             state,
             reason: reason.to_string(),
+            is_step: false,
+        }));
+        tests.selected.extend(selected.steps.iter().map(|step| SelectedTest {
+            id: step.id.to_string(),
+            suite: suite.name.clone(),
+            state: step.state,
+            reason: step.reason.as_ref().map(ToString::to_string).unwrap_or_default(),
+            is_step: true,
         }));
     }
     // What needs attention comes first, where a cut list keeps it.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::ReportUsed;
 use super::counted::{Counted, counted};
+use super::loaded::PythonRun;
 use super::places::Folders;
 use crate::reports::ReportFile;
 use crate::{Call, Result};
@@ -117,8 +118,14 @@ impl Known {
             );
             self.warnings.push(Warning::new("unmatched_coverage", message));
         }
+        // `knockon run` sees for itself what is edited meanwhile.
+        let run =
+            PythonRun::of(&report.root, report.location()).filter(|_| report.ran_in.is_none());
         let is_outdated = |path: &&RepoPath| {
             !files.stamp(path).is_ok_and(|stamp| stamp.modified <= report.written_stamp())
+                || run
+                    .as_ref()
+                    .is_some_and(|run| run.loaded_other_text(&report.root.join(path.as_str())))
         };
         let paths = coverage.files.par_iter().map(|(path, _)| path);
         let outdated: Vec<_> = paths.filter(is_outdated).cloned().collect();

@@ -4,6 +4,7 @@ mod browse;
 mod counted;
 mod known;
 mod line_tests;
+mod loaded;
 mod lookup;
 mod parsed;
 mod places;

@@ -96,6 +96,14 @@ fn judge(call: Call<'_>, files: &dyn Files, found: &mut Diagnosis) -> Result<()>
     } else {
         found.add("evidence", Level::Note, since, "run `knockon run --affected`");
     }
+    match &evidence.audit {
+        audit if audit.runs == 0 => {}
+        audit if audit.missed == 0 => found.ok("evidence", format!("audit: {audit}")),
+        audit => {
+            let fix = "unless those tests fail by chance, add their files to `tests.always` in knockon.toml";
+            found.add("evidence", Level::Note, format!("audit: {audit}"), fix);
+        }
+    }
     match evidence.runs.values().filter_map(|run| run.measured_at).max() {
         Some(time) => found.ok("evidence", format!("the newest coverage is {} old", age(time))),
         None => {

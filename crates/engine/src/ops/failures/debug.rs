@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{FailureEvidence, gather_only};
-use super::info::find;
+use super::lookup::find;
 use crate::{Answer, Call, Door, Error, Result};
 
 const MAX_ANALYSIS: usize = 20_000;

@@ -1,11 +1,10 @@
-//! One failure: finding it, showing it in full, and closing it by hand.
+//! One failure: showing it in full, and closing it by hand.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use knockon_model::text::shortened;
 use knockon_model::{Failure, FailureRecord, Frame};
-use knockon_secrets::IdMasker;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +12,8 @@ use super::debug::{Principle, next_principle};
 use super::evidence::{self, FailureEvidence};
 use super::known_tests::UnknownTest;
 use super::list::FailureSummary;
-use crate::{Answer, Call, Door, Error, Result};
+use super::lookup::{find, not_found};
+use crate::{Answer, Call, Door, Result};
 
 /// An agent gets this many bytes of each end of a traceback, and letters of a note.
 const AGENT_TRACEBACK_END: usize = 1000;
@@ -153,42 +153,6 @@ pub fn resolve(call: Call<'_>, input: FailureInput) -> Result<Resolved> {
     call.workspace.history_for_writing()?.resolve(&id, Timestamp::now())?;
     let record = find(call, &id)?;
     Ok(Resolved { summary: (&record).into(), verified: record.trail.verified_at.is_some() })
-}
-
-/// The one failure with this id, start of an id, or test.
-pub(crate) fn find(call: Call<'_>, typed: &str) -> Result<FailureRecord> {
-    let typed = typed.trim();
-    let store = call.workspace.history()?.filter(|_| !typed.is_empty());
-    let named = |name| store.as_ref().map_or(Ok(Vec::new()), |it| it.failures_named(name));
-    let mut found = named(typed)?;
-    // A runner prints a test's id with its secrets.
-    let mut masked = typed.to_owned();
-    if IdMasker::from_environment().mask(&mut masked) && found.is_empty() {
-        found = named(&masked)?;
-    }
-    let typed = masked.as_str();
-    if found.len() > 1 {
-        let choice = |it: &FailureRecord| {
-            format!("{:.13} ({})", it.id, format!("{} {}", it.test, it.label).trim_end())
-        };
-        let choices: Vec<_> = found.iter().map(choice).collect();
-        return Err(Error::new(
-            "AMBIGUOUS_FAILURE",
-            format!("`{typed}` fits several failures"),
-            format!("give more of one id, such as {}", choices.join(" or ")),
-        ));
-    }
-    let mut record = found.pop().ok_or_else(|| not_found(typed))?;
-    call.workspace.close_if_file_is_gone(&mut record);
-    Ok(record)
-}
-
-pub(super) fn not_found(typed: &str) -> Error {
-    Error::new(
-        "FAILURE_NOT_FOUND",
-        format!("no failure has the id `{}`", shortened(typed, 200)),
-        "`knockon failures list` and list_failures give the ids",
-    )
 }
 
 /// Python puts the error last and JavaScript first.

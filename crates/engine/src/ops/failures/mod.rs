@@ -10,6 +10,7 @@ mod import;
 mod info;
 pub(crate) mod known_tests;
 mod list;
+mod lookup;
 mod prompt;
 mod register;
 pub(crate) mod removed;

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::analyze::{GroupBy, is_open};
+use super::briefing;
 use super::evidence;
-use super::{briefing, info};
 use crate::{Answer, Call, Error, Result};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -44,7 +44,7 @@ impl Answer for DebugPrompt {}
 pub fn prompt(call: Call<'_>, input: PromptInput) -> Result<DebugPrompt> {
     let given = |id: Option<String>| id.filter(|id| !id.trim().is_empty());
     let failures = match (given(input.failure_id), given(input.group_id)) {
-        (Some(id), None) => match info::find(call, &id) {
+        (Some(id), None) => match super::lookup::find(call, &id) {
             // The command line and the MCP prompt take one id, of either kind.
             Err(error) if error.code == "FAILURE_NOT_FOUND" => group(call, &id)?.ok_or(error)?,
             found => vec![found?],

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::debug::next_principle;
-use super::info::not_found;
 use super::known_tests::{UnknownTest, unknown_test};
+use super::lookup::not_found;
 use crate::history::RunData;
 use crate::{Answer, Call, Error, Result};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{Counts, RepoPath, Warning};
+use knockon_model::{Counts, RepoPath, TestId, Warning};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -27,6 +27,9 @@ impl Answer for Runs {}
 pub struct Ran {
     pub suite: Option<String>,
     pub command: String,
+    /// Present if the command is a step of the suite, such as a type check: the id of its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<TestId>,
     /// What was selected, in words. Empty for a whole run.
     pub selection: Vec<String>,
     /// 128 + N after signal N. Null if it did not start.
@@ -47,6 +50,11 @@ pub struct Ran {
     /// The test files with a result.
     #[serde(skip)]
     pub files: BTreeSet<RepoPath>,
+    #[serde(skip)]
+    pub passed_steps: Vec<TestId>,
+    /// The files of tests that may have been skipped only because others were left out.
+    #[serde(skip)]
+    pub doubtful_files: BTreeSet<RepoPath>,
 }
 
 impl Ran {
@@ -54,6 +62,7 @@ impl Ran {
     pub fn of(job: &Job, exit: Option<Exit>) -> Self {
         let (suite, command) = (job.suite.clone(), job.line());
         let selection = job.notes().to_vec();
-        Self { suite, command, selection, status: exit.map(Exit::status), ..Self::default() }
+        let step = job.step().map(|step| step.id.clone());
+        Self { suite, command, step, selection, status: exit.map(Exit::status), ..Self::default() }
     }
 }

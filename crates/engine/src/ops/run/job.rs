@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use knockon_model::{Filter, Shard};
+use knockon_model::{Filter, RepoPath, Shard, Step};
 use knockon_runner::{LeftOut, TestRunner};
 use knockon_secrets::redact;
 
@@ -41,6 +41,24 @@ pub struct Job {
     pub(super) label: String,
     pub(super) coverage: bool,
     pub(super) subset: Option<Subset>,
+    pub(super) task: Task,
+}
+
+#[derive(Clone)]
+pub(super) enum Task {
+    Tests {
+        /// Those that the command does by itself.
+        steps: Vec<Step>,
+        /// The packages, by their folders, that are built just before.
+        built: Vec<RepoPath>,
+        /// For a whole run: what `--affected` would leave out.
+        audit: Option<LeftOut>,
+    },
+    Step {
+        step: Step,
+        /// The user has seen its output already, from the command that it is part of.
+        is_quiet: bool,
+    },
 }
 
 /// The part of its tests that one command runs.
@@ -74,6 +92,18 @@ impl Job {
     pub fn line(&self) -> String {
         let words = self.command.iter().map(|word| crate::quote(&word.to_string_lossy()));
         redact(&words.collect::<Vec<_>>().join(" ")).into_owned()
+    }
+
+    pub(super) fn step(&self) -> Option<&Step> {
+        match &self.task {
+            Task::Step { step, .. } => Some(step),
+            Task::Tests { .. } => None,
+        }
+    }
+
+    /// Whether it only repeats a part of the last command, to tell which part failed.
+    pub fn is_quiet(&self) -> bool {
+        matches!(self.task, Task::Step { is_quiet: true, .. })
     }
 
     /// What was selected, in words.

@@ -34,7 +34,7 @@ pub fn render(out: &mut Text, check: &Check) {
         section(out, "Edited since measured", places(|file| &file.stale_lines));
         section(out, "Not measured by any report", lines.unmeasured.iter().map(code));
     }
-    let suites = check.tests.suites.iter().filter(|suite| suite.selected > 0).map(|suite| {
+    let suites = check.tests.suites.iter().filter(|suite| suite.command.is_some()).map(|suite| {
         let command = text::pasteable(check, suite, Path::new(&check.root));
         // Part of a command would run part of the tests.
         let command = if command.len() > LONGEST_SPAN {

@@ -6,10 +6,11 @@ mod text;
 
 use std::process::ExitCode;
 
-use knockon_engine::ops::check::{CheckInput, check};
+use knockon_engine::ops::check::{CheckInput, Verdict, check};
 use knockon_engine::{Error, Result};
 
 use super::{Context, GATE_FAILED};
+use crate::terminal::{BAD, Text};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,6 +27,9 @@ pub struct Args {
     /// Exit with 1 if less than this percentage of the changed lines is covered
     #[arg(long, value_name = "N")]
     fail_under: Option<f64>,
+    /// Exit with 1 unless the verdict is at least this: `unknown` refuses only `fail`
+    #[arg(long, value_enum, value_name = "VERDICT", overrides_with = "require")]
+    require: Option<Required>,
     /// `markdown` is a pull request comment, and `github` is annotations for GitHub Actions
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -38,8 +42,14 @@ enum Format {
     Github,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Required {
+    Pass,
+    Unknown,
+}
+
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
-    let Args { paths, base, coverage, fail_under, format } = args;
+    let Args { paths, base, coverage, fail_under, require, format } = args;
     if context.ui.json && format != Format::Text {
         let message = "--json and --format ask for two different outputs";
         return Err(Error::invalid_arguments(message, "leave one of them out"));
@@ -51,6 +61,16 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
         Format::Markdown => markdown::render(out, &answer),
         Format::Github => github::render(out, &answer),
     })?;
-    let failed = answer.gate.as_ref().is_some_and(|gate| !gate.passed);
+    let is_refused = match (require, answer.verdict) {
+        (None, _) | (_, Verdict::Pass) | (Some(Required::Unknown), Verdict::Unknown) => false,
+        (Some(_), verdict) => {
+            let (mut text, word) =
+                (Text::default(), if verdict == Verdict::Fail { "fail" } else { "unknown" });
+            text.line(BAD, format_args!("knockon: the verdict is {word}"));
+            context.ui.aside(&text);
+            true
+        }
+    };
+    let failed = is_refused || answer.gate.as_ref().is_some_and(|gate| !gate.passed);
     Ok(if failed { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })
 }

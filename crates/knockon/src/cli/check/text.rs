@@ -51,7 +51,7 @@ fn change(out: &mut Text, check: &Check) {
 }
 
 fn tests(out: &mut Text, check: &Check, here: &Path) {
-    let suites = check.tests.suites.iter().filter(|suite| suite.selected > 0);
+    let suites = check.tests.suites.iter().filter(|suite| suite.command.is_some());
     let headings: Vec<_> = suites.map(|suite| (heading(check, suite), suite)).collect();
     let width = headings.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
     for (heading, suite) in &headings {
@@ -60,6 +60,15 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
             .line(PLAIN, format_args!("  {}", pasteable(check, suite, here)));
         if let Some(reason) = &suite.reason {
             out.line(DIM, format_args!("  because {reason}"));
+        } else if let Some(test) = check
+            .tests
+            .selected
+            .iter()
+            .find(|it| it.suite == suite.name)
+            .filter(|_| check.changed.is_empty())
+        {
+            // Nothing else on the page would say why.
+            out.line(DIM, format_args!("  {}: {}", test.id, test.reason));
         }
     }
     if !headings.is_empty() {
@@ -80,12 +89,18 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
 pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
     let mut own = check.tests.selected.iter().filter(|test| test.suite == suite.name);
     let verb = if own.all(|test| test.state == TestState::Passed) { "Passed" } else { "Run" };
+    let steps =
+        check.tests.selected.iter().filter(|it| it.suite == suite.name && it.is_step).count();
+    if suite.selected == 0 {
+        return format!("{verb} {}:", count(steps, "step"));
+    }
+    let steps = if steps > 0 { format!(" and {}", count(steps, "step")) } else { String::new() };
     let total =
         count(suite.total, if suite.basis == Basis::Coverage { "test" } else { "test file" });
     if suite.selected == suite.total && suite.total > 1 {
-        format!("{verb} all {total}:")
+        format!("{verb} all {total}{steps}:")
     } else {
-        format!("{verb} {} of {total}:", suite.selected)
+        format!("{verb} {} of {total}{steps}:", suite.selected)
     }
 }
 

@@ -3,6 +3,7 @@
 Any Python that a command starts may import this file, so its syntax suits them all.
 """
 
+import os
 import sys
 
 
@@ -30,3 +31,18 @@ def _attach(config):
         attach(config)
     except Exception as error:
         sys.stderr.write("knockon: this pytest run is not recorded: " + repr(error) + "\n")
+
+
+def _load_own_checkout():
+    # type: () -> None
+    """At once, since the next plugin to be loaded may be the project's own."""
+    try:
+        from knockon_pytest.checkouts import load_from
+
+        load_from(os.environ["KNOCKON_ROOT"])
+    except Exception as error:
+        sys.stderr.write("knockon: editable installs were not checked: " + repr(error) + "\n")
+
+
+if os.environ.get("KNOCKON_ROOT") and sys.version_info >= (3, 9):
+    _load_own_checkout()

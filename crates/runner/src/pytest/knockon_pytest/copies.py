@@ -1,46 +1,63 @@
-"""Notices when the tests import an installed copy of the project that is not the project's code."""
+"""Notices when the tests load a copy of the project that is not the project's code."""
 
 from __future__ import annotations
 
-import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .tracing.paths import INSTALLED
+from .checkouts import project_name, twin
+from .tracing.paths import INSTALLED, is_standard
 
 # Builds write or rewrite these.
 _STAMPED = {"_version.py", "version.py", "__version__.py", "__about__.py"}
-_NAME = re.compile(r"""\bname\s*=\s*["']?([\w.-]+)""")
+_BUILT = {".pyc", ".so", ".pyd", ".c", ".cpp"}
 
 
 def stale_copy(roots: set[str]) -> str | None:
-    """Says which imported file differs from the one that it was installed from, if any does."""
-    homes = _homes(roots)
-    for module in list(sys.modules.values()):
-        file = vars(module).get("__file__") if type(module) is type(sys) else None
-        installed = INSTALLED.match(file) if isinstance(file, str) else None
-        if not (file and installed and installed[1] in homes and file.endswith(".py")):
-            continue
-        own = homes[installed[1]] / file[installed.start(1) :]
+    """Says which loaded file differs from the project's own, if any does, and what to do."""
+    for copy, own in _copies(sorted(roots)):
         with suppress(OSError):
-            if own.name not in _STAMPED and _lines(own) != _lines(Path(file)):
-                return f"the tests imported {file}, which differs from {own}"
+            if own.name not in _STAMPED and _lines(own) != _lines(copy):
+                advice = "install the project again, or with `pip install -e .`"
+                return f"the tests imported {copy}, which differs from {own}; {advice}"
     return None
 
 
-def _homes(roots: set[str]) -> dict[str, Path]:
+def _copies(roots: list[str]) -> Iterator[tuple[Path, Path]]:
+    homes = _homes(roots)
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if type(module) is type(sys) else None
+        if not isinstance(file, str) or not file.endswith(".py") or is_standard(file):
+            continue
+        names = name.split(".")
+        if names[0] in homes and _may_be_copy(file, roots):
+            copy = Path(file)
+            is_package = copy.name == "__init__.py"
+            own = homes[names[0]].joinpath(*names[: None if is_package else -1], copy.name)
+            yield copy, own
+            if is_package and len(names) == 1:
+                data = (it for it in copy.parent.rglob("*") if it.suffix not in {".py", *_BUILT})
+                yield from ((it, own.parent / it.relative_to(copy.parent)) for it in data)
+        elif other := twin(file, roots[0]):
+            yield Path(file), other
+
+
+def _may_be_copy(file: str, roots: list[str]) -> bool:
+    inside = (Path(file).relative_to(it) for it in roots if Path(file).is_relative_to(it))
+    return bool(INSTALLED.match(file)) or all("build" in it.parts for it in inside)
+
+
+def _homes(roots: list[str]) -> dict[str, Path]:
     """The folder that holds each package of the project.
 
     Outside `src`, only a manifest tells one from a folder that shares a library's name.
     """
     homes: dict[str, Path] = {}
-    for root in map(Path, sorted(roots)):
-        for manifest in ("pyproject.toml", "setup.cfg", "setup.py"):
-            with suppress(OSError):
-                name = _NAME.search((root / manifest).read_text("utf-8", "replace"))
-                if name:
-                    homes[name[1].lower().replace("-", "_")] = root
+    for root in map(Path, roots):
+        if name := project_name(root):
+            homes[name] = root
         with suppress(OSError):
             homes.update((it.stem, root / "src") for it in (root / "src").iterdir())
     return homes

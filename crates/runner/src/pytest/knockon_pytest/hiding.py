@@ -23,6 +23,7 @@ def hidden() -> Iterator[None]:
     global _is_running
     changes = {
         _INSIDE: "1",
+        "KNOCKON_ENVIRONMENT": None,
         "KNOCKON_RUN_DIR": None,
         "KNOCKON_ROOT": None,
         "KNOCKON_SELECTION": None,

@@ -15,6 +15,7 @@ class _Attempt:
         self.seconds = 0.0
         self.has_failed = False
         self.is_retried = False
+        self.skipped_by: str | None = None
 
 
 class Recorder:
@@ -40,30 +41,36 @@ class Recorder:
             attempt.seconds = 0.0
         elif not is_subtest and (report.skipped or (report.passed and report.when == "call")):
             attempt.outcome = attempt.outcome or report.outcome
+            attempt.skipped_by = attempt.skipped_by or getattr(report, "knockon_skipped_by", None)
 
         # The report on a test whose worker crashed has no phase, and no teardown follows it.
         if report.when not in ("setup", "call"):
             del self._attempts[key]
             self._finished += not attempt.is_retried
             if attempt.outcome and not attempt.has_failed:
-                self._write(report, attempt.outcome, attempt.seconds)
+                self._write(report, attempt.outcome, attempt.seconds, attempt.skipped_by)
 
     def collector(self, report: Any) -> None:
         if not report.passed:
             self._write(report, report.outcome, None)
 
-    def end(self, collected: int, status: int, is_sound: bool) -> None:
+    def end(self, collected: int, status: int, is_sound: bool, other_code: str | None) -> None:
         # Passed, failed, and no tests. The others are interruptions and errors of pytest's own.
-        has_ended_well = is_sound and status in (0, 1, 5)
-        self._file.end(complete=has_ended_well and self._finished >= collected, status=status)
+        has_ended_well = is_sound and not other_code and status in (0, 1, 5)
+        complete = has_ended_well and self._finished >= collected
+        self._file.end(complete=complete, status=status, other_code=other_code)
 
-    def _write(self, report: Any, outcome: str, seconds: float | None) -> None:
+    def _write(
+        self, report: Any, outcome: str, seconds: float | None, skipped_by: str | None = None
+    ) -> None:
         event = {
             "id": getattr(report, "knockon_id", None) or masked(report.nodeid),
             "file": getattr(report, "knockon_file", None),
             "outcome": outcome,
             "seconds": None if seconds is None else round(seconds, 6),
         }
+        if skipped_by:
+            event["skipped_by"] = skipped_by
         try:
             if outcome in ("failed", "rerun"):
                 event["failure"] = getattr(report, "knockon_failure", None) or _bare(report)

@@ -17,7 +17,7 @@ VERSION = 2
 
 
 class RunFile:
-    def __init__(self, rootdir: str) -> None:
+    def __init__(self, rootdir: str, packages: list[str]) -> None:
         named = os.environ.get("KNOCKON_RUN_DIR")
         folder = Path(named) if named else _folder_in_project(Path(rootdir))
         folder.mkdir(parents=True, exist_ok=True)
@@ -29,6 +29,7 @@ class RunFile:
         start = {
             "time": now,
             "rootdir": rootdir,
+            "packages": packages,
             "label": os.environ.get("KNOCKON_LABEL", ""),
             "locked_on": _lock(self._file.fileno()),
         }
@@ -48,8 +49,9 @@ class RunFile:
             self._file.write(text.encode("utf-8", "replace") + b"\n")
             self._file.flush()
 
-    def end(self, *, complete: bool, status: int) -> None:
-        self.write({"end": {"time": int(time() * 1000), "complete": complete, "status": status}})
+    def end(self, *, complete: bool, status: int, other_code: str | None) -> None:
+        end = {"time": int(time() * 1000), "complete": complete, "status": status}
+        self.write({"end": end | {"other_code": other_code}})
 
 
 def project_root(rootdir: Path) -> Path:

@@ -45,7 +45,7 @@ def select(path: str, packages: int, config: Any, items: list[Any]) -> dict[str,
     items[:] = [item for item, is_in in zip(items, verdicts) if is_in]
     if left_out:
         config.hook.pytest_deselected(items=left_out)
-    ignored = None if holds else "Python or its installed packages have changed"
+    ignored = None if holds else "Python, its packages or the command's variables have changed"
     return {"ignored": ignored, "left_out": len(left_out), "kept": len(items)}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from . import packages
+from . import checkouts, packages
 from .collected import Collection, path_of
 from .copies import stale_copy
 from .failure import describe
@@ -20,6 +20,7 @@ from .masked_ids import masked
 from .recorder import Recorder
 from .run_file import RunFile, project_root
 from .selection import select
+from .skips import skipped_by
 from .snapshots import rewriting_setting, tell_syrupy
 from .tracing.hooks import Tracing
 
@@ -51,6 +52,7 @@ class Hooks:
         self._faults = Faults()
         self._was_stopped = False
         self._packages = packages.digest()
+        self._folders = packages.folders()
         self._selection_file = os.environ.get("KNOCKON_SELECTION")
         self._selection: dict[str, Any] | None = None
         self._collection = Collection()
@@ -77,7 +79,9 @@ class Hooks:
     def pytest_sessionstart(self, session: Any) -> None:
         self._session = session
         config = session.config
-        is_dry = any(getattr(config.option, name, False) for name in (*_DRY, "cacheshow"))
+        # A worker inherits all that the controller's conftest.py has set.
+        self._packages = getattr(config, "workerinput", {}).get("knockon_packages", self._packages)
+        is_dry = any(getattr(config.option, name, False) for name in _DRY)
         # xdist's controller runs no test, and its workers need the environment as it is.
         is_controller = config.pluginmanager.has_plugin("dsession")
         if self._tracing and (is_dry or is_controller):
@@ -89,11 +93,15 @@ class Hooks:
             return
         with self._faults:
             if not hasattr(config, "workerinput"):
-                self._file = self._undo.enter_context(RunFile(str(config.rootpath)))
+                self._file = self._undo.enter_context(RunFile(str(config.rootpath), self._folders))
                 self._recorder = Recorder(self._file)
         with self._faults:
             if not is_controller:
                 self._undo.enter_context(hidden())
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["knockon_packages"] = self._packages
 
     def pytest_itemcollected(self, item: Any) -> None:
         with self._faults:
@@ -194,9 +202,9 @@ class Hooks:
     def pytest_unconfigure(self) -> None:
         if self._recorder:
             with self._faults:
-                is_sound = not (self._was_stopped or self._stale) and self._faults.first is None
+                is_sound = not self._was_stopped and self._faults.first is None
                 status = int(self._session.exitstatus)
-                self._recorder.end(self._session.testscollected, status, is_sound)
+                self._recorder.end(self._session.testscollected, status, is_sound, self._stale)
         with self._faults:
             self._undo.close()
         if self._faults.first:
@@ -204,7 +212,9 @@ class Hooks:
         elif self._untraced and self._recorder:
             _say(f"only outcomes are recorded, and no lines: {self._untraced}")
         if self._stale and self._recorder:
-            _say(f"{self._stale}; install the project again, or with `pip install -e .`")
+            _say(self._stale)
+        elif checkouts.replaced and self._recorder:
+            _say(f"the tests loaded this checkout's code, in place of {checkouts.replaced[0]}")
 
     def _write(self, lines: list[dict[str, Any]]) -> None:
         if self._file:
@@ -226,6 +236,8 @@ def _annotate(report: Any, node: Any, call: Any) -> None:
     """xdist carries a report's attributes to the controller, if they are plain values."""
     report.knockon_id = masked(report.nodeid)
     report.knockon_file = path_of(node)
+    error = getattr(getattr(call, "excinfo", None), "value", None)
+    if report.skipped and not hasattr(report, "wasxfail"):
+        report.knockon_skipped_by = skipped_by(error)
     if report.failed:
-        error = getattr(getattr(call, "excinfo", None), "value", None)
         report.knockon_failure = describe(report, error, getattr(node, "funcargs", None))

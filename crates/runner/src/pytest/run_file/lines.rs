@@ -63,6 +63,9 @@ pub struct Start {
     /// The system on which the writer holds a lock on the file, if it holds one.
     pub locked_on: Option<String>,
     pub(super) rootdir: String,
+    /// The folders that packages are installed in.
+    #[serde(default)]
+    pub packages: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -73,6 +76,8 @@ pub struct End {
     pub complete: bool,
     /// pytest's exit status.
     pub status: i32,
+    /// Which other copy of the project the tests loaded, and what to do, if they did.
+    pub other_code: Option<String>,
 }
 
 /// One verdict on a test. Subtests, retries and teardown can each add one.
@@ -85,6 +90,15 @@ pub(super) struct Event {
     pub outcome: Verdict,
     pub seconds: Option<f64>,
     pub failure: Option<Box<Account>>,
+    /// For a skip that was decided as the test ran, and so perhaps by what ran before it.
+    pub skipped_by: Option<SkippedBy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SkippedBy {
+    Project,
+    Library,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -5,4 +5,4 @@ mod results;
 mod traced;
 mod traces;
 
-pub use lines::{RunFile, RunFileError, RunFileFault};
+pub use lines::{RunFile, RunFileError, RunFileFault, SkippedBy};

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use knockon_failures::{Project, append, clean, naming, read_failure};
 
-use super::lines::{Account, Call, Event, RunFile, Verdict};
+use super::lines::{Account, Call, Event, RunFile, SkippedBy, Verdict};
 
 const MAX_LOCAL: usize = 1_000;
 
@@ -42,6 +42,17 @@ impl RunFile {
         // The plugin masks ids, but anything may have written the file.
         IdMasker::from_environment().mask_results(&mut results);
         results
+    }
+
+    /// The tests whose skips were decided as they ran.
+    pub fn late_skips(&self, project: &Project) -> Vec<(TestId, SkippedBy)> {
+        let mut masker = IdMasker::from_environment();
+        let skip = |event: &Event| {
+            let by = event.skipped_by?;
+            let file = project.matcher.find(&self.file_of(event), project.hints)?;
+            Some((test_id(project.files.tree().path(file), &event.id, &mut masker), by))
+        };
+        self.events.iter().filter_map(skip).collect()
     }
 
     /// The tests of each file that was collected whole.

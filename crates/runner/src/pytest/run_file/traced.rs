@@ -1,6 +1,6 @@
 //! The lines of a run file that say what one process traced.
 
-use knockon_model::LineSet;
+use knockon_model::{Input, LineSet};
 use serde::Deserialize;
 
 /// Its files and contexts go by their place in it.
@@ -9,6 +9,9 @@ pub(super) struct Traced {
     pub packages: Option<u64>,
     /// Absolute paths.
     pub files: Vec<String>,
+    /// The files that were read, and that the tests themselves wrote.
+    #[serde(default)]
+    pub written: Vec<String>,
     #[serde(skip)]
     pub contexts: Vec<Seen>,
     #[serde(skip)]
@@ -42,6 +45,9 @@ pub(super) struct Seen {
     /// The fixtures that it used.
     pub uses: Vec<usize>,
     pub subprocess: bool,
+    /// Variables, programs, and files outside the project.
+    pub inputs: Vec<Input>,
+    pub reads_environment: bool,
     /// Something ran unseen.
     pub lost: bool,
 }

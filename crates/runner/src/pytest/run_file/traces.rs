@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use knockon_model::{Context, ContextKind, Coverage, FileCoverage, RepoPath, TestTrace, Traces};
+use knockon_model::{
+    Context, ContextKind, Coverage, FileCoverage, Input, InputKind, RepoPath, TestTrace, Traces,
+};
 use knockon_secrets::IdMasker;
 
 use super::lines::RunFile;
@@ -33,6 +35,9 @@ struct Process<'a> {
     memos: Vec<Vec<usize>>,
     /// A folder as the process saw it, and as the project has it.
     anchor: Option<(String, String)>,
+    /// For each traced file that is not the project's own, such as an ignored one: the input that it is.
+    inputs: Vec<Option<Input>>,
+    written: BTreeSet<&'a str>,
 }
 
 impl<'a> Process<'a> {
@@ -54,7 +59,17 @@ impl<'a> Process<'a> {
         }
         let mut named = traced.contexts.iter().filter_map(|seen| seen.file);
         let anchor = named.find_map(|at| Some(anchor(paths[at], &files[places[at]? as usize])));
-        Self { traced, files, places, memos, anchor }
+        let written = traced.written.iter().map(String::as_str).collect();
+        let mut process =
+            Self { traced, files, places, memos, anchor, inputs: Vec::new(), written };
+        let input = |(at, path): (usize, &&str)| {
+            let inside = process.folder(path).filter(|inside| process.path(at) != Some(inside))?;
+            let is_input =
+                !process.written.contains(path) && project.files.tree().id(&inside).is_none();
+            is_input.then(|| InputKind::File.of(inside.as_str()))
+        };
+        process.inputs = paths.iter().enumerate().map(input).collect();
+        process
     }
 
     fn traces(&self, masker: &mut IdMasker) -> Traces {
@@ -130,12 +145,18 @@ impl<'a> Process<'a> {
 
     fn context(&self, seen: &Seen, kind: ContextKind) -> Context {
         let lines = seen.lines.iter().filter(|(_, lines)| !lines.is_empty());
+        let files = seen.lines.iter().map(|(at, _)| at).chain(&seen.opened);
+        let outside = seen.inputs.iter().filter(|it| !self.written.contains(it.name.as_str()));
+        let inputs: BTreeSet<_> =
+            files.filter_map(|at| self.inputs[*at].as_ref()).chain(outside).collect();
         Context {
             kind,
             lines: lines.filter_map(|(at, it)| Some((self.places[*at]?, it.clone()))).collect(),
             opened: seen.opened.iter().filter_map(|at| self.places[*at]).collect(),
             listed: seen.listed.iter().filter_map(|it| self.folder(it)).collect(),
             subprocess: seen.subprocess,
+            inputs: inputs.into_iter().cloned().collect(),
+            reads_environment: seen.reads_environment,
         }
     }
 

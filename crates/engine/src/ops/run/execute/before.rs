@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use knockon_model::{ContentId, Files, Manifest, RepoPath, Run, Stamp, Suites};
+use knockon_model::{ContentId, Files, Inputs, Manifest, RepoPath, Run, Stamp, Suites};
 use knockon_repo::Checkout;
 use rayon::prelude::*;
 use tempfile::TempDir;
@@ -19,7 +19,8 @@ pub(in crate::ops::run) struct Before {
     pub files: Checkout,
     pub suites: Suites,
     pub candidates: Candidates,
-    manifest: Manifest,
+    pub inputs: Inputs,
+    pub manifest: Manifest,
     /// In the order of the tree.
     stamps: Vec<Option<Stamp>>,
     scratch: TempDir,
@@ -41,8 +42,9 @@ impl Before {
                 )
             },
         );
+        let inputs = call.inputs(&files, &suites, std::iter::empty());
         run.started = Some(Timestamp::now());
-        Ok(Self { run, files, suites, candidates, manifest, stamps, scratch })
+        Ok(Self { run, files, suites, candidates, inputs, manifest, stamps, scratch })
     }
 
     /// A folder outside the project that lasts until the outcome is read.

@@ -73,12 +73,21 @@ impl Execution {
 
     /// With `spare_stdout`, the command's stdout goes to stderr.
     pub fn execute(&self, signals: &mut Signals, spare_stdout: bool) -> Result<Finished> {
+        if self.job.step().is_some() {
+            return process::run_step(&self.job, &self.cwd, signals, spare_stdout);
+        }
         process::run(&self.command.launch, &self.cwd, signals, spare_stdout)
     }
 }
 
 fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
     let (root, suites) = (tree.workspace.root(), &before.suites.suites);
+    if job.step().is_some() {
+        return Ok(Command {
+            launch: Launch { command: job.command.clone(), ..Launch::default() },
+            ..Command::default()
+        });
+    }
     let request = Request {
         command: &job.command,
         cwd: &job.cwd(root),

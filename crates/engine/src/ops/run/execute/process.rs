@@ -1,16 +1,25 @@
 //! Starts the command with the user's own input, output and terminal, and waits for it.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use jiff::Timestamp;
+use knockon_model::text;
 use knockon_runner::Launch;
 
+use super::before::no_scratch;
 use super::exit::Exit;
 use super::signals::Signals;
+use crate::ops::run::job::Job;
 use crate::{Error, Result};
+
+const MAX_OUTPUT_BYTES: u64 = 1 << 20;
+const SHOW_EVERY: Duration = Duration::from_millis(100);
 
 /// How a command ended.
 pub struct Finished {
@@ -20,6 +29,8 @@ pub struct Finished {
     pub failed_follow_up: Option<&'static str>,
     /// Why results that came by stdout were not saved.
     pub lost_output: Option<String>,
+    /// The start of what a step printed.
+    pub output: String,
     interrupted_by: Option<i32>,
 }
 
@@ -49,6 +60,46 @@ pub(super) fn run(
         time: Timestamp::now(),
         failed_follow_up,
         lost_output: lost.map(|error| format!("its output could not be saved: {error}")),
+        output: String::new(),
+        interrupted_by: signals.received(),
+    })
+}
+
+/// A step writes no report, so its output is kept, and shown as it comes.
+pub(super) fn run_step(
+    job: &Job,
+    cwd: &Path,
+    signals: &mut Signals,
+    spare_stdout: bool,
+) -> Result<Finished> {
+    // A file, since a pipe would stay open for as long as a server that the step starts.
+    let log =
+        tempfile::NamedTempFile::with_prefix("knockon-step-").map_err(|it| no_scratch(&it))?;
+    let append = || File::options().append(true).open(log.path()).map_err(|it| no_scratch(&it));
+    let (mut command, mut unseen) =
+        (command(&job.command, cwd)?, log.reopen().map_err(|it| no_scratch(&it))?);
+    let mut child = start(command.stdout(append()?).stderr(append()?))?;
+    let (running, has_ended) = mpsc::channel::<()>();
+    let status = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut is_running = !job.is_quiet();
+            while is_running {
+                is_running = has_ended.recv_timeout(SHOW_EVERY) == Err(RecvTimeoutError::Timeout);
+                let _ = io::copy(&mut unseen, &mut shown(spare_stdout));
+            }
+        });
+        let status = wait(&mut child, signals);
+        drop(running);
+        status
+    });
+    let mut output = Vec::new();
+    let lost = log.as_file().take(MAX_OUTPUT_BYTES).read_to_end(&mut output).err();
+    Ok(Finished {
+        exit: status?,
+        time: Timestamp::now(),
+        failed_follow_up: None,
+        lost_output: lost.map(|error| format!("its output could not be read: {error}")),
+        output: text::decode(&output).into_owned(),
         interrupted_by: signals.received(),
     })
 }
@@ -60,34 +111,48 @@ fn spawn(
     signals: &mut Signals,
     spare_stdout: bool,
 ) -> Result<(Exit, Option<io::Error>)> {
-    let (program, arguments) = words.split_first().ok_or_else(|| {
-        Error::new("INVALID_ARGUMENTS", "the command is empty", "name one after `--`")
-    })?;
-    let mut command = Command::new(locate(program, cwd));
-    command.args(arguments).envs(launch.env.iter().cloned());
-    if std::env::current_dir().ok().and_then(knockon_repo::resolve).as_deref() != Some(cwd) {
-        // Some tools ask PWD where they are.
-        command.current_dir(cwd).env("PWD", cwd);
-    }
+    let mut command = command(words, cwd)?;
+    command.envs(launch.env.iter().cloned());
     if launch.stdout.is_some() {
         command.stdout(Stdio::piped());
     } else if spare_stdout {
         command.stdout(io::stderr());
     }
-    let mut child = command.spawn().map_err(|error| not_started(program, &error))?;
+    let mut child = start(&mut command)?;
     let filter = launch.stdout.clone().zip(child.stdout.take()).map(|(filter, mut stdout)| {
-        std::thread::spawn(move || {
-            let mut shown: Box<dyn Write> =
-                if spare_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-            filter.copy(&mut stdout, &mut shown)
-        })
+        std::thread::spawn(move || filter.copy(&mut stdout, &mut shown(spare_stdout)))
     });
-    let status = signals.wait(&mut child).map_err(|error| {
+    let exit = wait(&mut child, signals)?;
+    let copied = filter.map(|it| it.join().unwrap_or_else(|_| Err(io::Error::other("a fault"))));
+    Ok((exit, copied.and_then(io::Result::err)))
+}
+
+fn command(words: &[OsString], cwd: &Path) -> Result<Command> {
+    let (program, arguments) = words.split_first().ok_or_else(|| {
+        Error::new("INVALID_ARGUMENTS", "the command is empty", "name one after `--`")
+    })?;
+    let mut command = Command::new(locate(program, cwd));
+    command.args(arguments);
+    if std::env::current_dir().ok().and_then(knockon_repo::resolve).as_deref() != Some(cwd) {
+        // Some tools ask PWD where they are.
+        command.current_dir(cwd).env("PWD", cwd);
+    }
+    Ok(command)
+}
+
+fn start(command: &mut Command) -> Result<Child> {
+    command.spawn().map_err(|error| not_started(command.get_program(), &error))
+}
+
+fn wait(child: &mut Child, signals: &mut Signals) -> Result<Exit> {
+    signals.wait(child).map(Exit::of).map_err(|error| {
         let message = format!("the command's end could not be seen: {error}");
         Error::new("COMMAND_LOST", message, "run it again")
-    })?;
-    let copied = filter.map(|it| it.join().unwrap_or_else(|_| Err(io::Error::other("a fault"))));
-    Ok((Exit::of(status), copied.and_then(io::Result::err)))
+    })
+}
+
+fn shown(spare_stdout: bool) -> Box<dyn Write> {
+    if spare_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) }
 }
 
 impl Finished {

@@ -1,36 +1,58 @@
 //! What became of a command: its results, and how much they prove.
 
+mod audit;
 mod reports;
 mod scope;
+mod steps;
 
 use std::path::Path;
 
-use knockon_model::{Counts, RepoPath, Run, Warning, text};
+use knockon_model::{
+    Audit, Counts, Ecosystem, Files, RepoPath, Run, Suite, TestId, Warning, text,
+};
 use knockon_repo::Checkout;
 use knockon_runner::Narrowing;
+use knockon_runner::pytest::SkippedBy;
 use reports::Reported;
 
 use super::answer::Ran;
-use super::execute::Execution;
 use super::execute::exit::Exit;
 use super::execute::process::Finished;
+use super::execute::{Before, Execution};
+use super::job::Task;
+use super::origin;
 use crate::history::RunData;
 use crate::{Call, Result};
 
+#[derive(Default)]
 pub struct RunOutcome {
     /// As it stands before anything is recorded.
     pub ran: Ran,
     /// `None` if there is nothing worth recording. The files are those that the tests found.
     pub(super) to_record: Option<(RunData, Checkout)>,
+    /// In a partial run, the skips that were decided as their tests ran.
+    pub(super) late_skips: Vec<(TestId, SkippedBy)>,
 }
 
 /// `tree` is a call on the workspace that the command ran in.
 pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Result<RunOutcome> {
-    let Execution { job, command, before, .. } = &execution;
-    let before = before.as_ref().map_err(Clone::clone)?;
+    let (job, command) = (&execution.job, &execution.command);
+    let (steps, built, audit) = match &job.task {
+        Task::Step { step, .. } => {
+            return steps::outcome(tree, (job, step), execution.before?, finished);
+        }
+        Task::Tests { steps, built, audit } => (steps, built, audit),
+    };
+    let before = execution.before.as_ref().map_err(Clone::clone)?;
     let mut found = reports::read(tree, &execution, before);
+    if let Some(suite) = node_suite(before, command.suite, &found).filter(|_| found.gap.is_none()) {
+        found.gap = origin::other_code(tree, &suite.name, built)?;
+    }
+    let mut steps = steps::passed(steps, finished, !found.results.is_empty());
+    steps.retain(|_| execution.has_work());
     let counts = Counts::of(&found.results);
     let mut ran = Ran::of(job, Some(finished.exit));
+    ran.passed_steps = steps.iter().map(|step| step.id.clone()).collect();
     ran.warnings.extend(command.launch.notes.iter().map(|note| Warning::new("runner", note)));
     ran.warnings.append(&mut found.warnings);
     ran.warnings.append(&mut found.coverage.warnings);
@@ -60,10 +82,11 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         let mut selected = lists
             .iter()
             .filter(|list| subset.is_some_and(|it| !it.left_out.files.contains(&list.file)));
-        let has_news = selected.any(|list| list.tests.is_empty() || !list.deselected.is_empty());
+        let has_news = !steps.is_empty()
+            || selected.any(|list| list.tests.is_empty() || !list.deselected.is_empty());
         // A crash puts earlier passes in doubt, and a split is whole only with its empty shards.
         if shard.is_none() && !has_news && (is_empty || !(is_measured || gap.is_some())) {
-            return Ok(RunOutcome { ran, to_record: None });
+            return Ok(RunOutcome { ran, ..RunOutcome::default() });
         }
     }
     if let Some(gap) = &gap {
@@ -83,7 +106,17 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     edited.retain(|path| !found.reports.contains(path));
     ran.warnings.extend(edited_meanwhile(&edited));
 
+    let is_whole = scope::is_whole(&scope, &lists, before);
+    found.late_skips.retain(|_| !is_whole);
+    let audit =
+        audit.as_ref().filter(|_| is_whole && edited.is_empty() && counts != Counts::default());
+    let audit = audit.map(|left_out| audit::of(left_out, &found.results, &found.traces));
+    ran.warnings.extend(audit.as_ref().and_then(missed));
+    let mut inputs =
+        tree.inputs_after_run(before.inputs.clone(), before.run.content_time(), &tree.checkout()?);
+    inputs.append(&mut found.inputs);
     let run = Run {
+        audit,
         time: finished.time,
         label: job.label.clone(),
         scope,
@@ -94,9 +127,35 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         ..before.run.clone()
     };
     (ran.complete, ran.counts) = (run.complete, counts);
-    let (results, traces) = (found.results, found.traces);
-    let data = RunData { run, manifest, results, lists, digest: None, coverage, traces };
-    Ok(RunOutcome { ran, to_record: Some((data, execution.before?.files)) })
+    let (results, traces, inputs) = ([found.results, steps].concat(), found.traces, Some(inputs));
+    let data = RunData { run, manifest, results, lists, digest: None, coverage, traces, inputs };
+    Ok(RunOutcome {
+        ran,
+        to_record: Some((data, execution.before?.files)),
+        late_skips: found.late_skips,
+    })
+}
+
+/// The JavaScript suite that the results are of, if they are of one. `own` is the command's.
+fn node_suite<'a>(before: &'a Before, own: Option<usize>, found: &Reported) -> Option<&'a Suite> {
+    let tree = before.files.tree();
+    let suites = || before.suites.suites.iter().filter(|it| it.runner.ecosystem == Ecosystem::Node);
+    let mut files = found.results.iter().filter_map(|result| tree.id(result.file.as_ref()?));
+    files.find_map(|file| suites().find(|suite| suite.tests.binary_search(&file).is_ok())).or_else(
+        || {
+            own.map(|at| &before.suites.suites[at])
+                .filter(|it| it.runner.ecosystem == Ecosystem::Node && !found.results.is_empty())
+        },
+    )
+}
+
+fn missed(audit: &Audit) -> Option<Warning> {
+    let (first, tests) =
+        (audit.missed_tests.first()?, text::count(audit.missed as usize, "failing test"));
+    let message = format!(
+        "`--affected` would have left out {tests}, such as {first}; unless it fails by chance, add its file to `tests.always` in knockon.toml"
+    );
+    Some(Warning::new("selection_missed", message))
 }
 
 /// Why the results cannot be taken for all that the command set out to test.

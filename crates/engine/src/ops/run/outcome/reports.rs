@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportError, ReportFault};
-use knockon_model::{Coverage, Files, Filter, RepoPath, TestList, TestResult, Traces, Warning};
+use knockon_model::{
+    Coverage, Files, Filter, Inputs, RepoPath, TestId, TestList, TestResult, Traces, Warning,
+};
+use knockon_runner::pytest::SkippedBy;
 use knockon_runner::{BEHIND_ANY_COMMAND, TestRunner, pytest};
 
 use crate::ops::coverage::Known;
@@ -20,6 +23,9 @@ pub(super) struct Reported {
     pub coverage: Known,
     /// One for each pytest session that was traced.
     pub traces: Vec<Traces>,
+    /// What the plugin saw in use.
+    pub inputs: Inputs,
+    pub late_skips: Vec<(TestId, SkippedBy)>,
     /// The coverage that the plugin measured.
     traced_lines: Coverage,
     /// The project's files that are reports, and so no part of any change.
@@ -128,13 +134,18 @@ impl Reader<'_> {
                 let message = format!("the selection does not hold, so all tests ran: {why}");
                 Warning::new("selection_not_applied", message)
             }));
+            let used =
+                session.traced.iter().flat_map(|(it, _)| &it.contexts).flat_map(|it| &it.inputs);
+            all.inputs
+                .append(&mut self.call.used_inputs(used.chain(&session.packages), session.started));
+            all.late_skips.extend(session.late_skips);
             if let Some((traces, coverage)) = session.traced {
                 all.traces.push(traces);
                 all.traced_lines.merge(coverage);
             }
             if !session.complete {
-                let why = "pytest stopped early, failed outside any test, or tested an old installed copy";
-                all.gap = Some(why.to_owned());
+                let why = || "pytest stopped early, or failed outside any test".to_owned();
+                all.gap = Some(session.other_code.unwrap_or_else(why));
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use knockon_model::{Files, Filter, Outcome, RepoPath, Scope, TestList, TestResult};
+use knockon_model::{FileId, Files, Filter, Outcome, RepoPath, Scope, TestList, TestResult};
 use knockon_runner::runner_of;
 
 use super::reports::Reported;
@@ -56,6 +56,21 @@ pub(super) fn settle(
     filters.extend(subset.and_then(|it| it.shard.as_ref()).map(|_| Filter::Shard));
     filters.dedup();
     (Scope::of(filters), lists.into_values().collect())
+}
+
+/// Whether it set out to run all the tests, if only by naming the folders that hold them.
+pub(super) fn is_whole(scope: &Scope, lists: &[TestList], before: &Before) -> bool {
+    let tree = before.files.tree();
+    let is_listed =
+        |file: &FileId| lists.binary_search_by(|list| list.file.cmp(tree.path(*file))).is_ok();
+    let mut started =
+        before.suites.suites.iter().filter(|suite| suite.tests.iter().any(is_listed)).peekable();
+    let has_all =
+        started.peek().is_some() && started.all(|suite| suite.tests.iter().all(is_listed));
+    scope
+        .filters()
+        .iter()
+        .all(|it| *it == Filter::EarlyStop || (has_all && matches!(it, Filter::Files(_))))
 }
 
 /// For a runner that lists only what it reports.

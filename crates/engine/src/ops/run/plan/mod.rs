@@ -1,27 +1,22 @@
 //! The commands to run, and the part of its tests that each is to run.
 
 mod durations;
+pub(super) mod queue;
 pub(super) mod shards;
+mod steps;
 mod subset;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use knockon_model::{Files, RepoPath, Suite, Suites, Warning};
-use knockon_runner::{Request, TestRunner, runner_of};
+use knockon_model::{Files, Suite, Suites};
+use knockon_runner::{Request, TestRunner, does_steps, runner_of};
 
-use super::advice::how_to_run_affected;
-use super::answer::Ran;
-use super::job::{Job, RunInput};
+use queue::Jobs;
+use subset::SuitePlan;
+
+use super::job::{Job, RunInput, Task};
 use crate::{Call, Error, Result};
-
-#[derive(Default)]
-pub struct Jobs {
-    pub jobs: Vec<Job>,
-    /// The affected suites that no job is sure to run.
-    others: Vec<(String, Vec<RepoPath>)>,
-    base: Option<String>,
-}
 
 pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
     let here = || {
@@ -41,35 +36,73 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
         label: input.label.clone(),
         coverage: input.coverage,
         subset: None,
+        task: Task::Tests { steps: Vec::new(), built: Vec::new(), audit: None },
     };
     let is_here = input.suite.is_none() && !input.command.is_empty();
     let is_whole = !input.is_selective() && input.shard.is_none();
-    if is_here && is_whole {
-        return Ok(Jobs { jobs: vec![job(None)], ..Jobs::default() });
-    }
-    let files = call.checkout()?;
+    let mut jobs = Jobs::default();
+    let files = match call.checkout() {
+        // The tests run even if they cannot be recorded.
+        Err(_) if is_here && is_whole => {
+            jobs.chains.push_back(steps::around_typed(job(None), std::iter::empty()));
+            return Ok(jobs);
+        }
+        files => files?,
+    };
     let suites = knockon_runner::find_suites(&files);
-    let mut jobs = match is_here {
+    let planned: Vec<_> = match is_here {
         true => vec![job(None)],
         false => named(&suites, input.suite.as_deref())?.iter().map(Some).map(job).collect(),
     };
-    if is_whole {
-        return Ok(Jobs { jobs, ..Jobs::default() });
-    }
     let wanted = subset::wanted(call, &input, &suites.suites)?;
+    let if_affected = is_whole.then(|| subset::if_affected(call, &input, &suites.suites)).flatten();
     let mut others: Vec<_> = (0..wanted.len()).filter(|&at| wanted[at].is_affected).collect();
-    for job in &mut jobs {
-        let (runner, own) = suites_of(call, job, &files, &suites);
+    for mut job in planned {
+        let (root, scratch, command) = (call.workspace.root(), Path::new(""), &job.command.clone());
+        let cwd = &job.cwd(root);
+        let request = Request {
+            command,
+            cwd,
+            root,
+            files: &files,
+            suites: &suites,
+            scratch,
+            coverage: false,
+        };
+        let (runner, own) = suites_of(&request, &job);
         let is_sure = job.suite.is_some() || runner.is_some();
         others.retain(|at| !is_sure || own.first() != Some(at));
-        let own: Vec<_> = own.into_iter().map(|at| (&suites.suites[at], &wanted[at])).collect();
-        job.subset = Some(subset::of(call, &input, &files, runner, &own)?);
+        let with = |plans| with_plans(&own, &suites, plans);
+        if !is_whole {
+            job.subset = Some(subset::of(call, &input, &files, runner, &with(&wanted))?);
+        } else if let Task::Tests { audit, .. } = &mut job.task {
+            *audit =
+                if_affected.as_ref().and_then(|plans| subset::left_out(files.tree(), &with(plans)));
+        }
+        let own = with(&wanted);
+        jobs.chains.push_back(if input.command.is_empty() {
+            steps::around_usual(call, &files, job, own[0])?
+        } else {
+            steps::around_typed(
+                job,
+                own.into_iter().filter(|(suite, _)| does_steps(&request, suite)),
+            )
+        });
     }
     let other = |at: usize| {
         let Suite { name, tests, .. } = &suites.suites[at];
         (name.clone(), tests.iter().map(|&test| files.tree().path(test).clone()).collect())
     };
-    Ok(Jobs { jobs, others: others.into_iter().map(other).collect(), base: input.base })
+    (jobs.others, jobs.base) = (others.into_iter().map(other).collect(), input.base);
+    Ok(jobs)
+}
+
+fn with_plans<'a>(
+    own: &[usize],
+    suites: &'a Suites,
+    plans: &'a [SuitePlan],
+) -> Vec<(&'a Suite, &'a SuitePlan)> {
+    own.iter().map(|&at| (&suites.suites[at], &plans[at])).collect()
 }
 
 fn named<'a>(suites: &'a Suites, name: Option<&str>) -> Result<&'a [Suite]> {
@@ -89,37 +122,15 @@ fn named<'a>(suites: &'a Suites, name: Option<&str>) -> Result<&'a [Suite]> {
 }
 
 /// The runner that the command starts, if that is known, and the suites that it may run.
-fn suites_of(
-    call: Call<'_>,
-    job: &Job,
-    files: &dyn Files,
-    all: &Suites,
-) -> (Option<&'static dyn TestRunner>, Vec<usize>) {
-    let (root, scratch) = (call.workspace.root(), Path::new(""));
-    let cwd = &job.cwd(root);
-    let request =
-        Request { command: &job.command, cwd, root, files, suites: all, scratch, coverage: false };
+fn suites_of(request: &Request, job: &Job) -> (Option<&'static dyn TestRunner>, Vec<usize>) {
+    let all = request.suites;
     let named = all.suites.iter().position(|suite| Some(&suite.name) == job.suite.as_ref());
-    match (named, knockon_runner::suites_of(&request)) {
+    match (named, knockon_runner::suites_of(request)) {
         (Some(at), _) if request.is_usual_for(&all.suites[at]) => {
             (Some(runner_of(&all.suites[at])), vec![at])
         }
         (Some(at), known) => (known.map(|(runner, _)| runner), vec![at]),
         (None, Some((runner, suites))) => (Some(runner), suites),
         (None, None) => (None, (0..all.suites.len()).collect()),
-    }
-}
-
-impl Jobs {
-    /// A warning for each affected suite of which these runs had no test.
-    pub fn not_run(&self, runs: &[Ran]) -> Vec<Warning> {
-        let has_run = |file| runs.iter().any(|ran| ran.files.contains(file));
-        let missed = self.others.iter().filter(|(_, tests)| !tests.iter().any(has_run));
-        let warn = |name: &str| {
-            let command = how_to_run_affected(name, self.base.as_deref());
-            let message = format!("{name} is affected and did not run; run it with `{command}`");
-            Warning::new("suite_not_run", message)
-        };
-        missed.map(|(name, _)| warn(name)).collect()
     }
 }

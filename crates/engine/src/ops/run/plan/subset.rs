@@ -22,6 +22,9 @@ pub(super) struct SuitePlan {
     is_first: bool,
     /// Whether the change selects a test that has yet to be left out.
     pub is_affected: bool,
+    pub has_tests_due: bool,
+    pub has_steps_due: bool,
+    has_results: bool,
     note: Option<String>,
 }
 
@@ -29,6 +32,8 @@ pub(super) struct SuitePlan {
 pub(super) fn wanted(call: Call<'_>, input: &RunInput, suites: &[Suite]) -> Result<Vec<SuitePlan>> {
     let whole = |suite: &Suite, why: Option<&str>| SuitePlan {
         note: why.map(|why| format!("all of {} runs, as {why}", suite.name)),
+        has_tests_due: true,
+        has_steps_due: true,
         ..SuitePlan::default()
     };
     let everything = |why| Ok(suites.iter().map(|suite| whole(suite, why)).collect());
@@ -45,13 +50,52 @@ pub(super) fn wanted(call: Call<'_>, input: &RunInput, suites: &[Suite]) -> Resu
     let of = |suite: &Suite| {
         let mut selected = project.suites.suites.iter().zip(&selection.suites);
         match selected.find(|(it, _)| it.name == suite.name) {
-            Some((suite, selected)) if selected.has_results || !change.changes.is_empty() => {
+            Some((suite, selected))
+                if selected.has_results
+                    || !change.changes.is_empty()
+                    || (suite.tests.is_empty() && !change.evidence.runs.is_empty()) =>
+            {
                 SuitePlan::of(project.tree(), suite, selected, input.pending)
             }
             _ => whole(suite, Some("there is neither a change nor a recorded run to go by")),
         }
     };
     Ok(suites.iter().map(of).collect())
+}
+
+/// What [`wanted`] would give with `--affected`, if there are runs to go by.
+pub(super) fn if_affected(
+    call: Call<'_>,
+    input: &RunInput,
+    suites: &[Suite],
+) -> Option<Vec<SuitePlan>> {
+    call.workspace.history().ok()??;
+    wanted(
+        call,
+        &RunInput { affected: true, label: input.label.clone(), ..RunInput::default() },
+        suites,
+    )
+    .ok()
+}
+
+/// The tests of `own` that would not run. `None` if none of them has a result.
+pub(super) fn left_out(tree: &Tree, own: &[(&Suite, &SuitePlan)]) -> Option<LeftOut> {
+    let mut left_out = left_out_of_all(tree, own, |plan| &plan.unaffected);
+    left_out.packages = own.iter().filter_map(|(_, plan)| plan.packages).collect();
+    for (suite, _) in own {
+        // A runner may be able to run a file only with others.
+        let units = || {
+            suite.tests.iter().map(|&it| (tree.path(it), runner_of(suite).unit(suite, tree, it)))
+        };
+        let kept: BTreeSet<_> = units()
+            .filter(|(path, _)| !left_out.files.contains(*path))
+            .map(|(_, unit)| unit)
+            .collect();
+        units()
+            .filter(|(_, unit)| kept.contains(unit))
+            .for_each(|(path, _)| _ = left_out.files.remove(path));
+    }
+    own.iter().any(|(_, plan)| plan.has_results).then_some(left_out)
 }
 
 /// For a command of `runner` that may run the suites `own`.
@@ -139,6 +183,12 @@ impl SuitePlan {
             packages: selection.packages,
             is_first: !selection.needs_every_result,
             is_affected: !due.is_empty(),
+            has_tests_due: !due.is_empty(),
+            has_steps_due: selection
+                .steps
+                .iter()
+                .any(|it| !is_pending || it.state != TestState::Passed),
+            has_results: selection.has_results,
             note: Some(note),
         }
     }

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from functools import cache
 from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
 
-from .ledger import Context, Ledger
-from .paths import is_plugin, is_standard
+from .actors import actor_of, contexts_for
+from .inputs import ReadFiles
+from .ledger import Ledger
+from .leftovers import Leftovers
+from .paths import is_plugin
 from .sources import Sources
 
 _STARTS = (
-    "subprocess.Popen",
     "os.system",
     "os.exec",
     "os.fork",
@@ -24,8 +25,6 @@ _STARTS = (
     "os.startfile",
     "_winapi.CreateProcess",
 )
-_RUNNER = re.compile(r"[\\/](_pytest|pluggy|pytest_cov|coverage|xdist|execnet)[\\/]")
-_METADATA = re.compile(r"importlib[\\/_]metadata|pkg_resources")
 _IMPORTER = ("<frozen importlib", "<frozen zipimport")
 
 # An audit hook cannot be removed, so one serves every session of the process.
@@ -42,24 +41,29 @@ class Audit:
         self._sources = sources
         self._ledger = ledger
         self._tracer = tracer
+        self.files = ReadFiles()
+        self.leftovers = Leftovers()
 
     def start(self) -> None:
         _add_hook()
         handlers = {
             "open": self._open,
-            "sqlite3.connect": self._read,
+            "sqlite3.connect": self._connect,
+            "os.remove": lambda args, _frame: self._write(args[0]),
+            "os.rename": lambda args, _frame: self._write(*args[:2]),
             "os.listdir": self._list,
             "os.scandir": self._list,
             "exec": self._exec,
             "sys.settrace": lambda _args, _frame: self._tracer.on_settrace(),
             **dict.fromkeys(_STARTS, self._spawn),
+            "subprocess.Popen": self._start_program,
         }
         _handlers.update({event: self._guarded(it) for event, it in handlers.items()})
 
     def stop(self) -> None:
         _handlers.clear()
 
-    def _guarded(self, handler: Callable[[Any, FrameType], None]) -> Callable[[Any], None]:
+    def _guarded(self, handler: Callable[[Any, FrameType], object]) -> Callable[[Any], None]:
         def guarded(args: Any) -> None:
             try:
                 handler(args, sys._getframe(1).f_back or sys._getframe(1))
@@ -78,40 +82,70 @@ class Audit:
             # The only sign that multiprocessing has spawned a process is its pipe.
             if "popen_" in frame.f_code.co_filename:
                 self._spawn(args, frame)
-        elif not flags & (os.O_WRONLY | os.O_TRUNC):
+            return
+        if flags & (os.O_WRONLY | os.O_RDWR | os.O_TRUNC):
+            self._write(path)
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
             self._read(args, frame)
+
+    def _connect(self, args: Any, frame: FrameType) -> None:
+        if os.fsdecode(args[0]) not in ("", ":memory:") and "mode=memory" not in str(args[0]):
+            self._write(args[0])
+            self._read(args, frame)
+
+    def _write(self, *paths: Any) -> None:
+        for name in map(os.fsdecode, paths):
+            self.files.note_write(self._sources.locate(name) or name)
 
     def _read(self, args: Any, frame: FrameType) -> None:
         name = os.fsdecode(args[0])
         if name.endswith(".pyc") or is_plugin(frame.f_code.co_filename):
             return
         path = self._sources.locate(name)
-        if path is None:
+        outside = None if path else self.files.outside_input(name)
+        if not (path or outside):
             return
-        actor, through = self._actor(frame)
+        actor, through = actor_of(frame, self._sources)
         if name.endswith(".py"):
             # Imports, tracebacks and warnings read source, and no outcome depends on that.
             is_quoted = any(it.endswith(("traceback.py", "warnings.py")) for it in through)
             if actor == "runner" or is_quoted or (through and through[0].startswith(_IMPORTER)):
                 return
-        if actor != "runner" or self._ledger.owners:
-            for context in self._contexts(actor):
+        if path and (actor != "runner" or self._ledger.owners):
+            self.files.note_read(path)
+            for context in contexts_for(actor, self._ledger):
                 context.opened.add(path)
+        elif outside and actor != "runner":
+            for context in contexts_for(actor, self._ledger):
+                context.inputs.add(f"file:{outside}")
 
     def _list(self, args: Any, frame: FrameType) -> None:
         if isinstance(args[0], int) or frame.f_code.co_filename.startswith(_IMPORTER):
             return
         path = self._sources.locate(os.fsdecode(args[0] or "."))
         if path:
-            actor, _ = self._actor(frame)
-            for context in self._contexts(actor) if actor != "runner" else ():
+            actor, _ = actor_of(frame, self._sources)
+            for context in contexts_for(actor, self._ledger) if actor != "runner" else ():
                 context.listed.add(path)
 
-    def _spawn(self, _args: Any, frame: FrameType) -> None:
+    def _start_program(self, args: Any, frame: FrameType) -> None:
+        program = os.fsdecode(args[0] or "")
+        if self._spawn(args, frame) and program:
+            if os.path.dirname(program):
+                self._read([program], frame)
+            else:
+                for context in self._ledger.current():
+                    context.inputs.add(f"program:{program}")
+        # A wider fixture's users are known, and have its process in their traces.
+        if not any(it.kind == "fixture" for it in self._ledger.owners[-1:]):
+            self.leftovers.note_start(frame)
+
+    def _spawn(self, _args: Any, frame: FrameType) -> bool:
         # Libraries ask `uname` or `ldconfig` as they load, and that reaches nothing of the project.
-        if self._ledger.owners or self._is_for_project(frame):
-            for context in self._ledger.current():
-                context.subprocess = True
+        counts = bool(self._ledger.owners) or self._is_for_project(frame)
+        for context in contexts_for("project", self._ledger) if counts else ():
+            context.subprocess = self.files.has_started_process = True
+        return counts
 
     def _is_for_project(self, start: FrameType) -> bool:
         frame: FrameType | None = start
@@ -120,30 +154,6 @@ class Audit:
                 return True
             frame = frame.f_back
         return False
-
-    def _contexts(self, actor: str) -> list[Context]:
-        """A library may keep what it read for later tests, as Django keeps templates."""
-        return self._ledger.current() + ([self._ledger.everyone] if actor == "library" else [])
-
-    def _actor(self, start: FrameType) -> tuple[str, list[str]]:
-        """Whose code asked, and the files of the standard library through which it did."""
-        frame: FrameType | None = start
-        through: list[str] = []
-        while frame:
-            filename = frame.f_code.co_filename
-            if _METADATA.search(filename):
-                break
-            if not is_standard(filename):
-                if self._sources.get(filename):
-                    return "project", through
-                is_runner = _RUNNER.search(filename) or is_plugin(filename)
-                return "runner" if is_runner else "library", through
-            if filename.startswith("<doctest"):
-                return "project", through
-            through.append(filename)
-            frame = frame.f_back
-        # With no frame left, this is a thread that runs a function of the standard library.
-        return "runner" if frame else "project", through
 
 
 @cache

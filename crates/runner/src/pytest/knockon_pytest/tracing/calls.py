@@ -10,6 +10,7 @@ from collections import Counter
 from types import CodeType, FrameType
 from typing import Any, Callable, NamedTuple
 
+from .callbacks import Callbacks
 from .frames import SUSPENDS
 from .ledger import Ledger, Scope
 from .sources import Source, Sources
@@ -28,7 +29,10 @@ class _Watch(NamedTuple):
 
 
 class Calls:
-    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+    def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
+        self._callbacks = callbacks
+        # The starts of the project's functions that were seen since pytest last had the word.
+        self._started: set[tuple[str, int]] = set()
         self._sources = sources
         self._ledger = ledger
         self._watched: list[_Watch] = []
@@ -48,6 +52,7 @@ class Calls:
 
     def listen(self, tracer: Any, *, is_wanted: bool) -> None:
         """Spares pytest's own calls. Lazy code that runs unheard only gets more than it ran."""
+        self._started.clear()
         if tracer.should_start_context in (None, self.on_call):
             tracer.should_start_context = self.on_call if is_wanted or self._watched else None
 
@@ -58,13 +63,18 @@ class Calls:
     def _callback(self) -> Callable[[FrameType], None]:
         """It runs on every call in the process. Reading `f_code` would wake the audit hook."""
         watched, first_lines, (deep, twin) = self._watched, self._first_lines, _DEEP
+        names, started = self._sources.names, self._started
 
         def on_call(frame: FrameType) -> None:
             try:
                 # One level further this function cannot start, and the C tracer loses its place.
                 if deep == twin and watched and hash(frame.f_back) in watched[-1].beneath:
                     self._end(frame)
-                if frame.f_lineno in first_lines:
+                name, line = frame.f_globals.get("__file__"), frame.f_lineno
+                if name in names and (name, line) not in started:
+                    started.add((name, line))
+                    self._start_function(frame)
+                if line in first_lines:
                     self._start(frame)
             except RecursionError:
                 self.has_overflowed = True
@@ -72,6 +82,14 @@ class Calls:
                 self._ledger.absorb(error)
 
         return on_call
+
+    def _start_function(self, frame: FrameType) -> None:
+        code = frame.f_code
+        source = self._sources.get(code.co_filename)
+        scope = self._callbacks.enter(source, frame) if source else None
+        # What runs while a coroutine waits may be what it waits for.
+        if scope and not code.co_flags & SUSPENDS:
+            self._watched.append(_Watch(_stack(frame.f_back), code, [scope]))
 
     def _start(self, frame: FrameType) -> None:
         code = frame.f_code

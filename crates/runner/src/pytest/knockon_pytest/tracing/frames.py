@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from types import CodeType
+from types import CodeType, FrameType
 
+from .callbacks import Callbacks
 from .ledger import Ledger, Scope
 from .sources import Source
 
@@ -18,8 +19,9 @@ def has_scopes(source: Source, code: CodeType) -> bool:
 class Frames:
     """A frame goes by its hash: to hold it would keep its locals alive."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, callbacks: Callbacks) -> None:
         self._ledger = ledger
+        self._callbacks = callbacks
         self.open: dict[int, list[Scope]] = {}
 
     def start_module(self, frame: int, source: Source) -> None:
@@ -28,6 +30,16 @@ class Frames:
             self.open[frame] = [(source, None)]
         except Exception as error:
             self._ledger.absorb(error)
+
+    def start_function(self, frame: FrameType, source: Source) -> bool:
+        """Whether its end must be told."""
+        try:
+            if scope := self._callbacks.enter(source, frame):
+                self.open.setdefault(hash(frame), []).append(scope)
+                return True
+        except Exception as error:
+            self._ledger.absorb(error)
+        return False
 
     def before_line(self, frame: int, source: Source, function: int, line: int) -> None:
         try:

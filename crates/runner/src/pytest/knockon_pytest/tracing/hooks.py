@@ -6,6 +6,7 @@ import inspect
 import os
 import sys
 from collections.abc import Generator, Hashable
+from contextlib import ExitStack
 from typing import Any
 
 import pytest
@@ -14,7 +15,10 @@ from ..collected import path_of
 from ..faults import Faults
 from ..masked_ids import masked
 from .audit import Audit
+from .callbacks import Callbacks
+from .environment import watch_environment
 from .ledger import Context, Ledger
+from .modules import NamedModules, file_of
 from .monitoring import Monitor
 from .report import Report
 from .slot import Slot
@@ -28,11 +32,14 @@ class Tracing:
         self._faults = faults
         self._sources = Sources(root, faults)
         self._ledger = Ledger()
-        kind = Monitor if hasattr(sys, "monitoring") else Slot
-        self._tracer: Monitor | Slot = kind(self._sources, self._ledger)
-        self._audit = Audit(self._sources, self._ledger, self._tracer)
-        self._report = Report()
         self._test_files: set[str] = set()
+        self._callbacks = Callbacks(self._sources, self._ledger, self._test_files)
+        kind = Monitor if hasattr(sys, "monitoring") else Slot
+        self._tracer: Monitor | Slot = kind(self._sources, self._ledger, self._callbacks)
+        self._audit = Audit(self._sources, self._ledger, self._tracer)
+        self._modules = NamedModules(self._sources, self._ledger)
+        self._undo = ExitStack()
+        self._report = Report()
         self._early: list[Source] = []
 
     def start(self) -> str | None:
@@ -42,9 +49,12 @@ class Tracing:
         refusal = self._tracer.start()
         if refusal is None:
             self._audit.start()
+            self._modules.start(self._undo)
+            watch_environment(self._sources, self._ledger, self._undo)
         return refusal
 
     def stop(self) -> None:
+        self._undo.close()
         self._audit.stop()
         self._tracer.stop()
 
@@ -55,13 +65,18 @@ class Tracing:
         # Any line of a module that was loaded before this plugin may have run unseen.
         for source in self._early:
             ledger.everyone.add({source: set(range(1, len(source.text.splitlines()) + 1))})
+        self._modules.settle()
+        self._add_untraced_modules()
         for context in (ledger.everyone, *ledger.shared.values()):
-            report.add_shared(context)
+            # A call that was followed counts only if some test turns out to rely on it.
+            if context.kind != "memo" or context.guard:
+                report.add_shared(context)
+        report.add_uses(self._callbacks.left_for_tests())
         for source, ran in ledger.ran.lines.items():
             is_test = source.path in self._test_files or source.path.endswith("conftest.py")
             if source.path.endswith(".py") and not is_test and source not in self._early:
                 report.add_coverage(source, ran)
-        return report.lines(packages)
+        return report.lines(packages, self._audit.files.written())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> _Wrapper:
@@ -87,6 +102,8 @@ class Tracing:
             test.name = masked(item.nodeid)
             self._tracer.check()
             self._ledger.settle()
+            self._callbacks.start_test(path_of(item))
+            test.subprocess = self._audit.leftovers.is_any_running()
             self._ledger.enter(test)
         outcome = yield
         with self._faults:
@@ -94,7 +111,9 @@ class Tracing:
             self._ledger.leave(test)
             self._ledger.settle()
             self._add_docstring(test, item)
+            self._modules.settle()
             if outcome.excinfo is None:
+                self._callbacks.end_test(test)
                 self._report.add_test(test, path_of(item))
 
     @pytest.hookimpl(tryfirst=True)
@@ -166,6 +185,16 @@ class Tracing:
     def _known(self, definitions: Any) -> list[Context]:
         shared = self._ledger.shared
         return [shared[it] for it in definitions if isinstance(it, Hashable) and it in shared]
+
+    def _add_untraced_modules(self) -> None:
+        """Extensions that were built in the project, and modules of another project's checkout."""
+        everyone = self._ledger.everyone
+        for file in filter(None, map(file_of, list(sys.modules.values()))):
+            if path := self._sources.locate(file):
+                self._audit.files.note_read(path)
+                everyone.opened.update([] if file.endswith(".py") else [path])
+            elif path := self._audit.files.outside_input(file):
+                everyone.inputs.add(f"file:{path}")
 
     def _add_docstring(self, test: Context, item: Any) -> None:
         """A doctest's examples run under a made-up file name."""

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .state import FILLERS
 from .syntax import FUNCTIONS, first_line, last_line, statements, suites
 
 _CACHING = re.compile(r"cache(?!_(page|control))|memo|lazy|once|singleton|reify", re.IGNORECASE)
 _NOT_CACHING = ("never_cache", "no_cache")
-_FILLERS = {"add", "append", "extend", "insert", "set", "setdefault", "update", "__setitem__"}
 _MISSES = {"KeyError", "AttributeError", "NameError", "LookupError", "IndexError", "Exception"}
 _PRESENCE = (ast.Is, ast.IsNot, ast.In, ast.NotIn)
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
@@ -21,7 +21,8 @@ class Lazy(NamedTuple):
     # The first line of the function that holds it, as its code object has it.
     function: int
     # The lines that decide whether it runs. Empty for a cached function, whose callers do not show.
-    guard: range
+    guard: range | frozenset[int]
+    # Empty for one call of the function, which `callbacks` follows.
     lines: range
 
 
@@ -91,7 +92,7 @@ class _Function:
             if isinstance(call, ast.Call):
                 if _name(call.func) in ("setattr", "__setattr__"):
                     names |= _attribute_named(call)
-                elif isinstance(call.func, ast.Attribute) and call.func.attr in _FILLERS:
+                elif isinstance(call.func, ast.Attribute) and call.func.attr in FILLERS:
                     names |= self._state(call.func.value)
         return names
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import Counter
 from threading import RLock
 from typing import Any, Callable, Optional
@@ -24,12 +25,15 @@ class Context:
         self.kind = kind
         self.name = name
         self.source = source
-        self.guard = range(0)
+        self.guard: range | frozenset[int] = range(0)
         self.lines: Batch = {}
         self.opened: set[str] = set()
         self.listed: set[str] = set()
         self.uses: set[Context] = set()
         self.subprocess = False
+        # Each as `kind:name`.
+        self.inputs: set[str] = set()
+        self.reads_environment = False
         self.is_lost = False
 
     def add(self, batch: Batch) -> None:
@@ -41,6 +45,7 @@ class Ledger:
     def __init__(self) -> None:
         # Gives the lines that ran, in any thread, since it was last called.
         self.take: Callable[[], Batch] = dict
+        self.is_told_of_lazy = hasattr(sys, "monitoring")
         self.everyone = Context("everyone")
         self.shared: dict[Any, Context] = {}
         self.ran = Context("all")
@@ -58,6 +63,10 @@ class Ledger:
         direct = self.owners[-1:] + self._imports[-1:]
         return (direct or [self.everyone]) + list(self._lazy.values())
 
+    def running(self) -> Context | None:
+        """The test or fixture whose own code runs now. `None` during an import."""
+        return self.owners[-1] if self.owners and not self._imports else None
+
     def flush(self) -> None:
         batch = self.take()
         if not batch:
@@ -67,9 +76,14 @@ class Ledger:
             for source, lines in batch.items():
                 for lazy in source.lazy:
                     if (source, lazy) not in self._lazy and not lines.isdisjoint(lazy.lines):
-                        self._lazy[source, lazy] = self._context_of(source, lazy)
+                        self._lazy[source, lazy] = self.context_of(source, lazy)
             for context in (*self.current(), self.ran):
                 context.add(batch)
+
+    def open_lazy(self) -> None:
+        """For a tracer that does not announce lazy code."""
+        if not self.is_told_of_lazy:
+            self.flush()
 
     def enter(self, owner: Context) -> None:
         self.flush()
@@ -79,6 +93,8 @@ class Ledger:
         if owner in self.owners:
             self.flush()
             del self.owners[self.owners.index(owner) :]
+            # A generator may wait for the whole life of the fixture that started it.
+            self._lazy = {it: own for it, own in self._lazy.copy().items() if it[1] and it[1].lines}
 
     def is_open(self, scope: Scope) -> bool:
         return scope in self._lazy
@@ -87,9 +103,9 @@ class Ledger:
         self.flush()
         source, lazy = scope
         if lazy:
-            self._lazy[scope] = self._context_of(source, lazy)
+            self._lazy[scope] = self.context_of(source, lazy)
         else:
-            self._imports.append(self._context_of(source, None))
+            self._imports.append(self.context_of(source, None))
 
     def close(self, scope: Scope) -> None:
         source, lazy = scope
@@ -127,9 +143,9 @@ class Ledger:
     def _renew_lock(self) -> None:
         self._lock = RLock()
 
-    def _context_of(self, source: Source, lazy: Lazy | None) -> Context:
-        kind = "import" if lazy is None else "memo" if lazy.guard else "cached"
-        key = (kind, source, lazy.guard if lazy else None)
+    def context_of(self, source: Source, lazy: Lazy | None) -> Context:
+        kind = "import" if lazy is None else "cached" if lazy.lines and not lazy.guard else "memo"
+        key = (kind, source, lazy.guard if lazy and lazy.lines else lazy)
         if key not in self.shared:
             self.shared[key] = Context(kind, source=source)
             self.shared[key].guard = lazy.guard if lazy else range(0)

@@ -6,6 +6,7 @@ import sys
 from types import CodeType, FrameType
 from typing import Any
 
+from .callbacks import Callbacks
 from .frames import Frames, has_scopes
 from .ledger import Batch, Ledger, drain
 from .sources import Source, Sources
@@ -15,10 +16,11 @@ _FREE_IDS = (4, 3)
 
 
 class Monitor:
-    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+    def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
         self._sources = sources
         self._ledger = ledger
-        self._frames = Frames(ledger)
+        self._frames = Frames(ledger, callbacks)
+        self._is_new = callbacks.is_new
         self._api: Any = vars(sys)["monitoring"]
         self._tool: int | None = None
         self._lines: dict[Source, set[int]] = {}
@@ -95,6 +97,13 @@ class Monitor:
         if known is None:
             return None
         source, lines = known
+        # A function's start reports only once in the process, so its first line stands for it.
+        is_new = object.__hash__(code) not in self._silenced and self._is_new(
+            source, code.co_firstlineno
+        )
+        if is_new and self._frames.start_function(sys._getframe(1), source):
+            events = self._api.events
+            self._api.set_local_events(self._tool, code, events.LINE | events.PY_RETURN)
         if code.co_firstlineno in source.lazy_in and code.co_name != "<module>":
             frame = hash(sys._getframe(1))
             self._frames.before_line(frame, source, code.co_firstlineno, line)

@@ -9,6 +9,7 @@ from importlib import import_module
 from types import FrameType
 from typing import Any
 
+from .callbacks import Callbacks
 from .calls import Calls
 from .ledger import Batch, Ledger, drain
 from .sources import Source, Sources
@@ -20,12 +21,12 @@ _kept: list[Any] = []
 
 
 class NativeTracer:
-    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+    def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
         """Raises if coverage.py is missing, or its tracer does not behave as expected."""
         self._module: Any = import_module("coverage.tracer")
         self._sources = sources
         self._ledger = ledger
-        self.calls = Calls(sources, ledger)
+        self.calls = Calls(sources, ledger, callbacks)
         self._data: dict[str, set[int]] = {}
         self._by_name: dict[str, Source] = {}
         self._dispositions: dict[str, Any] = {}

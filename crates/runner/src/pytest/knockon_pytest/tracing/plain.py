@@ -7,6 +7,7 @@ import threading
 from types import FrameType
 from typing import Any, Callable
 
+from .callbacks import Callbacks
 from .frames import SUSPENDS, Frames, has_scopes
 from .ledger import Batch, Ledger, drain
 from .sources import Source, Sources
@@ -15,9 +16,10 @@ _Trace = Callable[[FrameType, str, Any], Any]
 
 
 class PlainTracer:
-    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+    def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
         self._sources = sources
-        self.frames = Frames(ledger)
+        self.frames = Frames(ledger, callbacks)
+        self._is_new = callbacks.is_new
         self._lines: dict[Source, set[int]] = {}
         self._by_name: dict[str, _Trace | None] = {}
         self.function = self._global_trace()
@@ -50,6 +52,7 @@ class PlainTracer:
     def _chooser(self, source: Source) -> _Trace:
         """Makes the function that picks a local trace function for each call in this file."""
         add, frames = self._lines.setdefault(source, set()).add, self.frames
+        is_new = self._is_new
 
         def simple(frame: FrameType, event: str, _arg: Any) -> Any:
             if event == "line":
@@ -68,7 +71,10 @@ class PlainTracer:
             return scoped
 
         def choose(frame: FrameType, _event: str, code: Any) -> Any:
-            if not has_scopes(source, code):
+            is_followed = is_new(source, code.co_firstlineno) and frames.start_function(
+                frame, source
+            )
+            if not (is_followed or has_scopes(source, code)):
                 return simple
             if code.co_name == "<module>":
                 frames.start_module(hash(frame), source)

@@ -19,27 +19,37 @@ class Report:
         self._files: dict[str, int] = {}
         self._numbers: dict[Context, int] = {}
         self._contexts: list[dict[str, Any]] = []
+        self._tests: list[dict[str, Any]] = []
         self._rest: list[dict[str, Any]] = []
         # Many tests run the same lines of a file.
         self._texts: dict[str, str] = {}
 
-    def lines(self, packages: int) -> list[dict[str, Any]]:
+    def lines(self, packages: int, written: list[str]) -> list[dict[str, Any]]:
         return [
-            {"traced": {"packages": packages, "files": list(self._files)}},
+            {"traced": {"packages": packages, "files": list(self._files), "written": written}},
             *({"context": it} for it in self._contexts),
             *self._rest,
         ]
 
     def add_test(self, context: Context, file: str) -> None:
         """A finished test is kept as text, which takes a fraction of the memory."""
-        self._contexts.append(self._described(context) | {"file": self._file(file)})
+        self._tests.append(self._described(context) | {"file": self._file(file)})
+        self._contexts.append(self._tests[-1])
+
+    def add_uses(self, by_test: Iterable[list[Context]]) -> None:
+        """For each test in its order, what it has turned out to rely on as well."""
+        for test, contexts in zip(self._tests, by_test):
+            for context in contexts:
+                if context not in self._numbers:
+                    self.add_shared(context)
+                test.setdefault("uses", []).append(self._number(context))
 
     def add_shared(self, context: Context) -> None:
         described = self._described(context)
         if context.source:
             described["file"] = self._file(context.source.path)
         if context.guard:
-            described["guard"] = f"{context.guard[0]}-{context.guard[-1]}"
+            described["guard"] = self._text(context.guard)
         self._contexts[self._number(context)] = described
 
     def add_coverage(self, source: Source, ran: set[int]) -> None:
@@ -64,6 +74,8 @@ class Report:
             "listed": sorted(context.listed),
             "uses": sorted(self._number(it) for it in context.uses),
             "subprocess": context.subprocess,
+            "inputs": sorted(context.inputs),
+            "reads_environment": context.reads_environment,
             "lost": context.is_lost,
         }
         return {key: value for key, value in described.items() if value}

@@ -9,6 +9,7 @@ from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any
 
+from .callbacks import Callbacks
 from .ledger import Batch, Ledger
 from .native import NativeTracer
 from .plain import PlainTracer
@@ -16,10 +17,11 @@ from .sources import Sources
 
 
 class Slot:
-    def __init__(self, sources: Sources, ledger: Ledger) -> None:
+    def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
         self._sources = sources
         self._ledger = ledger
-        self._plain = PlainTracer(sources, ledger)
+        self._plain = PlainTracer(sources, ledger, callbacks)
+        self._callbacks = callbacks
         self._native: NativeTracer | None = None
         self._thread = get_ident()
         self._is_changing = False
@@ -33,7 +35,7 @@ class Slot:
         if "pydevd" in sys.modules or not (function is None or is_coverage):
             return "a debugger or another tracer holds Python's one trace slot"
         with suppress(Exception):
-            self._native = NativeTracer(self._sources, self._ledger)
+            self._native = NativeTracer(self._sources, self._ledger, self._callbacks)
         if function is None:
             self._install()
         elif not self._share():

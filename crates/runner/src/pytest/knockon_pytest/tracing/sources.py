@@ -24,6 +24,7 @@ from .paths import (
     normcase,
     realpath,
 )
+from .state import Method, find_methods, find_writers
 
 _MANIFESTS = {"pyproject.toml", "setup.py", "setup.cfg"}
 
@@ -33,13 +34,17 @@ class Source:
         self.path = path
         self.text = b""
         self.lazy: list[Lazy] = []
+        self.methods: dict[int, Method] = {}
+        self.writers: dict[int, frozenset[int]] = {}
         # Templates compile to code that bears their name, and other lines.
         with suppress(OSError, SyntaxError, ValueError, RecursionError), FileIO(path) as file:
             self.text = file.readall()
             # Python has given its warnings about this file already.
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                self.lazy = find_lazy(parse(self.text))
+                tree = parse(self.text)
+            self.lazy = find_lazy(tree)
+            self.methods, self.writers = find_methods(tree), find_writers(tree)
         self.lazy_in: dict[int, list[Lazy]] = {}
         for lazy in self.lazy:
             self.lazy_in.setdefault(lazy.function, []).append(lazy)
@@ -52,6 +57,8 @@ class Sources:
         self._own_packages = _packages_in(root)
         self._by_name: dict[str, Source | None] = {}
         self.by_path: dict[str, Source] = {}
+        # The file names of the project's code that has run.
+        self.names: set[str] = set()
 
     def get(self, filename: str) -> Source | None:
         """The project's file for a code object's `co_filename`."""
@@ -93,6 +100,7 @@ class Sources:
         path = None if filename.startswith("<") else self.locate(filename)
         if path and path not in self.by_path:
             self.by_path.setdefault(path, Source(path))
+        self.names.update([filename] if path else [])
         return self.by_path[path] if path else None
 
     def _holds(self, path: str) -> bool:

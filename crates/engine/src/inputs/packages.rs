@@ -1,0 +1,60 @@
+//! What is installed in a folder, told without starting an interpreter.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::files;
+
+/// Where npm, pnpm and Yarn note all that they have installed, nested packages included.
+const INVENTORIES: [&str; 4] =
+    [".package-lock.json", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml"];
+
+/// `None` if there is no such folder.
+pub(super) fn digest(root: &Path, folder: &Path) -> Option<u64> {
+    let mut all = entries(folder)?;
+    let mut facts: Vec<_> = if folder.ends_with("node_modules") {
+        let scopes: Vec<_> = all.extract_if(.., |it| name(it).starts_with('@')).collect();
+        all.extend(scopes.iter().filter_map(|scope| entries(scope)).flatten());
+        let inventories =
+            INVENTORIES.map(|it| Some((it.to_owned(), files::file(&folder.join(it))?)));
+        all.par_iter()
+            .filter_map(|package| node_package(root, package))
+            .chain(inventories.into_par_iter().flatten())
+            .collect()
+    } else {
+        all.iter().filter_map(|it| distribution(it)).collect()
+    };
+    facts.sort_unstable();
+    Some(xxh3_64(format!("{facts:?}").as_bytes()))
+}
+
+fn node_package(root: &Path, package: &Path) -> Option<(String, u64)> {
+    // The manifest of one of the project's own packages is a file like any other.
+    let real = package.is_symlink().then(|| knockon_repo::resolve(package.to_owned())).flatten();
+    let inside = real.as_ref().and_then(|it| it.strip_prefix(root).ok());
+    let hash = match inside.filter(|it| it.iter().all(|part| part != "node_modules")) {
+        Some(own) => xxh3_64(own.as_os_str().as_encoded_bytes()),
+        None => files::file(&package.join("package.json"))?,
+    };
+    Some((name(package), hash))
+}
+
+/// Its name holds its version. One from a repository or a file also says which.
+fn distribution(folder: &Path) -> Option<(String, u64)> {
+    let name = name(folder);
+    [".dist-info", ".egg-info", ".egg"]
+        .iter()
+        .any(|end| name.ends_with(end))
+        .then(|| (name, files::file(&folder.join("direct_url.json")).unwrap_or_default()))
+}
+
+fn entries(folder: &Path) -> Option<Vec<PathBuf>> {
+    Some(fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect())
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

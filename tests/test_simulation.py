@@ -1,0 +1,24 @@
+"""No `pass` while the plain suite fails, through random edits, commits, branches and runs.
+
+KNOCKON_SIMULATION_STEPS and KNOCKON_SIMULATION_SEEDS give a longer run, such as 250 and 1-4.
+"""
+
+import os
+
+import pytest
+from simulation.projects import MODELS
+from simulation.world import World
+
+from support import need
+
+STEPS = int(os.environ.get("KNOCKON_SIMULATION_STEPS", "40"))
+FIRST, _, LAST = os.environ.get("KNOCKON_SIMULATION_SEEDS", "1").partition("-")
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
+@pytest.mark.parametrize("model", MODELS)
+def test_a_pass_is_never_false(tmp_path, model, seed):
+    need("node")
+    tally = World(tmp_path.resolve(), MODELS[model], seed).play(STEPS)
+    print(dict(tally))
+    assert tally["pass"] > 0
