@@ -30,6 +30,13 @@ class Edit(NamedTuple):
     kind: str
     text: str
 
+    def applied_to(self, source: bytes) -> bytes:
+        lines = source.splitlines(keepends=True)
+        old = lines[self.line - 1]
+        new = self.text.encode().replace(b"$", old[self.start : self.end])
+        lines[self.line - 1] = old[: self.start] + new + old[self.end :]
+        return b"".join(lines)
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -77,11 +84,7 @@ class Stage:
         shutil.copytree(self.saved, self.root, symlinks=True)
         for edit in sorted(edits):
             file = self.root / edit.path
-            lines = file.read_bytes().splitlines(keepends=True)
-            old = lines[edit.line - 1]
-            new = edit.text.encode().replace(b"$", old[edit.start : edit.end])
-            lines[edit.line - 1] = old[: edit.start] + new + old[edit.end :]
-            file.write_bytes(b"".join(lines))
+            file.write_bytes(edit.applied_to(file.read_bytes()))
 
     def run(self, *words: str | Path) -> str:
         """The output of a command whose tests may fail, or be none."""

@@ -93,10 +93,7 @@ def output_of(words: Sequence[str | Path], folder: Path) -> str:
 
 
 def completed(words: Sequence[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
-    # A hook's or a CI job's variables would point git and knockon at another change.
-    hidden = ("GIT_", "KNOCKON_", "GITHUB_", "GITLAB_", "CI_")
-    env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
-    env.pop("CI", None)
+    env = environment()
     try:
         done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
     except OSError as error:
@@ -104,3 +101,11 @@ def completed(words: Sequence[str | Path], folder: Path) -> subprocess.Completed
     if done.returncode != 0:
         raise BenchError(f"`{shlex.join(map(str, words))}` failed\n{done.stderr}")
     return done
+
+
+def environment() -> dict[str, str]:
+    # A hook's or a CI job's variables would point git and knockon at another change.
+    hidden = ("GIT_", "KNOCKON_", "GITHUB_", "GITLAB_", "CI_")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+    env.pop("CI", None)
+    return env

@@ -14,6 +14,7 @@ from bench.areas import (
     run,
     scan,
     selection,
+    verdict,
 )
 from bench.measure import Bench
 from bench.table import Row
@@ -31,6 +32,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "history/partial-runs": history.partial_runs,
     "selection/tests": selection.tests,
     "selection/suspects": selection.suspects,
+    "verdict/faults": verdict.faults,
     "failures/import": failures.report,
     "scan/hanging": scan.hanging,
     "scan/interrogate": scan.interrogate,
