@@ -39,7 +39,7 @@ def site(project):
     site = Project(project.root.with_name("site-packages"), project.env)
     site.write({"frame.py": LIBRARY, "frame-1.dist-info/METADATA": "Name: frame\n"})
     project.env["PYTHONPATH"] = str(site.root)
-    project.commit({".gitignore": ".env\nmade.py\nout/\n", "test_0.py": "def test_idle(): pass\n"})
+    project.commit({".gitignore": ".env\nmade.*\nout/\n", "test_0.py": "def test_idle(): pass\n"})
     return site
 
 
@@ -73,6 +73,18 @@ ONCE = {
     ),
     "ignored module": ("import made\ndef get():\n    return made.N", "made.py"),
     "ignored file": ("def get():\n    return int(open('.env').read())", ".env"),
+    "class attribute": (
+        "class Money:\n    n = None\n    def ask(self):\n        return self.n\n"
+        "def start():\n    Money.n = 1\ncalls = iter([start])\n"
+        "def get():\n    for call in calls: call()\n    return Money().ask()",
+        "lib.py",
+    ),
+    "file made once": (
+        "import os\ndef get():\n    if not os.path.exists('made.txt'):\n"
+        "        with open('made.txt', 'w') as file: file.write('1')\n"
+        "    return int(open('made.txt').read())",
+        "made.txt",
+    ),
     "outside file": ("def get():\n    return int(open('../value.txt').read())", "../value.txt"),
 }
 
@@ -104,6 +116,47 @@ def test_an_endpoint_with_one_test_is_not_taken_for_code_that_runs_once(project,
     record(project)
     project.replace("lib.py", "1", "3")
     assert selected(project.json("check")) == {"test_a.py::test_0"}
+
+
+def test_an_ignored_file_counts_for_the_tests_that_list_its_folder(project, site):
+    project.write({"out/a": ""})
+    project.commit({"test_a.py": two_tests("import os", "len(os.listdir('o' + 'ut'))")})
+    record(project)
+    project.write({"out/b": ""})
+    assert_safe(project, spares=IDLE)
+
+
+def test_a_deleted_page_counts_for_code_that_names_its_folder(project, site):
+    lib = "import os\ndef has(name):\n    return os.path.exists(f'docs/{name}.md')\n"
+    project.commit(
+        {"lib.py": lib, "docs/a.md": "", "test_a.py": two_tests("import lib", "lib.has('a')")}
+    )
+    record(project)
+    (project.root / "docs/a.md").unlink()
+    assert_safe(project, spares=IDLE)
+
+
+def test_another_active_environment_outdates_the_results(project, site):
+    for name in "12":
+        about = f"../env{name}/lib/python3/site-packages/frame-{name}.dist-info/METADATA"
+        project.write({about: "", f"../env{name}/pyvenv.cfg": "", f"../env{name}/bin/python": ""})
+        (project.root / f"../env{name}/bin/python").chmod(0o755)
+    first, second = (
+        {"PATH": f"{project.root}/../env{it}/bin:{project.env['PATH']}"} for it in "12"
+    )
+    record(project, env=first)
+    assert [verdict(project, env=it) for it in (first, second)] == ["pass", "unknown"]
+
+
+def test_a_selection_is_not_held_to_the_whole_suites_coverage(project, site):
+    lib = "def a():\n    return 1\ndef b():\n    return 2\n"
+    tests = "import lib\ndef test_a(): lib.a()\ndef test_b(): lib.b()\n"
+    project.commit({"lib.py": lib, "test_a.py": tests})
+    project.env["PYTEST_ADDOPTS"] = "--cov=lib --cov-fail-under=100"
+    record(project)
+    project.replace("lib.py", "1", "3")
+    project.run("run", "--affected", "--", *PYTEST)
+    assert verdict(project) == "pass"
 
 
 def test_a_module_that_is_imported_by_a_computed_name_counts(project, site):
@@ -212,8 +265,13 @@ def test_a_worktrees_tests_load_its_own_code(project, site, install, place):
     project.git("worktree", "add", place)
     second = Project(Path(os.path.normpath(project.root / place)), project.env)
     second.replace("lib/shop/__init__.py", "1", "2")
+    # Only what git ignores may come from the first checkout.
+    project.write({"lib/shop/built.py": "", "lib/shop/old.py": "", ".git/info/exclude": "built.py"})
+    second.append(
+        "tests/test_a.py", "def test_c(): import shop.built\ndef test_d(): import shop.old\n"
+    )
     done = second.run("run", "--", sys.executable, "-m", *PYTEST, status=1)
-    assert "2 failed" in done.stdout
+    assert "3 failed, 2 passed" in done.stdout
     assert "this checkout's code" in done.stderr
     record(project)
 

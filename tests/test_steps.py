@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, Project, need, need_node_modules, selected
+from support import EXAMPLES, ROOT, Project, need, need_node_modules, selected
 
 TEST = "require('node:test')('a', () => require('node:assert').equal(require('{}'), 1));\n"
 
@@ -102,6 +102,19 @@ def test_an_old_build_passes_nothing_and_is_built_again(workspace):
     assert verdict(workspace) == "fail"
 
 
+def test_a_failed_build_counts_though_it_wrote_its_output(workspace):
+    workspace.replace("core/package.json", "src/* dist", "src/* dist && grep -q good src/*.txt")
+    workspace.commit({"core/src/note.txt": "bad"})
+    for _ in range(2):
+        workspace.run("run", "--affected", status=1)
+    workspace.append("app/a.test.js")
+    workspace.run("run", "--", "node", "--test", cwd="app")
+    assert verdict(workspace) == "unknown"
+    workspace.write({"core/src/note.txt": "good"})
+    workspace.run("run", "--affected")
+    assert verdict(workspace) == "pass"
+
+
 def test_packages_from_another_checkout_pass_nothing(workspace):
     workspace.git("worktree", "add", "../second")
     second = Project(workspace.root.with_name("second"), workspace.env)
@@ -133,6 +146,12 @@ CARGO = {
     ("files", "program", "edited", "failure"),
     [
         (GO, "go", "lib/lib.go", {"go.mod::build": "tool/main.go:5"}),
+        (
+            {name.replace("main.go", "main_test.go"): text for name, text in GO.items()},
+            "go",
+            "lib/lib.go",
+            {"go.mod::build": "tool/main_test.go:5"},
+        ),
         (CARGO, "cargo", "lib/src/lib.rs", {"Cargo.toml::build": "tool/src/main.rs:2"}),
     ],
 )
@@ -150,3 +169,31 @@ def test_a_package_without_tests_is_built(
     project.replace(edited, "Name", "Title")
     assert project.run("run", "--no-coverage", *options, status=None).returncode != 0
     assert (verdict(project), failure_places(project)) == ("fail", failure)
+
+
+@pytest.mark.parametrize("runner", ["jest", "vitest"])
+def test_a_scripts_coverage_threshold_holds_for_the_whole_suite_alone(project, runner):
+    home = ROOT if runner == "jest" else EXAMPLES / "shop/web"
+    need_node_modules(home)
+    (project.root / "node_modules").symlink_to(home / "node_modules", True)
+    manifest = {
+        "scripts": {"test": "vitest run --globals --coverage --coverage.thresholds.functions=100"}
+    }
+    if runner == "jest":
+        threshold = {"coverageThreshold": {"global": {"functions": 100}}}
+        manifest = {"scripts": {"test": "jest --coverage"}, "jest": threshold}
+    load, export = ("const lib = require('./lib');", "exports.")
+    if runner == "vitest":
+        load, export = ("import * as lib from './lib.js';", "export const ")
+    files = {f"{it}.test.js": f"{load}\ntest('{it}', () => {{ lib.{it}(); }});\n" for it in "ab"}
+    files["lib.js"] = f"{export}a = () => 1;\n{export}b = () => 2;\n"
+    project.commit(
+        files | {"package.json": json.dumps(manifest), ".gitignore": "node_modules\ncoverage"}
+    )
+    project.run("run")
+    project.append("a.test.js")
+    assert project.json("run", "--affected")["runs"][0]["passed"] == 1
+    assert verdict(project) == "pass"
+    project.append("lib.js", f"{export}c = () => 3;\n")
+    project.run("run", status=1)
+    assert verdict(project) == "unknown"

@@ -37,7 +37,8 @@ class Growth:
 
 def partial_runs(bench: Bench) -> Iterator[Row]:
     """Each partial run follows an edit to one line of a random module, which is then committed."""
-    pytest = [install.python_tool("pytest==9.2.0") / "python", "-m", "pytest", "-q"]
+    python = install.python_tool("pytest==9.2.0") / "python"
+    pytest: list[str | Path] = [python, "-m", "pytest", "-q"]
     chance = random.Random(1)
     with tempfile.TemporaryDirectory() as scratch:
         first, later = Path(scratch, "first"), Path(scratch, "later")

@@ -13,11 +13,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use knockon_coverage::Report;
 use knockon_failures::{Project, Registered};
-use knockon_runner::pytest::RunFile;
 use knockon_model::{
     Files, LineSet, MAX_LINE, MemoryFiles, Progress, RepoPath, Suites, TestResult, text,
 };
 use knockon_paths::PathMatcher;
+use knockon_runner::pytest::RunFile;
 use knockon_runner::{OutputFilter, Request};
 use knockon_secrets::{redact, redact_by_line, redact_source};
 use knockon_store::Export;

@@ -1,6 +1,7 @@
 //! Evidence out of the history, and runs into it.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -86,10 +87,12 @@ impl Call<'_> {
             data.run.counts = Counts::of(&data.results);
         }
         let inputs = data.inputs.unwrap_or_else(|| {
-            let used = data.traces.iter().flat_map(|it| &it.contexts).flat_map(|it| &it.inputs);
-            let used =
-                used.filter(|it| it.kind == InputKind::File && RepoPath::parse(&it.name).is_some());
-            let mut inputs = self.used_inputs(used, data.run.content_time());
+            let mut inputs = self.used_inputs(&data.traces, &[], data.run.content_time());
+            // The tests may have run in a container, where the rest is another.
+            inputs.retain(|it, _| {
+                matches!(it.kind, InputKind::File | InputKind::Listing)
+                    && Path::new(&it.name).is_relative()
+            });
             inputs.append(&mut self.links_and_modes(files));
             inputs
         });

@@ -5,11 +5,13 @@ use knockon_model::{FileId, Files, RepoPath, Warning};
 use crate::imports::Imports;
 use crate::{BuiltImport, Edge, EdgeKind};
 
+type NewResolver = for<'a> fn(&'a dyn Files, &[Option<&Imports>]) -> Box<dyn Resolve + 'a>;
+
 pub(crate) struct Support {
     /// The error says why the file is skipped.
     pub scan: fn(&RepoPath, &str) -> Result<Imports, String>,
     /// Is given every file's imports, by its index in the tree.
-    pub resolver: for<'a> fn(&'a dyn Files, &[Option<&Imports>]) -> Box<dyn Resolve + 'a>,
+    pub resolver: NewResolver,
     /// Whether an import from one file to another is only the way that the language lays out a
     /// module, and so makes no cycle.
     pub is_layout: fn(&RepoPath, &RepoPath) -> bool,

@@ -75,9 +75,12 @@ pub(crate) struct Differences<'a> {
     /// The files that some run saw otherwise than they are today.
     unsettled: Vec<FileHistory<'a>>,
     today: RefCell<FxHashMap<FileId, Rc<Option<Source>>>>,
-    compared: RefCell<FxHashMap<(FileId, Option<ContentId>), Rc<Difference>>>,
+    compared: RefCell<FxHashMap<OldFile, Rc<Difference>>>,
     diffs: RefCell<FxHashMap<Since, Rc<Diff>>>,
 }
+
+/// A file with an earlier content, or with `None` if it was added or removed since.
+type OldFile = (FileId, Option<ContentId>);
 
 struct FileHistory<'a> {
     path: &'a RepoPath,

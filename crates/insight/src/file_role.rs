@@ -262,6 +262,16 @@ pub(crate) fn is_only_a_test(project: Project<'_>, file: FileId) -> bool {
         || (tree.is_ghost(file) && is_named_as_test(tree.path(file)))
 }
 
+/// Whether a package's build may take in this file of it.
+pub fn may_be_built(project: Project<'_>, file: FileId) -> bool {
+    let path = project.tree().path(file);
+    let is_hidden = path.starts_with('.') || path.contains("/.");
+    !is_hidden
+        && !project.suites.is_test_code(file)
+        && FileRole::of(path, project.tree()) != FileRole::Documentation
+        && !is_by_product(path)
+}
+
 /// Prose that lies among the code is not counted, since programs load prompts and templates.
 fn is_documentation(path: &RepoPath, tree: &Tree) -> bool {
     if is_below(path, TEST_FOLDERS) {

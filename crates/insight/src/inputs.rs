@@ -21,8 +21,11 @@ pub(crate) struct InputChanges<'a> {
     /// Under each label, the newest run that recorded its environment.
     newest: FxHashMap<&'a str, RunNumber>,
     changed: RefCell<FxHashMap<RunNumber, Rc<[&'a Input]>>>,
-    users: RefCell<FxHashMap<(&'a Input, Spelling), Rc<[FileId]>>>,
+    users: RefCell<FxHashMap<(&'a Input, Spelling), Users>>,
 }
+
+/// The files that hold the name of an input.
+type Users = Rc<[FileId]>;
 
 /// How a file may spell the name of a variable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,7 +41,7 @@ impl<'a> InputChanges<'a> {
         let outputs = evidence
             .inputs
             .iter()
-            .filter(|(_, all)| all.iter().any(|it| it.value == InputValue::Written));
+            .filter(|(_, all)| all.iter().any(|it| matches!(it.value, InputValue::Written(_))));
         let mut runs: Vec<_> =
             evidence.runs.iter().filter(|(_, it)| it.has_inputs && !it.about.assumed).collect();
         runs.sort_by_key(|(number, _)| evidence.run_order(**number));
@@ -74,7 +77,14 @@ impl<'a> InputChanges<'a> {
         let ChangeContext { evidence, inputs, label, has_shell, project, .. } = self.context;
         let (recorded, seen) = (&evidence.runs[&run], evidence.input(input, run));
         let here = inputs.get(input).copied().unwrap_or_default();
-        let is_other = |today| seen.is_some_and(|it| it != today && it != InputValue::Written);
+        let is_other = |today| match (seen, today) {
+            // What tests write may differ each time, so it has changed only if no run left it so.
+            (Some(InputValue::Written(_)), InputValue::Hash(hash)) => {
+                evidence.inputs[input].iter().all(|it| it.value != InputValue::Written(hash))
+            }
+            (None | Some(InputValue::Written(_)), _) => false,
+            (Some(seen), today) => seen != today,
+        };
         // What a run records in full, it has found absent unless it says otherwise.
         let is_new = |today| seen.is_none() && today != InputValue::Absent;
         let is_about_to_run = label == Some(&recorded.about.label);
@@ -87,6 +97,7 @@ impl<'a> InputChanges<'a> {
             InputKind::Packages => {
                 is_other(here) && !(recorded.is_imported && here == InputValue::Absent)
             }
+            InputKind::Listing => is_other(here) && !is_far,
             InputKind::File => {
                 let ignored = project.files.ignored();
                 let is_listed = ignored.binary_search_by(|it| it.as_str().cmp(&input.name)).is_ok();
@@ -102,7 +113,10 @@ impl<'a> InputChanges<'a> {
                 let newest = || evidence.input(input, *self.newest.get(&*recorded.about.label)?);
                 let today = if is_here { Some(here) } else { newest() };
                 match input.kind {
-                    InputKind::Program => today.is_some_and(is_other),
+                    // A shell that lacks it, or has no environment activated, says nothing of it.
+                    InputKind::Program => {
+                        today.is_some_and(|it| it != InputValue::Absent && is_other(it))
+                    }
                     _ => {
                         project.files.settings().compares_variable(&input.name)
                             && seen.unwrap_or_default() != today.unwrap_or_default()
@@ -162,7 +176,7 @@ impl<'a> InputChanges<'a> {
         self.since(run).iter().copied().find(|input| match input.kind {
             InputKind::Link => true,
             InputKind::Packages if !input.name.ends_with("node_modules") => true,
-            InputKind::File if input.is_env_file() => {
+            InputKind::File if input.is_env_file() && !self.outputs.contains(input) => {
                 let folder = knockon_model::path::parent(&input.name);
                 (evidence.runs[&run].tracing.is_none() || evidence.input(input, run).is_none())
                     && suite.is_none_or(|suite| {
@@ -174,7 +188,7 @@ impl<'a> InputChanges<'a> {
     }
 
     /// The code and the configuration that hold its name.
-    fn users(&self, input: &'a Input, spelling: Spelling) -> Rc<[FileId]> {
+    fn users(&self, input: &'a Input, spelling: Spelling) -> Users {
         let (files, tree) = (self.context.project.files, self.context.project.tree());
         let find = || {
             let path = RepoPath::parse(&input.name).filter(|_| input.kind == InputKind::File);

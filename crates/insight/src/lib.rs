@@ -22,7 +22,7 @@ mod validity;
 
 pub use affected::{Affected, affected};
 pub use differences::{ChangeContext, missing_files};
-pub use file_role::is_by_product;
+pub use file_role::{is_by_product, may_be_built};
 pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
 pub use project::Project;
 pub use reason::Reason;

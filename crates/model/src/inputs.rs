@@ -9,13 +9,19 @@ use crate::{Globs, Pattern};
 
 /// Variables that tell one shell, terminal, launcher or CI job from the next. Were they compared, no
 /// result would ever hold.
-pub const SHELL_VARIABLES: &str = "_ __* PWD OLDPWD SHLVL SHELL PS? PROMPT* PATH MANPATH HOSTNAME \
-    TMPDIR TEMP TMP TERM TERM_* COLORTERM COLUMNS LINES LS_COLORS DISPLAY WINDOWID TMUX TMUX_* STY \
-    SSH_* GPG_TTY DBUS_* XDG_RUNTIME_DIR XDG_SESSION_* ITERM_* KITTY_* WT_* VSCODE_* CURSOR_* \
-    CLAUDECODE CLAUDE_CODE_* CODEX_* GIT_* PRE_COMMIT* MAKEFLAGS MAKELEVEL MAKE_TERM* MFLAGS \
-    VIRTUAL_ENV* CONDA_* PYENV_* UV UV_* POETRY_* PDM_* PIPENV_* PIXI_* TOX_* PIP_* NVM_* npm_* INIT_CWD \
-    PYTHONHASHSEED PYTHONDONTWRITEBYTECODE PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_* \
-    COV_CORE_* COVERAGE_* KNOCKON_* GITHUB_* ACTIONS_* RUNNER_* CI_* GITLAB_*";
+pub const SHELL_VARIABLES: &str = "_ __CF* __PYVENV* PWD OLDPWD SHLVL SHELL PS? PROMPT PROMPT_COMMAND \
+    PATH MANPATH HOSTNAME TMPDIR TEMP TMP TERM TERM_PROGRAM* TERM_SESSION_ID COLORTERM COLUMNS LINES \
+    LS_COLORS DISPLAY WINDOWID TMUX TMUX_PANE STY SSH_AGENT_PID SSH_AUTH_SOCK SSH_CLIENT \
+    SSH_CONNECTION SSH_TTY GPG_TTY DBUS_SESSION_* XDG_RUNTIME_DIR XDG_SESSION_* ITERM_* KITTY_* \
+    WT_SESSION VSCODE_* CURSOR_AGENT CURSOR_TRACE_ID CLAUDECODE CLAUDE_CODE_* CODEX_SANDBOX* \
+    GIT_ASKPASS GIT_AUTHOR_* GIT_DIR GIT_EDITOR GIT_EXEC_PATH GIT_INDEX_FILE GIT_PAGER GIT_PREFIX \
+    PRE_COMMIT PRE_COMMIT_* MAKEFLAGS MAKELEVEL MAKE_TERM* MFLAGS VIRTUAL_ENV* CONDA_* PYENV_* UV \
+    UV_RUN_* POETRY_ACTIVE PDM_* PIPENV_* PIXI_* TOX_* PIP_* NVM_* npm_* INIT_CWD PYTHONHASHSEED \
+    PYTHONDONTWRITEBYTECODE PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_* COV_CORE_* \
+    COVERAGE_RUN KNOCKON_* GITHUB_ACTION GITHUB_ACTOR* GITHUB_*_REF GITHUB_ENV GITHUB_EVENT_* \
+    GITHUB_JOB GITHUB_OUTPUT GITHUB_PATH GITHUB_REF* GITHUB_RUN_* GITHUB_SHA GITHUB_STATE \
+    GITHUB_STEP_SUMMARY GITHUB_WORKFLOW* RUNNER_NAME RUNNER_TRACKING_ID CI_COMMIT_* \
+    CI_CONCURRENT_* CI_JOB_* CI_MERGE_REQUEST_* CI_NODE_* CI_PIPELINE_* CI_RUNNER_* GITLAB_USER_*";
 
 pub type Inputs = BTreeMap<Input, InputValue>;
 
@@ -42,6 +48,8 @@ pub enum InputKind {
     Link,
     /// The executable bit of one of the project's files.
     Executable,
+    /// The names in one of the project's folders, ignored ones included.
+    Listing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,17 +60,18 @@ pub enum InputValue {
     Hash(u64),
     /// It changed while the tests ran.
     Unknown,
-    /// The tests wrote it, so it is no input of theirs.
-    Written,
+    /// The tests wrote it, and left it with this hash.
+    Written(u64),
 }
 
-const KINDS: [(InputKind, &str); 6] = [
+const KINDS: [(InputKind, &str); 7] = [
     (InputKind::File, "file"),
     (InputKind::Variable, "variable"),
     (InputKind::Packages, "packages"),
     (InputKind::Program, "program"),
     (InputKind::Link, "link"),
     (InputKind::Executable, "executable"),
+    (InputKind::Listing, "listing"),
 ];
 
 impl InputKind {
@@ -121,7 +130,8 @@ mod tests {
         for name in ["_", "SHLVL", "PS1", "TERM_SESSION_ID", "GITHUB_RUN_ID"] {
             assert!(is_shell_variable(name), "{name}");
         }
-        for name in ["CI", "TZ", "SESSION_SECRET", "TERMS_URL", "DATABASE_URL"] {
+        for name in ["CI", "TZ", "SESSION_SECRET", "TERMS_URL", "PROMPT_MAX_TOKENS", "DATABASE_URL"]
+        {
             assert!(!is_shell_variable(name), "{name}");
         }
     }

@@ -14,6 +14,8 @@ pub struct Traces {
     pub tests: Vec<TestTrace>,
     /// A digest of the interpreter's version and the installed distributions.
     pub packages: Option<u64>,
+    /// The inputs that the tests themselves wrote.
+    pub written: Vec<Input>,
 }
 
 /// What was seen during one stretch of a run. Tests that did the same may share one.
@@ -80,6 +82,7 @@ impl Traces {
                     None => all.tests.push(test),
                 }
             }
+            all.written.extend(part.written);
             all.packages = part.packages.filter(|_| index == 0 || all.packages == part.packages);
         }
         let (files, contexts) = pool.finish();

@@ -42,12 +42,15 @@ pub trait TestRunner: Sync {
     /// What all of a suite's tests use unseen: the runtime's programs and variables, and packages.
     fn runtime(&self, suite: &Suite) -> Vec<Input> {
         match self.id().ecosystem {
-            Ecosystem::Python => {
-                runtime::of("", "PYTHONPATH PYTHONOPTIMIZE PYTHONUTF8 PYTHONWARNINGS")
-            }
+            Ecosystem::Python => runtime::of(
+                "python",
+                "PYTEST_ADDOPTS PYTEST_PLUGINS PYTHONPATH PYTHONOPTIMIZE PYTHONUTF8 PYTHONWARNINGS",
+            ),
             Ecosystem::Node => runtime::node(suite),
             Ecosystem::Cargo => runtime::of("rustc", "RUSTFLAGS RUSTUP_TOOLCHAIN"),
-            Ecosystem::Go => runtime::of("go", "CGO_ENABLED GOARCH GODEBUG GOEXPERIMENT GOOS"),
+            Ecosystem::Go => {
+                runtime::of("go", "CGO_ENABLED GOARCH GODEBUG GOEXPERIMENT GOFLAGS GOOS")
+            }
         }
     }
 

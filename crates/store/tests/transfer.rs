@@ -55,6 +55,7 @@ impl History {
         };
         let traces = NewTraces {
             traces: Traces {
+                written: Vec::new(),
                 files: vec![file.clone()],
                 contexts: vec![Context {
                     lines: vec![(0, (1..3).collect())],

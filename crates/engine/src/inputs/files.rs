@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use knockon_model::ContentId;
+use knockon_model::{ContentId, RepoPath};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// A larger file goes by its size and time.
@@ -41,6 +41,22 @@ pub(super) fn folder(path: &Path) -> Option<u64> {
         );
     }
     Some(hasher.digest())
+}
+
+/// Of the names in a folder, without those of caches and the like.
+pub(super) fn listing(folder: &Path) -> Option<u64> {
+    let names = fs::read_dir(folder)
+        .ok()?
+        .flatten()
+        .map(|it| it.file_name().to_string_lossy().into_owned());
+    let is_cache = |name: &str| {
+        (name.starts_with('.') && !name.starts_with(".env"))
+            || name == "__pycache__"
+            || knockon_insight::is_by_product(&RepoPath::from_normal(name))
+    };
+    let mut names: Vec<_> = names.filter(|name| !is_cache(name)).collect();
+    names.sort_unstable();
+    Some(xxh3_64(names.join("/").as_bytes()))
 }
 
 /// In an order that depends on their names alone. Environments and caches have none.

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::Timestamp;
-use knockon_model::{Files, Input, InputKind, InputValue, Inputs, Language, RepoPath, Suites};
+use knockon_model::{
+    Files, Input, InputKind, InputValue, Inputs, Language, RepoPath, Suites, Traces,
+};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -15,7 +17,7 @@ pub(crate) use files::last_change;
 
 use crate::Call;
 
-/// Ignored folders that hold what builds and test runs write.
+/// At the top of a package, these ignored folders hold what builds and test runs write.
 const OUTPUTS: [&str; 10] =
     ["build", "coverage", "dist", "htmlcov", "log", "logs", "out", "target", "tmp", "venv"];
 
@@ -42,7 +44,10 @@ impl Call<'_> {
         let variables = names.filter(|name| files.settings().compares_variable(name));
         let named = suites.suites.iter().flat_map(|suite| &suite.runtime).chain(others);
         let named = named.filter(|it| {
-            matches!(it.kind, InputKind::File | InputKind::Packages | InputKind::Program)
+            matches!(
+                it.kind,
+                InputKind::File | InputKind::Listing | InputKind::Packages | InputKind::Program
+            )
         });
         let all = variables
             .map(|name| InputKind::Variable.of(name))
@@ -60,7 +65,10 @@ impl Call<'_> {
         start: Timestamp,
         after: &dyn Files,
     ) -> Inputs {
-        let packages = before.keys().filter(|input| input.kind == InputKind::Packages).cloned();
+        let packages = before
+            .keys()
+            .filter(|input| matches!(input.kind, InputKind::Packages | InputKind::Program))
+            .cloned();
         let now = self.values(ignored(after).chain(packages).collect());
         let settled = now.into_iter().map(|(input, value)| {
             let value = match before.get(&input) {
@@ -70,7 +78,7 @@ impl Call<'_> {
                 Some(known) if input.is_env_file() && *known != value => InputValue::Unknown,
                 // The command has generated it for the tests.
                 _ if input.is_env_file() || Language::of(&input.name).is_some() => value,
-                _ => InputValue::Written,
+                _ => written(value),
             };
             (input, value)
         });
@@ -81,16 +89,24 @@ impl Call<'_> {
     }
 
     /// The inputs that tests which began at `start` were seen to use.
-    pub(crate) fn used_inputs<'i>(
+    pub(crate) fn used_inputs(
         &self,
-        used: impl Iterator<Item = &'i Input>,
+        traces: &[Traces],
+        others: &[Input],
         start: Timestamp,
     ) -> Inputs {
+        let used =
+            traces.iter().flat_map(|it| &it.contexts).flat_map(|it| &it.inputs).chain(others);
         let mut inputs =
             self.values(used.filter(|it| it.kind != InputKind::Variable).cloned().collect());
-        let files = inputs.iter_mut().filter(|(input, _)| input.kind == InputKind::File);
-        for (_, value) in files.filter(|(input, _)| self.has_changed_since(input, start)) {
-            *value = InputValue::Unknown;
+        let own: BTreeSet<_> = traces.iter().flat_map(|it| &it.written).collect();
+        for (input, value) in &mut inputs {
+            *value = match input.kind {
+                InputKind::File if own.contains(input) => written(*value),
+                InputKind::File if self.has_changed_since(input, start) => InputValue::Unknown,
+                InputKind::Listing if self.has_changed_since(input, start) => written(*value),
+                _ => *value,
+            };
         }
         inputs
     }
@@ -104,9 +120,18 @@ impl Call<'_> {
             .collect()
     }
 
-    fn has_changed_since(&self, file: &Input, start: Timestamp) -> bool {
-        files::last_change(&self.workspace.root().join(&file.name))
-            .is_some_and(|at| i128::from(at) >= start.as_nanosecond())
+    fn has_changed_since(&self, input: &Input, start: Timestamp) -> bool {
+        let path = self.workspace.root().join(&input.name);
+        let changed = match input.kind {
+            InputKind::Listing => path
+                .metadata()
+                .and_then(|it| it.modified())
+                .ok()
+                .and_then(|it| Timestamp::try_from(it).ok())
+                .map(Timestamp::as_nanosecond),
+            _ => last_change(&path).map(i128::from),
+        };
+        changed.is_some_and(|at| at >= start.as_nanosecond())
     }
 }
 
@@ -120,6 +145,8 @@ fn value(root: &Path, Input { kind, name }: &Input) -> InputValue {
             std::env::var_os(name).map(|it| xxh3_64(it.as_encoded_bytes()) >> 32)
         }
         InputKind::Packages => packages::digest(root, &path),
+        InputKind::Listing => files::listing(&path),
+        InputKind::Program if name == "python" => packages::of_active_python(root),
         InputKind::Program => {
             which::which(name).ok().and_then(|it| Some(it.metadata().ok()?.len()))
         }
@@ -131,9 +158,20 @@ fn value(root: &Path, Input { kind, name }: &Input) -> InputValue {
     hash.map_or(InputValue::Absent, InputValue::Hash)
 }
 
+fn written(value: InputValue) -> InputValue {
+    InputValue::Written(if let InputValue::Hash(hash) = value { hash } else { 0 })
+}
+
 fn ignored(files: &dyn Files) -> impl Iterator<Item = Input> {
-    let is_output =
-        |path: &RepoPath| knockon_insight::is_by_product(path) || OUTPUTS.contains(&path.name());
+    let is_output = |path: &RepoPath| {
+        let folder = RepoPath::from_normal(path.folder());
+        let has = |name| folder.join(name).is_some_and(|it| files.tree().id(&it).is_some());
+        let is_at_top = || {
+            folder.is_root()
+                || ["package.json", "pyproject.toml", "Cargo.toml"].into_iter().any(has)
+        };
+        knockon_insight::is_by_product(path) || (OUTPUTS.contains(&path.name()) && is_at_top())
+    };
     let inputs = files
         .ignored()
         .iter()

@@ -31,6 +31,21 @@ pub(super) fn digest(root: &Path, folder: &Path) -> Option<u64> {
     Some(xxh3_64(format!("{facts:?}").as_bytes()))
 }
 
+/// Of the environment that the shell has activated, if it has one.
+pub(super) fn of_active_python(root: &Path) -> Option<u64> {
+    let python = which::which("python").ok()?;
+    let is_environment =
+        |folder: &&Path| folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir();
+    let home = python.ancestors().take(3).find(is_environment)?;
+    // Windows has no folder for the version.
+    let mut folders = entries(&home.join("lib")).unwrap_or_default();
+    folders.sort_unstable();
+    folders
+        .into_iter()
+        .chain([home.join("Lib")])
+        .find_map(|it| digest(root, &it.join("site-packages")))
+}
+
 fn node_package(root: &Path, package: &Path) -> Option<(String, u64)> {
     // The manifest of one of the project's own packages is a file like any other.
     let real = package.is_symlink().then(|| knockon_repo::resolve(package.to_owned())).flatten();

@@ -34,6 +34,7 @@ pub(crate) fn readers(
     let mut found = FxHashMap::<_, Vec<_>>::default();
     // Each name's files, and whether it counts in test code alone.
     let mut names = FxHashMap::<Vec<u8>, Vec<(FileId, bool)>>::default();
+    let mut gone = Vec::new();
     for &file in changed {
         let path = tree.path(file);
         let mut add = |name: &str, is_loose| {
@@ -43,7 +44,14 @@ pub(crate) fn readers(
             FileRole::Documentation => {
                 add(path.name(), false);
                 path.extension().inspect(|extension| add(&format!("*.{extension}"), true));
-                path.split_once('/').inspect(|(top, _)| add(top, true));
+                // Code may ask whether a page exists, by a name that it puts together.
+                let is_gone = tree.is_ghost(file);
+                path.split_once('/').inspect(|(top, _)| add(top, !is_gone));
+                gone.extend(
+                    path.split_once('/')
+                        .filter(|_| is_gone)
+                        .map(|(top, _)| (file, format!("{top}/"))),
+                );
             }
             // Data that nothing imports widens the selection instead, unless it is excluded.
             FileRole::Data if loaded.contains(file) => add(path.name(), false),
@@ -70,6 +78,11 @@ pub(crate) fn readers(
             || project.files.read(path, &mut text).is_err()
         {
             continue;
+        }
+        for (file, _) in
+            gone.iter().filter(|(_, top)| memmem::find(&text, top.as_bytes()).is_some())
+        {
+            found.entry(*file).or_default().push(reader);
         }
         let named: FxHashSet<_> = last_names(&text, language)
             .filter_map(|name| names.get_key_value(name))

@@ -95,9 +95,10 @@ impl Display for Named<'_> {
             InputKind::Variable => "the environment variable",
             InputKind::Packages => "the packages in",
             InputKind::Program => "the program",
+            InputKind::Listing => "the list of files in the folder",
             InputKind::Link => "the link",
         };
-        write!(f, "{what} {}", self.0.name)
+        write!(f, "{what} {}", if self.0.name.is_empty() { "." } else { &self.0.name })
     }
 }
 

@@ -7,7 +7,7 @@ use knockon_model::{FileId, Filter, Outcome, RunNumber, Step, Suite, Warning, te
 
 use crate::differences::{ChangeContext, Since};
 use crate::reason::Reason;
-use crate::validity::{FileTests, TestResults, TestState, Validity};
+use crate::validity::{CurrentResult, FileTests, TestResults, TestState, Validity};
 
 pub fn select(context: ChangeContext<'_>) -> Selection {
     let validity = Validity::new(context);
@@ -255,10 +255,19 @@ impl Selector<'_, '_> {
             self.note_results(&tests);
             let is_due = |test: &&TestResults<'_>| {
                 let mut traced = test.by_label.iter().filter(|it| it.traced.trace.is_some());
+                let is_touched = |it: &CurrentResult<'_>| {
+                    validity.impacts.on_result(Since::Base, file, it.traced).is_some()
+                };
+                // Tests import what this build writes, so it must pass again.
+                let is_failed_build = || {
+                    test.id.as_str().ends_with("package.json::build")
+                        && test.by_label.iter().any(|it| it.has_failed_last)
+                        && path.is_some_and(|path| {
+                            project.graph.built.iter().any(|it| it.output.is_in(path.folder()))
+                        })
+                };
                 validity.state(test) == TestState::NotRun
-                    && traced.any(|it| {
-                        validity.impacts.on_result(Since::Base, file, it.traced).is_some()
-                    })
+                    && (traced.any(is_touched) || is_failed_build())
             };
             if path.is_some_and(|path| !project.files.settings().excludes(path)) {
                 self.selection
@@ -269,9 +278,14 @@ impl Selector<'_, '_> {
         let Selection { outside_suites, notes, .. } = &mut self.selection;
         outside_suites.sort();
         notes.extend(outside_suites.first().map(|first| {
+            let help = if first.file().ends_with(".json") {
+                ""
+            } else {
+                ", or add its options to pytest's configuration"
+            };
             let message = format!(
                 "the change touches {} in no suite, such as {first}; \
-                repeat the command that ran them, or add its options to pytest's configuration",
+                repeat the command that ran them{help}",
                 text::count(outside_suites.len(), "recorded test"),
             );
             Warning::new("tests_outside_suites", message)

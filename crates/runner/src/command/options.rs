@@ -34,15 +34,21 @@ impl Options {
         filters
     }
 
+    pub fn lists(&self, name: &str) -> bool {
+        self.entry(name).is_some()
+    }
+
+    fn entry(&self, name: &str) -> Option<&'static str> {
+        [self.harmless, self.choose_tests, self.stop_early].iter().find_map(|it| find(it, name))
+    }
+
     /// Each argument that is not harmless, with its value.
     fn parse<'a>(&self, words: &'a [String]) -> Vec<(&'a str, Option<&'a str>)> {
         let (mut words, mut parsed) = (words.iter().map(String::as_str).peekable(), Vec::new());
         while let Some(word) = words.next() {
             let split = word.split_once('=').filter(|_| word.starts_with('-'));
             let name = split.map_or(word, |(name, _)| name);
-            let entry = [self.harmless, self.choose_tests, self.stop_early]
-                .iter()
-                .find_map(|it| find(it, name));
+            let entry = self.entry(name);
             let takes_next = split.is_none() && entry.is_some_and(|it| it.ends_with('='));
             let value = words.next_if(|next| takes_next && !next.starts_with('-'));
             if find(self.harmless, name).is_none() {

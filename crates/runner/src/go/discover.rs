@@ -18,7 +18,7 @@ struct Module {
     /// By the build tags that they need.
     tests: BTreeMap<String, Vec<FileId>>,
     inputs: Vec<SuiteInput>,
-    /// Its other Go files.
+    /// Its Go files that hold no test.
     sources: Vec<FileId>,
 }
 
@@ -51,7 +51,9 @@ pub fn find(findings: &mut Findings) {
             continue;
         } else if !tree.is_ghost(file) && !module.skips(path.relative_to(folder).unwrap_or(path)) {
             let text = findings.files.text(path);
-            if text.as_deref().is_none_or(has_tests) {
+            if !text.as_deref().is_none_or(has_tests) {
+                module.sources.push(file);
+            } else {
                 findings.expected.push(file);
                 if let Some(tags) = constraints::tags(path.name(), &text.unwrap_or_default()) {
                     module.tests.entry(tags).or_default().push(file);

@@ -9,7 +9,7 @@ use super::names::has_test_name;
 use super::package::Package;
 use super::pattern::Patterns;
 use super::plan::{Plan, Planner};
-use super::scripts::PackageScripts;
+use super::scripts::{PackageScripts, Recognise};
 use super::steps;
 use crate::findings::{Findings, words};
 use crate::layout;
@@ -55,17 +55,15 @@ pub fn discover(findings: &mut Findings, runners: &[&dyn TestRunner]) {
     for plans in plans.into_values().rev() {
         claim(findings, plans, &mut taken, &specs.all);
     }
-    packages.iter().for_each(|it| add_steps(findings, it, &|words| recognise(words).is_some()));
+    packages.iter().for_each(|it| add_steps(findings, it, &recognise));
 }
 
 /// Gives a package's steps to its suites. If its script only hands on to other packages, they get
 /// a suite of their own.
-fn add_steps(
-    findings: &mut Findings,
-    package: &Package,
-    starts_runner: &dyn Fn(&[String]) -> bool,
-) {
-    let Some(steps) = steps::of_test_script(findings, package, starts_runner) else { return };
+fn add_steps(findings: &mut Findings, package: &Package, recognise: Recognise<'_>) {
+    let Some((steps, hands_on)) = steps::of_test_script(findings, package, recognise) else {
+        return;
+    };
     let is_own = |suite: &&mut Suite| {
         suite.cwd == package.folder
             && suite.runner.ecosystem == Ecosystem::Node
@@ -73,7 +71,7 @@ fn add_steps(
             && !suite.blind
     };
     let own: Vec<_> = findings.suites.iter_mut().filter(is_own).collect();
-    if own.is_empty() {
+    if own.is_empty() && hands_on {
         let suite = Suite::new(SCRIPT, package.folder.clone(), words(package.manager.test));
         findings.suites.push(Suite { steps: Some(steps), ..suite });
     } else {
@@ -95,7 +93,7 @@ fn claim(
         for selector in &plan.selectors {
             let is_free = |file: &FileId| {
                 let is_known = claimed.contains(file) || specs.contains(file);
-                !taken.contains(file) && !(plan.takes_the_rest && is_known)
+                !(taken.contains(file) || (plan.takes_the_rest && is_known))
             };
             let found: Vec<_> = selector.select(findings).filter(is_free).collect();
             if !selector.in_source {

@@ -8,7 +8,22 @@ use rustc_hash::FxHashSet;
 use super::config;
 use super::package::Package;
 use super::plan::Plan;
+use crate::command::options::Options;
 use crate::findings::{Findings, words};
+
+/// Parts of the options that wait for a user, report, or choose tests by what has changed.
+const LEFT_OUT: [&str; 10] = [
+    "watch",
+    "--ui",
+    "--open",
+    "--inspect",
+    "changed",
+    "related",
+    "lastcommit",
+    "--shard",
+    "coverage",
+    "onlyfailures",
+];
 
 pub struct PackageScripts<'a> {
     pub package: &'a Package,
@@ -29,7 +44,7 @@ pub struct Invocation {
     pub arguments: Vec<String>,
 }
 
-type Recognise<'a> = &'a dyn Fn(&[String]) -> Option<Runner>;
+pub type Recognise<'a> = &'a dyn Fn(&[String]) -> Option<Runner>;
 
 impl<'a> PackageScripts<'a> {
     pub fn read(package: &'a Package, above: &'a [&'a Plan], recognise: Recognise<'_>) -> Self {
@@ -88,7 +103,7 @@ impl<'a> PackageScripts<'a> {
 }
 
 impl Invocation {
-    fn parse(command: &[String], recognise: Recognise<'_>) -> Option<Self> {
+    pub fn parse(command: &[String], recognise: Recognise<'_>) -> Option<Self> {
         // What the shell would fill in is not known here.
         let is_literal = |word: &&String| !word.contains(['$', '`']);
         let (at, runner) =
@@ -124,6 +139,19 @@ impl Invocation {
         [&env[..], variables, if is_direct { &[] } else { &exec[..] }, program].concat()
     }
 
+    /// The options that measure coverage, if there is a threshold, which makes them a check.
+    pub fn coverage_check(&self, is_configured: bool) -> Vec<String> {
+        let has = |word: &String, part| word.starts_with('-') && word.to_lowercase().contains(part);
+        let options = self.arguments.iter().enumerate().filter(|(at, word)| {
+            let before = at.checked_sub(1).map(|at| &self.arguments[at]);
+            let takes_value =
+                |it: &String| has(it, "coverage") && !it.contains('=') && !it.ends_with("overage");
+            has(word, "coverage") || (!word.starts_with('-') && before.is_some_and(takes_value))
+        });
+        let is_check = is_configured || self.arguments.iter().any(|word| has(word, "threshold"));
+        options.filter(|_| is_check).map(|(_, word)| word.clone()).collect()
+    }
+
     /// The value of an option that has any of these names.
     pub fn option(&self, names: &[&str]) -> Option<&str> {
         self.arguments.iter().enumerate().find_map(|(at, word)| match word.split_once('=') {
@@ -135,12 +163,31 @@ impl Invocation {
         })
     }
 
-    /// The arguments that decide how tests run. Those that watch, filter or report are left out.
-    /// Each of `options` lists the names of one option, the long name first.
-    pub fn kept(&self, flags: &[&str], options: &[&[&str]]) -> Vec<String> {
+    /// The arguments that decide how tests run, and those that knockon does not know. Those that
+    /// watch, filter or report are left out. Each of `options` lists the names of one option, the
+    /// long name first.
+    pub fn kept(&self, flags: &[&str], options: &[&[&str]], known: &Options) -> Vec<String> {
+        let is_unknown = |word: &str| {
+            let name = word.split('=').next().unwrap_or(word);
+            let is_kept =
+                flags.contains(&word) || options.iter().any(|names| names.contains(&name));
+            name.starts_with("--")
+                && name != "--"
+                && !is_kept
+                && !known.lists(name)
+                && !LEFT_OUT.iter().any(|it| name.to_lowercase().contains(it))
+        };
+        let unknown = self.arguments.iter().enumerate().filter(|(at, word)| {
+            let before = at.checked_sub(1).map(|at| &self.arguments[at]);
+            is_unknown(word)
+                || (!word.starts_with('-')
+                    && *word != "run"
+                    && before.is_some_and(|it| is_unknown(it) && !it.contains('=')))
+        });
+        let unknown = unknown.map(|(_, word)| word.clone());
         let with_value = |names: &&[&str]| Some(format!("{}={}", names[0], self.option(names)?));
         let flags = self.arguments.iter().filter(|word| flags.contains(&word.as_str())).cloned();
-        options.iter().filter_map(with_value).chain(flags).collect()
+        options.iter().filter_map(with_value).chain(flags).chain(unknown).collect()
     }
 }
 
@@ -149,7 +196,7 @@ pub fn commands(package: &Package, name: &str) -> Vec<Vec<String>> {
     let mut seen = FxHashSet::from_iter([name.to_owned()]);
     let mut pending: Vec<_> = split(package.script(name).unwrap_or_default());
     pending.reverse();
-    let mut commands = Vec::new();
+    let (mut commands, mut exported) = (Vec::new(), Vec::new());
     while let Some(command) = pending.pop() {
         let words: Vec<_> = command.iter().map(String::as_str).collect();
         let called = match words[..] {
@@ -176,7 +223,8 @@ pub fn commands(package: &Package, name: &str) -> Vec<Vec<String>> {
                 commands.push(command);
                 break;
             }
-            None => commands.push(command),
+            None if words.first() == Some(&"export") => exported.extend_from_slice(&command[1..]),
+            None => commands.push([&exported[..], &command].concat()),
         }
     }
     commands

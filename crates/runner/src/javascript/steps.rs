@@ -5,7 +5,7 @@ use knockon_model::{Files, RepoPath, Step, StepTime, Steps, TestId};
 use knockon_secrets::redact;
 
 use super::package::Package;
-use super::scripts::split;
+use super::scripts::{Invocation, Recognise, split};
 use crate::browser;
 use crate::command::words::name;
 use crate::findings::{Findings, upwards};
@@ -13,30 +13,36 @@ use crate::findings::{Findings, upwards};
 /// Ends scripts that call each other in a ring.
 const MAX_DEPTH: usize = 8;
 const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
-/// These check nothing, or only act on the shell that they run in.
-const IDLE: [&str; 7] = ["echo", "exit", "true", ":", "export", "set", "."];
+const IDLE: [&str; 4] = ["echo", "exit", "true", ":"];
+/// These act on the shell, and so on the commands that follow.
+const SETTING: [&str; 5] = ["cd", "export", "set", "source", "."];
+/// With one of these, a package manager runs the scripts of other packages.
+const ELSEWHERE: &str = "-r --recursive -w -ws --workspace --workspaces workspace workspaces -F --filter --prefix -C --dir --cwd";
 
 struct Reader<'a> {
     findings: &'a Findings<'a>,
     package: &'a Package,
-    starts_runner: &'a dyn Fn(&[String]) -> bool,
-    /// Each step's name and command. `None` stands for tests.
+    recognise: Recognise<'a>,
+    /// Each step's name and command. `None` stands for tests that a suite runs.
     found: Vec<Option<(String, Vec<String>)>>,
+    /// Those of `found` that start a runner.
+    invocations: Vec<Invocation>,
 }
 
-/// `None` if the script does nothing else.
+/// All of the script that no suite's usual command does, and whether it hands on to a suite at all.
 pub fn of_test_script(
     findings: &Findings,
     package: &Package,
-    starts_runner: &dyn Fn(&[String]) -> bool,
-) -> Option<Steps> {
+    recognise: Recognise<'_>,
+) -> Option<(Steps, bool)> {
     let (tree, file) = (findings.tree, findings.file(&package.folder, "package.json")?);
-    let mut reader = Reader { findings, package, starts_runner, found: Vec::new() };
+    let mut reader =
+        Reader { findings, package, recognise, found: Vec::new(), invocations: Vec::new() };
     reader.script("test", 0);
-    let tests_at = reader.found.iter().position(Option::is_none)?;
+    let tests_at = reader.found.iter().position(Option::is_none);
     let mut all = Vec::<Step>::new();
     for (at, (name, command)) in (0..).zip(reader.found).filter_map(|(at, it)| Some((at, it?))) {
-        let time = if at < tests_at { StepTime::Before } else { StepTime::After };
+        let time = if Some(at) < tests_at { StepTime::Before } else { StepTime::After };
         let id = TestId(format!("{}::{}", tree.path(file), redact(&name)));
         all.extend(all.iter().all(|step| step.id != id).then_some(Step { id, command, time }));
     }
@@ -48,11 +54,10 @@ pub fn of_test_script(
         let commands = split(package.script(name).unwrap_or(name));
         commands.iter().all(|words| words[0].ends_with("tsc"))
     };
-    (!all.is_empty()).then(|| Steps {
-        file,
-        sources: sources.map(|(file, _)| file).collect(),
-        reads_documents: !all.iter().all(checks_types),
-        all,
+    let reads_documents = !all.iter().all(checks_types);
+    (!all.is_empty()).then(|| {
+        let sources = sources.map(|(file, _)| file).collect();
+        (Steps { file, sources, reads_documents, all }, tests_at.is_some())
     })
 }
 
@@ -85,14 +90,12 @@ impl Reader<'_> {
         // A `&&` between quotes belongs to another shell.
         let parts: Vec<_> = text.split("&&").map(str::trim).collect();
         let is_chain = parts.iter().all(|part| shlex::split(part).is_some());
+        let mut settings = Vec::new();
         for part in if is_chain { parts } else { vec![text] } {
-            if part.starts_with("cd ") {
-                // What follows runs in another folder, so the script cannot be taken apart.
-                let is_test = text.contains("test");
-                self.found.push((!is_test).then(Default::default));
-                break;
+            match &split(part)[..] {
+                [words] if SETTING.contains(&words[0].as_str()) => settings.push(part),
+                _ => self.command(&settings, part, depth),
             }
-            self.command(part, depth);
         }
         hook(self, "post");
         if self.found.len() > start && self.found[start..].iter().all(Option::is_some) {
@@ -101,33 +104,55 @@ impl Reader<'_> {
         }
     }
 
-    fn command(&mut self, text: &str, depth: usize) {
-        let commands = split(text);
-        if commands.iter().all(|words| IDLE.contains(&words[0].as_str())) {
-            return;
+    /// `settings` are the earlier commands of the script that this one depends on.
+    fn command(&mut self, settings: &[&str], text: &str, depth: usize) {
+        let mut commands = split(text);
+        commands.retain(|words| !IDLE.contains(&words[0].as_str()));
+        let line = [settings, &[text]].concat().join(" && ");
+        let step = Some((line.clone(), self.in_shell(&line)));
+        // A suite's usual command repeats a plain `export`, and no other setting.
+        let is_plain =
+            settings.iter().all(|it| it.starts_with("export ") && !it.contains(['$', '`']));
+        match &commands[..] {
+            [] => {}
+            [words]
+                if settings.is_empty()
+                    && let Some((names, has_arguments)) = self.called_scripts(words) =>
+            {
+                let start = self.found.len();
+                names.iter().for_each(|name| self.script(name, depth + 1));
+                if has_arguments && self.found[start..].iter().all(Option::is_some) {
+                    self.found.splice(start.., [step]);
+                }
+            }
+            [words] if hands_on(words) || words.iter().any(|it| browser::is_program(it)) => {
+                self.found.push(None)
+            }
+            [words] if is_plain && self.is_a_suites(words) => self.found.push(None),
+            _ => self.found.push(step),
         }
-        if let [words] = &commands[..]
-            && let Some(names) = self.called_scripts(words)
-        {
-            return names.iter().for_each(|name| self.script(name, depth + 1));
-        }
-        let runs_tests = |words: &Vec<String>| {
-            let hands_on =
-                [&MANAGERS[..], &["turbo", "nx", "lerna"]].concat().contains(&name(&words[0]))
-                    && words.iter().any(|word| {
-                        word.rsplit('=').next().is_some_and(|it| it.starts_with("test"))
-                    });
-            hands_on
-                || words.iter().any(|word| browser::is_program(word))
-                || (0..words.len()).any(|at| (self.starts_runner)(&words[at..]))
-        };
-        let step =
-            (!commands.iter().any(runs_tests)).then(|| (text.to_owned(), self.in_shell(text)));
-        self.found.push(step);
     }
 
-    /// The package's own scripts that a command calls, if it does nothing else.
-    fn called_scripts(&self, words: &[String]) -> Option<Vec<String>> {
+    /// Whether a suite's usual command does what this does. One is made of a runner's first start.
+    fn is_a_suites(&mut self, words: &[String]) -> bool {
+        let Some(own) = Invocation::parse(words, self.recognise) else { return false };
+        let options = |it: &Invocation| {
+            Vec::from_iter(it.arguments.iter().filter(|it| it.starts_with('-')).cloned())
+        };
+        let configuration = |it: &Invocation| it.option(&["--config", "-c"]).map(str::to_owned);
+        let first = self
+            .invocations
+            .iter()
+            .find(|it| it.runner == own.runner && configuration(it) == configuration(&own));
+        let is_same =
+            first.is_none_or(|it| it.program == own.program && options(it) == options(&own));
+        self.invocations.push(own);
+        is_same
+    }
+
+    /// The package's own scripts that a command calls, if it does nothing else, and whether it gives
+    /// them arguments.
+    fn called_scripts(&self, words: &[String]) -> Option<(Vec<String>, bool)> {
         let (program, rest) = (name(&words[0]), words[1..].iter().map(String::as_str));
         if ["run-s", "run-p", "npm-run-all"].contains(&program) {
             let scripts = self.package.manifest["scripts"].as_object()?;
@@ -135,13 +160,15 @@ impl Reader<'_> {
             let globs: Vec<_> =
                 globs.map(|it| Some(it?.compile_matcher())).collect::<Option<_>>()?;
             let names = globs.iter().flat_map(|glob| scripts.keys().filter(|it| glob.is_match(it)));
-            return Some(names.cloned().collect());
+            return Some((names.cloned().collect(), false));
         }
         let rest: Vec<_> =
             rest.filter(|it| !["run", "run-script", "-s", "--silent"].contains(it)).collect();
-        let [script] = rest[..] else { return None };
-        (MANAGERS.contains(&program) && self.package.script(script).is_some())
-            .then(|| vec![script.to_owned()])
+        let (script, arguments) = rest.split_first()?;
+        (MANAGERS.contains(&program)
+            && self.package.script(script).is_some()
+            && !is_elsewhere(words))
+        .then(|| (vec![(*script).to_owned()], !arguments.is_empty()))
     }
 
     /// As in a script, the programs that the package has installed are on `PATH`.
@@ -157,6 +184,24 @@ impl Reader<'_> {
         let mut paths = upwards(&self.package.folder).filter_map(|folder| folder.join(name));
         paths.any(|path| self.findings.files.stamp(&path).is_ok())
     }
+}
+
+/// Whether the command only runs the `test` scripts of other packages, which have suites of their own.
+fn hands_on(words: &[String]) -> bool {
+    let is_test = |word: &String| word.rsplit('=').next() == Some("test");
+    match name(&words[0]) {
+        "turbo" | "nx" | "lerna" => {
+            let mut tasks = words[1..].iter().filter(|it| !it.starts_with('-') && !is_test(it));
+            words.iter().any(is_test)
+                && tasks.all(|it| ["run", "run-many", "affected"].contains(&it.as_str()))
+        }
+        program => MANAGERS.contains(&program) && is_elsewhere(words) && words.iter().any(is_test),
+    }
+}
+
+fn is_elsewhere(words: &[String]) -> bool {
+    let mut own = words.iter().take_while(|word| *word != "--");
+    own.any(|word| ELSEWHERE.split(' ').any(|it| word.split('=').next() == Some(it)))
 }
 
 fn run(package: &Package, script: &str) -> Vec<String> {

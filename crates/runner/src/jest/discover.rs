@@ -3,6 +3,7 @@
 use knockon_model::{Ecosystem, Language, RepoPath, Runner};
 use serde_json::{Value, json};
 
+use crate::command::options::Options;
 use crate::findings::words;
 use crate::javascript::config;
 use crate::javascript::evaluate::Module;
@@ -29,7 +30,12 @@ const OPTIONS: [&[&str]; 5] = [
 ];
 const SETUP_KEYS: [&str; 4] = ["setupFiles", "setupFilesAfterEnv", "globalSetup", "globalTeardown"];
 
-pub fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -> Plan {
+pub fn plan(
+    planner: &mut Planner,
+    package: &Package,
+    invocation: &Invocation,
+    known: &Options,
+) -> Plan {
     let cwd = &package.folder;
     let mut plan = Plan::new("jest", JEST, cwd, invocation.start(package));
     let path = |names: &[&str]| cwd.join(invocation.option(names)?);
@@ -40,7 +46,9 @@ pub fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -
             settings.insert("roots".to_owned(), json!(["src"]));
         }
     }
-    plan.launcher.extend(invocation.kept(&FLAGS, &OPTIONS));
+    plan.launcher.extend(invocation.kept(&FLAGS, &OPTIONS, known));
+    plan.launcher
+        .extend(invocation.coverage_check(module.value.get("coverageThreshold").is_some()));
     let root =
         path(&["--rootDir"]).unwrap_or_else(|| root_dir(&config::folder_of(&file), &module.value));
     match module.value.get("projects") {

@@ -7,6 +7,7 @@ use crate::findings::{Findings, upwards};
 use crate::javascript::config;
 use crate::javascript::package::manifest;
 
+pub const NO_THRESHOLD: &str = "--coverageThreshold={}";
 const RUNS_NOTHING: [&str; 7] =
     ["--help", "-h", "--version", "--listTests", "--showConfig", "--clearCache", "--init"];
 
@@ -30,15 +31,17 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
                 .to_owned(),
         ),
     }
-    let is_coverage =
-        |word: &String| word.to_lowercase().contains("coverage") && word.starts_with('-');
+    let is_coverage = |word: &String| {
+        word.to_lowercase().contains("coverage") && word.starts_with('-') && word != NO_THRESHOLD
+    };
     if request.coverage
         && !arguments.0.iter().any(is_coverage)
         && !collects_coverage(request, start)
     {
         let reports = request.scratch.join("coverage");
         // A threshold that the user's command would not have checked must not fail it.
-        options.extend(["--coverage", "--coverageThreshold={}"].map(Into::into));
+        options.push("--coverage".into());
+        options.extend((!arguments.has(&["--coverageThreshold"])).then(|| NO_THRESHOLD.into()));
         options.push("--coverageReporters=lcovonly".into());
         options.push(with_path("--coverageDirectory=", &reports));
         launch.coverage = Some(reports.join("lcov.info"));

@@ -42,7 +42,10 @@ impl TestRunner for Jest {
 
     fn discover_in_package(&self, planner: &mut Planner, scripts: &PackageScripts) -> Vec<Plan> {
         let invocations = scripts.configured(planner.findings, JEST, CONFIG_STEMS);
-        invocations.iter().map(|it| discover::plan(planner, scripts.package, it)).collect()
+        invocations
+            .iter()
+            .map(|it| discover::plan(planner, scripts.package, it, &OPTIONS))
+            .collect()
     }
 
     fn config_stems(&self) -> &'static [&'static str] {
@@ -82,7 +85,11 @@ impl TestRunner for Jest {
             include_str!("filter.cjs"),
             "--filter=",
         )?;
-        Ok(narrow::with_options(request, start, vec![filter]))
+        // A part of the suite cannot reach the whole's coverage.
+        let has_own = start.arguments.has(&["--coverageThreshold"]);
+        let options =
+            [filter].into_iter().chain((!has_own).then(|| instrument::NO_THRESHOLD.into()));
+        Ok(narrow::with_options(request, start, options.collect()))
     }
 
     fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {

@@ -3,6 +3,7 @@
 use knockon_model::{Ecosystem, RepoPath, Runner};
 use serde_json::{Value, json};
 
+use crate::command::options::Options;
 use crate::javascript::config;
 use crate::javascript::evaluate::{Module, merge};
 use crate::javascript::inputs;
@@ -36,14 +37,24 @@ struct Config {
     module: Module,
 }
 
-pub fn plan(planner: &mut Planner, package: &Package, invocation: &Invocation) -> Plan {
+pub fn plan(
+    planner: &mut Planner,
+    package: &Package,
+    invocation: &Invocation,
+    known: &Options,
+) -> Plan {
     let cwd = &package.folder;
-    let launcher =
-        [invocation.start(package), vec!["run".to_owned()], invocation.kept(&FLAGS, &OPTIONS)];
+    let launcher = [
+        invocation.start(package),
+        vec!["run".to_owned()],
+        invocation.kept(&FLAGS, &OPTIONS, known),
+    ];
     let mut plan = Plan::new("vitest", VITEST, cwd, launcher.concat());
     let path = |base: &RepoPath, names: &[&str]| base.join(invocation.option(names)?);
     let root = path(cwd, &["--root", "-r"]).unwrap_or_else(|| cwd.clone());
     let mut main = read(planner, &root, path(&root, &["--config", "-c"]));
+    let thresholds = main.module.value["test"]["coverage"].get("thresholds");
+    plan.launcher.extend(invocation.coverage_check(thresholds.is_some()));
     if let Some(dir) = invocation.option(&["--dir"]) {
         main.module.value = merge(main.module.value, json!({"test": {"dir": dir}}));
     }

@@ -43,7 +43,10 @@ impl TestRunner for Vitest {
 
     fn discover_in_package(&self, planner: &mut Planner, scripts: &PackageScripts) -> Vec<Plan> {
         let invocations = scripts.configured(planner.findings, VITEST, CONFIG_STEMS);
-        invocations.iter().map(|it| discover::plan(planner, scripts.package, it)).collect()
+        invocations
+            .iter()
+            .map(|it| discover::plan(planner, scripts.package, it, &OPTIONS))
+            .collect()
     }
 
     fn config_stems(&self) -> &'static [&'static str] {

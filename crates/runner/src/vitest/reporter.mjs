@@ -9,6 +9,10 @@ const { root, files } = JSON.parse(readFileSync(list, "utf8"));
 export default class LeaveOut {
   // Vitest calls this before it looks for test files.
   onInit(vitest) {
+    // A part of the suite cannot reach the whole's coverage. The provider may have its own copy.
+    for (const options of [vitest.config.coverage, vitest.coverageProvider?.options]) {
+      if (options) options.thresholds = undefined;
+    }
     for (const { config } of vitest.projects) {
       const folder = resolve(config.dir || config.root);
       const globs = files

@@ -120,7 +120,7 @@ fn traces(evidence: &Evidence, run: RunNumber, results: &Results<'_>) -> Traces 
     });
     let tests = tests.collect();
     let (files, contexts) = pool.finish();
-    Traces { files, contexts, tests, packages: None }
+    Traces { files, contexts, tests, ..Traces::default() }
 }
 
 /// Lines that only pruned results ran are set apart, since no trace in the export accounts for them.

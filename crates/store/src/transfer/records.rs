@@ -152,8 +152,14 @@ impl TracesRecord {
 
     fn expand(self) -> Option<Traces> {
         let (files, contexts) = self.contexts.expand()?;
-        Some(Traces { files, contexts, tests: self.tests, packages: self.packages })
-            .filter(Traces::is_sound)
+        Some(Traces {
+            files,
+            contexts,
+            tests: self.tests,
+            packages: self.packages,
+            written: Vec::new(),
+        })
+        .filter(Traces::is_sound)
     }
 }
 

@@ -29,7 +29,8 @@ function tests(check: Check): Finding {
   const noSuite = warning(check, "no_suite");
   if (noSuite) return { figure: "Not known", detail: noSuite.message, tone: "warn" };
   const suites = check.tests.suites.filter((suite) => suite.selected > 0);
-  if (suites.length === 0) {
+  const steps = check.tests.selected.filter((test) => test.is_step).length;
+  if (suites.length === 0 && steps === 0) {
     return { figure: "None", detail: "no test depends on what changed", tone: "neutral" };
   }
   // Only per-test coverage tells single tests apart, so the suites differ in what they count.
@@ -38,7 +39,7 @@ function tests(check: Check): Finding {
     const sum = (key: "selected" | "total") => own.reduce((all, suite) => all + suite[key], 0);
     return own.length ? [`${sum("selected").toLocaleString("en")} of ${count(sum("total"), noun)}`] : [];
   };
-  const figure = [...share("test", true), ...share("file", false)].join(", ");
+  const figure = [...share("test", true), ...share("file", false), ...(steps ? [count(steps, "step")] : [])].join(", ");
   const states = new Set(check.tests.selected.map((test) => test.state));
   const waiting = [
     states.has("failed") && "failed",

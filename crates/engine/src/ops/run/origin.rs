@@ -43,7 +43,7 @@ pub(super) fn other_code(call: Call<'_>, name: &str, built: &[RepoPath]) -> Resu
         ))
     });
     let mut old =
-        old_builds(project, root, suite).into_iter().filter(|it| !built.contains(&it.package));
+        old_builds(project, root, suite, &[]).into_iter().filter(|it| !built.contains(&it.package));
     let old = old.find_map(|OldBuild { output, newer, .. }| {
         let help = match knockon_runner::build_step(project.files, &output) {
             Some(_) => format!("`{}` builds it first", how_to_run(project.suites, suite)),
@@ -54,8 +54,13 @@ pub(super) fn other_code(call: Call<'_>, name: &str, built: &[RepoPath]) -> Resu
     Ok(elsewhere.or(old))
 }
 
-/// In the order to build them in.
-pub(super) fn old_builds(project: Project<'_>, root: &Root, suite: &Suite) -> Vec<OldBuild> {
+/// In the order to build them in. The packages in `failed` are among them however new they are.
+pub(super) fn old_builds(
+    project: Project<'_>,
+    root: &Root,
+    suite: &Suite,
+    failed: &[RepoPath],
+) -> Vec<OldBuild> {
     let (tree, graph) = (project.tree(), project.graph);
     if suite.runner.ecosystem != Ecosystem::Node || graph.built.is_empty() {
         return Vec::new();
@@ -76,13 +81,18 @@ pub(super) fn old_builds(project: Project<'_>, root: &Root, suite: &Suite) -> Ve
         outputs.sort_unstable();
         outputs.dedup();
         let reach = graph.reach_dependencies(sources);
-        let own = reach.iter().map(|(file, _)| tree.path(file)).filter(|it| it.is_in(&package));
+        // A build may also copy files that nothing imports.
+        let others = tree.below(&package).filter(|&(file, path)| {
+            package_of(tree, path) == package && knockon_insight::may_be_built(project, file)
+        });
+        let own = reach.iter().map(|(file, _)| file).chain(others.map(|(file, _)| file));
+        let own = own.map(|file| tree.path(file)).filter(|it| it.is_in(&package));
         let (edited, newest) =
             own.filter_map(|it| Some((project.files.stamp(it).ok()?.modified, it))).max()?;
         let written =
             outputs.iter().filter_map(|it| Some((last_change(&root.absolute(it))?, it))).max();
         let (output, newer) = match written {
-            Some((at, _)) if at >= edited => return None,
+            Some((at, _)) if at >= edited && !failed.contains(&package) => return None,
             Some((_, output)) => (output.clone(), Some(newest.clone())),
             None => (outputs[0].clone(), None),
         };

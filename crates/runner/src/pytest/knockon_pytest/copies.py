@@ -58,8 +58,10 @@ def _homes(roots: list[str]) -> dict[str, Path]:
     for root in map(Path, roots):
         if name := project_name(root):
             homes[name] = root
+        # Where `src` is itself a package, `src/redis` is no source of `redis`.
         with suppress(OSError):
-            homes.update((it.stem, root / "src") for it in (root / "src").iterdir())
+            inside = [] if "src" in sys.modules else (root / "src").iterdir()
+            homes.update((it.stem, root / "src") for it in inside)
     return homes
 
 

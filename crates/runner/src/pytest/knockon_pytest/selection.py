@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,14 @@ def select(path: str, packages: int, config: Any, items: list[Any]) -> dict[str,
         config.hook.pytest_deselected(items=left_out)
     ignored = None if holds else "Python, its packages or the command's variables have changed"
     return {"ignored": ignored, "left_out": len(left_out), "kept": len(items)}
+
+
+def leaves_out(path: str) -> bool:
+    """Whether the file lists anything."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        rules = json.loads(Path(path).read_bytes())
+        return bool(rules["tests"] or rules["files"] or rules["shard"])
+    return False
 
 
 def _shard_of(name: str, file: str, shard: dict[str, Any]) -> int:

@@ -19,7 +19,7 @@ from .hiding import hidden, is_nested
 from .masked_ids import masked
 from .recorder import Recorder
 from .run_file import RunFile, project_root
-from .selection import select
+from .selection import leaves_out, select
 from .skips import skipped_by
 from .snapshots import rewriting_setting, tell_syrupy
 from .tracing.hooks import Tracing
@@ -91,6 +91,11 @@ class Hooks:
             self._tracing = None
         if is_dry:
             return
+        with self._faults:
+            # A part of the suite cannot reach the whole's coverage.
+            coverage = config.pluginmanager.get_plugin("_cov")
+            if coverage and self._selection_file and leaves_out(self._selection_file):
+                coverage.options.cov_fail_under = 0
         with self._faults:
             if not hasattr(config, "workerinput"):
                 self._file = self._undo.enter_context(RunFile(str(config.rootpath), self._folders))
@@ -214,7 +219,8 @@ class Hooks:
         if self._stale and self._recorder:
             _say(self._stale)
         elif checkouts.replaced and self._recorder:
-            _say(f"the tests loaded this checkout's code, in place of {checkouts.replaced[0]}")
+            other = next(iter(checkouts.replaced.values()))
+            _say(f"the tests loaded this checkout's code, in place of {other}")
 
     def _write(self, lines: list[dict[str, Any]]) -> None:
         if self._file:

@@ -64,8 +64,10 @@ impl<'a> Process<'a> {
             Self { traced, files, places, memos, anchor, inputs: Vec::new(), written };
         let input = |(at, path): (usize, &&str)| {
             let inside = process.folder(path).filter(|inside| process.path(at) != Some(inside))?;
-            let is_input =
-                !process.written.contains(path) && project.files.tree().id(&inside).is_none();
+            // What the tests made and removed again has a new name each time.
+            let is_scratch =
+                process.written.contains(path) && project.files.stamp(&inside).is_err();
+            let is_input = !is_scratch && project.files.tree().id(&inside).is_none();
             is_input.then(|| InputKind::File.of(inside.as_str()))
         };
         process.inputs = paths.iter().enumerate().map(input).collect();
@@ -78,6 +80,10 @@ impl<'a> Process<'a> {
         let mut traces = Traces {
             files: self.files.clone(),
             packages: self.traced.packages,
+            written: (self.traced.files.iter().zip(&self.inputs))
+                .filter(|(path, _)| self.written.contains(path.as_str()))
+                .filter_map(|(_, it)| it.clone())
+                .collect(),
             ..Traces::default()
         };
         let mut has_lost_shared = false;
@@ -147,15 +153,18 @@ impl<'a> Process<'a> {
         let lines = seen.lines.iter().filter(|(_, lines)| !lines.is_empty());
         let files = seen.lines.iter().map(|(at, _)| at).chain(&seen.opened);
         let outside = seen.inputs.iter().filter(|it| !self.written.contains(it.name.as_str()));
-        let inputs: BTreeSet<_> =
-            files.filter_map(|at| self.inputs[*at].as_ref()).chain(outside).collect();
+        let mut inputs: BTreeSet<_> =
+            files.filter_map(|at| self.inputs[*at].as_ref()).chain(outside).cloned().collect();
+        let listed: Vec<_> = seen.listed.iter().filter_map(|it| self.folder(it)).collect();
+        let listings = listed.iter().filter(|_| kind != ContextKind::Everyone);
+        inputs.extend(listings.map(|folder| InputKind::Listing.of(folder.as_str())));
         Context {
             kind,
             lines: lines.filter_map(|(at, it)| Some((self.places[*at]?, it.clone()))).collect(),
             opened: seen.opened.iter().filter_map(|at| self.places[*at]).collect(),
-            listed: seen.listed.iter().filter_map(|it| self.folder(it)).collect(),
+            listed,
             subprocess: seen.subprocess,
-            inputs: inputs.into_iter().cloned().collect(),
+            inputs: inputs.into_iter().collect(),
             reads_environment: seen.reads_environment,
         }
     }

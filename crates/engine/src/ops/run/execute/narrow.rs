@@ -85,7 +85,9 @@ impl NarrowedCommand {
         let is_unreached = self.variable.is_some() && !saw_pytest;
         let why = match subset.runner {
             _ if self.out_of_reach.is_some() => self.out_of_reach?,
-            Some(_) if is_unreached => "pytest did not load knockon's plugin",
+            Some(_) if is_unreached => {
+                "pytest did not load knockon's plugin, or failed as it started"
+            }
             None if is_unreached => {
                 "knockon does not know this command, and reached no pytest behind it"
             }

@@ -78,7 +78,7 @@ pub(super) fn run_step(
     let append = || File::options().append(true).open(log.path()).map_err(|it| no_scratch(&it));
     let (mut command, mut unseen) =
         (command(&job.command, cwd)?, log.reopen().map_err(|it| no_scratch(&it))?);
-    let mut child = start(command.stdout(append()?).stderr(append()?))?;
+    let mut child = start(command.stdin(Stdio::null()).stdout(append()?).stderr(append()?))?;
     let (running, has_ended) = mpsc::channel::<()>();
     let status = std::thread::scope(|scope| {
         scope.spawn(move || {

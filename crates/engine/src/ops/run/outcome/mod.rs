@@ -7,9 +7,7 @@ mod steps;
 
 use std::path::Path;
 
-use knockon_model::{
-    Audit, Counts, Ecosystem, Files, RepoPath, Run, Suite, TestId, Warning, text,
-};
+use knockon_model::{Audit, Counts, Ecosystem, Files, RepoPath, Run, Suite, TestId, Warning, text};
 use knockon_repo::Checkout;
 use knockon_runner::Narrowing;
 use knockon_runner::pytest::SkippedBy;
@@ -107,9 +105,10 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     ran.warnings.extend(edited_meanwhile(&edited));
 
     let is_whole = scope::is_whole(&scope, &lists, before);
+    // A run that failed for no known cause would count as one in which nothing was missed.
+    let is_explained = counts.failed > 0 || (counts.passed > 0 && gap.is_none());
     found.late_skips.retain(|_| !is_whole);
-    let audit =
-        audit.as_ref().filter(|_| is_whole && edited.is_empty() && counts != Counts::default());
+    let audit = audit.as_ref().filter(|_| is_whole && edited.is_empty() && is_explained);
     let audit = audit.map(|left_out| audit::of(left_out, &found.results, &found.traces));
     ran.warnings.extend(audit.as_ref().and_then(missed));
     let mut inputs =

@@ -134,10 +134,12 @@ impl Reader<'_> {
                 let message = format!("the selection does not hold, so all tests ran: {why}");
                 Warning::new("selection_not_applied", message)
             }));
-            let used =
-                session.traced.iter().flat_map(|(it, _)| &it.contexts).flat_map(|it| &it.inputs);
-            all.inputs
-                .append(&mut self.call.used_inputs(used.chain(&session.packages), session.started));
+            let traces = session.traced.as_ref().map(|(traces, _)| std::slice::from_ref(traces));
+            all.inputs.append(&mut self.call.used_inputs(
+                traces.unwrap_or_default(),
+                &session.packages,
+                session.started,
+            ));
             all.late_skips.extend(session.late_skips);
             if let Some((traces, coverage)) = session.traced {
                 all.traces.push(traces);

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use knockon_model::{Ecosystem, Files, RepoPath, Step, StepTime, Suite};
+use knockon_model::{Ecosystem, Files, Outcome, RepoPath, Step, StepTime, Suite};
 
 use super::queue::Chain;
 use super::subset::SuitePlan;
@@ -22,9 +22,10 @@ pub(super) fn around_usual(
     let (before, after): (Vec<_>, Vec<_>) = jobs(&mut job, (suite, plan), false)
         .into_iter()
         .partition(|it| it.step().is_some_and(|it| it.time == StepTime::Before));
-    if suite.runner.ecosystem == Ecosystem::Node && plan.has_tests_due && !suite.tests.is_empty() {
+    let failed = failed_builds(call, &job.label);
+    if suite.runner.ecosystem == Ecosystem::Node && (plan.has_tests_due || !failed.is_empty()) {
         let snapshot = call.whole_snapshot()?;
-        let old = old_builds(snapshot.project(), &call.workspace.root, suite).into_iter();
+        let old = old_builds(snapshot.project(), &call.workspace.root, suite, &failed).into_iter();
         let builds = old.filter_map(|it| knockon_runner::build_step(files, &it.output));
         // A package's own script knows best how to prepare it.
         for (package, step) in
@@ -40,6 +41,18 @@ pub(super) fn around_usual(
         .jobs
         .extend(before.into_iter().chain((!suite.tests.is_empty()).then_some(job)).chain(after));
     Ok(chain)
+}
+
+/// The packages whose last build failed. Such a build may have written its output all the same.
+fn failed_builds(call: Call<'_>, label: &str) -> Vec<RepoPath> {
+    let evidence = call.workspace.evidence().unwrap_or_default();
+    let builds =
+        evidence.tests.iter().filter(|(id, _)| id.as_str().ends_with("package.json::build"));
+    let failed = builds.filter_map(|(_, test)| {
+        let newest = test.results.iter().find(|it| evidence.run(it.run).label == label)?;
+        test.file.as_ref().filter(|_| newest.outcome == Outcome::Failed)
+    });
+    failed.map(|manifest| RepoPath::from_normal(manifest.folder())).collect()
 }
 
 /// For a command of the user's, which itself does the steps of `suites`.

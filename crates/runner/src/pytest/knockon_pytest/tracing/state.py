@@ -38,18 +38,20 @@ def find_methods(tree: ast.Module) -> dict[int, Method]:
 
 def find_writers(tree: ast.Module) -> dict[int, frozenset[int]]:
     """By the first line of each function that changes a global, where others name it."""
+    classes = {it.name for it in tree.body if isinstance(it, ast.ClassDef)} | {"cls"}
     names = _assigned(tree.body)
     functions = [
         it for it in statements(tree.body, enter_definitions=True) if isinstance(it, FUNCTIONS)
     ]
-    written = {it: changed for it in functions if (changed := _changed(it) & names)}
+    written = {it: changed for it in functions if (changed := _changed(it, names, classes))}
     if not written:
         return {}
     named: dict[str, list[tuple[Any, int]]] = {}
     for function in functions:
         for node in ast.walk(function):
-            if isinstance(node, ast.Name) and node.id in names and isinstance(node.ctx, ast.Load):
-                named.setdefault(node.id, []).append((function, node.lineno))
+            if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Load):
+                name = node.id if isinstance(node, ast.Name) else f".{node.attr}"
+                named.setdefault(name, []).append((function, node.lineno))
     readers = {
         first_line(writer): frozenset(
             line for name in changed for it, line in named.get(name, ()) if it is not writer
@@ -59,7 +61,8 @@ def find_writers(tree: ast.Module) -> dict[int, frozenset[int]]:
     return {writer: lines for writer, lines in readers.items() if lines}
 
 
-def _changed(function: Any) -> set[str]:
+def _changed(function: Any, names: set[str], classes: set[str]) -> set[str]:
+    """Globals among `names`, and attributes of `classes` with a dot before them."""
     nodes = list(statements(function.body, enter_definitions=False))
     declared = {name for it in nodes if isinstance(it, ast.Global) for name in it.names}
     changed = [it for node in nodes for it in _targets(node) if not isinstance(it, ast.Name)]
@@ -70,7 +73,9 @@ def _changed(function: Any) -> set[str]:
     own = _assigned(function.body) | {
         it.arg for it in ast.walk(function.args) if isinstance(it, ast.arg)
     }
-    return declared | (set(map(_root, changed)) - own)
+    roots = set(map(_root, changed))
+    attributes = {attribute for root, attribute in roots if root in classes and attribute}
+    return declared | attributes | ({root for root, _ in roots} & names - own)
 
 
 def _assigned(body: list[Any]) -> set[str]:
@@ -83,8 +88,10 @@ def _targets(node: Any) -> Iterator[Any]:
         yield from filter(None, getattr(target, "elts", [target]))
 
 
-def _root(node: Any) -> str:
-    """`table` in `table[key].items`."""
+def _root(node: Any) -> tuple[str, str]:
+    """`table` and `.rows` in `table.rows[key].items`."""
+    attribute = ""
     while isinstance(node, (ast.Attribute, ast.Subscript)):
+        attribute = f".{node.attr}" if isinstance(node, ast.Attribute) else ""
         node = node.value
-    return str(getattr(node, "id", ""))
+    return str(getattr(node, "id", "")), attribute
