@@ -83,6 +83,20 @@ install_node22() {
   show micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge nodejs=22.22.3
 }
 
+# install_runners END: installs the oldest or the newest version of each test runner in target/versions.
+install_runners() {
+  local lists=$root/tests/versions/$1 prefix=$root/target/versions/$1 wanted
+  wanted="$prefix $(cat "$lists"/* | cksum)"
+  if [[ $(cat "$prefix/installed" 2>/dev/null) == "$wanted" ]]; then return; fi
+  rm -rf "$prefix"
+  show micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge --file "$lists/programs.txt" &&
+    show "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check \
+      --root-user-action ignore --requirement "$lists/requirements.txt" &&
+    cp "$lists/package.json" "$prefix" &&
+    PATH=$prefix/bin:$PATH show npm install --prefix "$prefix" --no-audit --no-fund --ignore-scripts &&
+    echo "$wanted" >"$prefix/installed"
+}
+
 # Installs code-server in target/code-server, where the tests look for it, unless it is on PATH.
 install_code_server() {
   local prefix=$root/target/code-server

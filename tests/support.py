@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,7 +96,7 @@ class Project:
             **(streams | options),
         )
         output = f"{command} exited with {done.returncode}\n{done.stdout}\n{done.stderr}"
-        assert "panicked at" not in done.stderr, output
+        assert not re.search(r"panicked at crates[/\\]", done.stderr), output
         assert status in (None, done.returncode), output
         return done
 

@@ -123,7 +123,7 @@ def test_vitest_keeps_configured_reporters_and_thresholds_stay_off(with_vitest):
     run, shown = record(with_vitest, "npm", "test")
     assert "TAP version" in shown
     assert json.loads(with_vitest.read("own.json"))["numFailedTests"] == 1
-    assert (counts(run), run["measured_files"]) == ((1, 1, 1), 0)
+    assert (counts(run), run["measured_files"]) == ((1, 1, 1), 1)
 
 
 def test_the_users_own_vitest_reports_are_read_where_they_are(with_vitest):
@@ -233,10 +233,9 @@ def with_cargo(project):
     return project
 
 
-def test_nextest_stands_in_for_cargo_test_and_keeps_the_users_report(with_cargo):
-    run, shown = record(with_cargo, "cargo", "test", status=100)
+def test_nextest_has_the_ids_of_cargo_test_and_keeps_the_users_report(with_cargo):
+    run, _ = record(with_cargo, "cargo", "test", status=101)
     assert counts(run) == (1, 1, 0)
-    assert "doctests" in shown + json.dumps(run)
     assert failing(with_cargo) == {"src/lib.rs::adds"}
 
     with_cargo.replace("src/lib.rs", "Err(1)", "Ok(())")
@@ -251,19 +250,18 @@ def test_nextest_stands_in_for_cargo_test_and_keeps_the_users_report(with_cargo)
     assert run["passed"] == 0
 
 
-def test_doctests_count_where_cargo_test_would_run_them(with_cargo):
-    source = "/// ```\n/// assert!(false);\n/// ```\npub fn a() {}\n#[test]\nfn keeps() {}\n"
-    with_cargo.write({"src/lib.rs": source})
-    command = ["run", "--no-coverage", "--", "cargo", "test"]
-    assert "the doctests failed" in with_cargo.run(*command, status=101).stderr
-    assert with_cargo.json("check")["verdict"] != "pass"
-    with_cargo.run(*command, "--lib")
-    with_cargo.replace("src/lib.rs", "false", "true")
-    assert "Doc-tests till" in with_cargo.run(*command).stderr
+def test_a_node_test_that_fails_after_its_subtests_has_failed(with_node):
+    test = "test('outer', async (t) => { await t.test('inner', () => {}); throw new Error('x'); });"
+    with_node.write({"sum.test.js": f"const test = require('node:test');\n{test}"})
+    run, _ = record(with_node, "npm", "test")
+    assert (counts(run), failing(with_node)) == ((1, 1, 0), {"sum.test.js::outer"})
 
-    with_cargo.git("mv", "src/lib.rs", "src/main.rs")
-    with_cargo.append("src/main.rs", "fn main() {}\n")
-    with_cargo.run(*command)
+
+def test_jest_measures_without_rewriting_functions(with_jest):
+    test = "it('is as written', () => expect(String(require('./sum.js'))).not.toMatch(/cov_/));"
+    with_jest.write({"sum.test.js": test})
+    run, _ = record(with_jest, "npx", "jest", status=0)
+    assert run["measured_files"] == 1
 
 
 def test_a_scripts_own_test_flag_does_not_start_nodes_runner(project):

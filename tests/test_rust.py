@@ -83,5 +83,4 @@ def test_printed_command_finds_the_fault(workspace):
     assert "other" not in shown
     workspace.commit()
     workspace.replace("money/src/double.rs", "* 2", "* 3")
-    # nextest stands in for `cargo test` where it is installed, and has another status.
-    assert "test prints ... FAILED" in run(None)
+    assert "test prints ... FAILED" in run(101)

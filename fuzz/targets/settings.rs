@@ -28,7 +28,7 @@ use knockon_discovery::install::{self, Status};
 use knockon_discovery::{Prompt, PromptArgument, Resource, ResourceTemplate, Tool, config};
 use knockon_model::{ArtifactSettings, Files, MemoryFiles, Suites, text};
 use knockon_repo::Root;
-use knockon_runner::Request;
+use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Request};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -136,8 +136,9 @@ fn command_line(line: &str) {
         scratch: SCRATCH.path(),
         coverage: false,
     };
-    knockon_runner::suites_of(&request);
-    knockon_runner::narrow(&request, &FILES.tree().paths().iter().cloned().collect()).unwrap();
+    let runner = knockon_runner::suites_of(&request).map_or(BEHIND_ANY_COMMAND, |it| it.0);
+    let files = FILES.tree().paths().iter().cloned().collect();
+    knockon_runner::narrow(&request, runner, &LeftOut { files, ..LeftOut::default() }).unwrap();
 }
 
 fn answers(text: &str) {

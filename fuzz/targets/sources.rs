@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use knockon_graph::Cache;
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath, text};
-use knockon_runner::Omitted;
+use knockon_runner::pytest::Omitted;
 use knockon_syntax::Flow;
 
 const SOURCES: [&str; 7] =

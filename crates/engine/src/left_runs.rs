@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use knockon_failures::Project;
 use knockon_model::{Files, Progress, Run, Scope, Warning};
-use knockon_runner::pytest::{RunFile, RunFileError, RunFileFault, Session, run_files};
+use knockon_runner::pytest::{Omitted, RunFile, RunFileError, RunFileFault, Session, run_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::history::RunData;
@@ -124,7 +124,9 @@ fn record(call: Call<'_>, file: &RunFile, written: Timestamp, digest: u128) -> R
     let seen_until = i64::try_from(started.min(time).as_nanosecond()).unwrap_or_default();
     let manifest = call.manifest(&checkout, Some(seen_until));
     let (traces, lines) = session.traced.unzip();
-    let measured = Known { fresh: lines.unwrap_or_default(), ..Known::default() };
+    let (mut fresh, omitted) = (lines.unwrap_or_default(), Omitted::read(&checkout, &suites));
+    fresh.files.retain(|path, _| !omitted.contains(path));
+    let measured = Known { fresh, ..Known::default() };
     // Dated from the start, so that a report which the same pytest wrote is newer, and is used.
     let is_measured = !measured.fresh.files.is_empty();
     let mut coverage = is_measured.then(|| measured.for_history(&checkout, started.min(time)));

@@ -14,7 +14,7 @@ fn a_job_runs_in_a_copy_and_records_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let report = format!("<testsuite><testcase name='a'>{verdict}</testcase></testsuite>");
         for (name, text) in [
-            ("package.json", r#"{"scripts": {"test": "mocha"}}"#),
+            ("package.json", r#"{"scripts": {"test": "ava"}}"#),
             ("a.test.js", ""),
             ("report.txt", &report),
         ] {

@@ -11,6 +11,7 @@ pub struct Settings {
     pub exclude: Globs,
     pub source_roots: Vec<RepoPath>,
     pub tests: TestSettings,
+    pub suites: Vec<DeclaredSuite>,
     /// Files that do not count in the coverage of a change.
     pub coverage_exclude: Globs,
     pub edges: Vec<DeclaredEdge>,
@@ -26,6 +27,15 @@ pub struct TestSettings {
     pub always: Globs,
     /// Environment variables whose values do not matter to any result.
     pub ignore_variables: Globs,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeclaredSuite {
+    pub name: String,
+    pub folder: RepoPath,
+    pub tests: Globs,
+    /// Never empty. Only `knockon run` starts it.
+    pub command: Vec<String>,
 }
 
 /// Each file of `from` depends on each file of `to`.

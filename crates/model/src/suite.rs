@@ -37,6 +37,8 @@ pub struct Suite {
     pub inputs: Vec<SuiteInput>,
     /// Its tests do not import what they test, so any source change selects them all.
     pub blind: bool,
+    /// `knockon.toml` gives its command, which takes no files.
+    pub is_declared: bool,
     /// Its configuration deletes the snapshots that a run does not use, so it must run whole.
     pub prunes_snapshots: bool,
     /// For a runner that takes no paths, what to ask it for, sorted by test file.
@@ -115,6 +117,7 @@ impl Suite {
             tests: Vec::new(),
             inputs: Vec::new(),
             blind: false,
+            is_declared: false,
             prunes_snapshots: false,
             parts: Vec::new(),
             steps: None,

@@ -62,7 +62,7 @@ impl<'a> Findings<'a> {
             suite.tests.dedup();
             let mut seen = FxHashSet::default();
             suite.inputs.retain(|input| seen.insert((input.file, input.scope.clone())));
-            if !suite.cwd.is_root() {
+            if !suite.cwd.is_root() && !suite.is_declared {
                 suite.name = format!("{}:{}", suite.name, suite.cwd);
             }
             let count = uses.entry(suite.name.clone()).and_modify(|n| *n += 1).or_insert(1);

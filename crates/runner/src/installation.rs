@@ -26,8 +26,8 @@ impl Problem {
 }
 
 /// The program that the suite's usual command starts with.
-pub fn program(suite: &Suite, cwd: &Path) -> Result<PathBuf, Problem> {
-    needed(first_word(suite), cwd)
+pub fn program(suite: &Suite, root: &Path) -> Result<PathBuf, Problem> {
+    needed(first_word(suite), &root.join(suite.cwd.as_str()))
 }
 
 /// What a JavaScript suite lacks in order to start. `package` is a path in `node_modules`.

@@ -2,18 +2,20 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
 
-use knockon_model::{Ecosystem, FileId, Filter, Scope, StepTime, Suite, Tree};
+use knockon_model::{Ecosystem, FileId, Filter, Scope, StepTime, Suite, TestId, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line::MAX_LENGTH;
 use crate::command::narrow::{LeftOut, Narrowed};
 use crate::command::options::not_the_usual_command;
 use crate::command::request::{Request, Start};
+use crate::javascript::modules;
 use crate::runners::{BEHIND_ANY_COMMAND, runner_of};
 use crate::snapshots::{any_prunes, environment_prunes};
 use crate::test_runner::{Narrowing, TestRunner};
-use crate::{pytest, recognise, shell};
+use crate::{node, pytest, recognise, shell};
 
 /// Linux takes 128 KiB in one argument, which is how `npx` hands a command to a shell.
 const LONGEST_COMMAND: usize = if cfg!(windows) { MAX_LENGTH } else { 100_000 };
@@ -21,6 +23,9 @@ const LONGEST_COMMAND: usize = if cfg!(windows) { MAX_LENGTH } else { 100_000 };
 /// The runner that a command starts, and its suites by index, with the likeliest first.
 pub fn suites_of(request: &Request) -> Option<(&'static dyn TestRunner, Vec<usize>)> {
     let (suites, (runner, start)) = (&request.suites.suites, recognise::start(request).unzip());
+    if let Some(at) = suites.iter().position(|it| it.is_declared && request.is_usual_for(it)) {
+        return Some((runner_of(&suites[at]), vec![at]));
+    }
     let folder = start.as_ref().map_or_else(|| request.folder(), |start| start.folder.clone());
     let Some(runner) =
         runner.or(pytest::is_named_in(request.command).then_some(BEHIND_ANY_COMMAND))
@@ -70,7 +75,7 @@ pub fn does_steps(request: &Request, suite: &Suite) -> bool {
     let own = request.suites.suites.iter().position(|it| it == suite);
     let scope = scope(request, own.as_slice());
     let mut filters = scope.filters().iter();
-    // nextest is a filter for leaving out doctests, and builds as much.
+    // nextest counts as a filter since it runs no doctests, but it builds as much.
     scope != Scope::Unknown && !filters.any(|it| matches!(it, Filter::Files(by) if by != "nextest"))
 }
 
@@ -117,13 +122,25 @@ pub fn instrument(request: &Request) -> io::Result<(Launch, Option<&'static dyn 
     Ok((launch, found.map(|(runner, _)| runner)))
 }
 
+/// Writes the code that runners load to `request.scratch`. In a command that starts no known
+/// runner itself, such as `make test`, it reaches them through the environment. Gives the folder
+/// that pytest's run files go to.
+pub fn attach(request: &Request, untraced: &[TestId], launch: &mut Launch) -> io::Result<PathBuf> {
+    modules::write(request.scratch)?;
+    let has_scripts = request.suites.suites.iter().any(|it| it.runner.ecosystem == Ecosystem::Node);
+    if has_scripts && recognise::start(request).is_none() && !pytest::is_named_in(request.command) {
+        modules::preload(request, node::options_behind_any_command(request), launch);
+    }
+    pytest::plugin::attach(request, untraced, launch)
+}
+
 /// A command to paste into a shell in `suite.cwd`. It runs at least the `selected` test files.
 ///
 /// It is the whole suite for `None`, for an empty list, where the runner cannot be given these
 /// files, and where the others' snapshots would be deleted.
 pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> String {
-    let selected =
-        selected.filter(|it| !it.is_empty() && !suite.prunes_snapshots && !environment_prunes());
+    let is_whole = suite.is_declared || suite.prunes_snapshots || environment_prunes();
+    let selected = selected.filter(|it| !it.is_empty() && !is_whole);
     let partial = selected.and_then(|files| runner_of(suite).partial_command(suite, tree, files));
     partial.unwrap_or_else(|| shell::line(&suite.launcher))
 }

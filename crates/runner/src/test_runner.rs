@@ -1,7 +1,7 @@
 //! What knockon asks of a test runner. Each default suits a runner about which nothing is known.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportFault};
 use knockon_model::{Ecosystem, FileId, Filter, Input, Runner, Suite, TestResult, Tree};
@@ -10,7 +10,7 @@ use crate::command::launch::Launch;
 use crate::command::narrow::{LeftOut, Narrowed};
 use crate::command::request::{Request, Start};
 use crate::findings::Findings;
-use crate::installation::Problem;
+use crate::installation::{self, Problem};
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
 use crate::runtime;
@@ -33,9 +33,14 @@ pub trait TestRunner: Sync {
         &[]
     }
 
-    /// What keeps a suite from starting in `cwd`, or from being recorded, worst first. This starts
-    /// no program.
-    fn problems(&self, _: &Suite, _cwd: &Path) -> Vec<Problem> {
+    /// The program that a suite's usual command starts with, in the project at `root`.
+    fn program(&self, suite: &Suite, root: &Path) -> Result<PathBuf, Problem> {
+        installation::program(suite, root)
+    }
+
+    /// What keeps that program from starting the suite in `cwd`, or the suite from being recorded,
+    /// worst first. This starts no program.
+    fn problems(&self, _: &Suite, _program: &Path, _cwd: &Path) -> Vec<Problem> {
         Vec::new()
     }
 
@@ -105,6 +110,10 @@ pub trait TestRunner: Sync {
         Ok(())
     }
 
+    /// Makes the command use the project's own environment, where the shell has none. `is_usual` is
+    /// false for a command that the user typed.
+    fn activate(&self, _: &Request, _is_usual: bool, _: &mut Launch) {}
+
     /// Whether the project's code runs in the runner's own processes, where it can be measured.
     fn measures_lines(&self) -> bool {
         true
@@ -124,6 +133,11 @@ pub trait TestRunner: Sync {
         project: &Project,
     ) -> Result<Vec<TestResult>, ReportFault> {
         Ok(knockon_failures::read_junit("", report, project).map_err(|error| error.fault)?.results)
+    }
+
+    /// Whether the status of a suite's usual command stands for its tests, if it writes no report.
+    fn goes_by_status(&self) -> bool {
+        false
     }
 
     /// Whether a report has every test of a file that ran, with those left out as skipped.

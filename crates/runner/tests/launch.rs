@@ -62,8 +62,8 @@ fn a_command_stays_as_it_is_where_options_could_go_astray() {
         "jest --listTests",
         "go vet ./...",
         "go test -bench .",
-        "cargo test --doc",
-        "cargo test -- --test-threads=1",
+        "cargo test --no-run",
+        "cargo test -- --list",
     ] {
         assert_eq!(launched(command, "jest"), command);
     }

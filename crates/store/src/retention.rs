@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use knockon_model::{
-    Evidence, NumberSet, Outcome, RecordedResult, RepoPath, Run, RunNumber, SeenIn, TestId,
-    TestList,
+    Evidence, InputKind, InputValue, NumberSet, Outcome, RecordedResult, RepoPath, Run, RunNumber,
+    SeenIn, TestId, TestList,
 };
 
 /// A crash puts earlier passes in doubt, so this many are remembered.
@@ -141,6 +141,8 @@ struct Policy<'a> {
     /// The last run on each branch that exists, and the last of all.
     tips: Vec<RunNumber>,
     whole: BTreeSet<RunNumber>,
+    /// Those during which an input changed, so that their results may not hold even on their content.
+    disturbed: HashSet<RunNumber>,
 }
 
 impl<'a> Policy<'a> {
@@ -157,7 +159,14 @@ impl<'a> Policy<'a> {
         let registered = newest_first.iter().filter(|run| evidence.run(**run).registered);
         let whole = newest_first.iter().take(retention.whole_runs).chain(&failures.open);
         let whole = whole.chain(registered);
-        Self { evidence, retention, tips, whole: whole.copied().collect(), newest_first }
+        let values =
+            evidence.inputs.iter().flat_map(|(input, all)| all.iter().map(move |it| (input, it)));
+        let changed = values.filter(|(input, seen)| match seen.value {
+            InputValue::Written(_) => input.kind == InputKind::Listing,
+            value => value == InputValue::Unknown,
+        });
+        let disturbed = changed.flat_map(|(_, seen)| seen.runs.iter()).collect();
+        Self { evidence, retention, tips, whole: whole.copied().collect(), disturbed, newest_first }
     }
 
     /// The runs that are kept whether or not any of their results is.
@@ -218,7 +227,10 @@ impl<'a> Policy<'a> {
             return runs.to_vec();
         }
         let (mut distinct, mut contents) = (runs.to_vec(), HashSet::new());
-        distinct.retain(|run| evidence.runs[run].content.is_none_or(|it| contents.insert(it)));
+        distinct.retain(|run| {
+            let content = evidence.runs[run].content;
+            content.is_none_or(|it| contents.insert((it, self.disturbed.contains(run))))
+        });
         let mut kept: Vec<_> =
             distinct.iter().copied().take(1 + self.retention.earlier_contents).collect();
         for &tip in &self.tips {

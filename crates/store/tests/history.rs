@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use knockon_model::FailureStatus::{New, Resolved};
 use knockon_model::Outcome::{self, Failed, Passed, Skipped};
 use knockon_model::{
-    ContentId, Counts, FailureStatus, Manifest, RepoPath, Run, TestId, TestResult,
+    ContentId, Counts, FailureStatus, InputKind, InputValue, Inputs, Manifest, RepoPath, Run,
+    TestId, TestResult,
 };
 use knockon_store::{NewRun, Retention, Store, StoreError};
 
@@ -16,6 +17,16 @@ fn record(
     label: &str,
     digest: Option<&str>,
     tests: &[(&str, Outcome)],
+) -> Run {
+    record_with(store, second, (label, digest), tests, None)
+}
+
+fn record_with(
+    store: &mut Store,
+    second: i64,
+    (label, digest): (&str, Option<&str>),
+    tests: &[(&str, Outcome)],
+    inputs: Option<&Inputs>,
 ) -> Run {
     let result = |&(id, outcome): &(&str, Outcome)| TestResult {
         id: TestId(id.to_owned()),
@@ -37,7 +48,7 @@ fn record(
     };
     let manifest = &Manifest(vec![(RepoPath::from_normal("t.py"), ContentId(1))]);
     let new = NewRun {
-        inputs: None,
+        inputs,
         run: &run,
         manifest,
         results: &results,
@@ -136,4 +147,17 @@ fn a_damaged_or_newer_history_is_refused_and_kept() {
         rusqlite::Connection::open(file).unwrap().pragma_update(None, "user_version", 99).unwrap();
         assert!(matches!(Store::open(file), Err(StoreError::Newer { found: 99, .. })));
     });
+}
+
+#[test]
+fn a_run_during_which_an_input_changed_replaces_no_result_on_its_content() {
+    let mut store = Store::in_memory().unwrap();
+    let changed = Inputs::from([(InputKind::Listing.of("plugins"), InputValue::Written(1))]);
+    for (second, inputs) in [(1, None), (2, None), (3, Some(&changed))] {
+        record_with(&mut store, second, ("", None), &[("t.py::a", Passed)], inputs);
+    }
+    let evidence = store.evidence().unwrap();
+    let results = evidence.tests[&TestId("t.py::a".to_owned())].results.iter();
+    let seconds: Vec<_> = results.map(|it| evidence.run(it.run).time.as_second()).collect();
+    assert!(seconds.contains(&2), "{seconds:?}");
 }

@@ -14,7 +14,7 @@ use knockon_model::{Ecosystem, Language, RepoPath};
 use crate::junit::document::{Case, Class, Document};
 use crate::{Project, clean};
 use dotted::Modules;
-pub use packages::Packages;
+pub use packages::{Packages, rust_module};
 use titles::TestFiles;
 
 pub struct Name<'a> {
@@ -130,8 +130,11 @@ fn is_whole_file(document: &Document, case: &Case) -> bool {
     let class = &document.classes[case.class];
     let is_vitest = class.name == case.name && document.title != "jest tests";
     let is_jest = class.name == "Test suite failed to run";
-    (is_vitest || is_jest || (is_node(class) && class.suite.is_none()))
-        && is_script_path(case.name.trim())
+    // A title may look like a path, where the report names the file beside it.
+    let is_node = is_node(class)
+        && class.suite.is_none()
+        && (class.file.is_empty() || class.file.ends_with(case.name.trim()));
+    (is_vitest || is_jest || is_node) && is_script_path(case.name.trim())
 }
 
 /// node:test gives each case the same class name, and a suite to each `describe`.

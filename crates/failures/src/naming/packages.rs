@@ -1,6 +1,6 @@
 //! Go's and Rust's reports name a package where others name a file.
 
-use knockon_model::{Ecosystem, Files, RepoPath};
+use knockon_model::{Ecosystem, Files, RepoPath, Tree};
 use rustc_hash::FxHashMap;
 
 use super::{Name, in_file};
@@ -73,20 +73,14 @@ impl<'a> Packages<'a> {
         let tree = self.files.tree();
         let file = |path: &str| Some(tree.path(tree.id(&RepoPath::from_normal(root).join(path)?)?));
         let main = |stem: String| file(&format!("{stem}.rs")).or(file(&format!("{stem}/main.rs")));
-        let mut found = match target.split_once('/') {
+        let found = match target.split_once('/') {
             None if target.is_empty() => file("src/lib.rs"),
             None => main(format!("tests/{target}")),
             Some(("bin", name)) => main(format!("src/bin/{name}")).or(file("src/main.rs")),
             Some(("bench", name)) => main(format!("benches/{name}")),
             Some((_, name)) => main(format!("examples/{name}")),
         }?;
-        let (mut folder, mut rest) = (found.folder().to_owned(), test);
-        while let Some((module, inner)) = rest.split_once("::") {
-            folder = format!("{folder}/{module}");
-            let id = tree.id(&format!("{folder}.rs")).or(tree.id(&format!("{folder}/mod.rs")));
-            let Some(id) = id else { break };
-            (found, rest) = (tree.path(id), inner);
-        }
+        let (found, rest) = rust_module(tree, found, test);
         Some(in_file(found, &[rest], Some(root)))
     }
 
@@ -102,6 +96,22 @@ impl<'a> Packages<'a> {
         });
         *roots.get(&(kind, name.to_owned()))?
     }
+}
+
+/// The file that holds a test of the crate at `root`, and the test's path from there.
+pub fn rust_module<'a, 't>(
+    tree: &'a Tree,
+    root: &'a RepoPath,
+    test: &'t str,
+) -> (&'a RepoPath, &'t str) {
+    let (mut found, mut folder, mut rest) = (root, root.folder().to_owned(), test);
+    while let Some((module, inner)) = rest.split_once("::") {
+        folder = format!("{folder}/{module}").trim_start_matches('/').to_owned();
+        let id = tree.id(&format!("{folder}.rs")).or(tree.id(&format!("{folder}/mod.rs")));
+        let Some(id) = id else { break };
+        (found, rest) = (tree.path(id), inner);
+    }
+    (found, rest)
 }
 
 fn declared_name(manifest: &RepoPath, files: &dyn Files) -> Option<(Ecosystem, String)> {

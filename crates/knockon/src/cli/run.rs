@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 
 use knockon_engine::ops::run::{
-    Execution, Exit, Job, Ran, RunInput, Runs, Share, Signals, outcome, plan, record,
+    Doubt, Execution, Exit, Job, Ran, RunInput, RunOutcome, Runs, Share, Signals, adapt, outcome,
+    plan, record,
 };
 use knockon_engine::{Call, Error, Result};
 use knockon_model::Warning;
@@ -54,20 +55,24 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let mut signals = Signals::listen()?;
     let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
     while let Some(job) = &jobs.next(runs.last()) {
+        if let Ok(Some(adapted)) = context.ask(adapt, job) {
+            jobs.replace(adapted);
+            continue;
+        }
         let execution = context.ask(|tree, job| Ok(Execution::prepare(tree, job)), job.clone())?;
         if let Some(signal) = signals.received() {
             exit = Exit::Signal(signal);
             break;
         }
         announce(context, job, execution.has_work());
-        let (ended, recorded) = match execution.execute(&mut signals, context.ui.json) {
-            Ok(ended) => {
-                let keep =
-                    |call: Call<'_>, execution| record(call, outcome(call, execution, &ended)?);
-                (Some(ended.exit), context.ask(keep, execution))
-            }
-            Err(error) => (None, Err(error)),
-        };
+        let (ended, outcome) = execute(context, execution, &mut signals);
+        if let Some(again) =
+            outcome.as_ref().ok().and_then(|it| doubt(context, job, it, &mut signals))
+        {
+            jobs.replace(vec![again]);
+            continue;
+        }
+        let recorded = outcome.and_then(|outcome| context.ask(record, outcome));
         let mut text = Text::default();
         runs.push(match recorded {
             Ok(ran) => {
@@ -100,6 +105,34 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         Signals::end_like(exit);
     }
     Ok(())
+}
+
+/// How the command ended, if it started, and what became of it.
+fn execute(
+    context: &Context,
+    execution: Execution,
+    signals: &mut Signals,
+) -> (Option<Exit>, Result<RunOutcome>) {
+    match execution.execute(signals, context.ui.json) {
+        Ok(ended) => {
+            (Some(ended.exit), context.ask(|call, it| outcome(call, it, &ended), execution))
+        }
+        Err(error) => (None, Err(error)),
+    }
+}
+
+/// The job to run in place of one that failed only because it was measured.
+fn doubt(context: &Context, job: &Job, outcome: &RunOutcome, signals: &mut Signals) -> Option<Job> {
+    let settle = |call: Call<'_>, ()| {
+        let attempt = |job| {
+            signals.received().is_none().then_some(())?;
+            let execution = Execution::prepare(call, job);
+            let ended = execution.execute(signals, true).ok()?;
+            knockon_engine::ops::run::outcome(call, execution, &ended).ok()
+        };
+        Ok(Doubt::of(call, job, outcome).and_then(|doubt| doubt.settle(call, attempt)))
+    };
+    context.ask(settle, ()).ok()?
 }
 
 fn announce(context: &Context, job: &Job, has_work: bool) {

@@ -1,4 +1,4 @@
-//! Reading `knockon.toml`. It holds paths, names and numbers: never a command, an address or a secret.
+//! Reading `knockon.toml`. It holds no address and no secret, and no command but a suite's.
 //!
 //! A new setting is an entry in [`KEYS`], a line in [`parse`] and a field of [`Settings`].
 
@@ -6,6 +6,7 @@ mod artifacts;
 mod audit;
 mod edit;
 mod error;
+mod suites;
 mod table;
 
 use std::io::ErrorKind;
@@ -35,6 +36,11 @@ const KEYS: &[&str] = &[
     "tests.patterns",
     "tests.always",
     "tests.ignore_variables",
+    "suites",
+    "suites.name",
+    "suites.folder",
+    "suites.tests",
+    "suites.command",
     "coverage",
     "coverage.exclude",
     "edges",
@@ -111,6 +117,7 @@ fn parse(text: &str, root: &Root) -> Result<Settings, ConfigError> {
             always: tests.globs("always")?,
             ignore_variables: tests.globs("ignore_variables")?,
         },
+        suites: suites::parse(&top, root)?,
         coverage_exclude: top.table("coverage")?.globs("exclude")?,
         edges: edges.iter().map(edge).collect::<Result<_, _>>()?,
         limits: Limits {
@@ -135,6 +142,8 @@ mod tests {
         "[tests]\n",
         "[[edges]]\n",
         "[limits]\n",
+        "[[suites]]\n",
+        "command = ",
         "[artifacts]\n",
         "root = ",
         "file_name = ",

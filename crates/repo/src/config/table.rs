@@ -126,7 +126,7 @@ impl<'a> Table<'a> {
     }
 
     /// Each string with its line. A lone string is a list of one.
-    fn strings(&self, key: &str) -> Result<Vec<(&'a str, u32)>> {
+    pub fn strings(&self, key: &str) -> Result<Vec<(&'a str, u32)>> {
         let Some(value) = self.get(key) else { return Ok(Vec::new()) };
         let items =
             value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| &items[..]);

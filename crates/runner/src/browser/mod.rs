@@ -29,7 +29,7 @@ impl TestRunner for Browser {
         discover::find(&mut Planner { findings, patterns: Patterns::default() });
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
         Vec::from_iter(node_problem(suite, cwd, Some("node_modules")))
     }
 

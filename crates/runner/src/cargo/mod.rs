@@ -1,15 +1,18 @@
 //! `cargo test` and cargo-nextest.
 
 mod discover;
-mod doctests;
 mod instrument;
+mod libtest;
 mod markers;
 mod narrow;
+mod nextest;
+mod output;
+mod report;
 
-use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::io::{self, Read};
 
-use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, Tree};
+use knockon_failures::{Project, ReportFault};
+use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, TestResult, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line;
@@ -18,14 +21,14 @@ use crate::command::options::Options;
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::findings::{Findings, words};
-use crate::installation::{self, Problem, Severity};
 use crate::shell;
 use crate::test_runner::TestRunner;
 
 const OPTIONS: Options = Options {
     harmless: "test t run r llvm-cov +* -q --quiet -v --verbose -r --release --locked --frozen \
         --offline --no-fail-fast --nocapture --no-capture --include-ignored --color= -j= --jobs= \
-        --target-dir= --all-features --exact --lcov --output-path= -P= --profile=",
+        --target-dir= --all-features --exact --lcov --output-path= -P= --profile= \
+        --test-threads= --show-output --message-format= --format=",
     choose_tests: "--skip= --ignored --run-ignored= -E= --filterset= --filter-expr= --partition= \
         --no-default-features",
     stop_early: "--fail-fast",
@@ -61,16 +64,6 @@ impl TestRunner for Cargo {
         discover::find(findings);
     }
 
-    fn problems(&self, _: &Suite, cwd: &Path) -> Vec<Problem> {
-        let tools =
-            [("cargo-nextest", "no result is recorded"), ("cargo-llvm-cov", "no line is measured")];
-        let problem = |(tool, loss)| {
-            let fix = format!("run `cargo install --locked {tool}`");
-            Problem::new(Severity::RecordsLess, format!("{tool} is not installed, so {loss}"), fix)
-        };
-        tools.into_iter().filter(|(tool, _)| !is_installed(tool, cwd)).map(problem).collect()
-    }
-
     fn is_started_by(&self, words: &[String]) -> bool {
         // `cargo +nightly test`.
         let verbs = words[1..].iter().map(String::as_str).skip_while(|it| it.starts_with('+'));
@@ -87,9 +80,7 @@ impl TestRunner for Cargo {
         arguments
             .retain(|word| !std::mem::replace(&mut is_value, WITH_VALUE.contains(&word.as_str())));
         let mut filters = OPTIONS.filters(&arguments, usual);
-        // Only where it stands in for `cargo test` is nextest told to go on after a failure.
-        let stops = start.arguments.has(&["nextest"]) && !start.arguments.has(&["--no-fail-fast"]);
-        filters.extend(stops.then_some(Filter::EarlyStop));
+        filters.extend((!start.arguments.has(&["--no-fail-fast"])).then_some(Filter::EarlyStop));
         filters
     }
 
@@ -116,15 +107,16 @@ impl TestRunner for Cargo {
         let report = ["--lcov", "--output-path", "lcov.info"];
         Some(shell::line(["cargo", "llvm-cov"].into_iter().chain(scope).chain(report)))
     }
+
+    fn read(
+        &self,
+        report: &mut dyn Read,
+        project: &Project,
+    ) -> Result<Vec<TestResult>, ReportFault> {
+        report::read(report, project)
+    }
 }
 
 fn part(suite: &Suite, test: FileId) -> Option<&SuitePart> {
     suite.parts.get(suite.parts.binary_search_by_key(&test, |part| part.test).ok()?)
-}
-
-/// Cargo looks in its own folder too.
-fn is_installed(tool: &str, cwd: &Path) -> bool {
-    let home = env::var_os("CARGO_HOME").map(PathBuf::from);
-    let own = home.or_else(|| Some(env::home_dir()?.join(".cargo"))).map(|it| it.join("bin"));
-    installation::find(tool, cwd).is_some() || which::which_in(tool, own, cwd).is_ok()
 }

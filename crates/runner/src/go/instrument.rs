@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::coverage;
 use super::output::{EventFilter, Style};
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
@@ -18,10 +19,15 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         (false, false) => Style::Plain,
     };
     let mut options = vec!["-json".into()];
+    let has_own_coverage = flags.0.iter().any(|word| word.starts_with("-cover"));
+    let adds_coverage = request.coverage && !has_own_coverage;
+    if adds_coverage {
+        options.extend(coverage::across_packages(request, start).map(Into::into));
+    }
     if request.coverage && !flags.has(&["-coverprofile"]) {
         let profile = request.scratch.join("coverage.out");
         options.push(with_path("-coverprofile=", &profile));
-        launch.coverage = Some(profile);
+        (launch.coverage, launch.rewrites_code) = (Some(profile), adds_coverage);
     }
     // Flags after the packages may be taken for the test's own, and `-C` must be the first.
     let words = &start.arguments.0;
@@ -35,7 +41,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     launch.command.splice(at..at, options);
     let events = request.scratch.join("go.jsonl");
     launch.results = Some(events.clone());
-    launch.stdout = Some(Arc::new(EventFilter { events, style }));
+    launch.filter = Some(Arc::new(EventFilter { events, style, hides_coverage: adds_coverage }));
 }
 
 /// GOFLAGS, then the arguments. `--v`, `-v` and `-test.v` are one flag.

@@ -1,6 +1,7 @@
 //! `go test`.
 
 mod constraints;
+mod coverage;
 mod discover;
 mod instrument;
 mod narrow;
@@ -24,7 +25,7 @@ use crate::test_runner::TestRunner;
 
 const OPTIONS: Options = Options {
     harmless: "test -v -json -race -count= -p= -parallel= -timeout= -shuffle= -vet= -mod= -cover \
-        -cover*= -trimpath -buildvcs -fullpath -modcacherw -short -skip=",
+        -cover*= -trimpath -buildvcs -fullpath -modcacherw -short -skip= -artifacts -outputdir=",
     choose_tests: "-run=",
     stop_early: "-failfast",
     word: options::path,

@@ -9,15 +9,22 @@ use crate::command::narrow::{LeftOut, Narrowed, replaced};
 use crate::command::request::{Request, Start};
 use crate::command::words::Words;
 
-/// The flags that take no value, by `go help build` and `go help testflag`.
-const SWITCHES: &str = "a asan benchmem buildvcs c cover failfast fullpath json linkshared \
-    modcacherw msan n race short trimpath v work x";
+/// The flags of `go help build` and `go help testflag` that take no value, and those that do.
+const SWITCHES: &str = "a artifacts asan benchmem buildvcs c cover failfast fullpath json \
+    linkshared modcacherw msan n race short trimpath v work x";
+const WITH_VALUE: &str = "C asmflags bench benchtime blockprofile blockprofilerate buildmode \
+    compiler count covermode coverpkg coverprofile cpu cpuprofile exec fuzz fuzzminimizetime \
+    fuzztime gccgoflags gcflags installsuffix ldflags list memprofile memprofilerate mod modfile \
+    mutexprofile mutexprofilefraction o outputdir overlay p parallel pgo pkgdir run shuffle skip \
+    tags timeout toolexec trace vet";
 
 pub fn narrow(request: &Request, start: &Start, left_out: &LeftOut) -> Narrowed {
     let words = &start.arguments.0;
-    let is_package = |&at: &usize| !words[at].starts_with('-') && !takes_value(&words[at - 1]);
-    let own = (1..words.len()).take_while(|&at| !matches!(&*words[at], "-args" | "--args"));
-    let named: Vec<_> = own.filter(is_package).collect();
+    let Some(named) = packages(words) else {
+        return Narrowed::OutOfReach(
+            "knockon does not know whether a flag takes the next word; put the packages first",
+        );
+    };
     let is_folder = |word: &str| {
         let folder = word.strip_suffix("/...").unwrap_or(word);
         (folder == "." || folder.starts_with("./"))
@@ -66,7 +73,24 @@ pub fn builds(start: &Start, suite: &Suite) -> bool {
     needed.split(',').all(|tag| given.split([',', ' ']).any(|it| it == tag))
 }
 
-fn takes_value(word: &str) -> bool {
-    let name = word.trim_start_matches('-').trim_start_matches("test.");
-    word.starts_with('-') && !word.contains('=') && !SWITCHES.split(' ').any(|it| it == name)
+/// Where the packages stand among the arguments, which begin with `test`. `None` if the first may
+/// be the value of an unknown flag.
+fn packages(words: &[String]) -> Option<Vec<usize>> {
+    let (mut named, mut at) = (Vec::new(), 1);
+    while let Some(word) = words.get(at).filter(|it| !matches!(it.as_str(), "-args" | "--args")) {
+        let name = word.trim_start_matches('-').trim_start_matches("test.");
+        let is_in = |list: &str| list.split(' ').any(|it| it == name);
+        if !word.starts_with('-') {
+            named.push(at);
+        } else if !named.is_empty() {
+            // The packages stand together, and any later word is for the tests.
+            break;
+        } else if is_in(WITH_VALUE) {
+            at += 1;
+        } else if !word.contains('=') && !is_in(SWITCHES) {
+            words.get(at + 1).is_none_or(|next| next.starts_with('-')).then_some(())?;
+        }
+        at += 1;
+    }
+    Some(named)
 }

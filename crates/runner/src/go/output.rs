@@ -12,6 +12,8 @@ use crate::command::launch::OutputFilter;
 pub struct EventFilter {
     pub(super) events: PathBuf,
     pub(super) style: Style,
+    /// The user asked for none.
+    pub(super) hides_coverage: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,15 +26,22 @@ pub enum Style {
 }
 
 impl OutputFilter for EventFilter {
-    fn copy(&self, stdout: &mut dyn Read, shown: &mut dyn Write) -> io::Result<()> {
+    fn copy(
+        &self,
+        stdout: &mut dyn Read,
+        shown: &mut dyn Write,
+        _: &mut dyn Write,
+    ) -> io::Result<()> {
         let mut saved = File::create(&self.events).map(BufWriter::new);
         let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
         let (mut held, mut has_failed) = (Held::default(), false);
         while stdout.read_until(b'\n', &mut line)? > 0 {
             saved = saved.and_then(|mut file| file.write_all(&line).map(|()| file));
-            let event = serde_json::from_slice::<Value>(&line).unwrap_or_default();
+            let mut event = serde_json::from_slice::<Value>(&line).unwrap_or_default();
+            if self.hides_coverage && event["Test"].is_null() && event["Output"].is_string() {
+                event["Output"] = without_coverage(field(&event, "Output")).into();
+            }
             has_failed |= event["Action"] == "fail";
-            // A reader that has gone, such as `head`, is no reason to lose the results.
             let _ = match self.style {
                 _ if !event["Action"].is_string() => shown.write_all(&line),
                 Style::Events => shown.write_all(&line),
@@ -85,6 +94,10 @@ impl Held {
                 String::new()
             }
             "fail" if !test.contains('/') => self.release(package, test),
+            "pass" if test.is_empty() => {
+                self.release(package, "");
+                String::new()
+            }
             "pass" | "skip" => {
                 self.0.remove(&key);
                 String::new()
@@ -99,6 +112,18 @@ impl Held {
         let end = if test.is_empty() { char::MAX.to_string() } else { format!("{test}0") };
         let range = (package.to_owned(), test.to_owned())..(package.to_owned(), end);
         self.0.extract_if(range, |_, _| true).map(|(_, output)| output).collect()
+    }
+}
+
+/// A line that Go prints for a package, as it is without coverage.
+fn without_coverage(line: &str) -> String {
+    match line.split_once("coverage: ") {
+        Some(("", _)) => String::new(),
+        Some((start, _)) if start.starts_with("ok ") => format!("{}\n", start.trim_end()),
+        Some((start, _)) if start.starts_with('\t') => {
+            format!("?   \t{}\t[no test files]\n", start.trim())
+        }
+        _ => line.to_owned(),
     }
 }
 

@@ -31,12 +31,19 @@ struct Package {
     /// The output of each test that has no outcome yet.
     running: BTreeMap<String, String>,
     cases: Vec<Case>,
+    /// Before Go 1.20, an outcome that follows output without a final newline gets no event.
+    printed: Vec<(String, Outcome)>,
     outcome: Option<Outcome>,
 }
 
 pub fn read(reader: impl Read, project: &Project) -> Result<Vec<TestResult>, ReportFault> {
     let (mut document, mut broken) = (Document::default(), Vec::new());
     for (name, mut package) in packages(reader)? {
+        for (test, outcome) in std::mem::take(&mut package.printed) {
+            if let Some(output) = package.running.remove(&test) {
+                package.cases.push(case(test, outcome, None, output));
+            }
+        }
         if package.outcome.ok_or(ReportFault::Unfinished)? == Outcome::Failed {
             // A timeout, a crash or an exit ends a test without an event.
             for (test, output) in std::mem::take(&mut package.running) {
@@ -97,6 +104,7 @@ fn packages(reader: impl Read) -> Result<BTreeMap<String, Package>, ReportFault>
             continue;
         }
         let package = packages.entry(event.package).or_default();
+        package.printed.extend(printed_outcome(&event.output));
         let outcome = match event.action.as_str() {
             "pass" => Some(Outcome::Passed),
             "fail" => Some(Outcome::Failed),
@@ -123,6 +131,17 @@ fn packages(reader: impl Read) -> Result<BTreeMap<String, Package>, ReportFault>
         }
     }
     Ok(packages)
+}
+
+fn printed_outcome(line: &str) -> Option<(String, Outcome)> {
+    let (word, rest) = line.rsplit_once("--- ")?.1.split_once(": ")?;
+    let outcome = match word {
+        "PASS" => Outcome::Passed,
+        "FAIL" => Outcome::Failed,
+        "SKIP" => Outcome::Skipped,
+        _ => return None,
+    };
+    Some((rest.split_once(" (")?.0.to_owned(), outcome))
 }
 
 fn case(name: String, outcome: Outcome, seconds: Option<f64>, output: String) -> Case {

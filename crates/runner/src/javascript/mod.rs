@@ -3,6 +3,7 @@
 pub mod config;
 pub mod evaluate;
 pub mod inputs;
+pub mod modules;
 pub mod names;
 pub mod narrow;
 pub mod origin;
@@ -10,5 +11,6 @@ pub mod package;
 pub mod packages;
 pub mod pattern;
 pub mod plan;
+pub mod report;
 pub mod scripts;
 pub mod steps;

@@ -1,27 +1,19 @@
-//! Jest and Vitest read what to leave out from a module, so no list is too long.
+//! Jest, Vitest and Mocha read what to leave out from a file, so no list is too long.
 
 use std::ffi::OsString;
 use std::{fs, io};
 
 use serde_json::json;
 
+use super::modules;
 use crate::command::narrow::{LeftOut, Narrowed};
 use crate::command::request::{Request, Start};
-use crate::command::words::with_path;
 
-/// Writes a module with the list beside it, and returns the option that names the module.
-pub fn write(
-    request: &Request,
-    left_out: &LeftOut,
-    name: &str,
-    source: &str,
-    option: &str,
-) -> io::Result<OsString> {
+/// Writes the list beside the modules.
+pub fn write(request: &Request, left_out: &LeftOut) -> io::Result<()> {
     let list = json!({ "root": request.root.to_string_lossy(), "files": left_out.files });
-    fs::write(request.scratch.join("left-out.json"), list.to_string())?;
-    let module = request.scratch.join(name);
-    fs::write(&module, source)?;
-    Ok(with_path(option, &module))
+    fs::create_dir_all(modules::path(request.scratch, ""))?;
+    fs::write(modules::path(request.scratch, "left-out.json"), list.to_string())
 }
 
 pub fn with_options(request: &Request, start: &Start, mut options: Vec<OsString>) -> Narrowed {

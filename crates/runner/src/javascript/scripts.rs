@@ -84,7 +84,11 @@ impl<'a> PackageScripts<'a> {
         let package = self.package;
         let mut outer = self.above.iter().filter(|plan| plan.runner == runner).peekable();
         let is_nested = outer.peek().is_some();
-        if outer.any(|plan| plan.projects.contains(&package.folder)) {
+        // A folder that only holds the configuration of a package above it is none itself.
+        let file = config::find(findings, &package.folder, config_stems);
+        let file = file.filter(|_| package.manifest.is_null()).and_then(|it| findings.tree.id(&it));
+        let is_used_by = |plan: &Plan| plan.inputs.iter().any(|input| Some(input.file) == file);
+        if outer.any(|plan| plan.projects.contains(&package.folder) || is_used_by(plan)) {
             return Vec::new();
         }
         let mut own = self.invocations(runner, |it| {

@@ -187,7 +187,7 @@ impl Reader<'_> {
 }
 
 /// Whether the command only runs the `test` scripts of other packages, which have suites of their own.
-fn hands_on(words: &[String]) -> bool {
+pub fn hands_on(words: &[String]) -> bool {
     let is_test = |word: &String| word.rsplit('=').next() == Some("test");
     match name(&words[0]) {
         "turbo" | "nx" | "lerna" => {

@@ -1,5 +1,7 @@
 //! Jest, on its own or as Create React App starts it.
 
+use std::collections::BTreeSet;
+
 use knockon_model::{Ecosystem, Language, RepoPath, Runner};
 use serde_json::{Value, json};
 
@@ -122,10 +124,14 @@ fn add_projects(
         plan.projects.push(folder);
     }
     for settings in config::entries(projects).iter().filter(|project| !project.is_string()) {
-        let root = root_dir(root, settings);
-        add_tests(planner, plan, &root, file, settings);
+        // Jest reads a relative `rootDir` from where it was started, but it may be built on
+        // `__dirname`. Without one, it takes the configuration's folder.
+        let bases = [root, &plan.cwd.clone(), &config::folder_of(file)];
         let module = Module { strings: config::all_strings(settings), value: settings.clone() };
-        add_inputs(planner, plan, &root, (file, &module));
+        for root in BTreeSet::from(bases.map(|base| root_dir(base, settings))) {
+            add_tests(planner, plan, &root, file, settings);
+            add_inputs(planner, plan, &root, (file, &module));
+        }
     }
 }
 

@@ -1,11 +1,15 @@
 //! Jest writes JSON whatever its reporters are.
 
+use std::ffi::OsString;
+
+use serde_json::Value;
+
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
 use crate::command::words::with_path;
 use crate::findings::{Findings, upwards};
-use crate::javascript::config;
 use crate::javascript::package::manifest;
+use crate::javascript::{config, modules};
 
 pub const NO_THRESHOLD: &str = "--coverageThreshold={}";
 const RUNS_NOTHING: [&str; 7] =
@@ -16,6 +20,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     if arguments.has(&RUNS_NOTHING) {
         return;
     }
+    let settings = settings(request, start);
     match (arguments.is_on(&["--json"]), arguments.value(&["--outputFile", "--output-file"])) {
         (true, Some(own)) => {
             let report = request.root.join(start.folder.as_str()).join(own);
@@ -24,6 +29,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         (false, None) => {
             let report = request.scratch.join("jest.json");
             options.extend(["--json".into(), with_path("--outputFile=", &report)]);
+            options.extend(reporters_for_bail(request, start, &settings));
             launch.results = Some(report);
         }
         _ => launch.notes.push(
@@ -34,14 +40,14 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let is_coverage = |word: &String| {
         word.to_lowercase().contains("coverage") && word.starts_with('-') && word != NO_THRESHOLD
     };
-    if request.coverage
-        && !arguments.0.iter().any(is_coverage)
-        && !collects_coverage(request, start)
-    {
+    let collects_coverage = settings.get("collectCoverage").is_some_and(|it| *it != false);
+    if request.coverage && !arguments.0.iter().any(is_coverage) && !collects_coverage {
         let reports = request.scratch.join("coverage");
         // A threshold that the user's command would not have checked must not fail it.
         options.push("--coverage".into());
         options.extend((!arguments.has(&["--coverageThreshold"])).then(|| NO_THRESHOLD.into()));
+        // The other provider rewrites the code, which shows in a function's text.
+        options.push("--coverageProvider=v8".into());
         options.push("--coverageReporters=lcovonly".into());
         options.push(with_path("--coverageDirectory=", &reports));
         launch.coverage = Some(reports.join("lcov.info"));
@@ -49,8 +55,21 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     launch.command = start.with_options(&launch.command, options);
 }
 
-/// Whether the configuration may turn coverage on, and with it the user's thresholds.
-fn collects_coverage(request: &Request, start: &Start) -> bool {
+/// A reporter on the command line replaces the configured ones, so those are named again. That is
+/// not possible for one with options.
+fn reporters_for_bail(request: &Request, start: &Start, settings: &Value) -> Vec<OsString> {
+    let bails = start.arguments.has(&["--bail", "-b"]) || settings.get("bail").is_some();
+    let names: Option<Vec<_>> = match settings.get("reporters") {
+        _ if start.arguments.has(&["--reporters"]) => Some(Vec::new()),
+        Some(configured) => config::entries(configured).iter().map(Value::as_str).collect(),
+        None => Some(vec!["default"]),
+    };
+    let Some(names) = names.filter(|_| bails) else { return Vec::new() };
+    let named = names.into_iter().map(|name| format!("--reporters={name}").into());
+    named.chain([modules::option(request, "--reporters=", "jest-bail.cjs")]).collect()
+}
+
+fn settings(request: &Request, start: &Start) -> Value {
     let mut findings = Findings::new(request.files);
     let given = start.arguments.value(&["--config", "-c"]).and_then(|it| start.folder.join(it));
     let home = upwards(&start.folder).find(|folder| {
@@ -58,9 +77,8 @@ fn collects_coverage(request: &Request, start: &Start) -> bool {
             || config::find(&findings, folder, &["jest.config"]).is_some()
     });
     let home = home.unwrap_or_else(|| start.folder.clone());
-    let settings = match given.or_else(|| config::find(&findings, &home, &["jest.config"])) {
+    match given.or_else(|| config::find(&findings, &home, &["jest.config"])) {
         Some(file) => config::load(&mut findings, &file).value,
         None => manifest(&mut findings, &home)["jest"].clone(),
-    };
-    settings.get("collectCoverage").is_some_and(|it| *it != false)
+    }
 }

@@ -18,9 +18,9 @@ use crate::command::options::{self, Options};
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::installation::{Problem, node_problem};
-use crate::javascript::narrow;
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
+use crate::javascript::{modules, narrow};
 use crate::test_runner::{Narrowing, TestRunner};
 
 const OPTIONS: Options = Options {
@@ -29,7 +29,7 @@ const OPTIONS: Options = Options {
         --maxWorkers= -w= --forceExit --no-cache --watchAll --passWithNoTests -u --updateSnapshot \
         --detectOpenHandles --testTimeout=",
     choose_tests: "-t= --testNamePattern= --test-name-pattern=",
-    stop_early: "-b --bail",
+    stop_early: "-b --bail=",
     word: options::path,
 };
 
@@ -52,7 +52,7 @@ impl TestRunner for Jest {
         CONFIG_STEMS
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
         let is_wrapped = suite.launcher.iter().all(|word| word != "jest");
         let package = if is_wrapped { "node_modules" } else { "node_modules/.bin/jest" };
         Vec::from_iter(node_problem(suite, cwd, Some(package)))
@@ -78,13 +78,8 @@ impl TestRunner for Jest {
                 "Jest takes one --filter, and the command has its own",
             ));
         }
-        let filter = narrow::write(
-            request,
-            left_out,
-            "filter.cjs",
-            include_str!("filter.cjs"),
-            "--filter=",
-        )?;
+        narrow::write(request, left_out)?;
+        let filter = modules::option(request, "--filter=", "jest-filter.cjs");
         // A part of the suite cannot reach the whole's coverage.
         let has_own = start.arguments.has(&["--coverageThreshold"]);
         let options =

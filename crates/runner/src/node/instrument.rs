@@ -1,20 +1,24 @@
-//! `node --test` writes JUnit and LCOV through further reporters.
+//! `node --test` writes results and LCOV through further reporters.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
 
+use url::Url;
+
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
-use crate::command::words::name;
-use crate::command::words::variable;
-use crate::command::words::{Words, with_path};
+use crate::command::words::{Words, name, variable, with_path};
+use crate::javascript::modules;
 
 const DESTINATION: &str = "--test-reporter-destination";
+/// An unknown reporter or option would stop Node before any test.
+const OLDEST: (u32, u32) = (20, 11);
 
 pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
-    let Some(version) = version(request, start) else { return };
-    if version < (20, 11) {
+    let program = if name(&start.program) == "node" { &start.program } else { "node" };
+    let Some(version) = version(request, program) else { return };
+    if version < OLDEST {
         launch.notes.push("results of `node --test` need Node.js 20.11 or later".to_owned());
         return;
     }
@@ -23,9 +27,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     given.0.extend(start.arguments.0.iter().cloned());
     let reporters = given.values(&["--test-reporter"]).len();
 
-    let report = request.scratch.join("node.xml");
-    let mut options: Vec<OsString> = vec!["--test-reporter=junit".into()];
-    options.push(with_path(&format!("{DESTINATION}="), &report));
+    let mut options = own_reporter(request);
     // Node refuses the coverage option in NODE_OPTIONS.
     let can_measure = start.begin.is_some() || given.has(&["--experimental-test-coverage"]);
     if request.coverage && can_measure {
@@ -36,10 +38,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         launch.coverage = Some(lcov);
     }
     // Reporters and destinations pair up in order, and only a lone reporter may go without one.
-    if reporters == 0 {
-        let usual = if version.0 >= 23 || io::stdout().is_terminal() { "spec" } else { "tap" };
-        options.push(format!("--test-reporter={usual}").into());
-    }
+    options.extend((reporters == 0).then(|| usual_reporter(version)));
     if reporters <= 1 && !given.has(&[DESTINATION]) {
         options.push(format!("{DESTINATION}=stdout").into());
     }
@@ -62,23 +61,44 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         if let Some(at) = options.iter().position(|it| it == "--experimental-test-coverage") {
             launch.command.insert(start.begin.unwrap_or(0), options.remove(at));
         }
-        let words: Vec<_> = options.iter().map(quoted).chain([inherited]).collect();
-        launch.env.push(("NODE_OPTIONS".into(), words.join(" ").into()));
+        modules::add_node_options(&options, launch);
     }
-    launch.results = Some(report);
+    launch.results = Some(modules::list(request.scratch));
 }
 
-/// An unknown reporter or option would stop Node before any test.
-fn version(request: &Request, start: &Start) -> Option<(u32, u32)> {
-    let program = if name(&start.program) == "node" { &start.program } else { "node" };
+/// For NODE_OPTIONS, in a command that may start `node --test` unseen. There are none if any script
+/// names a reporter, since Node refuses reporters and destinations that do not pair up.
+pub fn options_behind_any_command(request: &Request) -> Vec<OsString> {
+    let paths = request.files.tree().paths().iter().filter(|it| it.name() == "package.json");
+    let words = request.command.iter().map(|word| word.to_string_lossy().into_owned());
+    let texts = paths.filter_map(|path| request.files.text(path)).chain(words);
+    let texts: Vec<_> = texts.chain([variable("NODE_OPTIONS")]).collect();
+    let names = |option| texts.iter().any(|text| text.contains(option));
+    let is_wanted = names(" --test") && !names("--test-reporter");
+    let version = is_wanted.then(|| version(request, "node")).flatten();
+    let Some(version) = version.filter(|it| *it >= OLDEST) else { return Vec::new() };
+    let usual = vec![usual_reporter(version), format!("{DESTINATION}=stdout").into()];
+    [own_reporter(request), usual].concat()
+}
+
+fn own_reporter(request: &Request) -> Vec<OsString> {
+    let path = modules::path(request.scratch, "node.mjs");
+    // Node takes `C:` for a scheme.
+    let module =
+        Url::from_file_path(&path).map_or_else(|()| path.display().to_string(), Into::into);
+    let unused = with_path(&format!("{DESTINATION}="), &request.scratch.join("node.txt"));
+    vec![format!("--test-reporter={module}").into(), unused]
+}
+
+fn usual_reporter(version: (u32, u32)) -> OsString {
+    let name = if version.0 >= 23 || io::stdout().is_terminal() { "spec" } else { "tap" };
+    format!("--test-reporter={name}").into()
+}
+
+fn version(request: &Request, program: &str) -> Option<(u32, u32)> {
     let mut node = Command::new(program);
     node.arg("--version").current_dir(request.cwd).stdin(Stdio::null());
     let printed = String::from_utf8(node.output().ok()?.stdout).ok()?;
     let mut numbers = printed.trim_start_matches('v').split('.').map(|it| it.parse().ok());
     Some((numbers.next()??, numbers.next()??))
-}
-
-/// A word of NODE_OPTIONS.
-fn quoted(word: &OsString) -> String {
-    format!("\"{}\"", word.to_string_lossy().replace('\\', r"\\").replace('"', "\\\""))
 }

@@ -5,11 +5,13 @@ mod discover;
 mod instrument;
 mod narrow;
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 
 use discover::NODE;
-use knockon_model::{FileId, Filter, Runner, Suite, Tree};
+pub use instrument::options_behind_any_command;
+use knockon_failures::{Project, ReportFault};
+use knockon_model::{FileId, Filter, Runner, Suite, TestResult, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line;
@@ -18,6 +20,7 @@ use crate::command::options::{self, Options};
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::installation::{Problem, node_problem};
+use crate::javascript;
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
 use crate::test_runner::TestRunner;
@@ -42,7 +45,7 @@ impl TestRunner for Node {
         invocations.iter().map(|it| discover::plan(planner, scripts.package, it)).collect()
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
         Vec::from_iter(node_problem(suite, cwd, None))
     }
 
@@ -74,5 +77,13 @@ impl TestRunner for Node {
     fn instrument(&self, request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
         instrument::instrument(request, start, launch);
         Ok(())
+    }
+
+    fn read(
+        &self,
+        report: &mut dyn Read,
+        project: &Project,
+    ) -> Result<Vec<TestResult>, ReportFault> {
+        javascript::report::read(report, project)
     }
 }

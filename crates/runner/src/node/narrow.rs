@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use globset::GlobBuilder;
 use knockon_model::RepoPath;
 
-use super::arguments::{SPECIAL, takes_value};
+use super::arguments::{SPECIAL, is_path};
 use crate::command::line::argument;
 use crate::command::narrow::{LeftOut, Narrowed, replaced};
 use crate::command::request::{Request, Start};
@@ -15,10 +15,7 @@ pub fn narrow(request: &Request, start: &Start, left_out: &LeftOut) -> Narrowed 
         return Narrowed::OutOfReach("`node --test` is given its files by a script, or after `--`");
     }
     let (words, tree) = (&start.arguments.0, request.files.tree());
-    let is_path = |&at: &usize| {
-        !words[at].starts_with('-') && !at.checked_sub(1).is_some_and(|it| takes_value(&words[it]))
-    };
-    let named: Vec<_> = (0..words.len()).filter(is_path).collect();
+    let named: Vec<_> = (0..words.len()).filter(|&at| is_path(words, at)).collect();
     let tests = request.suites.suites.iter().flat_map(|suite| &suite.tests);
     let tests: Vec<_> = tests.map(|&test| tree.path(test)).collect();
     let mut files = BTreeSet::new();

@@ -56,9 +56,6 @@ pub fn find(findings: &mut Findings) {
     let has_tests = |project: &Project| !project.tests.is_empty() || !project.named.is_empty();
     let has_browser = projects.values().any(has_tests) && browser::is_declared(findings);
     for mut project in projects.into_values().filter(has_tests) {
-        if project.django.as_ref().is_some_and(|django| !django.is_known_to_pytest) {
-            django::warn_without_plugin(findings, &project.cwd);
-        }
         if has_browser {
             let tests = [&project.tests[..], &project.named].concat();
             let blind = browser::tests(findings, &tests, &project.conftests);

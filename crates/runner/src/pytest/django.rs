@@ -27,21 +27,6 @@ pub fn detect(findings: &mut Findings, cwd: &RepoPath, config: &Config) -> Optio
     Some(Django { settings, is_known_to_pytest })
 }
 
-/// The launcher's `--ds` is an option of pytest-django, which a project that is tested with
-/// `manage.py test` does not have.
-pub fn warn_without_plugin(findings: &mut Findings, cwd: &RepoPath) {
-    let lists_packages = |path: &&RepoPath| {
-        path.contains("requirements")
-            || ["pyproject.toml", "Pipfile", "setup.cfg"].contains(&path.name())
-    };
-    let mut lists = findings.tree.paths().iter().filter(lists_packages);
-    if !lists.any(|path| findings.files.text(path).is_some_and(|it| it.contains("pytest-django"))) {
-        let message = "selecting these Django tests needs `pip install pytest-django`; without it, \
-                       `knockon run -- python manage.py test` runs and records them all";
-        findings.warn("runner_plugin_missing", message.to_owned(), cwd);
-    }
-}
-
 /// The string that follows the variable's name, in `setdefault("…", "x")` or `["…"] = "x"`.
 fn settings_in(source: &str) -> Option<String> {
     source.split(VARIABLE).skip(1).find_map(|after| {

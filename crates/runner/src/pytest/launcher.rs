@@ -5,7 +5,7 @@ use knockon_model::RepoPath;
 use super::project::Project;
 use crate::findings::{Findings, upwards, words};
 
-const ENVIRONMENTS: [(&str, &str); 5] = [
+pub const ENVIRONMENTS: [(&str, &str); 5] = [
     ("uv.lock", "uv run"),
     ("poetry.lock", "poetry run"),
     ("pdm.lock", "pdm run"),
@@ -36,7 +36,9 @@ pub fn launcher(findings: &Findings, project: &Project) -> Vec<String> {
 
 /// The prefix that runs a program in the environment that is locked in `folder`.
 pub fn environment(findings: &Findings, folder: &RepoPath) -> Option<&'static str> {
-    ENVIRONMENTS.iter().find(|(lockfile, _)| findings.has(folder, lockfile)).map(|(_, run)| *run)
+    // Libraries often have git ignore their lockfile.
+    let has = |name| folder.join(name).is_some_and(|path| findings.files.stamp(&path).is_ok());
+    ENVIRONMENTS.iter().find(|(lockfile, _)| has(lockfile)).map(|(_, run)| *run)
 }
 
 /// Whether the project's code lies in `cwd`, and plain `pytest` would not put `cwd` on `sys.path`.

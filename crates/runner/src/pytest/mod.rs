@@ -3,30 +3,32 @@
 mod browser;
 mod collection;
 mod config;
+mod coverage;
 mod discover;
 mod django;
+mod environment;
 mod ini;
 mod inputs;
 mod launcher;
 mod manage;
-mod omit;
 pub mod plugin;
 mod project;
 mod run_file;
 mod session;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use coverage::Omitted;
 pub use discover::PYTEST;
 use knockon_model::{FileId, Runner, Suite, Tree};
 pub(crate) use manage::instrument as instrument_django;
-pub use omit::Omitted;
 pub use run_file::{RunFile, RunFileError, RunFileFault, SkippedBy};
 use serde_json::json;
 pub use session::{Session, read_sessions, run_files};
 
+use crate::command::launch::Launch;
 use crate::command::line;
 use crate::command::narrow::{LeftOut, Narrowed};
 use crate::command::request::Request;
@@ -46,11 +48,35 @@ impl TestRunner for Pytest {
         discover::find(findings);
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
-        let what = "`pytest` is not on PATH, so that Python may lack it";
-        let fix = "activate the project's environment, or run `python -m pip install pytest`";
-        let may_lack = suite.launcher[0] == "python" && installation::find("pytest", cwd).is_none();
-        Vec::from_iter(may_lack.then(|| Problem::new(Severity::RecordsLess, what, fix)))
+    fn program(&self, suite: &Suite, root: &Path) -> Result<PathBuf, Problem> {
+        let own = environment::of_project(root, &root.join(suite.cwd.as_str()));
+        let name = suite.launcher.iter().find(|word| *word == "pytest" || *word == "python");
+        let own = own.zip(name).and_then(|(home, name)| environment::program(&home, &name.into()));
+        let on_path = installation::program(suite, root);
+        match own {
+            Some(own) if on_path.is_err() || name == suite.launcher.first() => Ok(own),
+            _ => on_path,
+        }
+    }
+
+    fn problems(&self, suite: &Suite, program: &Path, _: &Path) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        if suite.launcher[0] == "python" && environment::lacks(program, "pytest") {
+            let (what, fix) = ("its Python has no pytest", "run `python -m pip install pytest`");
+            problems.push(Problem::new(Severity::CannotStart, what, fix));
+        }
+        let needs_plugin = suite.launcher.iter().any(|word| word.starts_with("--ds="));
+        if needs_plugin && environment::lacks(program, "pytest_django") {
+            let what = "selecting these Django tests needs pytest-django";
+            let fix = "run `pip install pytest-django`; without it, \
+                       `knockon run -- python manage.py test` runs and records them all";
+            problems.push(Problem::new(Severity::RecordsLess, what, fix));
+        }
+        problems
+    }
+
+    fn activate(&self, request: &Request, is_usual: bool, launch: &mut Launch) {
+        environment::activate(request, is_usual, launch);
     }
 
     fn narrowing(&self) -> Narrowing {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use knockon_model::SHELL_VARIABLES;
+use knockon_model::{SHELL_VARIABLES, TestId};
 use serde_json::json;
 
 use crate::command::launch::Launch;
@@ -29,6 +29,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "failure.py",
     "faults.py",
     "hiding.py",
+    "keeping.py",
     "masked_ids.py",
     "packages.py",
     "recorder.py",
@@ -36,6 +37,7 @@ const SOURCES: &[(&str, &str)] = sources!(
     "run_file.py",
     "selection.py",
     "session.py",
+    "settings.py",
     "skips.py",
     "snapshots.py",
     "tracing/__init__.py",
@@ -43,6 +45,9 @@ const SOURCES: &[(&str, &str)] = sources!(
     "tracing/audit.py",
     "tracing/callbacks.py",
     "tracing/calls.py",
+    "tracing/child/__init__.py",
+    "tracing/child/sitecustomize.py",
+    "tracing/children.py",
     "tracing/environment.py",
     "tracing/executable.py",
     "tracing/frames.py",
@@ -67,13 +72,17 @@ const SOURCES: &[(&str, &str)] = sources!(
 /// Writes the plugin's package into `dir`, over an earlier copy.
 pub fn write(dir: &Path) -> io::Result<()> {
     let package = dir.join(MODULE);
-    fs::create_dir_all(package.join("tracing"))?;
+    fs::create_dir_all(package.join("tracing").join("child"))?;
     SOURCES.iter().try_for_each(|(name, source)| fs::write(package.join(name), source))
 }
 
 /// Makes any pytest that the command starts load the plugin, since make, tox or a script may start
 /// one. Gives the folder that its run files go to.
-pub fn attach(request: &Request, launch: &mut Launch) -> io::Result<PathBuf> {
+pub(crate) fn attach(
+    request: &Request,
+    untraced: &[TestId],
+    launch: &mut Launch,
+) -> io::Result<PathBuf> {
     let (plugin, runs) = (request.scratch.join("plugin"), request.scratch.join("runs"));
     write(&plugin)?;
     fs::create_dir_all(&runs)?;
@@ -81,7 +90,12 @@ pub fn attach(request: &Request, launch: &mut Launch) -> io::Result<PathBuf> {
     launch.env.push(("KNOCKON_ROOT".into(), request.root.into()));
     launch.env.push(("KNOCKON_TRACE".into(), if request.coverage { "1" } else { "0" }.into()));
     let inherited = request.scratch.join("environment.json");
-    fs::write(&inherited, inherited_variables(request, launch).to_string())?;
+    let (lines, also) = super::coverage::excluded_lines(request.files, &request.folder());
+    let mut settings = inherited_variables(request, launch);
+    settings["untraced"] = json!(untraced);
+    settings["exclude_lines"] = json!(lines);
+    settings["exclude_also"] = json!(also);
+    fs::write(&inherited, settings.to_string())?;
     launch.env.push(("KNOCKON_ENVIRONMENT".into(), inherited.into()));
     Ok(runs)
 }

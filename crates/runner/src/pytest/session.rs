@@ -29,6 +29,10 @@ pub struct Session {
     pub selection_ignored: Option<String>,
     /// What each test did, and the lines that all of them ran.
     pub traced: Option<(Traces, Coverage)>,
+    /// The tracer was one that a test may notice.
+    pub is_tracer_visible: bool,
+    /// coverage.py was running, and may have written a report.
+    pub has_coverage_tool: bool,
     pub started: Timestamp,
     /// `None` if pytest was killed.
     pub ended: Option<Timestamp>,
@@ -83,6 +87,8 @@ impl Session {
             complete: file.is_complete(),
             selection_ignored: file.selection.as_ref().and_then(|it| it.ignored.clone()),
             traced: file.traces(project),
+            is_tracer_visible: file.is_tracer_visible(),
+            has_coverage_tool: file.end.as_ref().is_none_or(|end| end.has_coverage_tool),
             started: time(file.start.time),
             ended: file.end.as_ref().map(|end| time(end.time)),
         }

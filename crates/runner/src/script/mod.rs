@@ -12,6 +12,7 @@ use crate::javascript::package::Package;
 use crate::javascript::pattern::Pattern;
 use crate::javascript::plan::{Plan, Planner, Selector, looks_like_test};
 use crate::javascript::scripts::{PackageScripts, commands};
+use crate::javascript::steps::hands_on;
 use crate::shell;
 use crate::test_runner::TestRunner;
 
@@ -34,6 +35,7 @@ impl TestRunner for Script {
             suites.any(|it| it.runner == BROWSER && it.cwd.is_in(folder) && !it.tests.is_empty());
         let may_run_tests = |command: &Vec<String>| {
             !(has_browser && command.iter().any(|word| browser::is_program(word)))
+                && !hands_on(command)
                 && command.first().is_some_and(|program| !CHECKERS.contains(&program.as_str()))
         };
         let is_suite = scripts.package.has_test_script()
@@ -42,9 +44,9 @@ impl TestRunner for Script {
         Vec::from_iter(is_suite.then(|| plan(planner, scripts.package)))
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
         let what =
-            "knockon does not know its runner, so it records only the reports that it writes";
+            "knockon does not know its runner, so without a report it records only its exit status";
         let measured = self.coverage_command(suite).unwrap_or_default();
         let fix = format!("have it write JUnit XML; `{measured}` measures lines");
         node_problem(suite, cwd, None)
@@ -55,6 +57,10 @@ impl TestRunner for Script {
 
     fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, _: FileId) -> &'a str {
         &suite.name
+    }
+
+    fn goes_by_status(&self) -> bool {
+        true
     }
 
     fn coverage_command(&self, suite: &Suite) -> Option<String> {

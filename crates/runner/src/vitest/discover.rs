@@ -4,11 +4,12 @@ use knockon_model::{Ecosystem, RepoPath, Runner};
 use serde_json::{Value, json};
 
 use crate::command::options::Options;
+use crate::findings::upwards;
 use crate::javascript::config;
 use crate::javascript::evaluate::{Module, merge};
 use crate::javascript::inputs;
 use crate::javascript::names::has_test_name;
-use crate::javascript::package::Package;
+use crate::javascript::package::{self, Package};
 use crate::javascript::pattern::Pattern;
 use crate::javascript::plan::{Plan, Planner, Selector, looks_like_test, negated};
 use crate::javascript::scripts::Invocation;
@@ -104,8 +105,13 @@ fn add_projects(
         let config = read(planner, &folder, file);
         let shared = plan.mark();
         add_project(planner, plan, &folder, &config, &config.module.value);
+        // From Vitest 5, a project may hold further ones.
+        let is_new = config.file != main.file && !plan.projects.contains(&folder);
+        plan.projects.push(folder.clone());
+        if let Some(nested) = config.module.value["test"].get("projects").filter(|_| is_new) {
+            add_projects(planner, plan, &folder, &config, &config, nested);
+        }
         plan.narrow_inputs(shared, &folder);
-        plan.projects.push(folder);
     }
     for project in config::entries(projects) {
         let base = match &project["extends"] {
@@ -124,13 +130,29 @@ fn add_projects(
             _ => json!({}),
         };
         match project {
-            Value::Object(_) => {
+            Value::Object(settings) => {
+                // From Vitest 5, a project extends the configuration around it unless it says no.
+                if !settings.contains_key("extends") && inherits(planner, root) {
+                    let extended = merge(main.module.value.clone(), project.clone());
+                    add_project(planner, plan, root, list, &extended);
+                }
                 add_project(planner, plan, root, list, &merge(base, project.clone()))
             }
             Value::Null => add_project(planner, plan, root, list, project),
             _ => {}
         }
     }
+}
+
+/// Whether Vitest may be of version 5 or later, by the nearest manifest that names it.
+fn inherits(planner: &mut Planner, folder: &RepoPath) -> bool {
+    let major = upwards(folder).find_map(|folder| {
+        let manifest = package::manifest(planner.findings, &folder);
+        let mut lists = ["devDependencies", "dependencies"].iter();
+        let range = lists.find_map(|key| manifest[key]["vitest"].as_str())?;
+        range.trim_start_matches(['^', '~']).split('.').next()?.parse::<u32>().ok()
+    });
+    major.is_none_or(|major| major >= 5)
 }
 
 fn add_project(

@@ -1,4 +1,4 @@
-//! Vitest writes JUnit beside its other reporters.
+//! Vitest loads `vitest.mjs` as a reporter.
 
 use std::ffi::OsString;
 
@@ -6,10 +6,9 @@ use serde_json::Value;
 
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
-use crate::command::words::variable;
 use crate::command::words::with_path;
 use crate::findings::Findings;
-use crate::javascript::config;
+use crate::javascript::{config, modules};
 
 pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let arguments = &start.arguments;
@@ -18,15 +17,15 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     {
         return;
     }
-    let settings = settings(request, start);
-    let mut options = results(request, start, &settings, launch);
+    let mut options = vec![modules::option(request, "--reporter=", "vitest.mjs")];
+    launch.results = Some(modules::list(request.scratch));
     if request.coverage {
-        options.extend(coverage(request, start, &settings["coverage"], launch));
+        options.extend(coverage(request, start, &settings(request, start)["coverage"], launch));
     }
     launch.command = start.with_options(&launch.command, options);
 }
 
-pub fn settings(request: &Request, start: &Start) -> Value {
+fn settings(request: &Request, start: &Start) -> Value {
     let mut findings = Findings::new(request.files);
     let root = start.arguments.value(&["--root", "-r"]).and_then(|it| start.folder.join(it));
     let root = root.unwrap_or_else(|| start.folder.clone());
@@ -36,57 +35,6 @@ pub fn settings(request: &Request, start: &Start) -> Value {
             .find_map(|folder| config::find(&findings, &folder, &["vitest.config", "vite.config"])),
     };
     file.map_or(Value::Null, |file| config::load(&mut findings, &file).value["test"].clone())
-}
-
-fn results(
-    request: &Request,
-    start: &Start,
-    settings: &Value,
-    launch: &mut Launch,
-) -> Vec<OsString> {
-    let mut reporters = start.arguments.values(&["--reporter"]);
-    let given = reporters.len();
-    // A reporter on the command line replaces the configured ones, so they are named again.
-    if reporters.is_empty() {
-        reporters = configured_reporters(settings, launch);
-    }
-    // The user's own JUnit file is found after the run.
-    if reporters.contains(&"junit") {
-        return Vec::new();
-    }
-    let has_one_file = start.arguments.has(&["--outputFile"]) || settings["outputFile"].is_string();
-    if has_one_file {
-        launch.notes.push(
-            "Vitest's `outputFile` leaves no room for a second report; name its reporter, as in \
-             `--outputFile.json=FILE`"
-                .to_owned(),
-        );
-        return Vec::new();
-    }
-    let report = request.scratch.join("vitest.xml");
-    let added = reporters[given..].iter().chain(&["junit"]);
-    let mut options: Vec<OsString> = added.map(|it| format!("--reporter={it}").into()).collect();
-    let own = start.arguments.value(&["--outputFile.junit"]);
-    options.extend(own.is_none().then(|| with_path("--outputFile.junit=", &report)));
-    launch.results = own.is_none().then_some(report);
-    options
-}
-
-pub fn configured_reporters<'a>(settings: &'a Value, launch: &mut Launch) -> Vec<&'a str> {
-    let entries = settings.get("reporters").map_or(&[][..], config::entries);
-    let mut names: Vec<_> =
-        entries.iter().filter_map(|it| it.as_str().or(it[0].as_str())).collect();
-    if names.len() < entries.len() || settings.get("reporters").is_some_and(Value::is_null) {
-        launch.notes.push(
-            "reporters that Vitest's configuration computes are left out; name them with --reporter"
-                .to_owned(),
-        );
-    }
-    if names.is_empty() {
-        names.push("default");
-        names.extend((variable("GITHUB_ACTIONS") == "true").then_some("github-actions"));
-    }
-    names
 }
 
 fn coverage(
@@ -107,16 +55,10 @@ fn coverage(
     };
     let providers = settings["provider"].as_str().map_or(vec!["v8", "istanbul"], |it| vec![it]);
     let Some(provider) = providers.into_iter().find(is_installed) else { return Vec::new() };
-    if settings.get("thresholds").is_some() {
-        launch.notes.push(
-            "coverage is not measured, as Vitest's thresholds could fail the run; add --coverage"
-                .to_owned(),
-        );
-        return Vec::new();
-    }
     // Vitest empties this folder.
-    let reports = request.scratch.join("coverage");
+    let reports = modules::path(request.scratch, "coverage");
     launch.coverage = Some(reports.join("lcov.info"));
+    launch.rewrites_code = provider != "v8";
     vec![
         "--coverage.enabled".into(),
         format!("--coverage.provider={provider}").into(),

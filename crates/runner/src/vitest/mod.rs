@@ -2,7 +2,6 @@
 
 mod discover;
 mod instrument;
-mod narrow;
 
 use std::io;
 use std::path::Path;
@@ -17,6 +16,7 @@ use crate::command::options::{self, Options};
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::installation::{Problem, Severity, is_installed, node_problem};
+use crate::javascript::narrow;
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
 use crate::test_runner::{Narrowing, TestRunner};
@@ -53,7 +53,7 @@ impl TestRunner for Vitest {
         CONFIG_STEMS
     }
 
-    fn problems(&self, suite: &Suite, cwd: &Path) -> Vec<Problem> {
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
         let has_provider =
             |name| is_installed(&format!("node_modules/@vitest/coverage-{name}"), cwd);
         let unmeasured = (!has_provider("v8") && !has_provider("istanbul")).then(|| {
@@ -79,7 +79,8 @@ impl TestRunner for Vitest {
     }
 
     fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
-        narrow::narrow(request, start, left_out)
+        narrow::write(request, left_out)?;
+        Ok(narrow::with_options(request, start, Vec::new()))
     }
 
     fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {

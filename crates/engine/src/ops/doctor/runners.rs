@@ -15,14 +15,18 @@ pub(super) fn check(call: Call<'_>, suites: &Suites, found: &mut Diagnosis) {
     }
     for suite in &suites.suites {
         let (cwd, name) = (call.workspace.root.absolute(&suite.cwd), &suite.name);
-        let mut problems = runner_of(suite).problems(suite, &cwd);
-        match knockon_runner::program(suite, &cwd) {
-            Err(problem) => problems = vec![problem],
-            Ok(_) if problems.first().is_some_and(|it| it.severity == Severity::CannotStart) => {
-                problems.truncate(1);
+        let runner = runner_of(suite);
+        let problems = match runner.program(suite, call.workspace.root()) {
+            Err(problem) => vec![problem],
+            Ok(path) => {
+                let mut problems = runner.problems(suite, &path, &cwd);
+                match problems.first().is_some_and(|it| it.severity == Severity::CannotStart) {
+                    true => problems.truncate(1),
+                    false => found.ok(CHECK, format!("{name} starts with {}", path.display())),
+                }
+                problems
             }
-            Ok(path) => found.ok(CHECK, format!("{name} starts with {}", path.display())),
-        }
+        };
         for Problem { severity, what, fix } in problems {
             let level = match severity {
                 Severity::CannotStart => Level::Problem,

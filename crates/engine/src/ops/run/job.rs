@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use knockon_model::{Filter, RepoPath, Shard, Step};
+use knockon_model::{Filter, RepoPath, Shard, Step, TestId};
 use knockon_runner::{LeftOut, TestRunner};
 use knockon_secrets::redact;
 
@@ -32,14 +32,24 @@ pub struct Share {
 }
 
 /// One command, which gives at most one run. It names no tree, and can run in a copy of the project.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Job {
     pub suite: Option<String>,
     pub(super) command: Vec<OsString>,
     /// From the tree's root. Absolute only for a folder outside the project.
     pub(super) folder: PathBuf,
     pub(super) label: String,
+    /// The user gave no command.
+    pub(super) is_usual: bool,
+    /// It only repeats a part of the last command, to tell why that failed, and is not shown.
+    pub(super) is_quiet: bool,
     pub(super) coverage: bool,
+    /// The tests that pytest's plugin is not to trace.
+    pub(super) untraced: Vec<TestId>,
+    /// What is known of tests that fail when they are measured has been taken into account.
+    pub(super) is_adapted: bool,
+    /// What was selected and what is not measured, in words.
+    pub(super) notes: Vec<String>,
     pub(super) subset: Option<Subset>,
     pub(super) task: Task,
 }
@@ -54,11 +64,7 @@ pub(super) enum Task {
         /// For a whole run: what `--affected` would leave out.
         audit: Option<LeftOut>,
     },
-    Step {
-        step: Step,
-        /// The user has seen its output already, from the command that it is part of.
-        is_quiet: bool,
-    },
+    Step(Step),
 }
 
 /// The part of its tests that one command runs.
@@ -72,8 +78,12 @@ pub(super) struct Subset {
     /// Present if a selection leaves anything out.
     pub selection: Option<Filter>,
     pub shard: Option<Shard>,
-    /// What was selected, in words.
-    pub notes: Vec<String>,
+}
+
+impl Default for Task {
+    fn default() -> Self {
+        Self::Tests { steps: Vec::new(), built: Vec::new(), audit: None }
+    }
 }
 
 impl RunInput {
@@ -96,19 +106,19 @@ impl Job {
 
     pub(super) fn step(&self) -> Option<&Step> {
         match &self.task {
-            Task::Step { step, .. } => Some(step),
+            Task::Step(step) => Some(step),
             Task::Tests { .. } => None,
         }
     }
 
     /// Whether it only repeats a part of the last command, to tell which part failed.
     pub fn is_quiet(&self) -> bool {
-        matches!(self.task, Task::Step { is_quiet: true, .. })
+        self.is_quiet
     }
 
     /// What was selected, in words.
     pub fn notes(&self) -> &[String] {
-        self.subset.as_ref().map_or(&[], |subset| &subset.notes)
+        &self.notes
     }
 }
 

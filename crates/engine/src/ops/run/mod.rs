@@ -12,6 +12,7 @@ mod origin;
 mod outcome;
 mod plan;
 mod record;
+mod unmeasured;
 
 pub use answer::{Ran, Runs};
 pub use execute::Execution;
@@ -23,3 +24,4 @@ pub use outcome::{RunOutcome, outcome};
 pub use plan::plan;
 pub use plan::queue::Jobs;
 pub use record::record;
+pub use unmeasured::{Doubt, adapt};

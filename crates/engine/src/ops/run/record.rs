@@ -8,7 +8,7 @@ use super::outcome::RunOutcome;
 use crate::{Call, Result};
 
 pub fn record(call: Call<'_>, outcome: RunOutcome) -> Result<Ran> {
-    let RunOutcome { mut ran, to_record, mut late_skips } = outcome;
+    let RunOutcome { mut ran, to_record, mut late_skips, .. } = outcome;
     let Some((mut data, files)) = to_record else { return Ok(ran) };
     let mut store = call.workspace.history_for_writing()?;
     if !late_skips.is_empty() {

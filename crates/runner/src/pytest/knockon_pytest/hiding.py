@@ -24,6 +24,7 @@ def hidden() -> Iterator[None]:
     changes = {
         _INSIDE: "1",
         "KNOCKON_ENVIRONMENT": None,
+        "KNOCKON_KEEP_FILES": None,
         "KNOCKON_RUN_DIR": None,
         "KNOCKON_ROOT": None,
         "KNOCKON_SELECTION": None,

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from hashlib import blake2b
-from pathlib import Path
 from zlib import crc32
+
+from .settings import read_settings
 
 
 def digest() -> int:
@@ -38,9 +38,8 @@ def _installed() -> dict[str, list[str]]:
 
 def _set_by_command() -> list[tuple[str, int | None]]:
     """The variables that are not as knockon has them, as behind `env`, `make` or tox."""
-    try:
-        inherited = json.loads(Path(os.environ["KNOCKON_ENVIRONMENT"]).read_bytes())
-    except (KeyError, OSError):
+    inherited = read_settings()
+    if not inherited:
         return []
     own = {name: crc32(os.fsencode(value)) for name, value in os.environ.items()}
     theirs = inherited["hashes"]

@@ -54,11 +54,10 @@ class Recorder:
         if not report.passed:
             self._write(report, report.outcome, None)
 
-    def end(self, collected: int, status: int, is_sound: bool, other_code: str | None) -> None:
+    def end(self, collected: int, status: int, is_sound: bool, notes: dict[str, Any]) -> None:
         # Passed, failed, and no tests. The others are interruptions and errors of pytest's own.
-        has_ended_well = is_sound and not other_code and status in (0, 1, 5)
-        complete = has_ended_well and self._finished >= collected
-        self._file.end(complete=complete, status=status, other_code=other_code)
+        complete = is_sound and status in (0, 1, 5) and self._finished >= collected
+        self._file.end({"complete": complete, "status": status} | notes)
 
     def _write(
         self, report: Any, outcome: str, seconds: float | None, skipped_by: str | None = None

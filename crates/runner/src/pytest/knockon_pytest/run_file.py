@@ -49,9 +49,8 @@ class RunFile:
             self._file.write(text.encode("utf-8", "replace") + b"\n")
             self._file.flush()
 
-    def end(self, *, complete: bool, status: int, other_code: str | None) -> None:
-        end = {"time": int(time() * 1000), "complete": complete, "status": status}
-        self.write({"end": end | {"other_code": other_code}})
+    def end(self, facts: dict[str, Any]) -> None:
+        self.write({"end": {"time": int(time() * 1000)} | facts})
 
 
 def project_root(rootdir: Path) -> Path:

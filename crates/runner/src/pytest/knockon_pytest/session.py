@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from json import dumps, loads
@@ -16,6 +17,7 @@ from .copies import stale_copy
 from .failure import describe
 from .faults import Faults
 from .hiding import hidden, is_nested
+from .keeping import keep_files
 from .masked_ids import masked
 from .recorder import Recorder
 from .run_file import RunFile, project_root
@@ -38,6 +40,8 @@ _DRY = (
 def attach(config: Any) -> None:
     """Called before the options are final, so that the first conftest.py is traced."""
     if not is_nested() and not config.pluginmanager.has_plugin("knockon-hooks"):
+        if os.environ.get("KNOCKON_KEEP_FILES"):
+            keep_files(os.environ["KNOCKON_ROOT"])
         hooks = Hooks()
         config.pluginmanager.register(hooks, "knockon-hooks")
         hooks.start_tracing(config)
@@ -51,6 +55,7 @@ class Hooks:
         self._undo = ExitStack()
         self._faults = Faults()
         self._was_stopped = False
+        self._has_coverage_tool = False
         self._packages = packages.digest()
         self._folders = packages.folders()
         self._selection_file = os.environ.get("KNOCKON_SELECTION")
@@ -78,6 +83,7 @@ class Hooks:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:
         self._session = session
+        self._has_coverage_tool = _is_coverage_running(session.config)
         config = session.config
         # A worker inherits all that the controller's conftest.py has set.
         self._packages = getattr(config, "workerinput", {}).get("knockon_packages", self._packages)
@@ -132,11 +138,12 @@ class Hooks:
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
         """The innermost wrapper: after the last fixture's teardown, and before a worker reports."""
+        yield
+        # Only now, since another plugin may set the status again from what it was given.
         selection = self._selection
         is_emptied = selection and selection["left_out"] and not selection["kept"]
         if is_emptied and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
-        yield
         lines: list[dict[str, Any]] = []
         if self._tracing:
             with self._tracing_faults:
@@ -209,7 +216,9 @@ class Hooks:
             with self._faults:
                 is_sound = not self._was_stopped and self._faults.first is None
                 status = int(self._session.exitstatus)
-                self._recorder.end(self._session.testscollected, status, is_sound, self._stale)
+                notes = {"other_code": self._stale, "has_coverage_tool": self._has_coverage_tool}
+                is_sound = is_sound and not self._stale
+                self._recorder.end(self._session.testscollected, status, is_sound, notes)
         with self._faults:
             self._undo.close()
         if self._faults.first:
@@ -226,6 +235,11 @@ class Hooks:
         if self._file:
             for line in lines:
                 self._file.write(line)
+
+
+def _is_coverage_running(config: Any) -> bool:
+    tool = getattr(sys.modules.get("coverage"), "Coverage", None)
+    return bool(config.pluginmanager.has_plugin("_cov") or getattr(tool, "_instances", None))
 
 
 def _cause(fault: Exception) -> str:

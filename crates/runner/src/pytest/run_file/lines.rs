@@ -78,6 +78,9 @@ pub struct End {
     pub status: i32,
     /// Which other copy of the project the tests loaded, and what to do, if they did.
     pub other_code: Option<String>,
+    /// coverage.py was running, and may have written a report.
+    #[serde(default)]
+    pub has_coverage_tool: bool,
 }
 
 /// One verdict on a test. Subtests, retries and teardown can each add one.
@@ -212,6 +215,11 @@ impl RunFile {
             }
         }
         Some(())
+    }
+
+    /// Whether the tracer was one that a test may notice.
+    pub fn is_tracer_visible(&self) -> bool {
+        self.traced.iter().any(|it| it.takes_slot)
     }
 
     /// Whether every test ran, and the results explain pytest's exit status.

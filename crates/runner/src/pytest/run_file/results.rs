@@ -34,6 +34,8 @@ impl RunFile {
                 }
                 Entry::Occupied(mut entry) => {
                     let (at, has_failed) = entry.get_mut();
+                    // The failed subtests of an attempt do not outlast it.
+                    *has_failed &= event.outcome != Verdict::Rerun;
                     merge(&mut results[*at], result, *has_failed);
                     *has_failed |= is_final;
                 }

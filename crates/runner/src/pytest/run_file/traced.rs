@@ -7,6 +7,9 @@ use serde::Deserialize;
 #[derive(Debug, Deserialize)]
 pub(super) struct Traced {
     pub packages: Option<u64>,
+    /// It took the trace slot for itself, which a test may notice.
+    #[serde(default)]
+    pub takes_slot: bool,
     /// Absolute paths.
     pub files: Vec<String>,
     /// The files that were read, and that the tests themselves wrote.

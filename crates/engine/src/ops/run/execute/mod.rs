@@ -12,9 +12,9 @@ use std::path::PathBuf;
 
 pub(super) use before::Before;
 use knockon_model::Scope;
-use knockon_runner::{Launch, Request, TestRunner, pytest};
+use knockon_runner::{Launch, Request, TestRunner};
 use narrow::NarrowedCommand;
-use process::Finished;
+use process::{Finished, Streams};
 use signals::Signals;
 
 use super::job::Job;
@@ -36,6 +36,8 @@ pub(super) struct Command {
     pub launch: Launch,
     /// The runner that was asked for a report.
     pub runner: Option<&'static dyn TestRunner>,
+    /// The runner that it is known to start, and the indexes of the suites that it may run.
+    pub started: Option<(&'static dyn TestRunner, Vec<usize>)>,
     /// The index of the suite that it runs in that suite's own folder, if there is one.
     pub suite: Option<usize>,
     pub is_usual: bool,
@@ -73,10 +75,9 @@ impl Execution {
 
     /// With `spare_stdout`, the command's stdout goes to stderr.
     pub fn execute(&self, signals: &mut Signals, spare_stdout: bool) -> Result<Finished> {
-        if self.job.step().is_some() {
-            return process::run_step(&self.job, &self.cwd, signals, spare_stdout);
-        }
-        process::run(&self.command.launch, &self.cwd, signals, spare_stdout)
+        let (is_kept, is_quiet) = (self.job.step().is_some(), self.job.is_quiet());
+        let streams = Streams { spare_stdout, is_kept, is_quiet };
+        process::run(&self.command.launch, &self.cwd, signals, streams)
     }
 }
 
@@ -97,21 +98,25 @@ fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
         scratch: &before.scratch()?,
         coverage: job.coverage,
     };
-    let own = knockon_runner::suites_of(&request).map(|(_, own)| own).unwrap_or_default();
+    let started = knockon_runner::suites_of(&request);
+    let own = started.as_ref().map_or(&[][..], |(_, own)| own);
     let usual = suites.iter().position(|suite| request.is_usual_for(suite));
     let is_here = |at: &usize| tree.workspace.root.absolute(&suites[*at].cwd) == request.cwd;
     let mut command = Command {
         suite: usual.or(own.first().copied().filter(is_here)),
         is_usual: usual.is_some(),
-        scope: knockon_runner::scope(&request, &own),
+        scope: knockon_runner::scope(&request, own),
         narrowed: narrow::narrow(job.subset.as_ref(), &request, usual.is_some())?,
         ..Command::default()
     };
     if let Some(words) = &command.narrowed.command {
         (command.launch, command.runner) =
             knockon_runner::instrument(&Request { command: words, ..request })?;
-        command.run_files = pytest::plugin::attach(&request, &mut command.launch)?;
-        command.launch.env.extend(command.narrowed.variable.clone());
+        let launch = &mut command.launch;
+        started.iter().for_each(|(runner, _)| runner.activate(&request, job.is_usual, launch));
+        command.run_files = knockon_runner::attach(&request, &job.untraced, launch)?;
+        launch.env.extend(command.narrowed.variable.clone());
+        launch.env.extend(job.is_quiet().then(|| ("KNOCKON_KEEP_FILES".into(), "1".into())));
     }
-    Ok(command)
+    Ok(Command { started, ..command })
 }

@@ -2,10 +2,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,116 +15,124 @@ use knockon_runner::Launch;
 use super::before::no_scratch;
 use super::exit::Exit;
 use super::signals::Signals;
-use crate::ops::run::job::Job;
 use crate::{Error, Result};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
-const SHOW_EVERY: Duration = Duration::from_millis(100);
+const SHOW_EVERY: Duration = Duration::from_millis(20);
 
 /// How a command ended.
 pub struct Finished {
     pub exit: Exit,
     pub time: Timestamp,
-    /// What the command that followed ran, if only that failed.
-    pub failed_follow_up: Option<&'static str>,
     /// Why results that came by stdout were not saved.
     pub lost_output: Option<String>,
-    /// The start of what a step printed.
+    /// The start of what it printed, if that was to be kept.
     pub output: String,
     interrupted_by: Option<i32>,
+}
+
+/// What becomes of a command's output.
+#[derive(Clone, Copy)]
+pub(super) struct Streams {
+    /// Its stdout goes to stderr.
+    pub spare_stdout: bool,
+    /// It writes no report, so the output is all that tells why it failed.
+    pub is_kept: bool,
+    /// Nothing is shown.
+    pub is_quiet: bool,
 }
 
 pub(super) fn run(
     launch: &Launch,
     cwd: &Path,
     signals: &mut Signals,
-    spare_stdout: bool,
+    streams: Streams,
 ) -> Result<Finished> {
-    let (mut exit, lost) = match launch.command.is_empty() {
-        true => (Exit::Status(0), None),
-        false => spawn(launch, (&launch.command, cwd), signals, spare_stdout)?,
-    };
-    let mut failed_follow_up = None;
-    if let Some(next) = &launch.follow_up
-        && [0, next.no_tests, next.failed].map(Exit::Status).contains(&exit)
-        && signals.received().is_none()
-    {
-        let (own, _) = spawn(launch, (&next.command, cwd), signals, spare_stdout)?;
-        if exit != Exit::Status(next.failed) {
-            exit = own;
-            failed_follow_up = (own != Exit::Status(0)).then_some(next.name);
+    let (mut exit, mut output) = (Exit::Status(0), Ok(String::new()));
+    if !launch.command.is_empty() {
+        let mut command = command(&launch.command, cwd)?;
+        command.envs(launch.env.iter().cloned());
+        if launch.filter.is_some() || streams.is_kept || streams.is_quiet {
+            (exit, output) = run_logged(command, launch, signals, streams)?;
+        } else {
+            if streams.spare_stdout {
+                command.stdout(io::stderr());
+            }
+            exit = wait(&mut start(&mut command)?, signals)?;
         }
     }
     Ok(Finished {
         exit,
         time: Timestamp::now(),
-        failed_follow_up,
-        lost_output: lost.map(|error| format!("its output could not be saved: {error}")),
-        output: String::new(),
+        lost_output: output.as_ref().err().map(|it| format!("its output could not be saved: {it}")),
+        output: output.unwrap_or_default(),
         interrupted_by: signals.received(),
     })
 }
 
-/// A step writes no report, so its output is kept, and shown as it comes.
-pub(super) fn run_step(
-    job: &Job,
-    cwd: &Path,
-    signals: &mut Signals,
-    spare_stdout: bool,
-) -> Result<Finished> {
-    // A file, since a pipe would stay open for as long as a server that the step starts.
-    let log =
-        tempfile::NamedTempFile::with_prefix("knockon-step-").map_err(|it| no_scratch(&it))?;
-    let append = || File::options().append(true).open(log.path()).map_err(|it| no_scratch(&it));
-    let (mut command, mut unseen) =
-        (command(&job.command, cwd)?, log.reopen().map_err(|it| no_scratch(&it))?);
-    let mut child = start(command.stdin(Stdio::null()).stdout(append()?).stderr(append()?))?;
-    let (running, has_ended) = mpsc::channel::<()>();
-    let status = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let mut is_running = !job.is_quiet();
-            while is_running {
-                is_running = has_ended.recv_timeout(SHOW_EVERY) == Err(RecvTimeoutError::Timeout);
-                let _ = io::copy(&mut unseen, &mut shown(spare_stdout));
-            }
-        });
-        let status = wait(&mut child, signals);
-        drop(running);
-        status
-    });
-    let mut output = Vec::new();
-    let lost = log.as_file().take(MAX_OUTPUT_BYTES).read_to_end(&mut output).err();
-    Ok(Finished {
-        exit: status?,
-        time: Timestamp::now(),
-        failed_follow_up: None,
-        lost_output: lost.map(|error| format!("its output could not be read: {error}")),
-        output: text::decode(&output).into_owned(),
-        interrupted_by: signals.received(),
-    })
-}
-
-/// How the command ended, and any fault in saving its output.
-fn spawn(
+/// The output goes to a file, and is shown as it comes. A pipe would stay open for as long as a
+/// server that the command starts.
+fn run_logged(
+    mut command: Command,
     launch: &Launch,
-    (words, cwd): (&[OsString], &Path),
     signals: &mut Signals,
-    spare_stdout: bool,
-) -> Result<(Exit, Option<io::Error>)> {
-    let mut command = command(words, cwd)?;
-    command.envs(launch.env.iter().cloned());
-    if launch.stdout.is_some() {
-        command.stdout(Stdio::piped());
-    } else if spare_stdout {
-        command.stdout(io::stderr());
+    Streams { spare_stdout, is_kept, is_quiet }: Streams,
+) -> Result<(Exit, io::Result<String>)> {
+    let log = tempfile::NamedTempFile::with_prefix("knockon-").map_err(|it| no_scratch(&it))?;
+    let append = || File::options().append(true).open(log.path()).map_err(|it| no_scratch(&it));
+    command.stdout(append()?);
+    if is_kept || is_quiet {
+        command.stdin(Stdio::null()).stderr(append()?);
+    } else if launch.filter.as_ref().is_some_and(|filter| filter.takes_stderr()) {
+        command.stderr(append()?);
     }
-    let mut child = start(&mut command)?;
-    let filter = launch.stdout.clone().zip(child.stdout.take()).map(|(filter, mut stdout)| {
-        std::thread::spawn(move || filter.copy(&mut stdout, &mut shown(spare_stdout)))
+    let (running, has_ended) = mpsc::channel();
+    let file = log.reopen().map_err(|it| no_scratch(&it))?;
+    let mut tail = Tail { file, has_ended, left: None };
+    let shown = move |is_stdout: bool| -> Box<dyn Write> {
+        match (is_quiet, is_stdout && !spare_stdout) {
+            (true, _) => Box::new(io::sink()),
+            (false, true) => Box::new(io::stdout()),
+            (false, false) => Box::new(io::stderr()),
+        }
+    };
+    let (mut child, filter) = (start(&mut command)?, launch.filter.clone());
+    let showing = std::thread::spawn(move || match filter {
+        Some(filter) => filter.copy(&mut tail, &mut shown(true), &mut shown(false)),
+        None => io::copy(&mut tail, &mut shown(true)).map(drop).or(Ok(())),
     });
-    let exit = wait(&mut child, signals)?;
-    let copied = filter.map(|it| it.join().unwrap_or_else(|_| Err(io::Error::other("a fault"))));
-    Ok((exit, copied.and_then(io::Result::err)))
+    let exit = wait(&mut child, signals);
+    drop(running);
+    let saved = showing.join().unwrap_or_else(|_| Err(io::Error::other("a fault")));
+    let (mut bytes, limit) = (Vec::new(), if is_kept { MAX_OUTPUT_BYTES } else { 0 });
+    let read = saved.and_then(|()| log.as_file().take(limit).read_to_end(&mut bytes));
+    Ok((exit?, read.map(|_| text::decode(&bytes).into_owned())))
+}
+
+/// A file that grows until its writer has ended.
+struct Tail {
+    file: File,
+    has_ended: Receiver<()>,
+    /// Once it has: how much is left to read. A server may go on writing.
+    left: Option<u64>,
+}
+
+impl Read for Tail {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut patience = Duration::ZERO;
+        while self.left.is_none() {
+            if self.has_ended.recv_timeout(patience) == Err(RecvTimeoutError::Disconnected) {
+                let read = self.file.stream_position()?;
+                self.left = Some(self.file.metadata()?.len().saturating_sub(read));
+            } else if let length @ 1.. = self.file.read(buffer)? {
+                return Ok(length);
+            }
+            patience = SHOW_EVERY;
+        }
+        let length = (&self.file).take(self.left.unwrap_or(0)).read(buffer)?;
+        self.left = self.left.map(|left| left - length as u64);
+        Ok(length)
+    }
 }
 
 fn command(words: &[OsString], cwd: &Path) -> Result<Command> {
@@ -149,10 +157,6 @@ fn wait(child: &mut Child, signals: &mut Signals) -> Result<Exit> {
         let message = format!("the command's end could not be seen: {error}");
         Error::new("COMMAND_LOST", message, "run it again")
     })
-}
-
-fn shown(spare_stdout: bool) -> Box<dyn Write> {
-    if spare_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) }
 }
 
 impl Finished {

@@ -3,11 +3,16 @@
 mod audit;
 mod reports;
 mod scope;
+mod status;
 mod steps;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use knockon_model::{Audit, Counts, Ecosystem, Files, RepoPath, Run, Suite, TestId, Warning, text};
+use knockon_model::{
+    Audit, Counts, Ecosystem, Files, Outcome, RepoPath, Run, Suite, TestId, TestResult, Warning,
+    text,
+};
 use knockon_repo::Checkout;
 use knockon_runner::Narrowing;
 use knockon_runner::pytest::SkippedBy;
@@ -16,9 +21,9 @@ use reports::Reported;
 use super::answer::Ran;
 use super::execute::exit::Exit;
 use super::execute::process::Finished;
-use super::execute::{Before, Execution};
-use super::job::Task;
-use super::origin;
+use super::execute::{Before, Command, Execution};
+use super::job::{Subset, Task};
+use super::{origin, unmeasured};
 use crate::history::RunData;
 use crate::{Call, Result};
 
@@ -30,19 +35,22 @@ pub struct RunOutcome {
     pub(super) to_record: Option<(RunData, Checkout)>,
     /// In a partial run, the skips that were decided as their tests ran.
     pub(super) late_skips: Vec<(TestId, SkippedBy)>,
+    /// What to run in order to repeat its failures, if knockon's measuring may have caused them.
+    pub(super) only_failures: Option<Subset>,
 }
 
 /// `tree` is a call on the workspace that the command ran in.
 pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Result<RunOutcome> {
     let (job, command) = (&execution.job, &execution.command);
     let (steps, built, audit) = match &job.task {
-        Task::Step { step, .. } => {
+        Task::Step(step) => {
             return steps::outcome(tree, (job, step), execution.before?, finished);
         }
         Task::Tests { steps, built, audit } => (steps, built, audit),
     };
     let before = execution.before.as_ref().map_err(Clone::clone)?;
     let mut found = reports::read(tree, &execution, before);
+    status::stand_in(&execution, before, finished, &mut found);
     if let Some(suite) = node_suite(before, command.suite, &found).filter(|_| found.gap.is_none()) {
         found.gap = origin::other_code(tree, &suite.name, built)?;
     }
@@ -111,6 +119,11 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let audit = audit.as_ref().filter(|_| is_whole && edited.is_empty() && is_explained);
     let audit = audit.map(|left_out| audit::of(left_out, &found.results, &found.traces));
     ran.warnings.extend(audit.as_ref().and_then(missed));
+    let may_be_measuring = (command.launch.rewrites_code && finished.exit != Exit::Status(0))
+        || (found.is_tracer_visible && counts.failed > 0);
+    let only_failures = (may_be_measuring && finished.stop().is_none() && edited.is_empty())
+        .then(|| only_failures(command, before, &found.results))
+        .flatten();
     let mut inputs =
         tree.inputs_after_run(before.inputs.clone(), before.run.content_time(), &tree.checkout()?);
     inputs.append(&mut found.inputs);
@@ -132,7 +145,24 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         ran,
         to_record: Some((data, execution.before?.files)),
         late_skips: found.late_skips,
+        only_failures,
     })
+}
+
+/// `None` for a command that starts no known runner, since it may do anything else besides.
+fn only_failures(command: &Command, before: &Before, results: &[TestResult]) -> Option<Subset> {
+    let (runner, own) = command.started.as_ref()?;
+    let suites = own.iter().map(|&at| &before.suites.suites[at]);
+    suites.clone().all(|suite| !suite.is_declared).then_some(())?;
+    let failed = results.iter().filter(|result| result.outcome == Outcome::Failed);
+    let (tests, files): (BTreeSet<_>, BTreeSet<_>) =
+        failed.map(|it| (&it.id, it.id.file())).unzip();
+    let mut subset = unmeasured::everything(*runner, suites.clone());
+    let paths = suites.flat_map(|suite| &suite.tests).map(|&file| before.files.tree().path(file));
+    subset.left_out.files.extend(paths.filter(|path| !files.contains(path.as_str())).cloned());
+    let others = results.iter().map(|result| &result.id).filter(|id| files.contains(id.file()));
+    subset.left_out.tests.extend(others.filter(|id| !tests.contains(id)).cloned());
+    Some(subset)
 }
 
 /// The JavaScript suite that the results are of, if they are of one. `own` is the command's.
@@ -159,9 +189,8 @@ fn missed(audit: &Audit) -> Option<Warning> {
 
 /// Why the results cannot be taken for all that the command set out to test.
 fn gap(finished: &Finished, found: &Reported, counts: Counts) -> Option<String> {
-    let unexplained = match (finished.exit, finished.failed_follow_up) {
-        (_, Some(name)) if counts.passed > 0 => Some(format!("{name} failed")),
-        (Exit::Status(status), _) if status != 0 && counts.failed == 0 => {
+    let unexplained = match finished.exit {
+        Exit::Status(status) if status != 0 && counts.failed == 0 => {
             Some(format!("the command exited with status {status}, though no test failed"))
         }
         _ => None,

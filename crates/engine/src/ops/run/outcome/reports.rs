@@ -1,5 +1,6 @@
 //! Reads what a command left: the plugin's run files, the reports asked for, and any others.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +8,8 @@ use knockon_failures::{Project, ReportError, ReportFault};
 use knockon_model::{
     Coverage, Files, Filter, Inputs, RepoPath, TestId, TestList, TestResult, Traces, Warning,
 };
-use knockon_runner::pytest::SkippedBy;
-use knockon_runner::{BEHIND_ANY_COMMAND, TestRunner, pytest};
+use knockon_runner::pytest::{Omitted, SkippedBy};
+use knockon_runner::{BEHIND_ANY_COMMAND, ListedReport, TestRunner, listed_reports, pytest};
 
 use crate::ops::coverage::Known;
 use crate::ops::failures::worst_of_each;
@@ -16,6 +17,8 @@ use crate::ops::run::execute::written::{Candidates, ReportFormat};
 use crate::ops::run::execute::{Before, Command, Execution};
 use crate::reports::ReportFile;
 use crate::{Call, Error, Result};
+
+const NO_REPORT: &str = "the runner did not write its report";
 
 #[derive(Default)]
 pub(super) struct Reported {
@@ -26,6 +29,10 @@ pub(super) struct Reported {
     /// What the plugin saw in use.
     pub inputs: Inputs,
     pub late_skips: Vec<(TestId, SkippedBy)>,
+    /// pytest's plugin used a tracer that a test may notice.
+    pub is_tracer_visible: bool,
+    /// coverage.py ran in a session of pytest.
+    has_coverage_tool: bool,
     /// The coverage that the plugin measured.
     traced_lines: Coverage,
     /// The project's files that are reports, and so no part of any change.
@@ -68,14 +75,24 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
     if let Err(error) = reader.sessions(command, &mut all) {
         all.gap = Some(error.message);
     }
-    if let Some(path) = launch.results.as_ref().filter(is_new) {
-        reader.results(path, command.runner, &mut all);
-    } else if launch.results.is_some() && command.runner.is_some() {
-        // A Django project's own runner may report in another way, such as through pytest.
-        all.gap = Some("the runner did not write its report".to_owned());
+    let (list, listed) = before.scratch().ok().and_then(|it| listed_reports(&it)).unzip();
+    for report in listed.iter().flatten() {
+        reader.listed(report, command.runner.is_some(), &mut all);
     }
-    // Once a known runner has spoken, other reports repeat it or are the tests' own data.
-    if command.runner.is_none() || all.results.is_empty() {
+    match launch.results.as_ref().filter(is_new) {
+        Some(path) if list.as_ref() == Some(path) => {}
+        Some(path) => reader.results(path, command.runner, &mut all),
+        // A Django project's own runner may report in another way, such as through pytest.
+        None if launch.results.is_none() || command.runner.is_none() => {}
+        None => {
+            launch.log.iter().for_each(|log| reader.results(log, command.runner, &mut all));
+            all.gap = Some(NO_REPORT.to_owned());
+        }
+    }
+    // Once a known runner has spoken, other reports repeat it, are the tests' own data, or are
+    // another command's.
+    let is_pytest_alone = all.pytest.is_some() && pytest::is_named_in(&job.command);
+    if (command.runner.is_none() && !is_pytest_alone) || all.results.is_empty() {
         let junit = written.iter().filter(|(format, _)| *format == ReportFormat::Junit);
         for (_, path) in junit.filter(|(_, path)| launch.results.as_ref() != Some(path)) {
             reader.results(path, None, &mut all);
@@ -87,7 +104,7 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
         let asked =
             launch.coverage.iter().filter(is_new).map(|path| (ReportFormat::CoverageLines, path));
         let mut reports: Vec<_> = asked.collect();
-        if reports.is_empty() {
+        if launch.coverage.is_none() && (all.has_coverage_tool || !is_pytest_alone) {
             reports.extend(
                 written.iter().filter(|it| it.0 != ReportFormat::Junit).map(|it| (it.0, &it.1)),
             );
@@ -98,7 +115,8 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
         // A report follows the user's own settings, so the plugin only adds the files that it lacks.
         let mut traced = std::mem::take(&mut all.traced_lines);
         let reported: BTreeSet<_> = all.coverage.files().collect();
-        traced.files.retain(|path, _| !reported.contains(path));
+        let omitted = LazyCell::new(|| Omitted::read(&before.files, &before.suites));
+        traced.files.retain(|path, _| !reported.contains(path) && !omitted.contains(path));
         all.coverage.fresh.merge(traced);
     }
     all
@@ -129,6 +147,8 @@ impl Reader<'_> {
             scope.has_ignored_selection |= session.selection_ignored.is_some();
             scope.results += session.results.len();
             all.has_report = true;
+            all.is_tracer_visible |= session.is_tracer_visible;
+            all.has_coverage_tool |= session.has_coverage_tool;
             all.results.extend(session.results);
             all.warnings.extend(session.selection_ignored.map(|why| {
                 let message = format!("the selection does not hold, so all tests ran: {why}");
@@ -151,6 +171,25 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A runner that knockon has not started itself may be one that a test started on its own data.
+    fn listed(&self, report: &ListedReport, is_started_here: bool, all: &mut Reported) {
+        let Ok(cwd) = self.call.workspace.root.confine(&report.folder.to_string_lossy()) else {
+            return;
+        };
+        let (known, tree) = (all.results.len(), self.before.files.tree());
+        match report.path.is_file() {
+            true => Reader { cwd, ..*self }.results(&report.path, Some(report.runner), all),
+            false => all.gap = Some(NO_REPORT.to_owned()),
+        }
+        let is_in_a_suite = |result: &TestResult| {
+            let (file, mut suites) = (tree.id(result.id.file()), self.before.suites.suites.iter());
+            file.is_some_and(|file| suites.any(|it| it.tests.binary_search(&file).is_ok()))
+        };
+        if !is_started_here && !all.results[known..].iter().any(is_in_a_suite) {
+            all.results.truncate(known);
+        }
     }
 
     /// Without a `runner`, the report is JUnit XML.

@@ -101,7 +101,8 @@ fn lists_from_results(
             true => !failed.is_empty() && !chooses_tests && result.outcome == Outcome::Skipped,
             false => chooses_tests || (!failed.is_empty() && failed.contains(&unit(result))),
         };
-        doubted.extend((is_cut || result.id.is_file()).then_some(file));
+        let is_partial = command.launch.partial_files.contains(file);
+        doubted.extend((is_cut || is_partial || result.id.is_file()).then_some(file));
         let list = lists.entry(file.clone()).or_default();
         list.file.clone_from(file);
         list.tests.push(result.id.clone());

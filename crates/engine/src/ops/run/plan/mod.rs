@@ -35,8 +35,8 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
             .unwrap_or_default(),
         label: input.label.clone(),
         coverage: input.coverage,
-        subset: None,
-        task: Task::Tests { steps: Vec::new(), built: Vec::new(), audit: None },
+        is_usual: input.command.is_empty(),
+        ..Job::default()
     };
     let is_here = input.suite.is_none() && !input.command.is_empty();
     let is_whole = !input.is_selective() && input.shard.is_none();
@@ -74,7 +74,8 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
         others.retain(|at| !is_sure || own.first() != Some(at));
         let with = |plans| with_plans(&own, &suites, plans);
         if !is_whole {
-            job.subset = Some(subset::of(call, &input, &files, runner, &with(&wanted))?);
+            let (subset, notes) = subset::of(call, &input, &files, runner, &with(&wanted))?;
+            (job.subset, job.notes) = (Some(subset), notes);
         } else if let Task::Tests { audit, .. } = &mut job.task {
             *audit =
                 if_affected.as_ref().and_then(|plans| subset::left_out(files.tree(), &with(plans)));

@@ -50,6 +50,14 @@ impl Jobs {
         }
     }
 
+    /// Puts other jobs in the place of the one that this gave last.
+    pub fn replace(&mut self, jobs: Vec<Job>) {
+        self.running = None;
+        if let Some(chain) = self.chains.front_mut() {
+            jobs.into_iter().rev().for_each(|job| chain.jobs.push_front(job));
+        }
+    }
+
     fn take_in(&mut self, job: Job, ran: &Ran) {
         let Some(chain) = self.chains.front_mut() else { return };
         let has_passed = ran.status == Some(0);
@@ -63,11 +71,11 @@ impl Jobs {
             // A failure that no test explains may be that of a step.
             let may_explain = chain.is_typed && ran.counts.failed == 0;
             chain.jobs.retain(|it| {
-                it.step().is_some_and(|it| may_explain || it.time == StepTime::Alongside)
+                it.step().is_none_or(|it| may_explain || it.time == StepTime::Alongside)
             });
             for later in &mut chain.jobs {
-                if let Task::Step { step, is_quiet, .. } = &mut later.task {
-                    *is_quiet = step.time != StepTime::Alongside || job.subset.is_none();
+                if let Task::Step(step) = &later.task {
+                    later.is_quiet = step.time != StepTime::Alongside || job.subset.is_none();
                 }
             }
         }
@@ -75,7 +83,8 @@ impl Jobs {
             job.subset.clone().filter(|_| !ran.doubtful_files.is_empty() && chain.repeats < 2)
         {
             chain.repeats += 1;
-            chain.jobs.push_front(Job { subset: Some(wider(subset, ran, chain.repeats)), ..job });
+            let (subset, note) = wider(subset, ran, chain.repeats);
+            chain.jobs.push_front(Job { subset: Some(subset), notes: vec![note], ..job });
         }
     }
 
@@ -93,7 +102,7 @@ impl Jobs {
 }
 
 /// First the files of the skipped tests run whole, and if that does not settle it, all tests.
-fn wider(subset: Subset, ran: &Ran, repeats: u8) -> Subset {
+fn wider(subset: Subset, ran: &Ran, repeats: u8) -> (Subset, String) {
     let LeftOut { mut files, tests, .. } = subset.left_out;
     files.extend(
         tests
@@ -103,11 +112,11 @@ fn wider(subset: Subset, ran: &Ran, repeats: u8) -> Subset {
     );
     files.retain(|file| repeats == 1 && !ran.doubtful_files.contains(file));
     let what = if files.is_empty() { "all tests run" } else { "its file runs whole" };
-    Subset {
+    let subset = Subset {
         selection: (!files.is_empty()).then(|| subset.selection.unwrap_or(Filter::Selection)),
         left_out: LeftOut { files, ..LeftOut::default() },
         shard: None,
-        notes: vec![format!("a test was skipped, and may need one that was left out, so {what}")],
         ..subset
-    }
+    };
+    (subset, format!("a test was skipped, and may need one that was left out, so {what}"))
 }

@@ -91,8 +91,7 @@ fn step_job(tests: &Job, folder: &RepoPath, step: Step) -> Job {
         command: step.command.iter().map(OsString::from).collect(),
         folder: PathBuf::from_iter(folder.split('/')),
         label: tests.label.clone(),
-        coverage: false,
-        subset: None,
-        task: Task::Step { step, is_quiet: false },
+        task: Task::Step(step),
+        ..Job::default()
     }
 }

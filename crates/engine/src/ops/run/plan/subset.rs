@@ -98,14 +98,14 @@ pub(super) fn left_out(tree: &Tree, own: &[(&Suite, &SuitePlan)]) -> Option<Left
     own.iter().any(|(_, plan)| plan.has_results).then_some(left_out)
 }
 
-/// For a command of `runner` that may run the suites `own`.
+/// For a command of `runner` that may run the suites `own`. Also says what it selects, in words.
 pub(super) fn of(
     call: Call<'_>,
     input: &RunInput,
     files: &dyn Files,
     runner: Option<&'static dyn TestRunner>,
     own: &[(&Suite, &SuitePlan)],
-) -> Result<Subset> {
+) -> Result<(Subset, Vec<String>)> {
     let mut left_out = left_out_of_all(files.tree(), own, |plan| &plan.unaffected);
     let passed = left_out_of_all(files.tree(), own, |plan| &plan.passed);
     let mut notes: Vec<_> = own.iter().filter_map(|(_, it)| it.note.clone()).collect();
@@ -126,7 +126,7 @@ pub(super) fn of(
     left_out.add(&passed);
     left_out.packages = own.iter().filter_map(|(_, it)| it.packages).collect();
     let is_selection = !left_out.files.is_empty() || !left_out.tests.is_empty();
-    Ok(Subset {
+    let subset = Subset {
         runner,
         suites: own.iter().map(|(suite, _)| suite.name.clone()).collect(),
         selection: is_selection.then_some(if is_first {
@@ -136,8 +136,8 @@ pub(super) fn of(
         }),
         left_out,
         shard,
-        notes,
-    })
+    };
+    Ok((subset, notes))
 }
 
 impl SuitePlan {

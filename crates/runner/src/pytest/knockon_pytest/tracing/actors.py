@@ -46,6 +46,7 @@ def contexts_for(actor: str, ledger: Ledger) -> list[Context]:
 def _owner(filename: str) -> str:
     if _METADATA.search(filename):
         return "metadata"
-    if is_standard(filename):
+    # What follows child processes stands in for a part of the standard library.
+    if is_standard(filename) or (is_plugin(filename) and filename.endswith("children.py")):
         return "standard"
     return "runner" if _RUNNER.search(filename) or is_plugin(filename) else "library"

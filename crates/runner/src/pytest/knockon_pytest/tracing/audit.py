@@ -9,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
 
 from .actors import actor_of, contexts_for
+from .children import Children
 from .inputs import ReadFiles
 from .ledger import Ledger
 from .leftovers import Leftovers
@@ -37,7 +38,10 @@ class Tracer(Protocol):
 
 
 class Audit:
-    def __init__(self, sources: Sources, ledger: Ledger, tracer: Tracer) -> None:
+    def __init__(
+        self, sources: Sources, ledger: Ledger, tracer: Tracer, children: Children
+    ) -> None:
+        self._children = children
         self._sources = sources
         self._ledger = ledger
         self._tracer = tracer
@@ -73,6 +77,7 @@ class Audit:
         return guarded
 
     def _exec(self, args: Any, frame: FrameType) -> None:
+        self._children.notice_imports()
         if isinstance(args[0], CodeType):
             self._tracer.on_exec(args[0], frame)
 

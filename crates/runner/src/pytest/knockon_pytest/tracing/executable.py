@@ -1,27 +1,38 @@
-"""Which lines of a file count for coverage, as coverage.py counts them by default."""
+"""Which lines of a file count for coverage, as coverage.py counts them."""
 
 from __future__ import annotations
 
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dis import findlinestarts
+from importlib.util import decode_source
 from types import CodeType
 from typing import Any
 
 from .syntax import FUNCTIONS, first_line, last_line, statements, suites
 
-_EXCLUDED = re.compile(
-    rb"#\s*(pragma|PRAGMA)[:\s]?\s*(no|NO)\s*(cover|COVER)"
-    rb"|if (typing\.)?TYPE_CHECKING:"
-    rb"|^\s*(((async )?def .*?)?[\])]+(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)"
-)
+_USUAL = [
+    r"#\s*(pragma|PRAGMA)[:\s]?\s*(no|NO)\s*(cover|COVER)",
+    r"if (typing\.)?TYPE_CHECKING:",
+    r"^[ \t]*(((async )?def .*?)?[\])]+([ \t]*->.*?)?:[ \t]*)?\.\.\.[ \t]*(#|$)",
+]
 
 
-def executable_lines(text: bytes) -> dict[int, int]:
+def exclusions(settings: dict[str, Any]) -> list[re.Pattern[str]]:
+    """From coverage.py's `exclude_lines` and `exclude_also`."""
+    own = settings.get("exclude_lines")
+    patterns = []
+    for pattern in (_USUAL if own is None else own) + settings.get("exclude_also", []):
+        with suppress(re.error):
+            patterns.append(re.compile(pattern, re.MULTILINE))
+    return patterns
+
+
+def executable_lines(text: bytes, excluded_by: list[re.Pattern[str]]) -> dict[int, int]:
     """For each line that can run, the first line of its statement."""
-    tree = ast.parse(text)
-    marked = {at for at, line in enumerate(text.splitlines(), 1) if _EXCLUDED.search(line)}
+    tree, marked = ast.parse(text), set(_marked(decode_source(text), excluded_by))
     starts: dict[int, int] = {}
     excluded: set[int] = set()
     for node in statements(tree.body, enter_definitions=True):
@@ -36,6 +47,14 @@ def executable_lines(text: bytes) -> dict[int, int]:
             excluded.update(_excluded(node, header_end, marked))
     compiled = _lines_of(compile(tree, "<knockon>", "exec", dont_inherit=True))
     return {it: starts[it] for it in compiled if it in starts and starts[it] not in excluded}
+
+
+def _marked(text: str, patterns: list[re.Pattern[str]]) -> Iterator[int]:
+    for pattern in patterns:
+        line, at = 1, 0
+        for match in pattern.finditer(text):
+            line, at = line + text.count("\n", at, match.start()), match.start()
+            yield from range(line, line + match[0].count("\n") + 1)
 
 
 def _excluded(node: Any, header_end: int, marked: set[int]) -> Iterator[int]:

@@ -14,10 +14,12 @@ import pytest
 from ..collected import path_of
 from ..faults import Faults
 from ..masked_ids import masked
+from ..settings import read_settings
 from .audit import Audit
 from .callbacks import Callbacks
+from .children import Children
 from .environment import watch_environment
-from .ledger import Context, Ledger
+from .ledger import Batch, Context, Ledger
 from .modules import NamedModules, file_of
 from .monitoring import Monitor
 from .report import Report
@@ -36,19 +38,24 @@ class Tracing:
         self._callbacks = Callbacks(self._sources, self._ledger, self._test_files)
         kind = Monitor if hasattr(sys, "monitoring") else Slot
         self._tracer: Monitor | Slot = kind(self._sources, self._ledger, self._callbacks)
-        self._audit = Audit(self._sources, self._ledger, self._tracer)
+        self._children = Children(root, self._sources)
+        self._audit = Audit(self._sources, self._ledger, self._tracer, self._children)
         self._modules = NamedModules(self._sources, self._ledger)
         self._undo = ExitStack()
-        self._report = Report()
+        settings = read_settings()
+        self._report = Report(settings)
+        self._untraced = set(settings.get("untraced", ()))
+        self._root = root
         self._early: list[Source] = []
 
     def start(self) -> str | None:
         """Says why, if it cannot."""
         self._early = self._sources.loaded()
-        self._ledger.take = self._tracer.take
+        self._ledger.take = self._take
         refusal = self._tracer.start()
         if refusal is None:
             self._audit.start()
+            self._children.start(self._undo, self._stop_in_child)
             self._modules.start(self._undo)
             watch_environment(self._sources, self._ledger, self._undo)
         return refusal
@@ -58,9 +65,20 @@ class Tracing:
         self._audit.stop()
         self._tracer.stop()
 
+    def _stop_in_child(self) -> None:
+        self._audit.stop()
+        self._tracer.stop()
+
+    def _take(self) -> Batch:
+        batch = self._tracer.take()
+        for source, lines in self._children.take().items():
+            batch.setdefault(source, set()).update(lines)
+        return batch
+
     def finish(self, packages: int) -> list[dict[str, Any]]:
         ledger, report = self._ledger, self._report
         ledger.settle()
+        takes_slot = self._tracer.takes_slot
         self.stop()
         # Any line of a module that was loaded before this plugin may have run unseen.
         for source in self._early:
@@ -76,7 +94,9 @@ class Tracing:
             is_test = source.path in self._test_files or source.path.endswith("conftest.py")
             if source.path.endswith(".py") and not is_test and source not in self._early:
                 report.add_coverage(source, ran)
-        return report.lines(packages, self._audit.files.written())
+        return report.lines(
+            {"packages": packages, "written": self._audit.files.written(), "takes_slot": takes_slot}
+        )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> _Wrapper:
@@ -117,13 +137,16 @@ class Tracing:
                 self._report.add_test(test, path_of(item))
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_call(self) -> None:
+    def pytest_runtest_call(self, item: Any) -> None:
         with self._faults:
+            if self._untraced and self._id_of(item) in self._untraced:
+                self._tracer.pause()
             self._tracer.expect_project(is_next=True)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self) -> None:
         with self._faults:
+            self._tracer.resume()
             self._tracer.expect_project(is_next=False)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -181,6 +204,10 @@ class Tracing:
                     fixture.uses.update(self._known([request._fixture_defs.get(argname)]))
 
         request.getfixturevalue = getfixturevalue
+
+    def _id_of(self, item: Any) -> str:
+        file = os.path.relpath(os.path.realpath(path_of(item)), self._root).replace(os.sep, "/")
+        return f"{file}::{masked(item.nodeid).partition('::')[2]}"
 
     def _known(self, definitions: Any) -> list[Context]:
         shared = self._ledger.shared

@@ -16,6 +16,8 @@ _FREE_IDS = (4, 3)
 
 
 class Monitor:
+    takes_slot = False
+
     def __init__(self, sources: Sources, ledger: Ledger, callbacks: Callbacks) -> None:
         self._sources = sources
         self._ledger = ledger
@@ -63,6 +65,12 @@ class Monitor:
 
     def on_settrace(self) -> None:
         """The trace slot is not this tracer's concern."""
+
+    def pause(self) -> None:
+        """No test can notice this tracer."""
+
+    def resume(self) -> None:
+        """It is never paused."""
 
     def expect_project(self, *, is_next: bool) -> None:
         """pytest's own code costs this tracer nothing."""

@@ -28,6 +28,13 @@ class PlainTracer:
         threading.settrace(self.function)
         sys.settrace(self.function)
 
+    def adopt(self, frame: FrameType | None) -> None:
+        """Traces the rest of the calls on a stack that another tracer saw start."""
+        while frame:
+            source = self._sources.get(frame.f_code.co_filename)
+            frame.f_trace = _line_tracer(self._lines.setdefault(source, set())) if source else None
+            frame = frame.f_back
+
     def take(self) -> Batch:
         return drain(self._lines)
 
@@ -52,12 +59,7 @@ class PlainTracer:
     def _chooser(self, source: Source) -> _Trace:
         """Makes the function that picks a local trace function for each call in this file."""
         add, frames = self._lines.setdefault(source, set()).add, self.frames
-        is_new = self._is_new
-
-        def simple(frame: FrameType, event: str, _arg: Any) -> Any:
-            if event == "line":
-                add(frame.f_lineno)
-            return simple
+        is_new, simple = self._is_new, _line_tracer(self._lines[source])
 
         def scoped(frame: FrameType, event: str, _arg: Any) -> Any:
             code = frame.f_code
@@ -81,3 +83,14 @@ class PlainTracer:
             return scoped
 
         return choose
+
+
+def _line_tracer(lines: set[int]) -> _Trace:
+    add = lines.add
+
+    def trace(frame: FrameType, event: str, _arg: Any) -> Any:
+        if event == "line":
+            add(frame.f_lineno)
+        return trace
+
+    return trace

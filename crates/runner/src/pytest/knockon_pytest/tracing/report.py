@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from .executable import executable_lines
+from .executable import exclusions, executable_lines
 from .ledger import Context
 from .sources import Source
 
@@ -15,7 +15,8 @@ from .sources import Source
 class Report:
     """Files and contexts go by their number in the order of writing, anew after each `traced`."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._exclusions = exclusions(settings)
         self._files: dict[str, int] = {}
         self._numbers: dict[Context, int] = {}
         self._contexts: list[dict[str, Any]] = []
@@ -24,9 +25,9 @@ class Report:
         # Many tests run the same lines of a file.
         self._texts: dict[str, str] = {}
 
-    def lines(self, packages: int, written: list[str]) -> list[dict[str, Any]]:
+    def lines(self, about: dict[str, Any]) -> list[dict[str, Any]]:
         return [
-            {"traced": {"packages": packages, "files": list(self._files), "written": written}},
+            {"traced": about | {"files": list(self._files)}},
             *({"context": it} for it in self._contexts),
             *self._rest,
         ]
@@ -55,7 +56,7 @@ class Report:
     def add_coverage(self, source: Source, ran: set[int]) -> None:
         with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            starts = executable_lines(source.text)
+            starts = executable_lines(source.text, self._exclusions)
             covered = {starts[it] for it in ran if it in starts}
             measured = {
                 "file": self._file(source.path),

@@ -27,6 +27,7 @@ class Slot:
         self._is_changing = False
         self._watches_greenlets = False
         self._has_greenlets = False
+        self._is_paused = False
 
     def start(self) -> str | None:
         """Says why, if it cannot."""
@@ -41,6 +42,23 @@ class Slot:
         elif not self._share():
             return "this version of coverage.py cannot share Python's one trace slot"
         return None
+
+    @property
+    def takes_slot(self) -> bool:
+        """Whether the tests would run without a trace function but for this."""
+        return not (self._native and self._native.is_shared)
+
+    def pause(self) -> None:
+        """For a test that fails when it is traced."""
+        self._is_paused = self.takes_slot and self._holds()
+        if self._is_paused:
+            self._ledger.lose()
+            self.stop()
+
+    def resume(self) -> None:
+        if self._is_paused:
+            self._is_paused = False
+            self._install()
 
     def stop(self) -> None:
         self._is_changing = True
@@ -126,7 +144,12 @@ class Slot:
             self._has_greenlets = True
             function: Any = sys.gettrace()
             if self._native and self._native.owns(function) and not function.concur_id_func:
-                self._ledger.lose()
+                if self._native.is_shared:
+                    self._ledger.lose()
+                else:
+                    self._install()
+                    self._plain.adopt(sys._getframe().f_back)
+                    self._plain.adopt(greenlets[0].gr_frame)
             if earlier:
                 earlier(event, greenlets)
 

@@ -54,7 +54,7 @@ class Sources:
     def __init__(self, root: str, faults: Faults) -> None:
         self._faults = faults
         self._root = normcase(os.path.join(realpath(root), ""))
-        self._own_packages = _packages_in(root)
+        self.own_packages = _packages_in(root)
         self._by_name: dict[str, Source | None] = {}
         self.by_path: dict[str, Source] = {}
         # The file names of the project's code that has run.
@@ -82,7 +82,7 @@ class Sources:
             return None
         installed = INSTALLED.match(path)
         if installed:
-            return path if installed[1] in self._own_packages else None
+            return path if installed[1] in self.own_packages else None
         if is_standard(path) or is_plugin(path):
             return None
         # A link in the project may lead out of it.

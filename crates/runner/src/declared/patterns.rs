@@ -1,4 +1,4 @@
-//! What `knockon.toml` says about tests, applied to the suites that were found.
+//! The files that `knockon.toml` calls tests or excludes, applied to the suites that were found.
 
 use knockon_model::{FileId, Language, RepoPath, SETTINGS_FILE, text};
 use rustc_hash::FxHashSet;

@@ -1,8 +1,5 @@
-// Jest's --filter: drops the test files that left-out.json lists.
-const { resolve } = require("node:path");
-const { root, files } = require("./left-out.json");
-
-const leftOut = new Set(files.map((file) => resolve(root, file)));
+// Jest's --filter: drops the test files that are to be left out.
+const leftOut = require("./reports.cjs").leftOut();
 
 module.exports = (paths) => {
   const kept = paths.filter((path) => !leftOut.has(path));

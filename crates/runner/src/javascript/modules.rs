@@ -1,0 +1,83 @@
+//! The JavaScript that runners load, which ships inside the binary, and the reports that it lists.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+
+use crate::command::launch::Launch;
+use crate::command::request::Request;
+use crate::command::words::{variable, with_path};
+use crate::runners::RUNNERS;
+use crate::test_runner::TestRunner;
+
+const SOURCES: [(&str, &str); 7] = [
+    ("preload.cjs", include_str!("preload.cjs")),
+    ("reports.cjs", include_str!("reports.cjs")),
+    ("jest-bail.cjs", include_str!("../jest/jest-bail.cjs")),
+    ("jest-filter.cjs", include_str!("../jest/jest-filter.cjs")),
+    ("mocha.cjs", include_str!("../mocha/mocha.cjs")),
+    ("node.mjs", include_str!("../node/node.mjs")),
+    ("vitest.mjs", include_str!("../vitest/vitest.mjs")),
+];
+
+/// A report that a runner has begun. It is missing if the runner did not come to write it.
+pub struct ListedReport {
+    pub runner: &'static dyn TestRunner,
+    pub path: PathBuf,
+    /// What its paths are relative to.
+    pub folder: PathBuf,
+}
+
+/// Vite refuses to transform a file outside the project, and leaves one in `node_modules` to Node.js.
+pub fn path(scratch: &Path, name: &str) -> PathBuf {
+    scratch.join("node_modules").join("knockon").join(name)
+}
+
+/// Such as `--reporter=` with the path of a module.
+pub fn option(request: &Request, option: &str, name: &str) -> OsString {
+    with_path(option, &path(request.scratch, name))
+}
+
+/// The file in which the modules list their reports.
+pub fn list(scratch: &Path) -> PathBuf {
+    path(scratch, "reports.jsonl")
+}
+
+pub fn write(scratch: &Path) -> io::Result<()> {
+    fs::create_dir_all(path(scratch, ""))?;
+    SOURCES.iter().try_for_each(|(name, source)| fs::write(path(scratch, name), source))
+}
+
+/// Makes each Node.js that the command starts look whether it is a runner, and if so, report.
+pub fn preload(request: &Request, mut options: Vec<OsString>, launch: &mut Launch) {
+    options.push(option(request, "--require=", "preload.cjs"));
+    launch.env.push(("KNOCKON_FINDS_RUNNERS".into(), "1".into()));
+    add_node_options(&options, launch);
+}
+
+pub fn add_node_options(options: &[OsString], launch: &mut Launch) {
+    let quoted = |word: &OsString| {
+        format!("\"{}\"", word.to_string_lossy().replace('\\', r"\\").replace('"', "\\\""))
+    };
+    let words: Vec<_> = options.iter().map(quoted).chain([variable("NODE_OPTIONS")]).collect();
+    launch.env.push(("NODE_OPTIONS".into(), words.join(" ").into()));
+}
+
+/// `None` if no runner has loaded a module that reports. Also gives the path of the list.
+pub fn listed_reports(scratch: &Path) -> Option<(PathBuf, Vec<ListedReport>)> {
+    #[derive(Deserialize)]
+    struct Entry {
+        runner: String,
+        path: PathBuf,
+        folder: PathBuf,
+    }
+    let report = |line: &str| {
+        let Entry { runner, path, folder } = serde_json::from_str(line).ok()?;
+        let runner = *RUNNERS.iter().find(|it| it.id().name == runner)?;
+        Some(ListedReport { runner, path, folder })
+    };
+    let text = fs::read_to_string(list(scratch)).ok()?;
+    Some((list(scratch), text.lines().filter_map(report).collect()))
+}

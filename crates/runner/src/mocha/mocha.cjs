@@ -1,0 +1,84 @@
+// Loaded by Mocha's --require. Listens to the run beside the project's reporter, and leaves out tests.
+const { createRequire } = require("node:module");
+const { realpathSync } = require("node:fs");
+
+const reports = require("./reports.cjs");
+
+// In parallel mode the workers load this too, and the main process hears of their tests.
+if (process.env.MOCHA_WORKER_ID === undefined) {
+  const path = reports.begin("mocha");
+  const stopWatching = watchLoading(path);
+  // Mocha calls a global fixture on its runner, once the files are loaded.
+  exports.mochaGlobalSetup = function () {
+    stopWatching();
+    leaveOut(this, reports.leftOut());
+    listen(this, path);
+  };
+}
+
+// The files are loaded all the same, since one may set something up for all the others.
+function leaveOut(runner, files) {
+  for (const kind of ["suites", "tests"]) {
+    runner.suite[kind] = runner.suite[kind].filter(({ file }) => !files.has(file));
+  }
+  if (files.size > 0 && runner.isParallelMode()) {
+    const run = runner.run.bind(runner);
+    runner.run = (done, options) =>
+      run(done, { ...options, files: options.files.filter((file) => !files.has(file)) });
+  }
+}
+
+function listen(runner, path) {
+  const results = new Map();
+  const retried = new Map();
+  const note = (test, outcome, error) => {
+    const titles = test.titlePath().filter(Boolean).map(reports.text);
+    // A hook fails for its file, so that the failure ends when the file's tests run again.
+    const isHook = test.type === "hook";
+    const file = test.file ?? test.ctx?.currentTest?.file ?? test.parent?.file;
+    const earlier = retried.get(JSON.stringify([file, titles]));
+    if (results.get(test)?.outcome === "failed") return;
+    results.set(test, {
+      file,
+      titles: isHook && file ? [] : titles,
+      outcome,
+      milliseconds: test.duration,
+      error: outcome === "passed" ? earlier : error,
+    });
+  };
+  runner.on("pass", (test) => note(test, "passed"));
+  runner.on("pending", (test) => note(test, "skipped"));
+  runner.on("fail", (test, error) => note(test, "failed", error));
+  runner.on("retry", (test, error) => {
+    retried.set(JSON.stringify([test.file, test.titlePath().filter(Boolean)]), error);
+  });
+  runner.on("end", () => {
+    // What --grep or a failed hook has kept from running.
+    const ran = new Set([...results.keys()].map((test) => test.retriedTest?.() ?? test));
+    runner.suite.eachTest((test) => ran.has(test) || results.has(test) || note(test, "skipped"));
+    reports.write(path, [...results.values()]);
+  });
+}
+
+/** Mocha prints the error of a file that does not load, and exits before any reporter starts. */
+function watchLoading(path) {
+  const { error: print } = console;
+  const { Suite } = createRequire(realpathSync(process.argv[1]))("mocha");
+  const { emit } = Suite.prototype;
+  let file;
+  Suite.prototype.emit = function (event, ...rest) {
+    if (event === "pre-require") file = rest[1];
+    return emit.call(this, event, ...rest);
+  };
+  const watch = (...parts) => {
+    const error = parts.find((part) => part instanceof Error) ?? { stack: parts.join(" ") };
+    if (file) reports.write(path, [{ file, titles: [], outcome: "failed", error }]);
+    print(...parts);
+  };
+  console.error = watch;
+  return () => {
+    file = undefined;
+    delete Suite.prototype.emit;
+    if (console.error === watch) console.error = print;
+  };
+}

@@ -1,0 +1,1 @@
+"""The folder that a test's Python processes find on their path."""
