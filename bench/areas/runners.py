@@ -98,7 +98,8 @@ class Project:
         export.unlink(missing_ok=True)
         if self.run([self.knockon, "runs", "export", export]).returncode != 0:
             return {}
-        runs = [it["run"] for it in map(json.loads, gzip.open(export, "rt")) if "run" in it]
+        lines = gzip.decompress(export.read_bytes()).splitlines()
+        runs = [it["run"] for it in map(json.loads, lines) if "run" in it]
         results = (result for run in runs for result in run["results"])
         is_step = re.compile(r"(.*/)?(package\.json|go\.mod|Cargo\.toml)::").match
         return {it["id"]: it["outcome"] for it in results if not is_step(it["id"])}

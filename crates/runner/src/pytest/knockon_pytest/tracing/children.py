@@ -138,7 +138,7 @@ def _inherited(variables: dict[str, str]) -> Iterator[None]:
 
 def _own_variable(name: str) -> str | None:
     """Reads it without `os.environ`'s look-up, which would count as the test's."""
-    data = getattr(os.environ, "_data", os.environ)
+    data: Any = getattr(os.environ, "_data", os.environ)
     value = data.get(name, data.get(name.encode()))
     return None if value is None else os.fsdecode(value)
 
