@@ -47,7 +47,10 @@ def from_output(text: str) -> Iterator[tuple[str, str]]:
         if "Test" in document and document["Action"] in ("pass", "fail", "skip"):
             yield document["Test"], document["Action"]
         for file in document.get("testResults", ()):
-            yield from ((test["title"], test["status"]) for test in file["assertionResults"])
+            for test in file["assertionResults"]:
+                # A test with an empty title goes by that of its group.
+                titles = [*test["ancestorTitles"], test["title"]]
+                yield next(filter(str.strip, reversed(titles)), ""), test["status"]
         for word in ("passes", "failures", "pending") if "stats" in document else ():
             yield from ((test["title"], word) for test in document[word])
 

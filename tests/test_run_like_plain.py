@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -225,6 +226,42 @@ def test_a_mocha_file_that_fails_outside_its_tests_fails_until_mended(with_mocha
     assert failing(with_mocha) == set()
 
 
+def test_an_only_in_mocha_leaves_the_other_files_unknown(with_mocha):
+    with_mocha.replace("checks/a.js", "it(", "it.only(")
+    with_mocha.commit({"one.js": "exports.one = 2;\n"})
+    assert counts(with_mocha) == (1, 0)
+    with_mocha.replace("checks/a.js", "it.only(", "it(")
+    assert counts(with_mocha, "--affected", status=1)[1] == 1
+
+
+@pytest.mark.parametrize("command", ["npx jest", "sh -c 'npx jest --bail -i'"])
+def test_jest_records_a_failure_on_a_value_that_refers_to_itself(with_mocha, command):
+    test = "test('a', () => { const a = {}; a.a = a; expect(a).toEqual({}); });\n"
+    with_mocha.commit({"package.json": '{"scripts": {"test": "jest"}}', "a.test.js": test})
+    assert counts(with_mocha, "--", *shlex.split(command), status=1) == (0, 1)
+
+
+def test_a_declared_suite_with_a_test_of_no_known_runner_runs_on_any_change(project):
+    files = {"api/checks/test_a.py": "def test_a(): pass\n", "api/limit.py": "X = 1\n"}
+    project.write(files | {"api/checks/b.sh": "pytest && grep 1 limit.py\n"})
+    declare(project, "api/checks/", ["sh", "checks/b.sh"])
+    project.run("run")
+    project.replace("api/limit.py", "1", "2")
+    project.run("run", "--affected", status=1)
+    assert project.json("check")["verdict"] != "pass"
+
+
+@pytest.mark.parametrize(("options", "env"), [(["-I"], {}), ([], {}), ([], {"PYTHONPATH": ""})])
+def test_a_child_process_has_the_variables_that_its_test_gave(project, options, env):
+    code = "import os; print(os.environ.get('PYTHONPATH'), 'KNOCKON_CHILD' in os.environ)"
+    test = "import subprocess, sys\ndef test_a():\n"
+    test += f"    words = [sys.executable, *{options}, '-c', {code!r}]\n"
+    test += f"    printed = subprocess.check_output(words, env={env}, text=True)\n"
+    test += f"    assert printed == '{env.get('PYTHONPATH')} False\\n'\n"
+    project.commit({"test_a.py": test})
+    assert "runs again" not in project.run("run", "--", "pytest").stderr
+
+
 @pytest.fixture
 def crate(project):
     need("cargo")
@@ -265,4 +302,19 @@ def test_a_failed_cargo_build_is_a_failure_at_its_line(crate, command):
     assert failing(crate) == {"src/lib.rs"}
     crate.git("restore", ".")
     crate.run("run", "--", *command.split())
+    assert failing(crate) == set()
+
+
+def test_cargo_is_recorded_however_it_is_made_quiet(crate):
+    assert counts(crate, "--", "cargo", "test", "-qp", "till") == (3, 0)
+    crate.write({".cargo/config.toml": "[term]\nquiet = true\n"})
+    assert counts(crate, "--", "cargo", "test") == (3, 0)
+
+
+def test_a_crash_that_names_no_test_fails_until_mended(crate):
+    crate.append("src/lib.rs", "#[test]\nfn aborts() {\n    std::process::abort()\n}\n")
+    crate.run("run", "--", "cargo", "test", "--lib", "--", "--test-threads=2", status=101)
+    assert failing(crate) == {"src/lib.rs::(test program)"}
+    crate.git("restore", ".")
+    crate.run("run")
     assert failing(crate) == set()

@@ -159,7 +159,7 @@ test("a path is found whatever punctuation surrounds it", () => {
   const any = (items: string[]) => items[(seed = (seed * 48271) % 2147483647) % items.length];
   for (let round = 0; round < 2000; round += 1) {
     const path = any(["", "src/", "a.b/[id]/", ".github/"]) + any(["cart", "é", "x-1", "__init__"]) + any([".py", ".test.ts"]);
-    const [left, right] = any(["|", "(|)", "`|`", '"|"', "'|'", "<|>", "#|", "(`|`)", "#file:|"]).split("|");
+    const [left, right] = any(["|", "(|)", "`|`", '"|"', "'|'", "<|>", "<b>|</b>", "#|", "(`|`)", "#file:|"]).split("|");
     const place = any(["", ":3", ":3:14", "#L3-L9"]);
     const words = `Explain${any([" ", "\n", "\r\n", "\t"])}${left}${path}${place}${right}${any(["", ".", ",", "?!"])} well`;
     assert.deepEqual(mentionsIn(words).map((it) => it.word), [path], words);

@@ -31,7 +31,7 @@ pub use command::launch::{Launch, OutputFilter};
 pub use command::narrow::{LeftOut, Narrowed, ShardRule};
 pub use command::request::Request;
 pub use installation::{Problem, Severity};
-pub use javascript::modules::{ListedReport, listed_reports};
+pub use javascript::modules::{ListedReport, listed_reports, reported_filter};
 pub use javascript::origin::other_checkout;
 pub use javascript::steps::build_step;
 use knockon_model::{Files, Suites};

@@ -22,9 +22,11 @@ const KIND_OF_DOCUMENT = /^(tests?|docs?|examples?|summary|overview|plan)$/;
 const WORKSPACE =
   /(?<!\b(in|to|into|within|from) (the |this |my |our )?)\b(whole|entire|this) (workspace|project|repo|repository|codebase)\b/i;
 const REFUSAL = /\b(not|no|never|without|except|instead|rather|skip|ignore|dont)\b|n['’]t\b/i;
+/** The slash of a closing tag makes no path. */
+const MARKUP = /<([a-z]\w*)>([^<]*)<\/\1>/gi;
 
 export function mentionsIn(message: string): Mention[] {
-  const tokens = [...message.matchAll(/`([^`\n]+)`|"([^"\n]+)"|\S+/g)].map((match) => {
+  const tokens = [...message.replace(MARKUP, "$2").matchAll(/`([^`\n]+)`|"([^"\n]+)"|\S+/g)].map((match) => {
     const quoted = match[1] ?? match[2];
     const bare = match[0].replace(/^[(<*'"`‘“]+/, "").replace(/(['’]s)?[)>*'"`’”,.;:!?]*$/, "");
     return { text: quoted ?? bare, isQuoted: quoted !== undefined, endsClause: /[,.;:!?]$/.test(match[0]) };

@@ -1,7 +1,10 @@
 //! `cargo test` writes no report, so its output is read. Cargo's messages in JSON tell which
 //! source each test program was built from.
 
+use std::ffi::OsString;
+use std::fs;
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::output::{CargoFilter, Style};
@@ -13,7 +16,6 @@ use crate::command::words::Words;
 /// With one of these, `cargo test` runs no doctest.
 const TARGETS: &str = "--lib --bin --bins --test --tests --example --examples --bench --benches \
     --all-targets";
-const QUIET: [&str; 2] = ["-q", "--quiet"];
 
 pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
     let (arguments, for_tests) = (&start.arguments, Words(start.trailing.clone()));
@@ -45,8 +47,9 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
         .extend((io::stderr().is_terminal() && !chooses_colour).then(|| "--color=always".into()));
     launch.command = start.with_options(&launch.command, options);
     // Quiet output names no test, so the filter makes it from the usual one.
-    let is_quiet = arguments.has(&QUIET) || for_tests.has(&QUIET);
-    launch.command.retain(|word| !QUIET.iter().any(|it| word == it));
+    let is_set_quiet = is_quiet_by_settings(request, start);
+    launch.env.extend(is_set_quiet.then(|| ("CARGO_TERM_QUIET".into(), "false".into())));
+    let is_quiet = remove_quiet(&mut launch.command) || is_set_quiet;
     let style = match (format, is_quiet) {
         (Some(_), _) => Style::Messages,
         (None, true) => Style::Quiet,
@@ -56,6 +59,33 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
     launch.results = Some(log.clone());
     launch.filter = Some(Arc::new(CargoFilter { log, style }));
     Ok(())
+}
+
+/// Whether there was such an option. It may open a group of short ones, as in `-qp`.
+fn remove_quiet(command: &mut Vec<OsString>) -> bool {
+    let before = command.clone();
+    command.retain(|word| word != "-q" && word != "--quiet");
+    for word in command.iter_mut() {
+        if let Some(rest) = word.to_str().and_then(|it| it.strip_prefix("-q")) {
+            *word = format!("-{rest}").into();
+        }
+    }
+    *command != before
+}
+
+/// Cargo takes the variable first, then the nearest of its configuration files.
+fn is_quiet_by_settings(request: &Request, start: &Start) -> bool {
+    let folders = request.cwd.ancestors().map(|folder| folder.join(".cargo"));
+    let home = std::env::var_os("CARGO_HOME").map(Into::into);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    let mut files =
+        folders.chain(home).flat_map(|it| ["config", "config.toml"].map(|name| it.join(name)));
+    let configured = |file: PathBuf| {
+        let settings: toml::Table = fs::read_to_string(file).ok()?.parse().ok()?;
+        settings.get("term")?.get("quiet")?.as_bool()
+    };
+    start.variable("CARGO_TERM_QUIET").parse().ok().or_else(|| files.find_map(configured))
+        == Some(true)
 }
 
 fn is_nextest(start: &Start) -> bool {

@@ -17,8 +17,13 @@ pub struct Test<'a> {
 }
 
 pub fn is_start(line: &str) -> bool {
-    let count = line.strip_prefix("running ").and_then(|rest| rest.split_once(" test"));
-    count.is_some_and(|(number, end)| number.parse::<u32>().is_ok() && end.len() <= 1)
+    planned(line).is_some()
+}
+
+/// The number in `running 3 tests`.
+fn planned(line: &str) -> Option<usize> {
+    let (number, end) = line.strip_prefix("running ")?.split_once(" test")?;
+    number.parse().ok().filter(|_| end.len() <= 1)
 }
 
 /// Tests may print between a name and its outcome, so the closing list tells which have failed.
@@ -28,14 +33,17 @@ pub fn tests<'a>(lines: &[&'a str]) -> Vec<Test<'a>> {
         return before_crash(lines);
     };
     let is_heading = |line: &&str| ["failures:", "successes:"].contains(line);
-    let details = lines[..end].iter().position(is_heading).unwrap_or(end);
+    // A test may print a heading too, but the real one follows the name of every test.
+    let count = lines.iter().find_map(|line| planned(line)).unwrap_or(0);
+    let named = (0..end).filter(|&at| announced(lines[at]).is_some()).take(count).last();
+    let details = (named.unwrap_or(0)..end).find(|&at| is_heading(&lines[at])).unwrap_or(end);
     let list = lines[..end].iter().rposition(|line| *line == "failures:");
     let list = list.filter(|_| !lines[end].starts_with("test result: ok")).unwrap_or(end);
     let mut outputs = captured(&lines[details.min(list)..list]);
 
     let mut tests = BTreeMap::new();
     for (name, rest) in lines[..details].iter().filter_map(|line| announced(line)) {
-        let outcome = if rest.starts_with("ignored") { Outcome::Skipped } else { Outcome::Passed };
+        let outcome = if is_ignored(rest) { Outcome::Skipped } else { Outcome::Passed };
         tests.insert(name, Test { name, outcome, output: String::new() });
     }
     for name in lines[list..end].iter().filter_map(|line| line.strip_prefix("    ")) {
@@ -43,6 +51,10 @@ pub fn tests<'a>(lines: &[&'a str]) -> Vec<Test<'a>> {
         tests.insert(name, Test { name, outcome: Outcome::Failed, output });
     }
     tests.into_values().collect()
+}
+
+fn is_ignored(outcome: &str) -> bool {
+    outcome == "ignored" || outcome.starts_with("ignored, ")
 }
 
 /// A test's name, and what follows its dots.
@@ -73,7 +85,7 @@ fn panic_of(name: &str, lines: &[&str]) -> String {
 
 fn before_crash<'a>(lines: &[&'a str]) -> Vec<Test<'a>> {
     let culprit = |line: &&'a str| match announced(line) {
-        Some((name, rest)) if rest != "ok" && !rest.starts_with("ignored") => Some(name),
+        Some((name, rest)) if rest != "ok" && !is_ignored(rest) => Some(name),
         _ if line.ends_with(" has overflowed its stack") => line.split('\'').nth(1),
         _ => None,
     };
@@ -99,6 +111,12 @@ mod tests {
     fn a_crash_passes_no_test() {
         let text = "running 2 tests\ntest a ... ok\n\nthread 'b' (7) has overflowed its stack";
         assert_eq!(outcomes(text), [("b".to_owned(), Outcome::Failed)]);
+    }
+
+    #[test]
+    fn uncaptured_output_is_neither_a_heading_nor_an_outcome() {
+        let text = "running 2 tests\ntest a ... ignored 3 rows\nfailures:\nok\ntest b ... ok\n\ntest result: ok.";
+        assert_eq!(outcomes(text), ["a", "b"].map(|name| (name.to_owned(), Outcome::Passed)));
     }
 
     proptest! {

@@ -10,6 +10,7 @@ mod output;
 mod report;
 
 use std::io::{self, Read};
+use std::path::Path;
 
 use knockon_failures::{Project, ReportFault};
 use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, TestResult, Tree};
@@ -21,6 +22,7 @@ use crate::command::options::Options;
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::findings::{Findings, words};
+use crate::installation::{Problem, Severity, find};
 use crate::shell;
 use crate::test_runner::TestRunner;
 
@@ -62,6 +64,15 @@ impl TestRunner for Cargo {
 
     fn discover(&self, findings: &mut Findings) {
         discover::find(findings);
+    }
+
+    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
+        let command = self.coverage_command(suite).unwrap_or_default();
+        let fix = match find("cargo-llvm-cov", cwd) {
+            Some(_) => format!("run `{command}`"),
+            None => format!("run `cargo install --locked cargo-llvm-cov`, then `{command}`"),
+        };
+        vec![Problem::new(Severity::Note, "`cargo test` measures no lines", fix)]
     }
 
     fn is_started_by(&self, words: &[String]) -> bool {

@@ -92,7 +92,24 @@ fn program<'a>(lines: &[&str], root: &'a RepoPath, project: &Project<'a>) -> Vec
         let (file, name) = rust_module(project.files.tree(), root, name);
         Placed { file, name: name.to_owned(), outcome, output }
     };
-    libtest::tests(lines).into_iter().map(place).collect()
+    let mut tests: Vec<_> = libtest::tests(lines).into_iter().map(place).collect();
+    // With several threads, nothing tells which test has ended the program.
+    if let Some(end) = failure.filter(|_| tests.iter().all(|it| it.outcome != Outcome::Failed)) {
+        let own = project.files.tree().below(root.folder()).map(|(_, path)| path);
+        let has_tests = |path: &&RepoPath| {
+            path.ends_with(".rs")
+                && project.files.text(path).is_some_and(|it| markers::has_tests(&it))
+        };
+        let file = [root].into_iter().chain(own).find(has_tests).unwrap_or(root);
+        let output = lines[end.saturating_sub(20)..lines.len().min(end + 5)].join("\n");
+        tests.push(Placed {
+            file,
+            name: "(test program)".to_owned(),
+            outcome: Outcome::Failed,
+            output,
+        });
+    }
+    tests
 }
 
 /// Their names are such as `src/lib.rs - Cart::total (line 9)`. An id leaves the line out, so that

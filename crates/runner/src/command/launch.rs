@@ -22,6 +22,8 @@ pub struct Launch {
     pub coverage: Option<PathBuf>,
     /// That coverage is measured by rewriting the code, which a test may notice.
     pub rewrites_code: bool,
+    /// That the added coverage may fail the command though every test passes.
+    pub coverage_may_fail: bool,
     /// The test files of which the command runs only some tests.
     pub partial_files: BTreeSet<RepoPath>,
     /// What the user should know about the changes to the command.

@@ -3,7 +3,8 @@
 mod patterns;
 
 use knockon_model::{
-    DeclaredSuite, Ecosystem, FileId, Language, RepoPath, Runner, SETTINGS_FILE, Suite, Tree,
+    DeclaredSuite, Ecosystem, FileId, Language, RepoPath, Runner, SETTINGS_FILE, Suite, SuiteInput,
+    Tree,
 };
 pub use patterns::{apply, named_tests};
 
@@ -13,6 +14,9 @@ use crate::test_runner::TestRunner;
 
 /// A suite has the ecosystem of its own files.
 const COMMAND: Runner = Runner { name: "command", ecosystem: Ecosystem::Python };
+
+/// The extensions of files that no command runs as a test.
+const DATA: &str = "ambr cfg csv gif gitignore gitkeep html ini jpeg jpg json jsonl md pdf png snap svg toml txt xml";
 
 /// A command of the user's, such as `make test`.
 pub struct Declared;
@@ -65,9 +69,27 @@ fn suite(findings: &mut Findings, declared: &DeclaredSuite) -> Suite {
     if for_pytest.iter().any(|count| *count == known.len()) {
         suite.runner = BEHIND_ANY_COMMAND.id();
     }
-    // Beside tests of a known runner, other files are helpers and data. Without any, the tests may
-    // reach the code in any way.
+    // Beside tests of a known runner, another file is data, a helper, or a test that the command
+    // starts by itself. Imports tell what such a test reaches only in the runner's own language.
     suite.blind = known.is_empty();
+    for &file in tests.iter().filter(|file| !known.contains(file)) {
+        let path = tree.path(file);
+        let is_program = || findings.files.text(path).is_some_and(|it| it.contains("__main__"));
+        match Language::of(path).map(Language::ecosystem) {
+            Some(Ecosystem::Python) if !for_pytest.is_empty() && !is_program() => {}
+            Some(it) if it == suite.runner.ecosystem && for_pytest.is_empty() => {
+                let role = "among the suite's test files";
+                suite.inputs.push(SuiteInput { file, scope: RepoPath::root(), role });
+            }
+            None if is_data(path) => {}
+            _ => suite.blind = true,
+        }
+    }
     suite.tests = if suite.blind { tests } else { known };
     Suite { name: declared.name.clone(), is_declared: true, ..suite }
+}
+
+fn is_data(path: &RepoPath) -> bool {
+    let extension = path.name().rsplit_once('.').map_or("", |(_, it)| it);
+    DATA.split(' ').any(|it| it.eq_ignore_ascii_case(extension))
 }

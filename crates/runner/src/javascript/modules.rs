@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use knockon_model::Filter;
 use serde::Deserialize;
 
 use crate::command::launch::Launch;
@@ -12,11 +13,12 @@ use crate::command::words::{variable, with_path};
 use crate::runners::RUNNERS;
 use crate::test_runner::TestRunner;
 
-const SOURCES: [(&str, &str); 7] = [
+const SOURCES: [(&str, &str); 8] = [
     ("preload.cjs", include_str!("preload.cjs")),
     ("reports.cjs", include_str!("reports.cjs")),
     ("jest-bail.cjs", include_str!("../jest/jest-bail.cjs")),
     ("jest-filter.cjs", include_str!("../jest/jest-filter.cjs")),
+    ("jest-results.cjs", include_str!("../jest/jest-results.cjs")),
     ("mocha.cjs", include_str!("../mocha/mocha.cjs")),
     ("node.mjs", include_str!("../node/node.mjs")),
     ("vitest.mjs", include_str!("../vitest/vitest.mjs")),
@@ -63,6 +65,11 @@ pub fn add_node_options(options: &[OsString], launch: &mut Launch) {
     };
     let words: Vec<_> = options.iter().map(quoted).chain([variable("NODE_OPTIONS")]).collect();
     launch.env.push(("NODE_OPTIONS".into(), words.join(" ").into()));
+}
+
+/// What in the tests' own text has kept others from running, such as Mocha's `.only`.
+pub fn reported_filter(scratch: &Path) -> Option<Filter> {
+    fs::read_to_string(path(scratch, "filter.txt")).ok().map(Filter::Tests)
 }
 
 /// `None` if no runner has loaded a module that reports. Also gives the path of the list.

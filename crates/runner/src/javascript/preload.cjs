@@ -1,5 +1,5 @@
 // Loaded by each Node.js behind a command such as `make test`. Asks a runner for its report.
-const { realpathSync } = require("node:fs");
+const { readdirSync, readFileSync, realpathSync } = require("node:fs");
 const { join } = require("node:path");
 const { isMainThread } = require("node:worker_threads");
 
@@ -12,13 +12,26 @@ const RUNS_NOTHING = /^(-h|--help|--version|--init|--listTests|--showConfig|--cl
 const SUBCOMMANDS = ["bench", "init", "list"];
 
 const OPTIONS = {
-  jest: (given) =>
-    given.some((word) => /^--(json|output-?file)/i.test(word))
-      ? []
-      : ["--json", `--outputFile=${require("./reports.cjs").begin("jest")}`],
+  jest: jestOptions,
   mocha: () => [`--require=${join(__dirname, "mocha.cjs")}`],
   vitest: () => [`--reporter=${join(__dirname, "vitest.mjs")}`],
 };
+
+function jestOptions(given) {
+  if (given.some((word) => /^--(json|output-?file)/i.test(word))) return [];
+  const options = ["--json", `--outputFile=${require("./reports.cjs").begin("jest")}`];
+  // An option would replace the project's own setting of that name.
+  const settings = readdirSync(".").filter((name) => /^(jest\.config\..*|package\.json)$/.test(name));
+  const text = [...settings.map((name) => readFileSync(name, "utf8")), ...given].join(" ");
+  if (settings.length === 0 || given.some((word) => /^(-c|--config)/.test(word))) return options;
+  if (!/test-?results-?processor/i.test(text)) {
+    options.push(`--testResultsProcessor=${join(__dirname, "jest-results.cjs")}`);
+  }
+  if (/\bbail\b| -b\b/.test(text) && !text.includes("reporters")) {
+    options.push("--reporters=default", `--reporters=${join(__dirname, "jest-bail.cjs")}`);
+  }
+  return options;
+}
 
 function runner() {
   try {

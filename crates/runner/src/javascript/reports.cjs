@@ -20,6 +20,9 @@ exports.begin = (runner, folder = process.cwd()) => {
   return path;
 };
 
+/** Tells knockon of something in the tests' own text that keeps others from running. */
+exports.filter = (name) => writeFileSync(join(__dirname, "filter.txt"), name);
+
 /** Each test is `{file, titles, outcome, milliseconds, error}`. With no titles it is its file. */
 exports.write = (path, tests) => {
   const described = tests.map((test) => ({ ...test, error: describe(test.error) }));

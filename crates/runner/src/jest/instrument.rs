@@ -30,6 +30,15 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
             let report = request.scratch.join("jest.json");
             options.extend(["--json".into(), with_path("--outputFile=", &report)]);
             options.extend(reporters_for_bail(request, start, &settings));
+            if !arguments.has(&["--testResultsProcessor", "--test-results-processor"])
+                && settings.get("testResultsProcessor").is_none()
+            {
+                options.push(modules::option(
+                    request,
+                    "--testResultsProcessor=",
+                    "jest-results.cjs",
+                ));
+            }
             launch.results = Some(report);
         }
         _ => launch.notes.push(
@@ -51,6 +60,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         options.push("--coverageReporters=lcovonly".into());
         options.push(with_path("--coverageDirectory=", &reports));
         launch.coverage = Some(reports.join("lcov.info"));
+        launch.coverage_may_fail = true;
     }
     launch.command = start.with_options(&launch.command, options);
 }

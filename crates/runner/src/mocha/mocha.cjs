@@ -11,9 +11,21 @@ if (process.env.MOCHA_WORKER_ID === undefined) {
   // Mocha calls a global fixture on its runner, once the files are loaded.
   exports.mochaGlobalSetup = function () {
     stopWatching();
+    const hidden = applyOnly(this.suite);
     leaveOut(this, reports.leftOut());
-    listen(this, path);
+    listen(this, path, hidden);
   };
+}
+
+/** One `.only` hides the tests of every file, also when its own file is left out. Gives those. */
+function applyOnly(suite) {
+  if (!suite.hasOnly()) return [];
+  const hidden = new Set();
+  suite.eachTest((test) => hidden.add(test));
+  suite.filterOnly();
+  suite.eachTest((test) => hidden.delete(test));
+  reports.filter(".only");
+  return [...hidden];
 }
 
 // The files are loaded all the same, since one may set something up for all the others.
@@ -28,7 +40,7 @@ function leaveOut(runner, files) {
   }
 }
 
-function listen(runner, path) {
+function listen(runner, path, hidden) {
   const results = new Map();
   const retried = new Map();
   const note = (test, outcome, error) => {
@@ -56,6 +68,7 @@ function listen(runner, path) {
     // What --grep or a failed hook has kept from running.
     const ran = new Set([...results.keys()].map((test) => test.retriedTest?.() ?? test));
     runner.suite.eachTest((test) => ran.has(test) || results.has(test) || note(test, "skipped"));
+    hidden.forEach((test) => note(test, "skipped"));
     reports.write(path, [...results.values()]);
   });
 }
@@ -70,15 +83,14 @@ function watchLoading(path) {
     if (event === "pre-require") file = rest[1];
     return emit.call(this, event, ...rest);
   };
-  const watch = (...parts) => {
+  // It stays for good, since a test may compare it with what its file saw as it loaded.
+  console.error = (...parts) => {
     const error = parts.find((part) => part instanceof Error) ?? { stack: parts.join(" ") };
     if (file) reports.write(path, [{ file, titles: [], outcome: "failed", error }]);
     print(...parts);
   };
-  console.error = watch;
   return () => {
     file = undefined;
     delete Suite.prototype.emit;
-    if (console.error === watch) console.error = print;
   };
 }

@@ -36,6 +36,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         options.push(with_path(&format!("{DESTINATION}="), &lcov));
         options.extend(start.begin.map(|_| "--experimental-test-coverage".into()));
         launch.coverage = Some(lcov);
+        launch.coverage_may_fail = !given.has(&["--experimental-test-coverage"]);
     }
     // Reporters and destinations pair up in order, and only a lone reporter may go without one.
     options.extend((reporters == 0).then(|| usual_reporter(version)));
@@ -66,7 +67,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     launch.results = Some(modules::list(request.scratch));
 }
 
-/// For NODE_OPTIONS, in a command that may start `node --test` unseen. There are none if any script
+/// For NODE_OPTIONS, in a command that may start `node --test` unseen. There are none if any file
 /// names a reporter, since Node refuses reporters and destinations that do not pair up.
 pub fn options_behind_any_command(request: &Request) -> Vec<OsString> {
     let paths = request.files.tree().paths().iter().filter(|it| it.name() == "package.json");
@@ -74,7 +75,11 @@ pub fn options_behind_any_command(request: &Request) -> Vec<OsString> {
     let texts = paths.filter_map(|path| request.files.text(path)).chain(words);
     let texts: Vec<_> = texts.chain([variable("NODE_OPTIONS")]).collect();
     let names = |option| texts.iter().any(|text| text.contains(option));
-    let is_wanted = names(" --test") && !names("--test-reporter");
+    let others = request.files.tree().paths().iter().filter(|it| !it.ends_with(".md"));
+    let mut others = others.filter_map(|path| request.files.text(path));
+    let is_wanted = names(" --test")
+        && !names("--test-reporter")
+        && !others.any(|text| text.contains("--test-reporter"));
     let version = is_wanted.then(|| version(request, "node")).flatten();
     let Some(version) = version.filter(|it| *it >= OLDEST) else { return Vec::new() };
     let usual = vec![usual_reporter(version), format!("{DESTINATION}=stdout").into()];

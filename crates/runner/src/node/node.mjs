@@ -1,8 +1,12 @@
 // A reporter for `node --test`. Node's JUnit reporter drops a test that fails after its subtests.
+import { EventEmitter } from "node:events";
 import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import reports from "./reports.cjs";
+
+// Each reporter listens to one stream, and Node warns of three. The tests have processes of their own.
+EventEmitter.defaultMaxListeners *= 2;
 
 export default async function* knockon(events) {
   const path = reports.begin("node");

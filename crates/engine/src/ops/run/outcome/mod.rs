@@ -119,7 +119,10 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let audit = audit.as_ref().filter(|_| is_whole && edited.is_empty() && is_explained);
     let audit = audit.map(|left_out| audit::of(left_out, &found.results, &found.traces));
     ran.warnings.extend(audit.as_ref().and_then(missed));
-    let may_be_measuring = (command.launch.rewrites_code && finished.exit != Exit::Status(0))
+    let launch = &command.launch;
+    let is_unexplained = launch.coverage_may_fail && counts.passed > 0 && counts.failed == 0;
+    let may_be_measuring = ((launch.rewrites_code || is_unexplained)
+        && finished.exit != Exit::Status(0))
         || (found.is_tracer_visible && counts.failed > 0);
     let only_failures = (may_be_measuring && finished.stop().is_none() && edited.is_empty())
         .then(|| only_failures(command, before, &found.results))

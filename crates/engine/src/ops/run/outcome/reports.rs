@@ -41,6 +41,8 @@ pub(super) struct Reported {
     pub gap: Option<String>,
     /// A report was read, whether or not it has a test.
     pub has_report: bool,
+    /// What the runner found in the tests' own text that kept others from running.
+    pub filter: Option<Filter>,
     /// Present if a pytest with the plugin ran.
     pub pytest: Option<PytestScope>,
     pub warnings: Vec<Warning>,
@@ -76,6 +78,7 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
         all.gap = Some(error.message);
     }
     let (list, listed) = before.scratch().ok().and_then(|it| listed_reports(&it)).unzip();
+    all.filter = before.scratch().ok().and_then(|it| knockon_runner::reported_filter(&it));
     for report in listed.iter().flatten() {
         reader.listed(report, command.runner.is_some(), &mut all);
     }

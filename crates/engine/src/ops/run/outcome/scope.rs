@@ -24,10 +24,12 @@ pub(super) fn settle(
     let mut lists: BTreeMap<_, _> =
         pytest.lists.into_iter().map(|it| (it.file.clone(), it)).collect();
     if !is_known {
+        found.results.retain(|it| found.filter.is_none() || it.outcome != Outcome::Skipped);
         return (Scope::Unknown, lists.into_values().collect());
     }
     let has_failed = found.results.iter().any(|result| result.outcome == Outcome::Failed);
     let mut filters = if is_all_pytest { pytest.filters } else { command.scope.filters().to_vec() };
+    filters.extend(found.filter.take());
     filters.retain(|filter| has_failed || *filter != Filter::EarlyStop);
     filters.extend((!is_complete).then_some(Filter::EarlyStop));
     if !is_all_pytest && is_complete {

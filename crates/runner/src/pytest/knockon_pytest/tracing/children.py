@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial, wraps
 from io import FileIO
+from itertools import takewhile
 from os import putenv, unsetenv
 from typing import Any, Callable
 
@@ -22,6 +24,8 @@ from .sources import Sources
 _FOLDER = os.path.dirname(sitecustomize.__file__)
 # Where the environment stands among the arguments of `Popen._execute_child`, after `args`.
 _ENV_ARGUMENT = 5
+# With these options, Python loads no `sitecustomize` from `PYTHONPATH`.
+_IGNORES_PATH = re.compile(r"-[bBdiOPqsuvx]*[EIS]")
 
 
 class Children:
@@ -103,8 +107,11 @@ class Children:
             return original(*args)
 
     def _variables(self, path: Any) -> dict[str, str]:
-        entries = [_FOLDER, *([os.fsdecode(path)] if path else [])]
-        return {sitecustomize.VARIABLE: self._setting, "PYTHONPATH": os.pathsep.join(entries)}
+        own = [] if path is None else [os.fsdecode(path)]
+        return {
+            sitecustomize.VARIABLE: "\n".join([self._setting, *own]),
+            "PYTHONPATH": os.pathsep.join(filter(None, [_FOLDER, *own])),
+        }
 
 
 def _starts_python(args: Any) -> bool:
@@ -113,7 +120,9 @@ def _starts_python(args: Any) -> bool:
         is_line = isinstance(args, (str, bytes, os.PathLike))
         program = os.fsdecode(args).split()[0] if is_line else os.fsdecode(args[0])
         if os.path.basename(program).strip("\"'").startswith(("python", "pypy")):
-            return True
+            words = os.fsdecode(args).split() if is_line else map(os.fsdecode, args)
+            options = takewhile(lambda word: word.startswith("-"), list(words)[1:])
+            return not any(map(_IGNORES_PATH.match, options))
         with FileIO(shutil.which(program) or program) as script:
             first = (script.read(200) or b"").partition(b"\n")[0]
         return first.startswith(b"#!") and b"python" in first

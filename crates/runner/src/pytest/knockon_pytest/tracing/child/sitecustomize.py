@@ -7,6 +7,11 @@ syntax suits them all. Each line is written when it first runs, since a worker i
 import os
 import sys
 
+# Bound now, because the process may replace them in their modules.
+from os import close, fsencode, write
+from os import open as open_descriptor
+from os.path import realpath
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType  # noqa: F401
@@ -20,8 +25,6 @@ _FREE_IDS = (4, 3)
 def trace(setting):
     # type: (str) -> None
     """`setting` is the file to write to, the project's root, and the names of its packages."""
-    import threading
-
     log, root, packages = setting.split("\n")
     inside, installed = os.path.join(root, ""), set(packages.split(" "))
     standard = os.path.join(os.path.dirname(os.__file__), "")
@@ -32,7 +35,7 @@ def trace(setting):
         # type: (str) -> str
         """Empty for a file that is not the project's."""
         if name not in paths:
-            path = os.path.realpath(name)
+            path = realpath(name)
             _, is_installed, rest = path.rpartition("-packages" + os.sep)
             is_own = rest.split(os.sep)[0].split(".")[0] in installed
             is_inside = path.startswith(inside) and not path.startswith(standard)
@@ -46,9 +49,9 @@ def trace(setting):
             seen.add((name, line))
             # A daemon closes every descriptor, and would use the number of an open one again.
             try:
-                descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
-                os.write(descriptor, os.fsencode(str(line) + " " + paths[name] + "\n"))
-                os.close(descriptor)
+                descriptor = open_descriptor(log, os.O_WRONLY | os.O_APPEND)
+                write(descriptor, fsencode(str(line) + " " + paths[name] + "\n"))
+                close(descriptor)
             except OSError:
                 pass
 
@@ -75,6 +78,8 @@ def trace(setting):
                 note(name, frame.f_lineno)
             return on_event if path_of(name) else None
 
+        import threading
+
         threading.settrace(on_event)
         sys.settrace(on_event)
         frame = sys._getframe().f_back
@@ -88,12 +93,13 @@ def _start():
     """Leaves the process as it would have started, with the `sitecustomize` that this one hides."""
     here = os.path.dirname(__file__)
     sys.path[:] = [it for it in sys.path if it != here]
-    setting = os.environ.pop(VARIABLE, "")
-    rest = [it for it in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if it != here]
-    if rest:
-        os.environ["PYTHONPATH"] = os.pathsep.join(rest)
-    if setting and sys.version_info >= (3, 6):
-        trace(setting)
+    # The fourth part is the `PYTHONPATH` that the test gave, if it gave one.
+    parts = os.environ.pop(VARIABLE, "").split("\n", 3)
+    os.environ.pop("PYTHONPATH", None)
+    if len(parts) > 3:
+        os.environ["PYTHONPATH"] = parts[3]
+    if len(parts) >= 3 and sys.version_info >= (3, 6):
+        trace("\n".join(parts[:3]))
     own = sys.modules.pop(__name__)
     try:
         __import__(__name__)
