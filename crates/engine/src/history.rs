@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use knockon_model::{
-    ContentId, Counts, Evidence, Files, InputKind, Inputs, Language, LineHashes, Manifest,
+    ContentId, Counts, Evidence, Files, InputKind, Inputs, LineHashes, Manifest, ManifestFormat,
     RepoPath, Run, TestList, TestResult, Traces,
 };
 use knockon_repo::Git;
@@ -124,16 +124,18 @@ fn with_contents(
     files: &dyn Files,
 ) -> Result<NewTraces> {
     let shaped = store.shaped_contents()?;
-    let python = traces.paths().filter(|path| Language::of(path) == Some(Language::Python));
+    let manifests =
+        seen.0.iter().map(|(path, _)| path).filter(|it| ManifestFormat::of(it).is_some());
+    let paths = traces.paths().chain(manifests).filter(|path| knockon_syntax::has_shape(path));
     let read = |path: &RepoPath| {
         let content =
             seen.get(path).filter(|it| shaped.get(path).is_none_or(|all| !all.contains(it)))?;
         let mut bytes = Vec::new();
         files.read(path, &mut bytes).ok().filter(|_| ContentId::of(&bytes) == content)?;
-        let shape = knockon_syntax::python_shape(&bytes).map(|shape| (content, shape));
+        let shape = knockon_syntax::shape(path, &bytes).map(|shape| (content, shape));
         Some(((content, LineHashes::of(&bytes)), shape))
     };
     let (hashes, shapes): (_, Vec<_>) =
-        python.collect::<BTreeSet<_>>().into_par_iter().filter_map(read).unzip();
+        paths.collect::<BTreeSet<_>>().into_par_iter().filter_map(read).unzip();
     Ok(NewTraces { traces, hashes, shapes: shapes.into_iter().flatten().collect() })
 }

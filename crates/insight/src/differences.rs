@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use knockon_model::{
-    Change, ContentId, Evidence, FileId, Inputs, Language, Manifest, Outline, RepoPath, RunNumber,
-    Shape, Status, TestId, Versions,
+    Change, ContentId, Definition, Evidence, FileId, Inputs, Manifest, ManifestFormat, Outline,
+    RepoPath, RunNumber, Shape, Status, TestId, Versions,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Project;
 use crate::edits::{Edits, Version};
@@ -20,7 +20,7 @@ pub struct ChangeContext<'a> {
     pub project: Project<'a>,
     /// From the base, in path order.
     pub changes: &'a [Change],
-    /// The modified Python files as the base has them. One that is missing counts as rewritten.
+    /// The modified Python files and manifests as the base has them. One that is missing counts as rewritten.
     pub base_contents: &'a FxHashMap<RepoPath, Vec<u8>>,
     pub today: &'a Manifest,
     /// As they are here and now. One that is missing is absent.
@@ -49,8 +49,10 @@ pub(crate) enum Since {
 
 #[derive(Debug)]
 pub(crate) enum Difference {
-    /// A Python file in which nothing changed outside function bodies.
+    /// A Python file that does the same as it loads, though it may define other things.
     Within(Edits),
+    /// A manifest or a lockfile, with the keys that only one of its contents has as they are.
+    Keys(Vec<Definition>),
     /// Any other edit.
     Rewritten,
     AddedOrRemoved,
@@ -89,7 +91,7 @@ struct FileHistory<'a> {
     today: Option<ContentId>,
 }
 
-/// Today's text of a Python file, and the shapes of its contents.
+/// Today's text of a Python file or a manifest, and the shapes of its contents.
 struct Source {
     text: String,
     content: ContentId,
@@ -190,34 +192,41 @@ impl<'a> Differences<'a> {
 
     /// `old` is `None` if the file was added or removed.
     fn compare(&self, file: FileId, old: Option<ContentId>) -> Rc<Difference> {
-        let edits = |old| self.edits(file, old).map_or(Difference::Rewritten, Difference::Within);
+        let edits = |old| self.edits(file, old).unwrap_or(Difference::Rewritten);
         let mut compared = self.compared.borrow_mut();
         let entry = compared.entry((file, old));
         entry.or_insert_with(|| Rc::new(old.map_or(Difference::AddedOrRemoved, edits))).clone()
     }
 
-    fn edits(&self, file: FileId, old: ContentId) -> Option<Edits> {
-        let source = self.source(file);
+    fn edits(&self, file: FileId, old: ContentId) -> Option<Difference> {
+        let (source, path) = (self.source(file), self.context.project.tree().path(file));
         let Source { text, content, shapes, .. } = (*source).as_ref()?;
         // The history keeps no text, and edits are told more exactly with it.
-        let base = self.context.base_contents.get(self.context.project.tree().path(file));
-        let base = base.filter(|bytes| ContentId::of(bytes) == old);
-        let parsed = base.and_then(|bytes| knockon_syntax::python_shape(bytes));
+        let base = self.context.base_contents.get(path).filter(|bytes| ContentId::of(bytes) == old);
+        let parsed = base.and_then(|bytes| knockon_syntax::shape(path, bytes));
         let old = Version {
             shape: parsed.as_ref().or_else(|| shapes.get(&old))?,
             text: base.and_then(|bytes| str::from_utf8(bytes).ok()),
         };
-        Edits::between(old, Version { shape: shapes.get(content)?, text: Some(text) })
+        let new = Version { shape: shapes.get(content)?, text: Some(text) };
+        if ManifestFormat::of(path).is_none() {
+            return Edits::between(old, new).map(Difference::Within);
+        }
+        let (old, new) = (old.shape.definitions.as_ref()?, new.shape.definitions.as_ref()?);
+        let key = |it: &Definition| (it.kind.clone(), it.names.clone(), it.code);
+        let [before, after] = [old, new].map(|all| all.iter().map(key).collect::<FxHashSet<_>>());
+        let differs = |it: &&Definition| before.contains(&key(it)) != after.contains(&key(it));
+        Some(Difference::Keys(old.iter().chain(new).filter(differs).cloned().collect()))
     }
 
     fn source(&self, file: FileId) -> Rc<Option<Source>> {
         let read = || {
             let (path, mut bytes) = (self.context.project.tree().path(file), Vec::new());
-            (Language::of(path) == Some(Language::Python)).then_some(())?;
+            knockon_syntax::has_shape(path).then_some(())?;
             self.context.project.files.read(path, &mut bytes).ok()?;
             let (content, mut shapes) = (ContentId::of(&bytes), (self.context.stored_shapes)(path));
-            if let std::collections::btree_map::Entry::Vacant(entry) = shapes.entry(content) {
-                entry.insert(knockon_syntax::python_shape(&bytes)?);
+            if shapes.get(&content).is_none_or(|shape| shape.definitions.is_none()) {
+                shapes.insert(content, knockon_syntax::shape(path, &bytes)?);
             }
             Some(Source {
                 text: String::from_utf8(bytes).ok()?,

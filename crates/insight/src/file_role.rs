@@ -216,6 +216,10 @@ pub(crate) fn is_tool_setting(path: &RepoPath) -> bool {
     (is_named(path, TOOL_FILES) || is_below(path, TOOL_FOLDERS)) && !is_below(path, TEST_FOLDERS)
 }
 
+pub(crate) fn is_in_a_test_folder(path: &RepoPath) -> bool {
+    is_below(path, TEST_FOLDERS)
+}
+
 /// The test that Jest or Vitest keeps this snapshot file for.
 pub(crate) fn snapshot_owner(path: &RepoPath, tree: &Tree) -> Option<FileId> {
     let folder = path.folder().strip_suffix("__snapshots__")?;

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use knockon_model::{FileId, RecordedResult, RunNumber};
+use knockon_model::{FileId, RecordedResult, RunNumber, TestId};
 use rustc_hash::FxHashMap;
 
 use crate::differences::{ChangeContext, Differences, Since};
 use crate::file_role::FileRole;
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::InputChanges;
+use crate::names::Modules;
 use crate::reason::Reason;
 use crate::traces::{Changes, TraceImpact, TraceReader};
 
@@ -20,6 +21,7 @@ pub(crate) struct Impacts<'a> {
     pub differences: Differences<'a>,
     pub inputs: InputChanges<'a>,
     uses: HiddenUses<'a>,
+    modules: Modules<'a>,
     reader: TraceReader<'a>,
     of_files: Memo<(ChangedFiles, bool), ImportImpact<'a>>,
     by_imports: Memo<Since, ImportImpact<'a>>,
@@ -33,6 +35,7 @@ impl<'a> Impacts<'a> {
             differences: Differences::new(context),
             inputs: InputChanges::new(context),
             uses: HiddenUses::new(context.project),
+            modules: Modules::new(context.project, &context.evidence.files),
             reader: TraceReader::new(context.project, context.evidence),
             of_files: Memo::default(),
             by_imports: Memo::default(),
@@ -44,13 +47,14 @@ impl<'a> Impacts<'a> {
     pub fn on_result(
         &self,
         since: Since,
-        file: Option<FileId>,
+        (file, test): (Option<FileId>, &TestId),
         result: &RecordedResult,
     ) -> Option<Reason> {
         let by_trace = result.trace.as_ref().and_then(|trace| {
             let impact = self.by_traces(since, result.run);
             let whole = file.and_then(|file| self.in_any_suite(&impact.by_imports, file));
-            whole.or_else(|| self.reader.on_trace(self.changes(), &impact, trace))
+            let by_name = || impact.by_names.on_test(&self.modules, file?, test);
+            whole.or_else(by_name).or_else(|| self.reader.on_trace(self.changes(), &impact, trace))
         });
         if by_trace.is_some() || self.goes_by_trace(file, result) {
             return by_trace;
@@ -103,6 +107,12 @@ impl<'a> Impacts<'a> {
         }
     }
 
+    /// Why a test file must be collected again, though the results that `run` gave may hold.
+    pub fn why_collect(&self, file: FileId, run: RunNumber) -> Option<Reason> {
+        self.context.evidence.runs[&run].tracing.as_ref()?;
+        self.by_traces(Since::Run(run), run).by_names.to_collect.get(&file).cloned()
+    }
+
     /// Less is reached where the traces of `run` account for some of the changed files.
     pub fn for_files(&self, since: Since, run: Option<RunNumber>) -> Rc<ImportImpact<'a>> {
         match run.filter(|run| self.context.evidence.runs[run].tracing.is_some()) {
@@ -131,7 +141,12 @@ impl<'a> Impacts<'a> {
     }
 
     fn changes(&self) -> Changes<'_, 'a> {
-        Changes { differences: &self.differences, inputs: &self.inputs, uses: &self.uses }
+        Changes {
+            differences: &self.differences,
+            inputs: &self.inputs,
+            uses: &self.uses,
+            modules: &self.modules,
+        }
     }
 
     fn of_files(&self, changed: &ChangedFiles, is_traced: bool) -> Rc<ImportImpact<'a>> {

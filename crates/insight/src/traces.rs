@@ -15,6 +15,8 @@ use crate::differences::{Diff, Difference, Differences, Since};
 use crate::file_role::{FileRole, is_only_a_test};
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::{InputChanges, Spelling};
+use crate::names::{Modules, NameImpact};
+use crate::other_files::{is_only_used_by_name, users_of_keys};
 use crate::reason::{Reason, Use};
 
 /// What the traces of all runs are read with.
@@ -33,6 +35,7 @@ pub(crate) struct Changes<'c, 'a> {
     pub differences: &'c Differences<'a>,
     pub inputs: &'c InputChanges<'a>,
     pub uses: &'c HiddenUses<'a>,
+    pub modules: &'c Modules<'a>,
 }
 
 pub(crate) struct TraceImpact<'a> {
@@ -40,6 +43,7 @@ pub(crate) struct TraceImpact<'a> {
     inputs_of: Option<RunNumber>,
     /// Of the changed files whose reach no trace can tell, and of the modules whose import is touched.
     pub by_imports: Rc<ImportImpact<'a>>,
+    pub by_names: NameImpact,
     /// Why every test is touched, if it is.
     on_everyone: Option<Reason>,
     change: Rc<Diff>,
@@ -85,20 +89,21 @@ impl<'a> TraceReader<'a> {
         run: RunNumber,
         follow: impl Fn(&ChangedFiles) -> Rc<ImportImpact<'a>>,
     ) -> TraceImpact<'a> {
-        let Changes { differences, inputs, uses } = changes;
+        let Changes { differences, inputs, uses, modules } = changes;
         let mut impact = TraceImpact {
             inputs_of: match since {
                 Since::Base => None,
                 Since::Run(run) => Some(run),
             },
             by_imports: follow(&ChangedFiles::new()),
+            by_names: NameImpact::default(),
             on_everyone: None,
             change: differences.diff(since),
             since_run: differences.diff(Since::Run(run)),
             folders: FxHashMap::default(),
             for_processes: None,
         };
-        let mut unexplained = self.take_in(&mut impact, run);
+        let mut unexplained = self.take_in(changes, &mut impact, run);
         for (file, cause) in
             impact.inputs_of.iter().flat_map(|it| inputs.as_changed_files(*it, true))
         {
@@ -107,8 +112,11 @@ impl<'a> TraceReader<'a> {
         }
         // A module whose import is touched may define other things, and so touch further imports.
         loop {
+            for (file, cause) in std::mem::take(&mut impact.by_names.whole) {
+                unexplained.entry(file).or_insert(cause);
+            }
             impact.by_imports = follow(&unexplained);
-            let count = unexplained.len();
+            let count = (unexplained.len(), impact.by_names.size());
             for context in self.evidence.shared_contexts(run) {
                 let Some(cause) = self.on_context(changes, &impact, context) else { continue };
                 let (ContextKind::Import(module) | ContextKind::Cached(module)) = context.kind
@@ -126,44 +134,89 @@ impl<'a> TraceReader<'a> {
                     (Some(_), _) if uses.loaded.contains(file) => continue,
                     (Some(reason), _) => reason,
                     (None, ContextKind::Import(_)) => Reason::TopLevelCode { module, cause },
-                    (None, _) => Reason::CachedFunction { module, cause },
+                    (None, _) => {
+                        let own = context
+                            .lines
+                            .iter()
+                            .find(|(at, _)| self.ids[*at as usize] == Some(file));
+                        let ran = own.map(|(_, lines)| lines.clone()).unwrap_or_default();
+                        let mut names = impact.by_names.follower(
+                            modules,
+                            (self.evidence, run),
+                            &impact.since_run,
+                        );
+                        names.cached(file, &ran, cause);
+                        continue;
+                    }
                 };
                 unexplained.entry(file).or_insert(Some(reason.into()));
             }
-            if unexplained.len() == count {
+            let is_widened = impact.by_names.whole.keys().any(|it| !unexplained.contains_key(it));
+            if (unexplained.len(), impact.by_names.size()) == count && !is_widened {
                 return impact;
             }
         }
     }
 
     /// Notes what the traces can tell about the change, and gives the files that they cannot.
-    fn take_in(&self, impact: &mut TraceImpact<'a>, run: RunNumber) -> ChangedFiles {
+    fn take_in(
+        &self,
+        changes: Changes<'_, 'a>,
+        impact: &mut TraceImpact<'a>,
+        run: RunNumber,
+    ) -> ChangedFiles {
         let (project, tree) = (self.project, self.project.tree());
         let packages = self.evidence.runs[&run].tracing.as_ref().and_then(|it| it.packages);
         let (mut unexplained, mut edited) = (ChangedFiles::new(), Vec::new());
-        for (&file, difference) in impact.change.iter() {
-            let path = tree.path(file);
+        let mut names =
+            impact.by_names.follower(changes.modules, (self.evidence, run), &impact.since_run);
+        let mut changed: Vec<_> = impact.change.iter().collect();
+        changed.sort_unstable_by_key(|(file, _)| **file);
+        for (&file, difference) in changed {
+            let (path, has_run) = (tree.path(file), self.seen_run.contains(&(packages, file)));
+            let is_plain = || is_only_used_by_name(project, (self.evidence, run), file);
+            let is_data = FileRole::of(path, tree) == FileRole::Data;
+            if let Difference::AddedOrRemoved = **difference {
+                impact.folders.extend(path.folders().map(|folder| (folder, file)));
+            }
             let is_explained = match &**difference {
-                Difference::Within(edits) if edits.edited.is_empty() => continue,
-                // A file that no run traced may have run all the same, as an installed copy does.
-                Difference::Within(_) => {
-                    let since_run = impact.since_run.get(&file);
-                    self.seen_run.contains(&(packages, file))
-                        && since_run.is_none_or(|it| matches!(**it, Difference::Within(_)))
+                Difference::Within(edits) if edits.is_empty() => continue,
+                Difference::Within(edits) if has_run => {
+                    names.edits(file, edits);
+                    impact
+                        .since_run
+                        .get(&file)
+                        .is_none_or(|it| matches!(**it, Difference::Within(_)))
                 }
-                Difference::Rewritten => {
-                    self.seen_opened.contains(&(packages, file))
-                        && FileRole::of(path, tree) == FileRole::Data
+                Difference::Keys(keys) => {
+                    let process = self.evidence.process(run);
+                    let users =
+                        process.and_then(|it| users_of_keys(changes.modules, it, file, keys));
+                    users.map(|users| unexplained.extend(users)).is_some()
                 }
-                Difference::AddedOrRemoved => {
-                    impact.folders.extend(path.folders().map(|folder| (folder, file)));
-                    false
+                Difference::Rewritten
+                    if is_data && (has_run || self.seen_opened.contains(&(packages, file))) =>
+                {
+                    // A library may have kept it for other code that names it.
+                    names.file(file, &[path.name()]);
+                    true
+                }
+                Difference::AddedOrRemoved if path.ends_with(".py") => {
+                    names.module(file);
+                    !(has_run && tree.is_ghost(file)) && is_plain()
+                }
+                // A module that a test imports may have run untraced, as an installed copy does.
+                _ if has_run || changes.uses.loaded.contains(file) || !is_plain() => false,
+                _ if path.ends_with(".py") => true,
+                _ => {
+                    let stem = path.name().split('.').next();
+                    names.file(file, &path.split('/').chain(stem).collect::<Vec<_>>());
+                    true
                 }
             };
             edited.push(file);
             unexplained.extend((!is_explained).then_some((file, None)));
         }
-        edited.sort_unstable();
         impact.for_processes = edited.iter().copied().find(|&file| {
             FileRole::of(tree.path(file), tree) != FileRole::Documentation
                 && !is_only_a_test(project, file)
@@ -215,7 +268,24 @@ impl<'a> TraceReader<'a> {
             let function = changes.differences.function_at(file, line);
             return Some(Reason::RunsEdit { file: project.path(file), line, function });
         }
-        let mut opened = context.opened.iter().filter_map(id);
+        if let Some((file, _)) =
+            ran().find(|(file, lines)| impact.ran_removed_function(*file, lines))
+        {
+            return Some(Reason::RanRemovedFunction(project.path(file)));
+        }
+        let importing = match context.kind {
+            ContextKind::Import(module) => id(&module),
+            _ => None,
+        };
+        let by_name =
+            ran().find_map(|(file, lines)| impact.by_names.on_lines(file, lines, importing));
+        if let Some(reason) = by_name.or_else(|| impact.by_names.on_ignored_code(context)) {
+            return Some(reason);
+        }
+        // A template runs as code that bears its name.
+        let templates =
+            ran().map(|(file, _)| file).filter(|file| !project.tree().path(*file).ends_with(".py"));
+        let mut opened = context.opened.iter().filter_map(id).chain(templates);
         if let Some(file) = opened.find(|file| impact.change.contains_key(file)) {
             return Some(Reason::Opens(project.path(file)));
         }
@@ -259,6 +329,15 @@ fn on_inputs(inputs: &InputChanges<'_>, run: RunNumber, context: &Context) -> Op
 }
 
 impl TraceImpact<'_> {
+    fn ran_removed_function(&self, file: FileId, ran: &LineSet) -> bool {
+        let Some((change, since_run)) = self.change.get(&file).zip(self.since_run.get(&file))
+        else {
+            return false;
+        };
+        matches!(&**change, Difference::Within(edits)
+            if Rc::ptr_eq(change, since_run) && edits.gone.iter().any(|it| ran.touches(it.first, it.last)))
+    }
+
     /// Today's line of an edit that lies among the lines that `ran`.
     fn edited_line(&self, file: FileId, ran: &LineSet) -> Option<u32> {
         let change = self.change.get(&file)?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Audit, ContentId, Context, FileCoverage, Input, InputValue, LineSet, Manifest, Outcome,
-    RepoPath, Run, TestId, TestList,
+    RepoPath, Run, TestId, TestList, TestProcess,
 };
 
 /// A run's place in the order of recording. It means nothing in another history.
@@ -71,6 +71,8 @@ pub struct RunTracing {
     pub shared: NumberSet,
     /// A digest of the interpreter's version and the installed distributions.
     pub packages: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<TestProcess>,
 }
 
 /// Each content of a file with the first run that saw it, oldest first. `None` while it was gone.
@@ -200,6 +202,11 @@ impl Evidence {
 
     pub fn contexts_of(&self, trace: &RecordedTrace) -> impl Iterator<Item = &Context> {
         trace.contexts.iter().map(|at| &self.contexts[*at as usize])
+    }
+
+    /// `None` if the run was not traced, or did not record it.
+    pub fn process(&self, run: RunNumber) -> Option<&TestProcess> {
+        self.runs[&run].tracing.as_ref()?.process.as_ref()
     }
 
     /// What ran in a run for no test in particular.

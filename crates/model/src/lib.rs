@@ -6,6 +6,7 @@ mod artifact_settings;
 mod audit;
 mod change;
 mod coverage;
+mod definition;
 mod evidence;
 mod explain;
 mod files;
@@ -18,6 +19,7 @@ mod outcome;
 mod outline;
 pub mod path;
 mod percent;
+mod process;
 mod progress;
 mod record;
 mod run;
@@ -34,6 +36,7 @@ pub use artifact_settings::{ArtifactSettings, Conflict};
 pub use audit::Audit;
 pub use change::{Change, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
+pub use definition::{Definition, DefinitionKind, Effect, ManifestFormat};
 pub use evidence::{
     Evidence, Measurement, NumberSet, RecordedResult, RecordedRun, RecordedTest, RecordedTrace,
     RunNumber, RunTracing, SeenIn, Versions,
@@ -49,6 +52,7 @@ pub use outcome::{Failure, Frame, Outcome, TestId, TestResult};
 pub use outline::{Function, Outline, Span};
 pub use path::RepoPath;
 pub use percent::Percent;
+pub use process::{DirectCommand, TestProcess};
 pub use progress::Progress;
 pub use record::{FailureRecord, FailureStatus, Note, Trail};
 pub use run::{ContentId, Counts, Manifest, Run, Shard};

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::LineSet;
 
 /// Lines from `first` to `last`, inclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     pub first: u32,
     pub last: u32,

@@ -1,8 +1,8 @@
-//! A Python file without its text.
+//! A Python file, or a manifest, without its text.
 
 use serde::{Deserialize, Serialize};
 
-use crate::Span;
+use crate::{Definition, Span};
 
 /// Enough of a content to tell what an edit to it can change. Only a file that parses has one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Shape {
     /// A hash of what a compiler may refuse or warn of, such as `break` outside a loop or newer
     /// syntax; 0 if there is nothing.
     pub objections: u64,
+    /// In the order they start. A manifest has only these. `None` if they were not recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definitions: Option<Vec<Definition>>,
 }
 
 /// A simple statement, or the header of one clause of a compound statement.

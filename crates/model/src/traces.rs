@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Input, LineSet, RepoPath, TestId};
+use crate::{Input, LineSet, RepoPath, TestId, TestProcess};
 
 /// What the tests of one run did. Line numbers are those of the run's manifest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Traces {
     pub packages: Option<u64>,
     /// The inputs that the tests themselves wrote.
     pub written: Vec<Input>,
+    #[serde(default)]
+    pub process: Option<TestProcess>,
 }
 
 /// What was seen during one stretch of a run. Tests that did the same may share one.
@@ -83,6 +85,10 @@ impl Traces {
                 }
             }
             all.written.extend(part.written);
+            all.process = match index {
+                0 => part.process,
+                _ => all.process.zip(part.process).map(|(known, other)| known.join(other)),
+            };
             all.packages = part.packages.filter(|_| index == 0 || all.packages == part.packages);
         }
         let (files, contexts) = pool.finish();

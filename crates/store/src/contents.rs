@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use knockon_model::{ContentId, Evidence, LineHashes, NumberSet, RepoPath, Shape};
+use knockon_model::{ContentId, Evidence, LineHashes, ManifestFormat, NumberSet, RepoPath, Shape};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -72,7 +72,7 @@ pub(crate) fn update(
     update_table(connection, HASHES, &needed, &offered.hashes)
 }
 
-/// The contents of traced and measured files, in the runs whose lines can still be asked about.
+/// The contents of traced files, measured files and manifests, in the runs that still count.
 pub(crate) fn needed_by(evidence: &Evidence) -> ContentsByFile {
     let results = evidence.tests.values().flat_map(|test| &test.results).map(|it| it.run);
     let lists = evidence.lists.values().flatten().flat_map(|list| list.runs.iter());
@@ -81,7 +81,8 @@ pub(crate) fn needed_by(evidence: &Evidence) -> ContentsByFile {
     let runs: NumberSet = results.chain(lists).chain(newest).collect();
 
     let mut needed = ContentsByFile::new();
-    for file in evidence.files.iter().chain(evidence.coverage.keys()) {
+    let manifests = evidence.versions.keys().filter(|path| ManifestFormat::of(path).is_some());
+    for file in evidence.files.iter().chain(evidence.coverage.keys()).chain(manifests) {
         let versions = evidence.versions.get(file).map_or(&[][..], |it| &it.0);
         let ends = versions.iter().skip(1).map(|(next, _)| next - 1).chain([u32::MAX]);
         let seen =

@@ -162,7 +162,10 @@ fn add_traces<'a>(
         (&test.id, RecordedTrace { position, contexts, trusted: test.trusted })
     });
     let shared = shared.map(|(at, _)| at).collect();
-    (RunTracing { shared, packages: traces.packages }, tests.collect())
+    (
+        RunTracing { shared, packages: traces.packages, process: traces.process.clone() },
+        tests.collect(),
+    )
 }
 
 fn add_coverage(

@@ -10,7 +10,7 @@ pub mod nodes;
 pub mod python;
 pub mod rust;
 
-use knockon_model::{Ecosystem, Language, Outline, RepoPath, Shape};
+use knockon_model::{Definition, Ecosystem, Language, ManifestFormat, Outline, RepoPath, Shape};
 
 pub use python::{Flow, Role, Statement};
 
@@ -25,9 +25,37 @@ pub fn outline(path: &RepoPath, source: &str) -> Option<Outline> {
     }
 }
 
-/// `None` for a file that does not parse. Also for one that is not UTF-8, where decoding could
-/// make two contents look alike.
+/// Of a Python file or one of Python's manifests. `None` for any other, and if it does not parse.
+pub fn shape(path: &str, bytes: &[u8]) -> Option<Shape> {
+    let Some(format) = ManifestFormat::of(path) else {
+        return has_shape(path).then(|| python_shape(bytes))?;
+    };
+    let definitions = Some(python::manifest::keys(format, text(bytes)?)?);
+    Some(Shape { definitions, ..Shape::default() })
+}
+
+/// Whether a file at this path can have a [`shape`].
+pub fn has_shape(path: &str) -> bool {
+    Language::of(path) == Some(Language::Python) || ManifestFormat::of(path).is_some()
+}
+
+/// `None` for a file that does not parse.
 pub fn python_shape(bytes: &[u8]) -> Option<Shape> {
-    let source = std::str::from_utf8(bytes).ok()?;
-    python::parse(source.strip_prefix('\u{feff}').unwrap_or(source))?.shape()
+    python::parse(text(bytes)?)?.shape()
+}
+
+/// `None` for a file that does not parse.
+pub fn python_names(bytes: &[u8]) -> Option<python::Names> {
+    python::parse(text(bytes)?)?.names()
+}
+
+/// `None` for a file that does not parse.
+pub fn python_definitions(bytes: &[u8]) -> Option<Vec<Definition>> {
+    python::parse(text(bytes)?)?.definitions()
+}
+
+/// `None` unless it is UTF-8, since decoding could make two contents look alike.
+fn text(bytes: &[u8]) -> Option<&str> {
+    let text = std::str::from_utf8(bytes).ok()?;
+    Some(text.strip_prefix('\u{feff}').unwrap_or(text))
 }

@@ -13,6 +13,8 @@ mod stdlib;
 #[cfg(test)]
 mod tests;
 
+pub use stdlib::is_in_python_standard_library;
+
 use crate::language::Support;
 
 pub(crate) const SUPPORT: Support = Support {

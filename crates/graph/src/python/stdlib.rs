@@ -1,5 +1,7 @@
 //! The top-level modules of Python 3.9 to 3.14, on every platform.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -8,6 +10,12 @@ pub(super) enum StdlibKind {
     BuiltIn,
     /// Found on `sys.path`, after the project's own folders.
     OnPath,
+}
+
+/// Whether a top-level module is part of Python's standard library.
+pub fn is_in_python_standard_library(module: &str) -> bool {
+    static MODULES: LazyLock<StandardLibrary> = LazyLock::new(StandardLibrary::new);
+    MODULES.0.contains_key(module)
 }
 
 pub(super) struct StandardLibrary(FxHashMap<&'static str, StdlibKind>);

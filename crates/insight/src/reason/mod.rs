@@ -48,6 +48,28 @@ pub enum Reason {
         line: u32,
         function: Option<String>,
     },
+    /// It ran a function that `file` no longer has.
+    RanRemovedFunction(RepoPath),
+    /// `name` has its class before it, if it has one.
+    UsesDefinition {
+        file: RepoPath,
+        name: String,
+    },
+    UsesCachedFunction {
+        file: RepoPath,
+        name: String,
+        cause: Arc<Self>,
+    },
+    /// It ran code with a part of the file's path in a string.
+    NamesFile(RepoPath),
+    UsesPackage {
+        name: String,
+        manifest: RepoPath,
+    },
+    /// What a test file defines has changed, so it is collected again.
+    MayHaveOtherTests,
+    /// A test file is collected again, to show that this module still loads.
+    LoadsModule(RepoPath),
     /// Any line of `file` may behave otherwise.
     RunsCodeIn {
         file: RepoPath,

@@ -36,6 +36,21 @@ impl Display for Reason {
                 write!(f, "runs {name}() in {file}")
             }
             Self::RunsEdit { file, line, function: None } => write!(f, "runs {file}:{line}"),
+            Self::RanRemovedFunction(file) => write!(f, "ran a function that is gone from {file}"),
+            Self::UsesDefinition { file, name } => {
+                write!(f, "uses {name}, which changed in {file}")
+            }
+            Self::UsesCachedFunction { file, name, cause } => {
+                write!(f, "uses {name}() in {file}, which {cause}")
+            }
+            Self::NamesFile(file) => write!(f, "names {file}, or a folder above it"),
+            Self::UsesPackage { name, manifest } => {
+                write!(f, "depends on the package {name}, which changed in {manifest}")
+            }
+            Self::MayHaveOtherTests => f.write_str("is collected again, as it may have new tests"),
+            Self::LoadsModule(module) => {
+                write!(f, "is collected again, to show that {module} can still be imported")
+            }
             Self::RunsCodeIn { file, cause } => write!(f, "runs code in {file}, which {cause}"),
             Self::Opens(file) => write!(f, "opens {file}"),
             Self::ListsFolderOf(file) => write!(f, "lists a folder above {file}"),

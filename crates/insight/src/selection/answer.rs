@@ -43,6 +43,8 @@ pub struct SuiteSelection {
     pub total: usize,
     /// The digest of the installed packages that the selection holds for, if it rests on traces.
     pub packages: Option<u64>,
+    /// The digest of a command that is known to find no tests but the suite's, with those packages.
+    pub command: Option<u32>,
     pub has_results: bool,
     /// Whether a test is selected just for having no result. Until a suite has run otherwise than
     /// by a selection, only a change selects such a test.
@@ -56,6 +58,8 @@ pub struct FileSelection {
     pub state: TestState,
     /// Present if the file is selected whole.
     pub reason: Option<Reason>,
+    /// Present if it must be collected, even if none of its known tests is selected.
+    pub to_collect: Option<Reason>,
     /// By id. Empty if the file is selected whole and may have other tests today.
     pub tests: Vec<TestSelection>,
 }
@@ -106,6 +110,8 @@ impl SuiteSelection {
     pub fn entries(&self) -> impl Iterator<Item = (FileId, Option<&TestId>, TestState, &Reason)> {
         self.files.iter().flat_map(|file| {
             let whole = file.reason.as_ref().map(|reason| (file.file, None, file.state, reason));
+            let whole = whole
+                .or(file.to_collect.as_ref().map(|it| (file.file, None, TestState::NotRun, it)));
             let tests = file.tests.iter().filter(|_| file.reason.is_none());
             let tests = tests
                 .filter_map(|it| Some((file.file, Some(&it.id), it.state, it.reason.as_ref()?)));

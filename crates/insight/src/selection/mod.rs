@@ -91,7 +91,7 @@ impl Selector<'_, '_> {
             };
             let of_file = |file: &FileSelection| match file.reason {
                 Some(_) => size(&known[suite.tests.partition_point(|it| *it < file.file)].1).max(1),
-                None => file.tests.iter().filter(|test| test.reason.is_some()).count(),
+                None => file.tests.iter().filter(|test| test.reason.is_some()).count().max(1),
             };
             selected = files.iter().map(of_file).sum();
             total = known.iter().map(|(_, it)| size(it)).sum::<usize>().max(selected);
@@ -114,6 +114,7 @@ impl Selector<'_, '_> {
             selected,
             total,
             packages: validity.packages(index),
+            command: validity.command(index),
             has_results: rule != WithoutResult::Never,
             needs_every_result: rule == WithoutResult::Always,
         }
@@ -198,10 +199,9 @@ impl Selector<'_, '_> {
                 by_imports
                     .or_else(|| self.by_results(without_result).filter(|_| !test.is_deselected))
             } else {
-                let touched = test
-                    .by_label
-                    .iter()
-                    .find_map(|it| impacts.on_result(Since::Base, Some(file), it.traced));
+                let touched = test.by_label.iter().find_map(|it| {
+                    impacts.on_result(Since::Base, (Some(file), test.id), it.traced)
+                });
                 touched
                     .or_else(|| by_change.clone())
                     .or_else(|| self.by_results(|| validity.why_due(test)))
@@ -222,11 +222,19 @@ impl Selector<'_, '_> {
             };
             let reason = by_change.or_else(|| self.by_results(by_results)).or_else(first_reason)?;
             let state = if has_failed { TestState::Failed } else { TestState::NotRun };
-            return Some(FileSelection { file, state, reason: Some(reason), tests: Vec::new() });
+            return Some(FileSelection {
+                file,
+                state,
+                reason: Some(reason),
+                to_collect: None,
+                tests: Vec::new(),
+            });
         }
-        by_change.as_ref().or(first_reason().as_ref())?;
-        let state = state_of(tests.iter().filter(|test| test.reason.is_some()));
-        let mut selection = FileSelection { file, state, reason: None, tests };
+        let to_collect = self.by_results(|| known.to_collect.clone());
+        by_change.as_ref().or(first_reason().as_ref()).or(to_collect.as_ref())?;
+        let mut selection =
+            FileSelection { file, state: TestState::NotRun, reason: None, to_collect, tests };
+        selection.state = state_of(&selection);
         let is_nameless = known.tests.iter().any(|test| test.id.is_file());
         if is_nameless {
             widen(&mut selection);
@@ -256,7 +264,7 @@ impl Selector<'_, '_> {
             let is_due = |test: &&TestResults<'_>| {
                 let mut traced = test.by_label.iter().filter(|it| it.traced.trace.is_some());
                 let is_touched = |it: &CurrentResult<'_>| {
-                    validity.impacts.on_result(Since::Base, file, it.traced).is_some()
+                    validity.impacts.on_result(Since::Base, (file, test.id), it.traced).is_some()
                 };
                 // Tests import what this build writes, so it must pass again.
                 let is_failed_build = || {
@@ -318,18 +326,23 @@ impl Selector<'_, '_> {
 fn widen(file: &mut FileSelection) {
     let selected = || file.tests.iter().filter(|test| test.reason.is_some());
     let first = selected().find(|test| test.state == file.state).or(selected().next());
-    file.reason = file.reason.take().or_else(|| first?.reason.clone());
+    let first = first.and_then(|test| test.reason.clone()).or(file.to_collect.clone());
+    file.reason = file.reason.take().or(first);
     for test in &mut file.tests {
         test.reason = test.reason.take().or_else(|| file.reason.clone());
     }
     if !file.tests.is_empty() {
-        file.state = state_of(file.tests.iter());
+        file.state = state_of(file);
     }
 }
 
-/// A file in which the runner finds no test has passed.
-fn state_of<'a>(tests: impl Iterator<Item = &'a TestSelection> + Clone) -> TestState {
+/// Of its selected tests together. A file in which the runner finds no test has passed.
+fn state_of(file: &FileSelection) -> TestState {
+    let selected = file.tests.iter().filter(|test| test.reason.is_some()).map(|test| test.state);
+    let states = selected.chain(file.to_collect.as_ref().map(|_| TestState::NotRun));
     let order = [TestState::Failed, TestState::NotRun, TestState::Passed, TestState::Skipped];
-    let worst = order.into_iter().find(|state| tests.clone().any(|test| test.state == *state));
-    worst.unwrap_or(TestState::Passed)
+    order
+        .into_iter()
+        .find(|state| states.clone().any(|it| it == *state))
+        .unwrap_or(TestState::Passed)
 }

@@ -16,6 +16,8 @@ pub(crate) struct FileTests<'a> {
     pub is_complete: bool,
     /// Why it is not complete, if anything was ever recorded of it.
     pub outdated: Option<Reason>,
+    /// Why it must be collected again. Until then, `tests` are those that it had.
+    pub to_collect: Option<Reason>,
     /// The run whose traces, if any, best show what collecting it uses.
     pub run: Option<RunNumber>,
 }
@@ -29,7 +31,15 @@ impl<'a> Validity<'a> {
         let mut tests: BTreeMap<_, _> =
             recorded.map(|&(id, test)| (id, self.test(Some(file), id, test))).collect();
         let all_lists = self.evidence.lists_by_label(path);
-        let lists: Vec<_> = all_lists.iter().filter_map(|it| self.holding_list(file, it)).collect();
+        let holding = |is_current: bool| -> Vec<_> {
+            let holds = |run| {
+                self.why_list_is_outdated(file, run).is_none()
+                    && (!is_current || self.impacts.why_collect(file, run).is_none())
+            };
+            all_lists.iter().filter_map(|it| self.holding_list(holds, it)).collect()
+        };
+        let lists =
+            Some(holding(true)).filter(|it| !it.is_empty()).unwrap_or_else(|| holding(false));
         let Some(&(run, _)) = lists.first() else {
             return self.unlisted_file(
                 file,
@@ -48,8 +58,11 @@ impl<'a> Validity<'a> {
         }
         // Only a run without filters of the user's can tell, so it need not be the newest.
         let telling = all_lists.iter().flatten().filter(|(_, list)| !list.deselected.is_empty());
-        for (_, list) in telling.filter(|(run, _)| self.why_list_is_outdated(file, *run).is_none())
-        {
+        let holds = |it| {
+            self.why_list_is_outdated(file, it).is_none()
+                && (it == run || self.impacts.why_collect(file, it).is_none())
+        };
+        for (_, list) in telling.filter(|(run, _)| holds(*run)) {
             list.deselected
                 .iter()
                 .for_each(|id| _ = tests.get_mut(id).map(|it| it.is_deselected = true));
@@ -64,14 +77,19 @@ impl<'a> Validity<'a> {
             is_complete: tests.len() == listed.len(),
             tests,
             outdated: None,
+            to_collect: self.impacts.why_collect(file, run),
             run: Some(run),
         }
     }
 
     /// The newest list that holds. Parameters that differ in each process get other ids in each
     /// list, so one whose tests have run is preferred to a newer one with as many of each function.
-    fn holding_list(&self, file: FileId, newest_first: &[RunList<'a>]) -> Option<RunList<'a>> {
-        let holds = |(run, _): &&RunList<'a>| self.why_list_is_outdated(file, *run).is_none();
+    fn holding_list(
+        &self,
+        holds: impl Fn(RunNumber) -> bool,
+        newest_first: &[RunList<'a>],
+    ) -> Option<RunList<'a>> {
+        let holds = |(run, _): &&RunList<'a>| holds(*run);
         let at = newest_first.iter().position(|it| holds(&it))?;
         let missing = |list: &TestList| {
             list.tests.iter().filter(|it| !self.evidence.tests.contains_key(it)).count()
@@ -147,7 +165,7 @@ impl<'a> Validity<'a> {
         let outdated = listed_in.and_then(|run| self.why_list_is_outdated(file, run));
         let outdated = outdated.or_else(|| all().find_map(|(_, it)| it.outdated.clone()));
         if holding.is_empty() {
-            return FileTests { tests, is_complete: false, outdated, run };
+            return FileTests { tests, is_complete: false, outdated, to_collect: None, run };
         }
 
         let source = project.files.text(path).unwrap_or_default();
@@ -203,7 +221,7 @@ impl<'a> Validity<'a> {
             }
         };
         let outdated = (!is_complete).then(|| outdated.unwrap_or(Reason::RanInPart));
-        FileTests { tests, is_complete, outdated, run }
+        FileTests { tests, is_complete, outdated, to_collect: None, run }
     }
 
     /// Whether a file of which nothing is recorded plainly has no test, like a new Django app's.

@@ -11,8 +11,8 @@ use std::collections::BTreeSet;
 
 pub(crate) use files::FileTests;
 use knockon_model::{
-    Evidence, FileId, Outcome, RecordedResult, RecordedTest, RepoPath, RunNumber, Scope, TestId,
-    WholeRun,
+    Evidence, FileId, Filter, Outcome, RecordedResult, RecordedTest, RepoPath, RunNumber, Scope,
+    TestId, WholeRun,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -45,6 +45,9 @@ pub(crate) struct Validity<'a> {
     /// The tests without which a failure may not come back, each with its run.
     companions: FxHashMap<(RunNumber, u32), Reason>,
 }
+
+/// A test, with its file if that is known.
+type Test<'t> = (Option<FileId>, &'t TestId);
 
 /// What is known of one test on today's files.
 pub(crate) struct TestResults<'a> {
@@ -103,7 +106,8 @@ impl<'a> Validity<'a> {
         id: &'a TestId,
         test: &'a RecordedTest,
     ) -> TestResults<'a> {
-        let by_label = self.evidence.by_label(test).into_iter().map(|it| self.current(file, &it));
+        let by_label =
+            self.evidence.by_label(test).into_iter().map(|it| self.current((file, id), &it));
         TestResults { id, by_label: by_label.collect(), is_deselected: false }
     }
 
@@ -142,22 +146,40 @@ impl<'a> Validity<'a> {
 
     /// The digest of the packages that the results of a suite hold for.
     pub fn packages(&self, suite: usize) -> Option<u64> {
+        self.evidence.runs[&self.newest_traced_run(suite)?].tracing.as_ref()?.packages
+    }
+
+    /// The digest of a command that is known to collect the suite's files and no others.
+    pub fn command(&self, suite: usize) -> Option<u32> {
+        let (run, project) = (self.newest_traced_run(suite)?, self.impacts.context.project);
+        let is_plain = |filter: &Filter| match filter {
+            Filter::Files(argument) => argument == "a path",
+            _ => matches!(filter, Filter::Selection | Filter::FirstSelection | Filter::EarlyStop),
+        };
+        let mut listed = self.evidence.lists.keys().filter_map(|path| project.tree().id(path));
+        let is_known = self.evidence.run(run).scope.filters().iter().all(is_plain)
+            && self.impacts.context.label == Some(&self.evidence.run(run).label)
+            && listed.all(|file| project.is_in_a_suite(file) || project.tree().is_ghost(file));
+        self.evidence.process(run)?.command.filter(|_| is_known)?.digest
+    }
+
+    fn newest_traced_run(&self, suite: usize) -> Option<RunNumber> {
         let label = self.impacts.context.label;
         let of_suite = self.newest_traced.iter().filter(|((it, _), _)| *it == Some(suite));
         let (_, run) = of_suite
             .max_by_key(|((_, own), run)| (Some(*own) == label, self.evidence.run_order(**run)))?;
-        self.evidence.runs[run].tracing.as_ref()?.packages
+        Some(*run)
     }
 
     /// `results` are of one test and one label, newest first.
-    fn current(&self, file: Option<FileId>, results: &[&'a RecordedResult]) -> CurrentResult<'a> {
-        let (result, outdated) = self.newest_that_holds(file, results);
+    fn current(&self, test: Test<'_>, results: &[&'a RecordedResult]) -> CurrentResult<'a> {
+        let (result, outdated) = self.newest_that_holds(test, results);
         let place = results[0].trace.as_ref().map(|trace| (results[0].run, trace.position));
         let outdated = outdated.or_else(|| self.companions.get(&place?).cloned());
         let mut traced = results.iter().copied().filter(|it| it.trace.is_some());
         let traced = match result.trace {
             Some(_) => None,
-            None => traced.find(|it| outdated.is_some() || self.why_outdated(file, it).is_none()),
+            None => traced.find(|it| outdated.is_some() || self.why_outdated(test, it).is_none()),
         };
         let label = &self.evidence.run(result.run).label;
         let has_failed_last = results[0].outcome == Outcome::Failed;
@@ -167,7 +189,7 @@ impl<'a> Validity<'a> {
     /// If none does: the newest, and why it does not.
     fn newest_that_holds(
         &self,
-        file: Option<FileId>,
+        test: Test<'_>,
         results: &[&'a RecordedResult],
     ) -> (&'a RecordedResult, Option<Reason>) {
         let scope = |result: &RecordedResult| &self.evidence.run(result.run).scope;
@@ -182,10 +204,10 @@ impl<'a> Validity<'a> {
             if result.outcome == Outcome::Failed && unproven.iter().any(is_ended) {
                 continue;
             }
-            match (self.why_outdated(file, result), self.why_unproven(result)) {
+            match (self.why_outdated(test, result), self.why_unproven(result)) {
                 (Some(reason), _) => outdated.push((result, reason)),
                 (None, Some(reason)) => unproven.push((result, reason)),
-                _ if !outdated.iter().all(|(newer, _)| self.is_explained(file, newer, result)) => {}
+                _ if !outdated.iter().all(|(newer, _)| self.is_explained(test, newer, result)) => {}
                 _ if result.outcome == Outcome::Skipped => skip = skip.or(Some(result)),
                 _ => return (result, None),
             }
@@ -207,22 +229,18 @@ impl<'a> Validity<'a> {
     /// Whether `older`, which holds, may speak in place of a `newer` result that does not. If they
     /// differ in outcome or in what they used, for no cause that the older one's trace shows, that
     /// trace lacks something.
-    fn is_explained(
-        &self,
-        file: Option<FileId>,
-        newer: &RecordedResult,
-        older: &RecordedResult,
-    ) -> bool {
-        let is_touched = |it| self.impacts.on_result(Since::Run(newer.run), file, it).is_some();
+    fn is_explained(&self, test: Test<'_>, newer: &RecordedResult, older: &RecordedResult) -> bool {
+        let is_touched = |it| self.impacts.on_result(Since::Run(newer.run), test, it).is_some();
         let used_more = || newer.trace.is_some() && is_touched(newer);
         is_touched(older)
-            || self.why_run_is_outdated(file, newer.run).is_some()
+            || self.why_run_is_outdated(test.0, newer.run).is_some()
             || ([older.outcome, Outcome::Skipped].contains(&newer.outcome) && !used_more())
     }
 
-    fn why_outdated(&self, file: Option<FileId>, result: &RecordedResult) -> Option<Reason> {
-        let touched = self.impacts.on_result(Since::Run(result.run), file, result);
-        (touched.map(Reason::since_last_run)).or_else(|| self.why_run_is_outdated(file, result.run))
+    fn why_outdated(&self, test: Test<'_>, result: &RecordedResult) -> Option<Reason> {
+        let touched = self.impacts.on_result(Since::Run(result.run), test, result);
+        (touched.map(Reason::since_last_run))
+            .or_else(|| self.why_run_is_outdated(test.0, result.run))
     }
 
     /// What outdates all that a run saw of a file's suite.

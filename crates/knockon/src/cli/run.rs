@@ -121,7 +121,7 @@ fn execute(
     }
 }
 
-/// The job to run in place of one that failed only because it was measured.
+/// The job to run in place of one that failed only through what knockon did to it.
 fn doubt(context: &Context, job: &Job, outcome: &RunOutcome, signals: &mut Signals) -> Option<Job> {
     let settle = |call: Call<'_>, ()| {
         let attempt = |job| {

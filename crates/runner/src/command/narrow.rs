@@ -14,6 +14,9 @@ pub struct LeftOut {
     pub files: BTreeSet<RepoPath>,
     /// This and the rest are for a runner that leaves out single tests.
     pub tests: BTreeSet<TestId>,
+    /// Those of `files` that need not even be imported.
+    #[serde(default)]
+    pub not_imported: BTreeSet<RepoPath>,
     /// The digests of installed packages under which the lists hold. Under any other, nothing on
     /// them is left out. Empty if they hold under all.
     #[serde(default)]

@@ -99,6 +99,7 @@ impl Store {
                 collected: lists.iter().flat_map(|list| list.tests.clone()).collect(),
                 partly_collected: Vec::new(),
                 packages: tracing.packages,
+                process: tracing.process.clone(),
             }),
             lists: Some(lists),
             inputs: run.has_inputs.then(|| {

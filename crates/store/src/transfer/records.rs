@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use jiff::Timestamp;
 use knockon_model::{
     ContentId, Inputs, LineHashes, LineSet, Manifest, RepoPath, Run, Shape, TestId, TestList,
-    TestResult, TestTrace, Traces,
+    TestProcess, TestResult, TestTrace, Traces,
 };
 use knockon_secrets::IdMasker;
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ pub struct TracesRecord {
     /// Files of which `collected` may lack some tests.
     pub partly_collected: Vec<RepoPath>,
     pub packages: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<TestProcess>,
 }
 
 /// A run whose parts are known to fit together.
@@ -158,6 +160,7 @@ impl TracesRecord {
             tests: self.tests,
             packages: self.packages,
             written: Vec::new(),
+            process: self.process,
         })
         .filter(Traces::is_sound)
     }

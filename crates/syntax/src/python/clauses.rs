@@ -157,7 +157,7 @@ pub(super) fn split_docstring(body: &[Stmt]) -> (Option<&Stmt>, &[Stmt]) {
     }
 }
 
-fn is_type_checking(test: &Expr) -> bool {
+pub(super) fn is_type_checking(test: &Expr) -> bool {
     match test {
         Expr::Name(name) => name.id == "TYPE_CHECKING",
         Expr::Attribute(attribute) => attribute.attr.as_str() == "TYPE_CHECKING",

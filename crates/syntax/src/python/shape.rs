@@ -30,7 +30,8 @@ impl Module<'_> {
             }
         }
         let objections = diagnostics::hash(&self.source, &self.parsed);
-        Some(Shape { lines: self.line_hashes(), statements, functions, objections })
+        let definitions = Some(self.definitions()?);
+        Some(Shape { lines: self.line_hashes(), statements, functions, objections, definitions })
     }
 
     fn line_hashes(&self) -> Vec<u32> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use knockon_insight::{ChangeContext, Selection};
 use knockon_model::{
-    Change, Evidence, FailureRecord, FileId, Inputs, Language, Manifest, RepoPath, Status, TestId,
+    Change, Evidence, FailureRecord, FileId, Inputs, Manifest, RepoPath, Status, TestId,
 };
 use knockon_repo::Git;
 use knockon_store::Store;
@@ -137,9 +137,7 @@ impl LoadedChange {
         let commit =
             self.base.as_ref()?.commit.as_deref().filter(|_| !self.evidence.files.is_empty())?;
         let modified = self.changes.iter().filter(|it| it.status == Status::Modified);
-        let paths = modified
-            .map(|it| it.path.clone())
-            .filter(|it| Language::of(it) == Some(Language::Python));
+        let paths = modified.map(|it| it.path.clone()).filter(|it| knockon_syntax::has_shape(it));
         let paths: Vec<_> = paths.collect();
         let contents = Git::open(&call.workspace.root)?.contents(commit, &paths).ok()?;
         Some(

@@ -21,7 +21,7 @@ from .keeping import keep_files
 from .masked_ids import masked
 from .recorder import Recorder
 from .run_file import RunFile, project_root
-from .selection import leaves_out, select
+from .selection import Selection
 from .skips import skipped_by
 from .snapshots import rewriting_setting, tell_syrupy
 from .tracing.hooks import Tracing
@@ -59,6 +59,7 @@ class Hooks:
         self._packages = packages.digest()
         self._folders = packages.folders()
         self._selection_file = os.environ.get("KNOCKON_SELECTION")
+        self._rules: Selection | None = None
         self._selection: dict[str, Any] | None = None
         self._collection = Collection()
         self._collected: list[dict[str, Any]] = []
@@ -98,10 +99,7 @@ class Hooks:
         if is_dry:
             return
         with self._faults:
-            # A part of the suite cannot reach the whole's coverage.
-            coverage = config.pluginmanager.get_plugin("_cov")
-            if coverage and self._selection_file and leaves_out(self._selection_file):
-                coverage.options.cov_fail_under = 0
+            self._read_selection(config)
         with self._faults:
             if not hasattr(config, "workerinput"):
                 self._file = self._undo.enter_context(RunFile(str(config.rootpath), self._folders))
@@ -109,6 +107,25 @@ class Hooks:
         with self._faults:
             if not is_controller:
                 self._undo.enter_context(hidden())
+
+    def _read_selection(self, config: Any) -> None:
+        if not self._selection_file:
+            return
+        self._rules = Selection(self._selection_file, self._packages)
+        # A part of the suite cannot reach the whole's coverage.
+        coverage = config.pluginmanager.get_plugin("_cov")
+        if coverage and self._rules.leaves_out:
+            coverage.options.cov_fail_under = 0
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self, session: Any) -> Generator[None, Any, None]:
+        if self._rules:
+            with self._faults:
+                if setting := rewriting_setting(session.config):
+                    why = f"{setting} may delete what is stored for tests that do not run"
+                    self._rules.ignore(why)
+                self._rules.limit_collection(session.config)
+        yield
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -124,15 +141,11 @@ class Hooks:
         with self._faults:
             self._collection.finish(items)
             self._collected = self._collection.lines(config)
-        if not self._selection_file:
+        if not self._rules:
             return
         with self._faults:
-            if setting := rewriting_setting(config):
-                why = f"{setting} may delete what is stored for tests that do not run"
-                self._selection = {"ignored": why, "left_out": 0, "kept": len(items)}
-                return
             collected = list(items)
-            self._selection = select(self._selection_file, self._packages, config, items)
+            self._selection = self._rules.apply(config, items)
             tell_syrupy(config, collected, items)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -147,7 +160,7 @@ class Hooks:
         lines: list[dict[str, Any]] = []
         if self._tracing:
             with self._tracing_faults:
-                lines = self._tracing.finish(self._packages)
+                lines = self._tracing.finish(session, self._packages)
         if self._tracing_faults.first:
             lines, self._untraced = [], f"tracing failed: {_cause(self._tracing_faults.first)}"
         with self._faults:

@@ -1,6 +1,6 @@
 //! The lines of a run file that say what one process traced.
 
-use knockon_model::{Input, LineSet};
+use knockon_model::{Input, LineSet, TestProcess};
 use serde::Deserialize;
 
 /// Its files and contexts go by their place in it.
@@ -15,6 +15,7 @@ pub(super) struct Traced {
     /// The files that were read, and that the tests themselves wrote.
     #[serde(default)]
     pub written: Vec<String>,
+    pub process: Option<TestProcess>,
     #[serde(skip)]
     pub contexts: Vec<Seen>,
     #[serde(skip)]

@@ -80,6 +80,7 @@ impl<'a> Process<'a> {
         let mut traces = Traces {
             files: self.files.clone(),
             packages: self.traced.packages,
+            process: self.traced.process.clone(),
             written: (self.traced.files.iter().zip(&self.inputs))
                 .filter(|(path, _)| self.written.contains(path.as_str()))
                 .filter_map(|(_, it)| it.clone())

@@ -11,7 +11,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub(super) use before::Before;
-use knockon_model::Scope;
+use knockon_model::{DirectCommand, Scope};
 use knockon_runner::{Launch, Request, TestRunner};
 use narrow::NarrowedCommand;
 use process::{Finished, Streams};
@@ -41,6 +41,8 @@ pub(super) struct Command {
     /// The index of the suite that it runs in that suite's own folder, if there is one.
     pub suite: Option<usize>,
     pub is_usual: bool,
+    /// Present if it starts pytest and nothing else.
+    pub direct: Option<DirectCommand>,
     /// What the user's own words leave out.
     pub scope: Scope,
     pub narrowed: NarrowedCommand,
@@ -105,6 +107,7 @@ fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
     let mut command = Command {
         suite: usual.or(own.first().copied().filter(is_here)),
         is_usual: usual.is_some(),
+        direct: knockon_runner::pytest::direct_command(&request),
         scope: knockon_runner::scope(&request, own),
         narrowed: narrow::narrow(job.subset.as_ref(), &request, usual.is_some())?,
         ..Command::default()

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io;
 
 use knockon_model::{RepoPath, Suites, TestResult, Warning};
-use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request};
+use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request, pytest};
 
 use crate::ops::run::job::Subset;
 use crate::ops::run::plan::shards;
@@ -53,20 +53,27 @@ pub(super) fn narrow(
         }
     }
     // The user's options may find files that are in no suite, and other packages select every test.
+    let direct = pytest::direct_command(request);
+    let is_known =
+        subset.known_command.is_some_and(|it| Some(it) == direct.and_then(|it| it.digest));
     let may_find_more = subset.runner.is_some()
+        && !is_known
         && runner.narrowing() != Narrowing::NamesFiles
         && (!is_usual || (by_test && !subset.left_out.packages.is_empty()));
     if !is_any_kept && !may_find_more {
         return Ok(NarrowedCommand::default());
     }
     let of_files = LeftOut { files, ..LeftOut::default() };
-    let left_out = if by_test { &subset.left_out } else { &of_files };
+    // Only pytest's own failures can be checked again with every file imported.
+    let not_imported = direct.map(|_| subset.left_out.not_imported.clone()).unwrap_or_default();
+    let of_tests = LeftOut { not_imported, ..subset.left_out.clone() };
+    let left_out = if by_test { &of_tests } else { &of_files };
     Ok(match knockon_runner::narrow(&Request { suites: &suites, ..*request }, runner, left_out)? {
         Narrowed::Command(command) => {
             NarrowedCommand { command: Some(command), files: of_files.files, ..whole }
         }
         Narrowed::Variable(name, value) => {
-            NarrowedCommand { variable: Some((name, value)), ..whole }
+            NarrowedCommand { variable: Some((name, value)), files: of_tests.not_imported, ..whole }
         }
         Narrowed::Nothing => NarrowedCommand::default(),
         Narrowed::OutOfReach(why) => NarrowedCommand { out_of_reach: Some(why), ..whole },

@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use knockon_model::{
-    Audit, Counts, Ecosystem, Files, Outcome, RepoPath, Run, Suite, TestId, TestResult, Warning,
-    text,
+    Audit, Counts, Ecosystem, Files, Outcome, RepoPath, Run, Suite, TestId, TestList, TestResult,
+    Warning, text,
 };
 use knockon_repo::Checkout;
 use knockon_runner::Narrowing;
@@ -35,8 +35,12 @@ pub struct RunOutcome {
     pub(super) to_record: Option<(RunData, Checkout)>,
     /// In a partial run, the skips that were decided as their tests ran.
     pub(super) late_skips: Vec<(TestId, SkippedBy)>,
-    /// What to run in order to repeat its failures, if knockon's measuring may have caused them.
+    /// What to run in order to repeat its failures, if one of the next two may have caused them.
     pub(super) only_failures: Option<Subset>,
+    /// knockon measured the tests in a way that they may notice.
+    pub(super) may_be_measuring: bool,
+    /// pytest imported only some of the test files.
+    pub(super) may_lack_imports: bool,
 }
 
 /// `tree` is a call on the workspace that the command ran in.
@@ -88,8 +92,16 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         let mut selected = lists
             .iter()
             .filter(|list| subset.is_some_and(|it| !it.left_out.files.contains(&list.file)));
+        let is_in_a_suite = |list: &TestList| {
+            let file = before.files.tree().id(&list.file);
+            file.is_some_and(|file| {
+                before.suites.suites.iter().any(|it| it.tests.binary_search(&file).is_ok())
+            })
+        };
         let has_news = !steps.is_empty()
-            || selected.any(|list| list.tests.is_empty() || !list.deselected.is_empty());
+            || selected.any(|list| {
+                list.tests.is_empty() || !list.deselected.is_empty() || is_in_a_suite(list)
+            });
         // A crash puts earlier passes in doubt, and a split is whole only with its empty shards.
         if shard.is_none() && !has_news && (is_empty || !(is_measured || gap.is_some())) {
             return Ok(RunOutcome { ran, ..RunOutcome::default() });
@@ -124,9 +136,11 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let may_be_measuring = ((launch.rewrites_code || is_unexplained)
         && finished.exit != Exit::Status(0))
         || (found.is_tracer_visible && counts.failed > 0);
-    let only_failures = (may_be_measuring && finished.stop().is_none() && edited.is_empty())
-        .then(|| only_failures(command, before, &found.results))
-        .flatten();
+    let may_lack_imports = has_pytest && !command.narrowed.files.is_empty() && counts.failed > 0;
+    let only_failures =
+        ((may_be_measuring || may_lack_imports) && finished.stop().is_none() && edited.is_empty())
+            .then(|| only_failures(command, before, &found.results))
+            .flatten();
     let mut inputs =
         tree.inputs_after_run(before.inputs.clone(), before.run.content_time(), &tree.checkout()?);
     inputs.append(&mut found.inputs);
@@ -149,6 +163,8 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         to_record: Some((data, execution.before?.files)),
         late_skips: found.late_skips,
         only_failures,
+        may_be_measuring,
+        may_lack_imports,
     })
 }
 

@@ -164,7 +164,8 @@ impl Reader<'_> {
                 session.started,
             ));
             all.late_skips.extend(session.late_skips);
-            if let Some((traces, coverage)) = session.traced {
+            if let Some((mut traces, coverage)) = session.traced {
+                traces.process.iter_mut().for_each(|it| it.command = command.direct);
                 all.traces.push(traces);
                 all.traced_lines.merge(coverage);
             }

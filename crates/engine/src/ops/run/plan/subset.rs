@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knockon_insight::{SuiteSelection, TestState};
+use knockon_insight::{Project, SuiteSelection, TestState};
 use knockon_model::{Files, Filter, RepoPath, Suite, TestId, Tree, text};
 use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowing, TestRunner, runner_of};
 
@@ -18,6 +18,9 @@ pub(super) struct SuitePlan {
     /// Selected, but passed on this content.
     passed: LeftOut,
     packages: Option<u64>,
+    command: Option<u32>,
+    /// The test files that the runner need not import in order to run the rest.
+    not_imported: BTreeSet<RepoPath>,
     /// Whether tests that have no result are among the unaffected.
     is_first: bool,
     /// Whether the change selects a test that has yet to be left out.
@@ -30,6 +33,16 @@ pub(super) struct SuitePlan {
 
 /// One for each suite, in their order.
 pub(super) fn wanted(call: Call<'_>, input: &RunInput, suites: &[Suite]) -> Result<Vec<SuitePlan>> {
+    plans(call, input, suites, input.shard.is_none())
+}
+
+/// With `may_skip_imports`, also finds the test files that need not be imported.
+fn plans(
+    call: Call<'_>,
+    input: &RunInput,
+    suites: &[Suite],
+    may_skip_imports: bool,
+) -> Result<Vec<SuitePlan>> {
     let whole = |suite: &Suite, why: Option<&str>| SuitePlan {
         note: why.map(|why| format!("all of {} runs, as {why}", suite.name)),
         has_tests_due: true,
@@ -55,7 +68,11 @@ pub(super) fn wanted(call: Call<'_>, input: &RunInput, suites: &[Suite]) -> Resu
                     || !change.changes.is_empty()
                     || (suite.tests.is_empty() && !change.evidence.runs.is_empty()) =>
             {
-                SuitePlan::of(project.tree(), suite, selected, input.pending)
+                let mut plan = SuitePlan::of(project.tree(), suite, selected, input.pending);
+                if may_skip_imports && runner_of(suite).narrowing() == Narrowing::LeavesOutTests {
+                    plan.skip_imports(project, suite);
+                }
+                plan
             }
             _ => whole(suite, Some("there is neither a change nor a recorded run to go by")),
         }
@@ -70,12 +87,8 @@ pub(super) fn if_affected(
     suites: &[Suite],
 ) -> Option<Vec<SuitePlan>> {
     call.workspace.history().ok()??;
-    wanted(
-        call,
-        &RunInput { affected: true, label: input.label.clone(), ..RunInput::default() },
-        suites,
-    )
-    .ok()
+    let input = RunInput { affected: true, label: input.label.clone(), ..RunInput::default() };
+    plans(call, &input, suites, false).ok()
 }
 
 /// The tests of `own` that would not run. `None` if none of them has a result.
@@ -125,6 +138,10 @@ pub(super) fn of(
     }
     left_out.add(&passed);
     left_out.packages = own.iter().filter_map(|(_, it)| it.packages).collect();
+    let not_imported = own.iter().flat_map(|(_, plan)| &plan.not_imported);
+    left_out.not_imported =
+        not_imported.filter(|it| left_out.files.contains(*it)).cloned().collect();
+    let first_command = own.first().and_then(|(_, plan)| plan.command);
     let is_selection = !left_out.files.is_empty() || !left_out.tests.is_empty();
     let subset = Subset {
         runner,
@@ -136,6 +153,8 @@ pub(super) fn of(
         }),
         left_out,
         shard,
+        known_command: first_command
+            .filter(|_| own.iter().all(|(_, it)| it.command == first_command)),
     };
     Ok((subset, notes))
 }
@@ -147,9 +166,11 @@ impl SuitePlan {
         let by_test = runner_of(suite).narrowing() == Narrowing::LeavesOutTests;
         // Each is a test, or else a whole file.
         let mut selected: Vec<(&RepoPath, Option<&TestId>, TestState)> = Vec::new();
+        let mut to_collect = BTreeSet::new();
         for file in &selection.files {
             let path = tree.path(file.file);
             unaffected.files.remove(path);
+            to_collect.extend(file.to_collect.as_ref().map(|_| path));
             // Test by test where they differ, so that those that have passed can be left out.
             if file.reason.is_some() && !(by_test && file.is_mixed()) {
                 selected.push((path, None, file.state));
@@ -164,13 +185,20 @@ impl SuitePlan {
         }
         let (done, due): (Vec<_>, Vec<_>) =
             selected.into_iter().partition(|(.., state)| is_pending && *state == TestState::Passed);
-        let busy: BTreeSet<_> = due.iter().map(|(file, ..)| *file).collect();
+        let busy: BTreeSet<_> =
+            due.iter().map(|(file, ..)| *file).chain(to_collect.clone()).collect();
         for &(file, test, _) in &done {
             passed.files.extend((!busy.contains(file)).then(|| file.clone()));
             passed.tests.extend(test.cloned());
         }
         let name = &suite.name;
         let note = match (&selection.reason, &due[..], &done[..]) {
+            (_, [], _) if !to_collect.is_empty() => {
+                let files = text::count(to_collect.len(), "test file");
+                format!(
+                    "no known test of {name} is left to run; collecting {files} for errors and new tests"
+                )
+            }
             (_, [], []) => format!("no test of {name} is affected"),
             (_, [], _) => format!("no test of {name} is pending: {} passed already", size(&done)),
             (Some(reason), _, []) => format!("all of {name} runs, as {reason}"),
@@ -182,8 +210,10 @@ impl SuitePlan {
             passed,
             packages: selection.packages,
             is_first: !selection.needs_every_result,
-            is_affected: !due.is_empty(),
-            has_tests_due: !due.is_empty(),
+            command: selection.command,
+            not_imported: BTreeSet::new(),
+            is_affected: !busy.is_empty(),
+            has_tests_due: !busy.is_empty(),
             has_steps_due: selection
                 .steps
                 .iter()
@@ -191,6 +221,19 @@ impl SuitePlan {
             has_results: selection.has_results,
             note: Some(note),
         }
+    }
+
+    fn skip_imports(&mut self, project: Project<'_>, suite: &Suite) {
+        let tree = project.tree();
+        let is_kept = |file: &_| {
+            [&self.unaffected, &self.passed].iter().all(|it| !it.files.contains(tree.path(*file)))
+        };
+        let (kept, mut others): (Vec<_>, Vec<_>) = suite.tests.iter().copied().partition(is_kept);
+        if !kept.is_empty() && !others.is_empty() {
+            let needed = knockon_insight::files_to_import(project, suite, &kept);
+            others.retain(|file| !needed.contains(file));
+        }
+        self.not_imported = others.into_iter().map(|file| tree.path(file).clone()).collect();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Whether a run failed only because knockon measured it.
+//! Whether a run failed only because knockon measured it, or had pytest import only some files.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,7 +10,7 @@ use crate::Call;
 use crate::ops::run::job::{Job, Task};
 use crate::ops::run::outcome::RunOutcome;
 
-/// A measured run that has failed in a way that is new.
+/// A run that has failed in a way that is new.
 pub struct Doubt<'a> {
     job: &'a Job,
     outcome: &'a RunOutcome,
@@ -63,8 +63,17 @@ impl<'a> Doubt<'a> {
             outcome.map(|(data, _)| data.results).unwrap_or_default()
         };
         let mut tests: Vec<_> = self.failed.iter().map(|result| result.id.clone()).collect();
-        let unmeasured = results(false);
-        tests.retain(|test| has_passed(test, &unmeasured));
+        let lacks_imports = self.outcome.may_lack_imports && {
+            let results = results(self.job.coverage);
+            let failed = results.iter().filter(|it| it.outcome == Outcome::Failed).map(|it| &it.id);
+            !results.is_empty() && failed.collect::<BTreeSet<_>>() != tests.iter().collect()
+        };
+        if lacks_imports || !self.outcome.may_be_measuring {
+            tests.clear();
+        } else {
+            let unmeasured = results(false);
+            tests.retain(|test| has_passed(test, &unmeasured));
+        }
         if !tests.is_empty() {
             let measured = results(true);
             tests.retain(|test| {
@@ -75,6 +84,14 @@ impl<'a> Doubt<'a> {
             reports.iter().filter(|(bytes, path)| fs::read(path).ok().as_ref() != Some(bytes))
         {
             _ = fs::write(path, bytes);
+        }
+        if lacks_imports {
+            let mut job = again(
+                "the outcome depends on test files that were not imported, so the tests run again"
+                    .to_owned(),
+            );
+            job.subset.iter_mut().for_each(|it| it.left_out.not_imported.clear());
+            return Some(job);
         }
         let first = tests.first()?;
         let is_remembered = memory::add(call, &tests, &data.manifest).is_some();

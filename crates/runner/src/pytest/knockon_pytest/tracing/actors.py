@@ -36,7 +36,7 @@ def actor_of(start: FrameType, sources: Sources) -> tuple[str, list[str]]:
 
 
 def contexts_for(actor: str, ledger: Ledger) -> list[Context]:
-    """A library may keep what it read for later tests, as Django keeps templates."""
+    """A library may keep what it has read for later tests."""
     # A cached function is known to be running only once its lines are taken in.
     ledger.open_lazy()
     return ledger.current() + ([ledger.everyone] if actor == "library" else [])

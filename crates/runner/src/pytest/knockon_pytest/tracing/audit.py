@@ -13,6 +13,7 @@ from .children import Children
 from .inputs import ReadFiles
 from .ledger import Ledger
 from .leftovers import Leftovers
+from .library_files import LibraryFiles
 from .paths import is_plugin
 from .sources import Sources
 
@@ -47,6 +48,7 @@ class Audit:
         self._tracer = tracer
         self.files = ReadFiles()
         self.leftovers = Leftovers()
+        self.library_files = LibraryFiles(sources, ledger)
 
     def start(self) -> None:
         _add_hook()
@@ -116,7 +118,10 @@ class Audit:
             is_quoted = any(it.endswith(("traceback.py", "warnings.py")) for it in through)
             if actor == "runner" or is_quoted or (through and through[0].startswith(_IMPORTER)):
                 return
-        if path and (actor != "runner" or self._ledger.owners):
+        if path and actor == "library":
+            self.files.note_read(path)
+            self.library_files.note_read(path, frame, through)
+        elif path and (actor != "runner" or self._ledger.owners):
             self.files.note_read(path)
             for context in contexts_for(actor, self._ledger):
                 context.opened.add(path)

@@ -22,6 +22,7 @@ from .environment import watch_environment
 from .ledger import Batch, Context, Ledger
 from .modules import NamedModules, file_of
 from .monitoring import Monitor
+from .process import describe_process
 from .report import Report
 from .slot import Slot
 from .sources import Source, Sources
@@ -75,7 +76,7 @@ class Tracing:
             batch.setdefault(source, set()).update(lines)
         return batch
 
-    def finish(self, packages: int) -> list[dict[str, Any]]:
+    def finish(self, session: Any, packages: int) -> list[dict[str, Any]]:
         ledger, report = self._ledger, self._report
         ledger.settle()
         takes_slot = self._tracer.takes_slot
@@ -85,6 +86,8 @@ class Tracing:
             ledger.everyone.add({source: set(range(1, len(source.text.splitlines()) + 1))})
         self._modules.settle()
         self._add_untraced_modules()
+        self._add_configuration(session.config)
+        ledger.everyone.opened |= self._audit.library_files.for_everyone()
         for context in (ledger.everyone, *ledger.shared.values()):
             # A call that was followed counts only if some test turns out to rely on it.
             if context.kind != "memo" or context.guard:
@@ -94,9 +97,8 @@ class Tracing:
             is_test = source.path in self._test_files or source.path.endswith("conftest.py")
             if source.path.endswith(".py") and not is_test and source not in self._early:
                 report.add_coverage(source, ran)
-        return report.lines(
-            {"packages": packages, "written": self._audit.files.written(), "takes_slot": takes_slot}
-        )
+        about = {"packages": packages, "process": describe_process(session, self._sources)}
+        return report.lines(about | {"written": self._audit.files.written(), "takes_slot": takes_slot})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> _Wrapper:
@@ -124,6 +126,7 @@ class Tracing:
             self._ledger.settle()
             self._callbacks.start_test(path_of(item))
             test.subprocess = self._audit.leftovers.is_any_running()
+            self._audit.library_files.follow_django(self._undo)
             self._ledger.enter(test)
         outcome = yield
         with self._faults:
@@ -222,6 +225,12 @@ class Tracing:
                 everyone.opened.update([] if file.endswith(".py") else [path])
             elif path := self._audit.files.outside_input(file):
                 everyone.inputs.add(f"file:{path}")
+
+    def _add_configuration(self, config: Any) -> None:
+        """A file that `-c` names. knockon compares those of the usual names by itself."""
+        name = config.getoption("inifilename", None)
+        if name and (path := self._sources.locate(str(config.invocation_params.dir / name))):
+            self._ledger.everyone.opened.add(path)
 
     def _add_docstring(self, test: Context, item: Any) -> None:
         """A doctest's examples run under a made-up file name."""

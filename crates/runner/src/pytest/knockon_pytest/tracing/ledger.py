@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
+from itertools import compress
 from threading import RLock
 from typing import Any, Callable, Optional
 
@@ -154,7 +155,8 @@ class Ledger:
 
 def drain(sets: dict[Any, set[int]]) -> dict[Any, set[int]]:
     """Empties the sets in place, since running frames hold them and other threads add to them."""
-    taken = {key: lines.copy() for key, lines in sets.copy().items() if lines}
+    # One call into C, which no other thread can interrupt, passes over the many that are empty.
+    taken = {key: sets[key].copy() for key in list(compress(sets, sets.values()))}
     for key, lines in taken.items():
         sets[key] -= lines
     return taken

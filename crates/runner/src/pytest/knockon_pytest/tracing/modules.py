@@ -45,8 +45,13 @@ class NamedModules:
             name, contexts = self._asked.popitem()
             file = file_of(sys.modules.get(name))
             source = self._sources.get(file) if file and file.endswith(".py") else None
+            # One that is missing may yet be added to its package.
+            package = None if name in sys.modules else sys.modules.get(name.rpartition(".")[0])
+            folders = vars(package).get("__path__", ()) if type(package) is type(sys) else ()
+            searched = {it for it in map(self._sources.locate, folders) if it}
             for context in contexts:
                 context.add({source: {1}} if source else {})
+                context.listed |= searched
 
 
 def file_of(module: object) -> str | None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 from types import CodeType, FrameType
 from typing import Any
 
 from .callbacks import Callbacks
 from .frames import Frames, has_scopes
-from .ledger import Batch, Ledger, drain
+from .ledger import Batch, Ledger
 from .sources import Source, Sources
 
 # The others are set aside for debuggers, coverage tools, profilers and optimizers.
@@ -25,8 +26,9 @@ class Monitor:
         self._is_new = callbacks.is_new
         self._api: Any = vars(sys)["monitoring"]
         self._tool: int | None = None
-        self._lines: dict[Source, set[int]] = {}
-        self._by_name: dict[str, tuple[Source, set[int]]] = {}
+        # Other threads add to it while it is emptied.
+        self._ran: deque[tuple[Source, int]] = deque()
+        self._by_name: dict[str, Source] = {}
         # Equal code objects may be several, and hashing one is slow.
         self._silenced: dict[int, CodeType] = {}
 
@@ -82,14 +84,25 @@ class Monitor:
             events = self._api.get_local_events(self._tool, code)
             self._api.set_local_events(self._tool, code, 0)
             self._api.set_local_events(self._tool, code, events)
-        return drain(self._lines)
+        batch: Batch = {}
+        try:
+            while self._ran:
+                source, line = self._ran.popleft()
+                if source in batch:
+                    batch[source].add(line)
+                else:
+                    batch[source] = {line}
+        except IndexError:
+            # Another thread has taken the last.
+            return batch
+        return batch
 
     def _on_start(self, code: CodeType, _offset: int) -> Any:
         try:
             source = self._sources.get(code.co_filename)
             if source is None:
                 return self._api.DISABLE
-            self._by_name[code.co_filename] = (source, self._lines.setdefault(source, set()))
+            self._by_name[code.co_filename] = source
             events = self._api.events
             ends = events.PY_RETURN if has_scopes(source, code) else 0
             self._api.set_local_events(self._tool, code, events.LINE | ends)
@@ -101,10 +114,9 @@ class Monitor:
         return None
 
     def _on_line(self, code: CodeType, line: int) -> Any:
-        known = self._by_name.get(code.co_filename)
-        if known is None:
+        source = self._by_name.get(code.co_filename)
+        if source is None:
             return None
-        source, lines = known
         # A function's start reports only once in the process, so its first line stands for it.
         is_new = object.__hash__(code) not in self._silenced and self._is_new(
             source, code.co_firstlineno
@@ -117,9 +129,9 @@ class Monitor:
             self._frames.before_line(frame, source, code.co_firstlineno, line)
             # The line that ends a scope must not have been silenced within it.
             if self._frames.open.get(frame):
-                lines.add(line)
+                self._ran.append((source, line))
                 return None
-        lines.add(line)
+        self._ran.append((source, line))
         self._silenced[object.__hash__(code)] = code
         return self._api.DISABLE
 
