@@ -7,7 +7,7 @@ use std::rc::Rc;
 use knockon_model::{FileId, RecordedResult, RunNumber, TestId};
 use rustc_hash::FxHashMap;
 
-use crate::differences::{ChangeContext, Differences, Since};
+use crate::differences::{ChangeContext, Difference, Differences, Since};
 use crate::file_role::FileRole;
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::InputChanges;
@@ -54,7 +54,15 @@ impl<'a> Impacts<'a> {
             let impact = self.by_traces(since, result.run);
             let whole = file.and_then(|file| self.in_any_suite(&impact.by_imports, file));
             let by_name = || impact.by_names.on_test(&self.modules, file?, test);
-            whole.or_else(by_name).or_else(|| self.reader.on_trace(self.changes(), &impact, trace))
+            let apart = || {
+                file.filter(|it| {
+                    self.context.project.is_in_a_suite(*it)
+                        && self.in_any_suite(&self.by_imports(since), *it).is_none()
+                })
+            };
+            whole
+                .or_else(by_name)
+                .or_else(|| self.reader.on_trace(self.changes(), &impact, trace, apart))
         });
         if by_trace.is_some() || self.goes_by_trace(file, result) {
             return by_trace;
@@ -111,6 +119,16 @@ impl<'a> Impacts<'a> {
     pub fn why_collect(&self, file: FileId, run: RunNumber) -> Option<Reason> {
         self.context.evidence.runs[&run].tracing.as_ref()?;
         self.by_traces(Since::Run(run), run).by_names.to_collect.get(&file).cloned()
+    }
+
+    /// Whether a test file reaches a module whose top level has changed since a run.
+    pub fn imports_other_definitions(&self, file: FileId, run: RunNumber) -> bool {
+        let diff = self.differences.diff(Since::Run(run));
+        let changed = diff
+            .iter()
+            .filter(|(_, it)| matches!(&***it, Difference::Within(it) if it.is_top_level));
+        let impact = self.of_files(&changed.map(|(file, _)| (*file, None)).collect(), true);
+        self.in_any_suite(&impact, file).is_some()
     }
 
     /// Less is reached where the traces of `run` account for some of the changed files.

@@ -235,18 +235,33 @@ impl<'a> TraceReader<'a> {
         unexplained
     }
 
-    /// Why a test is touched by what it did, or by what it shares with all others.
+    /// Why a test is touched by what it did, or by what it shares with all others. `apart` gives its
+    /// file, if no import leads from there to the change.
     pub fn on_trace(
         &self,
         changes: Changes<'_, 'a>,
         impact: &TraceImpact<'a>,
         trace: &RecordedTrace,
+        apart: impl Fn() -> Option<FileId>,
     ) -> Option<Reason> {
+        // What a library has called once counts for all later tests, but for those that stay out of
+        // the project's code altogether.
+        let is_out_of_reach = || {
+            let used = self.evidence.contexts_of(trace).filter(|it| !it.is_called_once());
+            let mut ran = used.flat_map(|it| &it.lines).map(|(at, _)| self.ids[*at as usize]);
+            apart().is_some_and(|own| ran.all(|file| file == Some(own)))
+        };
         let own = self.evidence.contexts_of(trace).find_map(|context| {
             let reason = self.on_context(changes, impact, context)?;
             Some(match &context.kind {
                 ContextKind::Fixture(name) => {
                     Reason::UsesFixture { name: name.clone(), cause: reason.into() }
+                }
+                _ if context.is_called_once()
+                    && matches!(reason, Reason::RunsEdit { .. })
+                    && is_out_of_reach() =>
+                {
+                    return None;
                 }
                 ContextKind::Memo(_) => Reason::UsesLazyValue(reason.into()),
                 _ => reason,
@@ -273,6 +288,13 @@ impl<'a> TraceReader<'a> {
         {
             return Some(Reason::RanRemovedFunction(project.path(file)));
         }
+        // A template runs as code that bears its name.
+        let templates =
+            ran().map(|(file, _)| file).filter(|file| !project.tree().path(*file).ends_with(".py"));
+        let mut opened = context.opened.iter().filter_map(id).chain(templates);
+        if let Some(file) = opened.find(|file| impact.change.contains_key(file)) {
+            return Some(Reason::Opens(project.path(file)));
+        }
         let importing = match context.kind {
             ContextKind::Import(module) => id(&module),
             _ => None,
@@ -281,13 +303,6 @@ impl<'a> TraceReader<'a> {
             ran().find_map(|(file, lines)| impact.by_names.on_lines(file, lines, importing));
         if let Some(reason) = by_name.or_else(|| impact.by_names.on_ignored_code(context)) {
             return Some(reason);
-        }
-        // A template runs as code that bears its name.
-        let templates =
-            ran().map(|(file, _)| file).filter(|file| !project.tree().path(*file).ends_with(".py"));
-        let mut opened = context.opened.iter().filter_map(id).chain(templates);
-        if let Some(file) = opened.find(|file| impact.change.contains_key(file)) {
-            return Some(Reason::Opens(project.path(file)));
         }
         let reached = ran().find_map(|(file, _)| Some((file, impact.by_imports.on_file(file)?)));
         if let Some((file, cause)) = reached {

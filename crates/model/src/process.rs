@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct TestProcess {
     /// `None` if the command may have done other things too, as `make test` may.
     pub command: Option<DirectCommand>,
-    /// Those that pytest and installed plugins provide.
+    /// Those of pytest and its plugins that were used, and those that they asked for.
     pub fixtures: BTreeSet<String>,
     /// The top-level modules that were loaded, by the normalised name of their distribution.
     pub distributions: BTreeMap<String, BTreeSet<String>>,

@@ -154,6 +154,11 @@ impl Context {
         matches!(self.kind, ContextKind::Import(_) | ContextKind::Cached(_) | ContextKind::Everyone)
     }
 
+    /// Whether it is what libraries called only once. Such a memo has no file before its line.
+    pub fn is_called_once(&self) -> bool {
+        matches!(&self.kind, ContextKind::Memo(place) if place.starts_with(':'))
+    }
+
     /// The indexes of the files that it names. Some repeat.
     pub fn files(&self) -> impl Iterator<Item = u32> {
         let own = match self.kind {

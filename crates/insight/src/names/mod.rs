@@ -4,6 +4,7 @@
 //! Only today's text is searched. A statement that mentioned a name and no longer does has itself
 //! been edited.
 
+mod fixtures;
 mod imports;
 mod loading;
 mod modules;
@@ -354,29 +355,6 @@ impl Follower<'_, '_> {
                 .or_insert_with(|| cause.clone());
         }
         self.later(Step::Attribute(test.name().to_owned()), extent.min(Extent::Code), cause);
-    }
-
-    fn fixture(&mut self, file: FileId, name: &str, cause: &Cause) {
-        // A library's other fixtures may ask for it, and no mention shows that.
-        let is_a_librarys =
-            self.evidence.process(self.run).is_none_or(|it| it.fixtures.contains(name));
-        let project = self.modules.project;
-        let is_local = project.is_in_a_suite(file) && project.graph.dependents(file).is_empty();
-        // A fixture of a conftest.py that asks for it gets this one in this file's tests.
-        let is_asked_for_elsewhere = || {
-            self.modules.mentions(name).iter().any(|(user, mention)| {
-                !project.is_in_a_suite(*user)
-                    && project.suites.is_test_code(*user)
-                    && mention.as_ref().is_none_or(|it| uses::may_ask_for_fixture(&it.kind))
-            })
-        };
-        if is_a_librarys || (is_local && is_asked_for_elsewhere()) {
-            self.widen(file, cause);
-        } else if is_local {
-            self.uses_of_fixture(name, Some(file), cause);
-        } else {
-            self.later(Step::Fixture(name.to_owned()), Extent::Code, cause);
-        }
     }
 
     /// One test file must show that the module still loads.

@@ -1,6 +1,6 @@
 //! Which mentions of a name may mean a definition that changed.
 
-use knockon_model::{DefinitionKind, FileId, InputKind, text};
+use knockon_model::{FileId, InputKind, text};
 use knockon_syntax::python::{Mention, MentionKind, Place};
 
 use super::{Cause, Follower, Step, When};
@@ -32,10 +32,6 @@ const INTO_MODULES: [&str; 7] =
     ["modules", "__import__", "__globals__", "f_globals", "getmodule", "eval", "exec"];
 /// And by these, at those of its own.
 const INTO_OWN_MODULE: [&str; 4] = ["globals", "locals", "vars", "dir"];
-
-pub(super) fn may_ask_for_fixture(kind: &MentionKind) -> bool {
-    matches!(kind, MentionKind::Parameter | MentionKind::Text { .. })
-}
 
 impl Follower<'_, '_> {
     /// `name` is at the top level of `file`.
@@ -75,28 +71,6 @@ impl Follower<'_, '_> {
         self.mentions_of(name, extent, cause, |_, kind| {
             matches!(kind, MentionKind::Attribute | MentionKind::Text { .. })
         });
-    }
-
-    /// With `only`, in that file alone.
-    pub(super) fn uses_of_fixture(&mut self, name: &str, only: Option<FileId>, cause: &Cause) {
-        let project = self.modules.project;
-        for (user, mention) in self.modules.mentions(name) {
-            let Some(Mention { kind, place, .. }) = mention else {
-                self.widen(user, cause);
-                continue;
-            };
-            let is_fixture = || {
-                let Place::Definition(at) = place else { return false };
-                self.modules
-                    .names(user)
-                    .is_some_and(|it| it.definitions[at].kind == DefinitionKind::Fixture)
-            };
-            let is_for_tests =
-                project.suites.is_test_code(user) || project.is_in_a_suite(user) || is_fixture();
-            if may_ask_for_fixture(&kind) && only.is_none_or(|it| it == user) && is_for_tests {
-                self.mention(user, place, Extent::Code, cause);
-            }
-        }
     }
 
     /// Code that looks at a module as a whole uses all its names.

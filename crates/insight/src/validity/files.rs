@@ -129,8 +129,10 @@ impl<'a> Validity<'a> {
             Some(newest) => newest.is_some_and(is_newer),
             None => is_newer(listed_in) && (id.is_file() || current.outdated.is_some()),
         };
-        let had_other_tests =
-            || self.impacts.on_test_file(Since::Run(failed_in), file, Some(listed_in)).is_some();
+        let had_other_tests = || {
+            self.impacts.on_test_file(Since::Run(failed_in), file, Some(listed_in)).is_some()
+                || (id.is_file() && self.impacts.imports_other_definitions(file, failed_in))
+        };
         current.result.outcome == Outcome::Failed && !is_replaced && !had_other_tests()
     }
 

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::thread;
 use std::time::Duration;
 
-use knockon_model::{Change, Hunk, Language, RepoPath, Status};
+use knockon_model::{Change, Hunk, Language, LineHashes, LineMap, RepoPath, Status};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::patch::{self, FileDiff, lossy_path};
 use super::process::{blame_partial_clone, failed};
+use super::renames::{self, Lines};
 use super::{Base, Git};
 use crate::excluded::{self, Excluded};
 use crate::{RepoError, config, disk};
@@ -97,8 +98,9 @@ impl Git {
         let deleted: Vec<RepoPath> = deleted.map(|change| change.path.clone()).collect();
         let mut gone: FxHashMap<u128, Vec<&RepoPath>> = FxHashMap::default();
         let mut old_hashes = FxHashMap::default();
-        for (path, content) in deleted.iter().zip(self.contents(commit, &deleted)?) {
-            old_hashes.extend(content.map(|content| (path, xxh3_128(&content))));
+        let old_contents = self.contents(commit, &deleted)?;
+        for (path, content) in deleted.iter().zip(&old_contents) {
+            old_hashes.extend(content.as_ref().map(|content| (path, xxh3_128(content))));
         }
         let (in_place, elsewhere): (Vec<_>, Vec<_>) =
             untracked.into_iter().partition(|file| changes.contains_key(&file.change.path));
@@ -116,15 +118,48 @@ impl Git {
                 gone.entry(hash).or_default().push(path);
             }
         }
+        let mut added = Vec::new();
         for NewFile { mut change, hash } in elsewhere {
             if let Some(from) = hash.and_then(|hash| gone.get_mut(&hash)?.pop()) {
                 changes.remove(from);
                 let from = Some(from.clone());
                 change = Change { status: Status::Renamed, from, hunks: Vec::new(), ..change };
+            } else if !change.hunks.is_empty() {
+                added.push(change.path.clone());
             }
             insert(&mut changes, change);
         }
+        let is_left =
+            |path| changes.get(path).is_some_and(|it: &Change| it.status == Status::Deleted);
+        let old = deleted.iter().zip(old_contents).filter(|(path, _)| is_left(*path));
+        let old: Vec<_> = old.filter_map(|(path, content)| Some((path, content?))).collect();
+        self.pair_edited_moves(&old, &added, &mut changes);
         Ok(changes)
+    }
+
+    /// Makes one rename of each deleted file and the untracked one that is much like it.
+    fn pair_edited_moves(
+        &self,
+        old: &[(&RepoPath, Vec<u8>)],
+        added: &[RepoPath],
+        changes: &mut BTreeMap<RepoPath, Change>,
+    ) {
+        if old.is_empty() || old.len().max(added.len()) > renames::LIMIT {
+            return;
+        }
+        let read = |path: &RepoPath| {
+            let mut content = Vec::new();
+            if self.read(path, &mut content) { content } else { Vec::new() }
+        };
+        let before: Vec<_> = old.iter().map(|(_, content)| Lines::of(content)).collect();
+        let after: Vec<_> = added.iter().map(|path| Lines::of(&read(path))).collect();
+        for (from, to) in renames::pairs(&before, &after) {
+            let ((from, content), path) = (&old[from], added[to].clone());
+            let lines = LineMap::between(&LineHashes::of(content), &LineHashes::of(&read(&path)));
+            changes.remove(*from);
+            let (from, hunks) = (Some((*from).clone()), lines.hunks().to_vec());
+            changes.insert(path.clone(), Change { path, status: Status::Renamed, from, hunks });
+        }
     }
 
     /// The changes to files that the index or `commit` has.

@@ -8,6 +8,7 @@ mod ci;
 mod objects;
 mod patch;
 mod process;
+mod renames;
 
 pub use base::Base;
 pub use churn::Churn;

@@ -81,6 +81,8 @@ impl Module<'_> {
             match token.kind() {
                 _ if holes.peek().is_some_and(|hole| hole.start() <= token.start()) => {}
                 TokenKind::Comment | TokenKind::NonLogicalNewline => {}
+                // It ends the block before.
+                TokenKind::Dedent if token.start() == range.start() => {}
                 TokenKind::Indent => hasher.update(b"\x01"),
                 TokenKind::Dedent => hasher.update(b"\x02"),
                 _ => {

@@ -160,7 +160,7 @@ class Hooks:
         lines: list[dict[str, Any]] = []
         if self._tracing:
             with self._tracing_faults:
-                lines = self._tracing.finish(session, self._packages)
+                lines = self._tracing.finish(session.config, self._packages)
         if self._tracing_faults.first:
             lines, self._untraced = [], f"tracing failed: {_cause(self._tracing_faults.first)}"
         with self._faults:

@@ -47,6 +47,8 @@ class Tracing:
         self._report = Report(settings)
         self._untraced = set(settings.get("untraced", ()))
         self._root = root
+        # The fixtures of pytest and its plugins that were used, and those that they asked for.
+        self._outside_fixtures: set[str] = set()
         self._early: list[Source] = []
 
     def start(self) -> str | None:
@@ -76,7 +78,7 @@ class Tracing:
             batch.setdefault(source, set()).update(lines)
         return batch
 
-    def finish(self, session: Any, packages: int) -> list[dict[str, Any]]:
+    def finish(self, config: Any, packages: int) -> list[dict[str, Any]]:
         ledger, report = self._ledger, self._report
         ledger.settle()
         takes_slot = self._tracer.takes_slot
@@ -86,7 +88,7 @@ class Tracing:
             ledger.everyone.add({source: set(range(1, len(source.text.splitlines()) + 1))})
         self._modules.settle()
         self._add_untraced_modules()
-        self._add_configuration(session.config)
+        self._add_configuration(config)
         ledger.everyone.opened |= self._audit.library_files.for_everyone()
         for context in (ledger.everyone, *ledger.shared.values()):
             # A call that was followed counts only if some test turns out to rely on it.
@@ -97,7 +99,8 @@ class Tracing:
             is_test = source.path in self._test_files or source.path.endswith("conftest.py")
             if source.path.endswith(".py") and not is_test and source not in self._early:
                 report.add_coverage(source, ran)
-        about = {"packages": packages, "process": describe_process(session, self._sources)}
+        process = describe_process(config) | {"fixtures": sorted(self._outside_fixtures)}
+        about = {"packages": packages, "process": process}
         return report.lines(about | {"written": self._audit.files.written(), "takes_slot": takes_slot})
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -165,6 +168,10 @@ class Tracing:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> _Wrapper:
         with self._faults:
+            code = getattr(fixturedef.func, "__code__", None)
+            is_generated = fixturedef.argname.startswith(("_xunit", "_unittest"))
+            if not (is_generated or (code and self._sources.get(code.co_filename))):
+                self._outside_fixtures.update([fixturedef.argname, *fixturedef.argnames])
             self._tracer.expect_project(is_next=True)
         if request.scope == "function":
             yield

@@ -1,4 +1,4 @@
-"""What the process has loaded from outside the project: distributions, plugins and fixtures."""
+"""What the process has loaded from outside the project: distributions and plugins."""
 
 from __future__ import annotations
 
@@ -11,19 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from ..packages import folders
-from .sources import Sources
 
 _TOP_LEVEL = re.compile(r"^(\w+)[./\n]", re.MULTILINE)
 
 
-def describe_process(session: Any, sources: Sources) -> dict[str, Any]:
+def describe_process(config: Any) -> dict[str, Any]:
     loaded = {name.partition(".")[0] for name in list(sys.modules)}
     distributions = {name: sorted(modules & loaded) for name, modules in _installed()}
-    plugins = session.config.pluginmanager.list_plugin_distinfo()
+    plugins = config.pluginmanager.list_plugin_distinfo()
     return {
         "distributions": {name: modules for name, modules in distributions.items() if modules},
         "plugins": sorted({"pytest", *(_normalised(it.project_name) for _, it in plugins)}),
-        "fixtures": sorted(_outside_fixtures(session, sources)),
     }
 
 
@@ -45,14 +43,3 @@ def _modules_of(metadata: Path) -> set[str]:
 
 def _normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
-
-
-def _outside_fixtures(session: Any, sources: Sources) -> set[str]:
-    """Their names, and those of the fixtures that they ask for."""
-    names = set()
-    for definitions in session._fixturemanager._arg2fixturedefs.values():
-        for it in definitions:
-            code = getattr(it.func, "__code__", None)
-            if code is None or not sources.get(code.co_filename):
-                names.update([it.argname, *it.argnames])
-    return {it for it in names if not it.startswith(("_xunit", "_unittest"))}
