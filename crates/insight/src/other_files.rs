@@ -3,26 +3,27 @@
 //! All of this holds only for a command that starts pytest and nothing else. Any other may build
 //! or generate what the tests use.
 
+use std::sync::Arc;
+
 use knockon_model::{
     ContextKind, Definition, DefinitionKind, Ecosystem, Evidence, FileId, RunNumber, TestProcess,
 };
-use knockon_syntax::python::{MentionKind, manifest};
+use knockon_syntax::python::{MentionKind, Place, manifest};
 use rustc_hash::FxHashSet;
 
 use crate::Project;
 use crate::file_role::{FileRole, is_in_a_test_folder, is_named_as_test, module_name};
-use crate::imports::ChangedFiles;
 use crate::names::Modules;
 use crate::reason::Reason;
 
-/// The files that import a package whose entry changed, or one that depends on it. `None` if the
+/// The imports of each package whose entry changed, and of those that depend on it. `None` if the
 /// keys may bear on any test.
 pub(crate) fn users_of_keys(
     modules: &Modules<'_>,
     process: &TestProcess,
     manifest: FileId,
     keys: &[Definition],
-) -> Option<ChangedFiles> {
+) -> Option<Vec<(FileId, Option<Place>, Arc<Reason>)>> {
     let (project, installs) = (modules.project, process.command?.installs);
     let is_loaded = |name: &str| {
         process.distributions.contains_key(name)
@@ -33,17 +34,18 @@ pub(crate) fn users_of_keys(
         match key.kind {
             DefinitionKind::Tool if !is_loaded(key.name()) => {}
             // Results hold until the packages are installed anew.
-            DefinitionKind::Version if !installs => {}
+            DefinitionKind::Packaging if !installs => {}
             DefinitionKind::Requirement if !installs => changed.push(key.name().to_owned()),
             _ => return None,
         }
     }
     changed.retain(|name| process.distributions.contains_key(name));
-    let mut users = ChangedFiles::new();
+    let mut users = Vec::new();
     let text = project.files.text(project.tree().path(manifest)).filter(|_| !changed.is_empty());
     let dependents = manifest::dependents(&text.unwrap_or_default());
     for name in changed {
-        let cause = Reason::UsesPackage { name: name.clone(), manifest: project.path(manifest) };
+        let cause =
+            Arc::new(Reason::UsesPackage { name: name.clone(), manifest: project.path(manifest) });
         let (mut waiting, mut seen, mut is_imported) = (vec![&name], FxHashSet::default(), false);
         while let Some(package) = waiting.pop() {
             let Some(loaded) = process.distributions.get(package).filter(|_| seen.insert(package))
@@ -52,8 +54,8 @@ pub(crate) fn users_of_keys(
             };
             (!process.plugins.contains(package)).then_some(())?;
             for (user, mention) in loaded.iter().flat_map(|module| modules.mentions(module)) {
-                if mention.is_none_or(|it| it.kind == MentionKind::TopLevelModule) {
-                    users.entry(user).or_insert_with(|| Some(cause.clone().into()));
+                if mention.as_ref().is_none_or(|it| it.kind == MentionKind::TopLevelModule) {
+                    users.push((user, mention.map(|it| it.place), cause.clone()));
                     is_imported = true;
                 }
             }

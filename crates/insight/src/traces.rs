@@ -192,7 +192,11 @@ impl<'a> TraceReader<'a> {
                     let process = self.evidence.process(run);
                     let users =
                         process.and_then(|it| users_of_keys(changes.modules, it, file, keys));
-                    users.map(|users| unexplained.extend(users)).is_some()
+                    let imports = users.iter().flatten();
+                    imports.for_each(|(user, place, cause)| {
+                        names.package_import(*user, *place, cause)
+                    });
+                    users.is_some()
                 }
                 Difference::Rewritten
                     if is_data && (has_run || self.seen_opened.contains(&(packages, file))) =>

@@ -51,8 +51,8 @@ pub enum DefinitionKind {
     Requirement,
     /// The settings of the tool that is named.
     Tool,
-    /// The project's own version.
-    Version,
+    /// What counts only when the project is installed, such as its version.
+    Packaging,
     /// Any other key that may bear on a run of the tests.
     Setting,
 }

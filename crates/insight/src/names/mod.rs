@@ -233,6 +233,14 @@ impl Follower<'_, '_> {
         self.finish();
     }
 
+    /// `file` imports a package that has changed. `place` is `None` if the file does not parse.
+    pub fn package_import(&mut self, file: FileId, place: Option<Place>, cause: &Cause) {
+        match place {
+            Some(Place::Statement(span)) => self.touch(file, span, When::Always, cause),
+            _ => self.widen(file, cause),
+        }
+    }
+
     fn finish(&mut self) {
         while let Some((step, extent, cause)) = self.waiting.pop() {
             match step {

@@ -48,7 +48,7 @@ impl Follower<'_, '_> {
             MentionKind::InModule(owner) => {
                 owner == module || (owner.is_empty() && is_inside(user))
             }
-            MentionKind::Text { is_dotted } => *is_dotted || user == file,
+            MentionKind::Text { .. } => user == file,
             _ => false,
         });
         let whole = self.modules.mentions(module).into_iter();
@@ -173,8 +173,8 @@ fn is_reflection(name: &str, mention: &Mention) -> bool {
     match &mention.kind {
         MentionKind::InModule(owner) if name == "modules" => owner == "sys",
         _ if name == "modules" => false,
-        MentionKind::Variable if INTO_OWN_MODULE.contains(&name) || name == "help" => {
-            !mention.is_value
+        kind if INTO_OWN_MODULE.contains(&name) || name == "help" => {
+            *kind == MentionKind::Variable && !mention.is_value
         }
         MentionKind::Attribute | MentionKind::Text { .. } => name.contains('_'),
         MentionKind::Variable | MentionKind::InModule(_) | MentionKind::TopLevelModule => true,

@@ -43,7 +43,8 @@ pub struct SuiteSelection {
     pub total: usize,
     /// The digest of the installed packages that the selection holds for, if it rests on traces.
     pub packages: Option<u64>,
-    /// The digest of a command that is known to find no tests but the suite's, with those packages.
+    /// The digest of a command that is known to find no tests but the suites', with those packages.
+    /// If this suite has no results, that command is known to pass over it.
     pub command: Option<u32>,
     pub has_results: bool,
     /// Whether a test is selected just for having no result. Until a suite has run otherwise than

@@ -149,9 +149,23 @@ impl<'a> Validity<'a> {
         self.evidence.runs[&self.newest_traced_run(suite)?].tracing.as_ref()?.packages
     }
 
-    /// The digest of a command that is known to collect the suite's files and no others.
+    /// The digest of a command that is known to find no test but the suites'. If the suite has never
+    /// run, that command is known to pass over it.
     pub fn command(&self, suite: usize) -> Option<u32> {
-        let (run, project) = (self.newest_traced_run(suite)?, self.impacts.context.project);
+        let project = self.impacts.context.project;
+        let has_passed_over = |run: &RunNumber| {
+            let (about, mut tests) =
+                (self.evidence.run(*run), project.suites.suites[suite].tests.iter());
+            about.complete
+                && about.scope.filters().iter().all(|it| matches!(it, Filter::Files(_)))
+                && tests.all(|it| {
+                    let path = project.tree().path(*it);
+                    self.evidence.content(path, *run).is_some()
+                        && !self.evidence.lists.contains_key(path)
+                })
+        };
+        let whole = || self.evidence.runs.keys().copied().rfind(has_passed_over);
+        let run = self.newest_traced_run(suite).or_else(whole)?;
         let is_plain = |filter: &Filter| match filter {
             Filter::Files(argument) => argument == "a path",
             _ => matches!(filter, Filter::Selection | Filter::FirstSelection | Filter::EarlyStop),

@@ -70,6 +70,7 @@ impl Keys {
                         }
                     }
                 }
+                ("build-system", _) => self.add(DefinitionKind::Packaging, key, &value.to_string()),
                 ("dependency-groups", _) => self.requirements(value),
                 _ => self.add(DefinitionKind::Setting, key, &value.to_string()),
             }
@@ -81,7 +82,7 @@ impl Keys {
         for (key, value) in table {
             match (key.as_str(), value) {
                 (key, _) if REQUIREMENTS.contains(&key) || is_listed(key, DESCRIPTIVE) => {}
-                ("version", _) => self.add(DefinitionKind::Version, key, &value.to_string()),
+                ("version", _) => self.add(DefinitionKind::Packaging, key, &value.to_string()),
                 ("sources", Value::Table(sources)) => sources.iter().for_each(|(name, it)| {
                     self.add(DefinitionKind::Requirement, name, &it.to_string());
                 }),
@@ -140,7 +141,7 @@ impl Keys {
         let values: Vec<_> =
             keys.iter().filter_map(|key| Some(package.get(*key)?.to_string())).collect();
         let kind = if is_the_project(package) {
-            DefinitionKind::Version
+            DefinitionKind::Packaging
         } else {
             DefinitionKind::Requirement
         };
@@ -162,7 +163,7 @@ impl Keys {
         }
         for (name, body) in sections {
             match name {
-                "metadata" => self.add(DefinitionKind::Version, name, &body),
+                "metadata" => self.add(DefinitionKind::Packaging, name, &body),
                 _ => self.tool(name, &body),
             }
         }

@@ -43,8 +43,8 @@ pub struct Mention {
 pub enum MentionKind {
     /// A bare name.
     Variable,
-    /// It is imported from, or looked up in, a module whose name ends so. That is empty for a
-    /// package that only dots name.
+    /// It is imported from, or looked up in, a module whose name ends so, perhaps in a string. That
+    /// is empty for a package that only dots name.
     InModule(String),
     /// It is the first name of an absolute import.
     TopLevelModule,
@@ -257,6 +257,10 @@ impl<'a> Walk<'_, 'a> {
         let kind = MentionKind::Text { is_dotted: text.contains(['.', ':']) };
         for word in text.split(|it: char| !it.is_alphanumeric() && it != '_') {
             self.add(word, kind.clone(), at, true);
+        }
+        let names: Vec<_> = text.split(['.', ':']).collect();
+        for pair in names.windows(2).filter(|pair| !pair[0].is_empty()) {
+            self.add(pair[1], MentionKind::InModule(pair[0].to_owned()), at, true);
         }
         text.split(['/', '\\']).for_each(|part| self.add(part, MentionKind::PathPart, at, true));
     }

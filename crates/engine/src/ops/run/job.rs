@@ -78,8 +78,8 @@ pub(super) struct Subset {
     /// Present if a selection leaves anything out.
     pub selection: Option<Filter>,
     pub shard: Option<Shard>,
-    /// The digest of a command that is known to find no test but those of the suites.
-    pub known_command: Option<u32>,
+    /// The digest of a command that is known to find no test that is to run.
+    pub idle_command: Option<u32>,
 }
 
 impl Default for Task {

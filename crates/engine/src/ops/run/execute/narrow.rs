@@ -29,6 +29,10 @@ pub(super) fn narrow(
     let whole =
         NarrowedCommand { command: Some(request.command.to_vec()), ..NarrowedCommand::default() };
     let Some(subset) = subset else { return Ok(whole) };
+    let direct = pytest::direct_command(request);
+    if subset.idle_command.is_some_and(|it| Some(it) == direct.and_then(|it| it.digest)) {
+        return Ok(NarrowedCommand::default());
+    }
     let (runner, tree) = (subset.runner.unwrap_or(BEHIND_ANY_COMMAND), request.files.tree());
     let by_test = runner.narrowing() == Narrowing::LeavesOutTests;
     if subset.suites.is_empty() && !(by_test && subset.runner.is_some()) {
@@ -53,11 +57,7 @@ pub(super) fn narrow(
         }
     }
     // The user's options may find files that are in no suite, and other packages select every test.
-    let direct = pytest::direct_command(request);
-    let is_known =
-        subset.known_command.is_some_and(|it| Some(it) == direct.and_then(|it| it.digest));
     let may_find_more = subset.runner.is_some()
-        && !is_known
         && runner.narrowing() != Narrowing::NamesFiles
         && (!is_usual || (by_test && !subset.left_out.packages.is_empty()));
     if !is_any_kept && !may_find_more {

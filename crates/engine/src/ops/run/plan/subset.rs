@@ -142,6 +142,10 @@ pub(super) fn of(
     left_out.not_imported =
         not_imported.filter(|it| left_out.files.contains(*it)).cloned().collect();
     let first_command = own.first().and_then(|(_, plan)| plan.command);
+    let is_idle = own
+        .iter()
+        .all(|(_, it)| it.command == first_command && !(it.has_tests_due && it.has_results))
+        && own.iter().any(|(_, it)| it.has_results);
     let is_selection = !left_out.files.is_empty() || !left_out.tests.is_empty();
     let subset = Subset {
         runner,
@@ -153,8 +157,7 @@ pub(super) fn of(
         }),
         left_out,
         shard,
-        known_command: first_command
-            .filter(|_| own.iter().all(|(_, it)| it.command == first_command)),
+        idle_command: first_command.filter(|_| is_idle && input.shard.is_none()),
     };
     Ok((subset, notes))
 }

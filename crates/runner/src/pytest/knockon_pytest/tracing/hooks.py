@@ -19,7 +19,7 @@ from .audit import Audit
 from .callbacks import Callbacks
 from .children import Children
 from .environment import watch_environment
-from .ledger import Batch, Context, Ledger
+from .ledger import Context, Ledger
 from .modules import NamedModules, file_of
 from .monitoring import Monitor
 from .process import describe_process
@@ -54,7 +54,8 @@ class Tracing:
     def start(self) -> str | None:
         """Says why, if it cannot."""
         self._early = self._sources.loaded()
-        self._ledger.take = self._take
+        self._ledger.take = self._tracer.take
+        self._ledger.take_from_children = self._children.take
         refusal = self._tracer.start()
         if refusal is None:
             self._audit.start()
@@ -71,12 +72,6 @@ class Tracing:
     def _stop_in_child(self) -> None:
         self._audit.stop()
         self._tracer.stop()
-
-    def _take(self) -> Batch:
-        batch = self._tracer.take()
-        for source, lines in self._children.take().items():
-            batch.setdefault(source, set()).update(lines)
-        return batch
 
     def finish(self, config: Any, packages: int) -> list[dict[str, Any]]:
         ledger, report = self._ledger, self._report

@@ -19,6 +19,8 @@ Scope = tuple[Source, Optional[Lazy]]
 
 # Lazy code that runs more often than this in one test stays open until the test ends.
 _MAX_OPENINGS = 100
+# What runs while a cached function is open counts for all its users, so it is followed for longer.
+_MAX_CACHE_OPENINGS = 5000
 
 
 class Context:
@@ -46,6 +48,8 @@ class Ledger:
     def __init__(self) -> None:
         # Gives the lines that ran, in any thread, since it was last called.
         self.take: Callable[[], Batch] = dict
+        # The same for child processes, whose lazy code leaves nothing in this one.
+        self.take_from_children: Callable[[], Batch] = dict
         self.is_told_of_lazy = hasattr(sys, "monitoring")
         self.everyone = Context("everyone")
         self.shared: dict[Any, Context] = {}
@@ -69,8 +73,8 @@ class Ledger:
         return self.owners[-1] if self.owners and not self._imports else None
 
     def flush(self) -> None:
-        batch = self.take()
-        if not batch:
+        batch, of_children = self.take(), self.take_from_children()
+        if not (batch or of_children):
             return
         with self._lock:
             # Lazy code whose start was not announced gets everything until the test ends.
@@ -80,6 +84,7 @@ class Ledger:
                         self._lazy[source, lazy] = self.context_of(source, lazy)
             for context in (*self.current(), self.ran):
                 context.add(batch)
+                context.add(of_children)
 
     def open_lazy(self) -> None:
         """For a tracer that does not announce lazy code."""
@@ -112,7 +117,8 @@ class Ledger:
         source, lazy = scope
         if lazy:
             self._openings[scope] += 1
-            if self._openings[scope] < _MAX_OPENINGS:
+            is_cache = lazy.lines and not lazy.guard
+            if self._openings[scope] < (_MAX_CACHE_OPENINGS if is_cache else _MAX_OPENINGS):
                 self.flush()
                 self._lazy.pop(scope, None)
             return
