@@ -51,11 +51,7 @@ def partial_runs(bench: Bench) -> Iterator[Row]:
             _edit(
                 later, chance.randrange(MODULES), chance.randrange(big_suite.FUNCTIONS + 1), number
             )
-            # Naming the selected files spares pytest the collection of all the others.
-            selected = json.loads(output_of([bench.knockon, "--json", "check"], later))["tests"]
-            files = sorted({it["id"].partition("::")[0] for it in selected["selected"]})
-            run: list[str | Path] = [bench.knockon, "--json", "run", "--affected", "--", *pytest]
-            answer = output_of([*run, *files], later)
+            answer = output_of([bench.knockon, "--json", "run", "--affected", "--", *pytest], later)
             if not 0 < json.loads(answer)["runs"][0]["passed"] < TESTS:
                 raise BenchError(f"run {number} was not a partial one: {answer}")
             _commit(later)

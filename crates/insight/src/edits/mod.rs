@@ -79,9 +79,10 @@ impl Edits {
 
         let mut earlier = FxHashMap::default();
         let mut mains = 0;
-        for ChangedDefinition { definition: it, today, .. } in &changed {
+        for ChangedDefinition { definition: it, today, extent } in &changed {
             let may_act = match &it.kind {
                 DefinitionKind::Import(_) => it.effect == Effect::Likely,
+                DefinitionKind::Value if *extent == Extent::Annotations => false,
                 // What its bases did with it can no longer be looked up.
                 DefinitionKind::Class(bases) if today.is_none() && !bases.is_empty() => true,
                 _ => it.effect != Effect::None,

@@ -162,9 +162,13 @@ impl Follower<'_, '_> {
             if let DefinitionKind::Import(path) = &definition.kind {
                 self.import(file, changed, path, edits);
             }
-            let is_new = *extent == Extent::Existence;
-            if (definition.is_function() && !is_new) || *extent == Extent::Docstring {
-                self.reflection(&uses::INTO_FUNCTIONS, &cause);
+            if definition.kind != DefinitionKind::Test && *extent != Extent::Existence {
+                if definition.docstring != 0 || *extent == Extent::Docstring {
+                    self.reflection(&uses::INTO_DOCSTRINGS, &cause);
+                }
+                if definition.is_function() && *extent > Extent::Docstring {
+                    self.reflection(&uses::INTO_SIGNATURES, &cause);
+                }
             }
             if *extent >= Extent::Annotations {
                 self.touch_body(file, *today, &cause);
@@ -248,7 +252,7 @@ impl Follower<'_, '_> {
                 Step::Definition(file, at) => self.computed(file, at, extent, &cause),
                 Step::Attribute(name) => self.uses_of_attribute(&name, extent, &cause),
                 Step::Fixture(name) => self.uses_of_fixture(&name, None, &cause),
-                Step::Namespace(file) => self.uses_of_namespace(file, &cause),
+                Step::Namespace(file) => self.uses_of_namespace(file, extent, &cause),
                 Step::Loaded(file) => self.load(file, &cause),
                 Step::Reflection(name) => self.uses_of_reflection(name, &cause),
             }
@@ -407,6 +411,8 @@ impl Follower<'_, '_> {
     fn touch(&mut self, file: FileId, today: Span, when: When, cause: &Cause) {
         if self.impact.touched.insert((file, today, when)) {
             let spans = self.in_run(file, today).into_iter();
+            let (path, line) = (self.modules.project.path(file), today.first);
+            let cause = Arc::new(Reason::RunsMention { file: path, line, cause: cause.clone() });
             let touched = spans.map(|span| Touched { span, when, cause: cause.clone() });
             self.impact.statements.entry(file).or_default().extend(touched);
         }

@@ -5,23 +5,22 @@ use knockon_syntax::python::{Mention, MentionKind, Place};
 
 use super::{Cause, Follower, Step, When};
 use crate::edits::Extent;
-use crate::file_role::module_name;
+use crate::file_role::{is_only_a_test, module_name};
 use crate::reason::Reason;
 
-/// By these, code reads the signature or the docstring of a function that it was handed.
-pub(super) const INTO_FUNCTIONS: [&str; 16] = [
+/// By these, code reads the docstring of something that it was handed.
+pub(super) const INTO_DOCSTRINGS: [&str; 7] =
+    ["__doc__", "doctest", "getdoc", "getmembers", "getsource", "help", "pydoc"];
+/// And by these, the signature of a function.
+pub(super) const INTO_SIGNATURES: [&str; 12] = [
     "__annotations__",
     "__defaults__",
-    "__doc__",
     "__kwdefaults__",
     "create_autospec",
-    "doctest",
     "get_annotations",
     "get_overloads",
     "get_type_hints",
-    "getdoc",
     "getfullargspec",
-    "getmembers",
     "getsource",
     "help",
     "pydoc",
@@ -64,17 +63,18 @@ impl Follower<'_, '_> {
                 }
             }
         }
-        self.later(Step::Namespace(file), Extent::Code, cause);
+        self.later(Step::Namespace(file), extent.min(Extent::Code), cause);
     }
 
     pub(super) fn uses_of_attribute(&mut self, name: &str, extent: Extent, cause: &Cause) {
         self.mentions_of(name, extent, cause, |_, kind| {
-            matches!(kind, MentionKind::Attribute | MentionKind::Text { .. })
+            *kind == MentionKind::Attribute
+                || (extent >= Extent::Code && matches!(kind, MentionKind::Text { .. }))
         });
     }
 
     /// Code that looks at a module as a whole uses all its names.
-    pub(super) fn uses_of_namespace(&mut self, file: FileId, cause: &Cause) {
+    pub(super) fn uses_of_namespace(&mut self, file: FileId, extent: Extent, cause: &Cause) {
         let tree = self.modules.project.tree();
         self.impact.namespaces.entry(file).or_insert_with(|| cause.clone());
         let path = tree.path(file);
@@ -82,11 +82,14 @@ impl Follower<'_, '_> {
             path.folders().filter_map(|folder| tree.id(&format!("{folder}/__init__.py")));
         for name in packages.map(|it| module_name(tree.path(it))).chain([module_name(path)]) {
             let is_own = name == module_name(path);
-            self.mentions_of(name, Extent::Code, cause, |_, kind| {
+            self.mentions_of(name, extent, cause, |_, kind| {
                 *kind == MentionKind::Namespace || (is_own && *kind == MentionKind::RenamedModule)
             });
         }
-        let Some(names) = self.modules.names(file) else { return };
+        // To read a docstring or an annotation takes one of the other ways of looking, too.
+        let Some(names) = self.modules.names(file).filter(|_| extent >= Extent::Code) else {
+            return;
+        };
         for name in INTO_OWN_MODULE.into_iter().chain(INTO_MODULES) {
             for it in
                 names.mentions.get(name).into_iter().flatten().filter(|it| is_reflection(name, it))
@@ -94,7 +97,9 @@ impl Follower<'_, '_> {
                 self.mention(file, it.place, Extent::Code, cause);
             }
         }
-        self.reflection(&INTO_MODULES, cause);
+        if !is_only_a_test(self.modules.project, file) {
+            self.reflection(&INTO_MODULES, cause);
+        }
     }
 
     pub(super) fn uses_of_reflection(&mut self, name: &str, cause: &Cause) {

@@ -55,6 +55,12 @@ pub enum Reason {
         file: RepoPath,
         name: String,
     },
+    /// The code from `line` on stayed as it was, and names something that did not.
+    RunsMention {
+        file: RepoPath,
+        line: u32,
+        cause: Arc<Self>,
+    },
     UsesCachedFunction {
         file: RepoPath,
         name: String,

@@ -40,6 +40,7 @@ impl Display for Reason {
             Self::UsesDefinition { file, name } => {
                 write!(f, "uses {name}, which changed in {file}")
             }
+            Self::RunsMention { file, line, cause } => write!(f, "{cause} (at {file}:{line})"),
             Self::UsesCachedFunction { file, name, cause } => {
                 write!(f, "uses {name}() in {file}, which {cause}")
             }

@@ -299,6 +299,13 @@ impl<'a> Walk<'_, 'a> {
                 });
             }
         };
+        let hash =
+            |known: u64, it: &&Expr| known.rotate_left(7) ^ self.module.hash(it.range(), &[]);
+        let code = match statement {
+            Stmt::Assign(_) | Stmt::AnnAssign(_) => targets.iter().chain(&values).fold(0, hash),
+            _ => self.module.hash(statement.range(), &[]),
+        };
+        let annotation = statement.as_ann_assign_stmt().map(|it| &*it.annotation);
         let targets = targets.into_iter().flat_map(|target| match target {
             Expr::Tuple(it) => it.elts.iter().collect(),
             _ => vec![target],
@@ -308,7 +315,8 @@ impl<'a> Walk<'_, 'a> {
         Some(Definition {
             effect: if names.is_some() { self.bindings.of_all(values)? } else { Effect::Likely },
             names: names.unwrap_or_default(),
-            code: self.module.hash(statement.range(), &[]),
+            code,
+            annotations: annotation.iter().fold(0, hash),
             ..self.start(DefinitionKind::Value, statement.range(), owner)
         })
     }

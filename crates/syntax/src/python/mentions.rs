@@ -19,8 +19,8 @@ const LONGEST_NAME: usize = 200;
 /// Each takes an object and then the name of one of its attributes, as `patch.object` does.
 const TAKE_A_NAME: [&str; 5] = ["getattr", "hasattr", "setattr", "delattr", "object"];
 /// To read one of these says nothing of what else its owner holds.
-const PLAIN_ATTRIBUTES: [&str; 6] =
-    ["__file__", "__name__", "__path__", "__package__", "__version__", "__init__"];
+const PLAIN_ATTRIBUTES: [&str; 7] =
+    ["__new__", "__file__", "__name__", "__path__", "__package__", "__version__", "__init__"];
 
 /// What a file defines, and what it uses.
 #[derive(Debug, Default)]
@@ -182,21 +182,28 @@ impl<'a> Walk<'_, 'a> {
             let kind = if index == 0 { MentionKind::Variable } else { MentionKind::Attribute };
             self.add(name, kind, at, is_looked_into(index));
         }
-        let bindings = self.bindings;
-        let origins = bindings.imports.get(names[0]).into_iter().flatten().map(String::as_str);
-        for origin in origins.chain(bindings.imports.contains_key("*").then_some(names[0])) {
+        self.members(names, at, is_looked_into, true);
+    }
+
+    /// The names of `a.b.c` as members of modules, if `a` is imported.
+    fn members(
+        &mut self,
+        names: &[&str],
+        at: TextSize,
+        is_whole: impl Fn(usize) -> bool,
+        is_handed_on: bool,
+    ) {
+        let imports = &self.bindings.imports;
+        let origins = imports.get(names[0]).into_iter().flatten().map(String::as_str);
+        for origin in origins.chain(imports.contains_key("*").then_some(names[0])) {
             let mut owner = origin.rsplit('.').next().unwrap_or_default();
-            for index in 0..names.len() {
+            for (index, name) in names.iter().enumerate() {
                 if index > 0 {
-                    self.add(
-                        names[index],
-                        MentionKind::InModule(owner.to_owned()),
-                        at,
-                        is_looked_into(index),
-                    );
-                    owner = names[index];
+                    let kind = MentionKind::InModule(owner.to_owned());
+                    self.add(name, kind, at, is_handed_on && is_whole(index));
+                    owner = name;
                 }
-                if is_looked_into(index) {
+                if is_whole(index) {
                     self.add(owner, MentionKind::Namespace, at, true);
                 }
             }
@@ -242,6 +249,18 @@ impl<'a> Walk<'_, 'a> {
                 self.add(&it.attr, MentionKind::Attribute, it.start(), is_value);
                 self.visit_expr(&it.value);
             }
+            // As in `isinstance(value, (A, B))` and `list[A]`.
+            (Expr::Tuple(it), _) if !is_value => {
+                it.elts.iter().for_each(|it| self.expression(it, false))
+            }
+            (Expr::Subscript(it), _) if !is_value => {
+                self.expression(&it.value, false);
+                self.expression(&it.slice, false);
+            }
+            (Expr::Compare(it), _) => {
+                self.expression(&it.left, false);
+                it.comparators.iter().for_each(|it| self.expression(it, false));
+            }
             (Expr::StringLiteral(it), _) => self.text(it.value.to_str(), it.start()),
             (_, []) => visitor::walk_expr(self, expression),
             (_, names) => self.path(names, expression.start(), is_value),
@@ -286,6 +305,23 @@ impl<'a> Visitor<'a> for Walk<'_, 'a> {
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(statement, None),
             Stmt::If(it) if is_type_checking(&it.test) => {
                 it.elif_else_clauses.iter().for_each(|it| self.visit_elif_else_clause(it));
+            }
+            // A shorter name for a function or a class hands it to nobody. A module's members may
+            // be reached by it, though.
+            Stmt::Assign(it)
+                if self.place.is_none()
+                    && it.targets.iter().all(Expr::is_name_expr)
+                    && !dotted(&it.value).is_empty() =>
+            {
+                let (names, at) = (dotted(&it.value), it.value.start());
+                self.path(&names, at, false);
+                self.members(&names, at, |index| index + 1 == names.len(), false);
+                it.targets.iter().for_each(|it| self.visit_expr(it));
+            }
+            // In a function, Python does not evaluate the annotation.
+            Stmt::AnnAssign(it) if self.place.is_none() => {
+                self.expression(&it.annotation, false);
+                it.value.iter().chain([&it.target]).for_each(|it| self.visit_expr(it));
             }
             _ => visitor::walk_stmt(self, statement),
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -45,6 +46,8 @@ def _copies(roots: list[str]) -> Iterator[tuple[Path, Path]]:
 
 
 def _may_be_copy(file: str, roots: list[str]) -> bool:
+    if any(file.startswith(it + os.sep) for it in roots) and "build" not in file:
+        return bool(INSTALLED.match(file))
     inside = (Path(file).relative_to(it) for it in roots if Path(file).is_relative_to(it))
     return bool(INSTALLED.match(file)) or all("build" in it.parts for it in inside)
 

@@ -7,13 +7,14 @@ import sys
 from contextlib import suppress
 
 # Bound by name now, because tests replace them in their modules.
-from json import dumps
+from json import JSONEncoder
 from os import getpid
 from pathlib import Path
 from time import time
 from typing import Any
 
 VERSION = 2
+_encode = JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class RunFile:
@@ -42,11 +43,11 @@ class RunFile:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def write(self, line: dict[str, Any]) -> None:
+    def write(self, *lines: dict[str, Any]) -> None:
         # A test may fork, and let the child run on into pytest.
         if getpid() == self._pid:
-            text = dumps(line, ensure_ascii=False, separators=(",", ":"))
-            self._file.write(text.encode("utf-8", "replace") + b"\n")
+            for line in lines:
+                self._file.write(_encode(line).encode("utf-8", "replace") + b"\n")
             self._file.flush()
 
     def end(self, facts: dict[str, Any]) -> None:

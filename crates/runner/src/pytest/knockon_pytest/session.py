@@ -246,8 +246,7 @@ class Hooks:
 
     def _write(self, lines: list[dict[str, Any]]) -> None:
         if self._file:
-            for line in lines:
-                self._file.write(line)
+            self._file.write(*lines)
 
 
 def _is_coverage_running(config: Any) -> bool:

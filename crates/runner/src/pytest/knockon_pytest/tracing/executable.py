@@ -30,9 +30,9 @@ def exclusions(settings: dict[str, Any]) -> list[re.Pattern[str]]:
     return patterns
 
 
-def executable_lines(text: bytes, excluded_by: list[re.Pattern[str]]) -> dict[int, int]:
+def executable_lines(text: bytes, tree: ast.Module, excluded_by: list[re.Pattern[str]]) -> dict[int, int]:
     """For each line that can run, the first line of its statement."""
-    tree, marked = ast.parse(text), set(_marked(decode_source(text), excluded_by))
+    marked = set(_marked(decode_source(text), excluded_by))
     starts: dict[int, int] = {}
     excluded: set[int] = set()
     for node in statements(tree.body, enter_definitions=True):

@@ -19,6 +19,7 @@ from .audit import Audit
 from .callbacks import Callbacks
 from .children import Children
 from .environment import watch_environment
+from .executable import exclusions
 from .ledger import Context, Ledger
 from .modules import NamedModules, file_of
 from .monitoring import Monitor
@@ -33,9 +34,10 @@ _Wrapper = Generator[None, Any, None]
 class Tracing:
     def __init__(self, root: str, faults: Faults) -> None:
         self._faults = faults
-        self._sources = Sources(root, faults)
+        settings = read_settings()
+        self._sources = Sources(root, faults, exclusions(settings))
         self._ledger = Ledger()
-        self._test_files: set[str] = set()
+        self._test_files = self._sources.test_files
         self._callbacks = Callbacks(self._sources, self._ledger, self._test_files)
         kind = Monitor if hasattr(sys, "monitoring") else Slot
         self._tracer: Monitor | Slot = kind(self._sources, self._ledger, self._callbacks)
@@ -43,8 +45,7 @@ class Tracing:
         self._audit = Audit(self._sources, self._ledger, self._tracer, self._children)
         self._modules = NamedModules(self._sources, self._ledger)
         self._undo = ExitStack()
-        settings = read_settings()
-        self._report = Report(settings)
+        self._report = Report()
         self._untraced = set(settings.get("untraced", ()))
         self._root = root
         # The fixtures of pytest and its plugins that were used, and those that they asked for.
@@ -91,8 +92,7 @@ class Tracing:
                 report.add_shared(context)
         report.add_uses(self._callbacks.left_for_tests())
         for source, ran in ledger.ran.lines.items():
-            is_test = source.path in self._test_files or source.path.endswith("conftest.py")
-            if source.path.endswith(".py") and not is_test and source not in self._early:
+            if source.path not in self._test_files and source not in self._early:
                 report.add_coverage(source, ran)
         process = describe_process(config) | {"fixtures": sorted(self._outside_fixtures)}
         about = {"packages": packages, "process": process}
@@ -105,11 +105,11 @@ class Tracing:
             self._tracer.check()
             if not isinstance(collector, (pytest.Session, pytest.Package)):
                 path = path_of(collector)
+                if type(collector) is pytest.Module and (own := self._sources.locate(path)):
+                    self._test_files.add(own)
                 source = self._sources.get(path) if os.path.isfile(path) else None
             if source:
                 self._ledger.open((source, None))
-                if type(collector) is pytest.Module:
-                    self._test_files.add(source.path)
         yield
         with self._faults:
             self._tracer.check()

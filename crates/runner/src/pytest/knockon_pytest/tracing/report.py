@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
-from .executable import exclusions, executable_lines
 from .ledger import Context
 from .sources import Source
 
@@ -15,8 +12,7 @@ from .sources import Source
 class Report:
     """Files and contexts go by their number in the order of writing, anew after each `traced`."""
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self._exclusions = exclusions(settings)
+    def __init__(self) -> None:
         self._files: dict[str, int] = {}
         self._numbers: dict[Context, int] = {}
         self._contexts: list[dict[str, Any]] = []
@@ -54,17 +50,14 @@ class Report:
         self._contexts[self._number(context)] = described
 
     def add_coverage(self, source: Source, ran: set[int]) -> None:
-        with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            starts = executable_lines(source.text, self._exclusions)
+        if starts := source.executable:
             covered = {starts[it] for it in ran if it in starts}
             measured = {
                 "file": self._file(source.path),
                 "covered": self._text(covered),
                 "uncovered": self._text(set(starts.values()) - covered),
             }
-            if starts:
-                self._rest.append({"measured": measured})
+            self._rest.append({"measured": measured})
 
     def _described(self, context: Context) -> dict[str, Any]:
         described = {

@@ -1,0 +1,190 @@
+"""Selection on a repository's own commits, beside pytest-testmon.
+
+REPLAY_CLONE    a scratch clone: its edits and its `.knockon` are discarded
+REPLAY_PYTEST   the command that runs its suite, in an environment that has pytest-testmon
+REPLAY_TO       the last commit (HEAD)
+REPLAY_COMMITS  how many first-parent commits to walk (20)
+
+The suite is recorded once, before the first commit. Each commit then gets only `run --affected`.
+The whole suite and the peer run under `run --no-coverage`, which counts their tests. A real fault
+is a commit's source put back under its tests, if that makes any fail.
+"""
+
+import json
+import os
+import re
+import resource
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+
+from bench.measure import Bench, BenchError, environment, output_of
+
+SOURCE = re.compile(r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$")
+
+
+@dataclass(frozen=True)
+class Run:
+    cpu_seconds: float
+    tests: int
+    failing: set[str]
+
+
+@dataclass(frozen=True)
+class Commit:
+    changes_source: bool
+    own: Run
+    whole: Run
+    peer: Run
+    # Whether every test that fails without its source changes ran. `None` if none fails.
+    is_caught: bool | None
+
+
+@dataclass(frozen=True)
+class Replayed:
+    project: str
+    commits: list[Commit]
+
+    @property
+    def is_met(self) -> bool:
+        return (
+            all(it.is_caught is not False for it in self.commits)
+            and self._share("own") <= self._share("peer")
+            and self._time("own") <= self._time("peer")
+        )
+
+    def cells(self) -> dict[str, str]:
+        faults = [it.is_caught for it in self.commits if it.is_caught is not None]
+        return {
+            "Project": self.project,
+            "Commits": str(len(self.commits)),
+            "Tests": f"{self.commits[-1].whole.tests:,}",
+            "Real faults caught": f"{sum(faults)} of {len(faults)}",
+            "Suite run": f"{self._share('own'):.0%}",
+            "By testmon": f"{self._share('peer'):.0%}",
+            "CPU time": f"{self._time('own'):.2f}x",
+            "Of testmon": f"{self._time('peer'):.2f}x",
+            "Target": "met" if self.is_met else "**missed**",
+        }
+
+    def _share(self, tool: str) -> float:
+        """Over the commits that change source."""
+        commits = [it for it in self.commits if it.changes_source] or self.commits
+        return mean(int(getattr(it, tool).tests) / it.whole.tests for it in commits)
+
+    def _time(self, tool: str) -> float:
+        spent = sum(float(getattr(it, tool).cpu_seconds) for it in self.commits)
+        return spent / sum(it.whole.cpu_seconds for it in self.commits)
+
+
+def commits(bench: Bench) -> Iterator[Replayed]:
+    root, pytest = os.environ.get("REPLAY_CLONE"), os.environ.get("REPLAY_PYTEST")
+    if not (root or pytest):
+        print("left out: set REPLAY_CLONE and REPLAY_PYTEST to name a project", file=sys.stderr)
+        return
+    if not (root and pytest and Path(root).is_dir()):
+        raise BenchError("set REPLAY_CLONE to a folder, and REPLAY_PYTEST to its pytest command")
+    replay = Replay(bench.knockon, Path(root).resolve(), shlex.split(pytest))
+    if replay.git("status", "--porcelain", "--untracked-files=no"):
+        raise BenchError(f"{replay.root} has uncommitted changes; commit or undo them")
+    count, last = os.environ.get("REPLAY_COMMITS", "20"), os.environ.get("REPLAY_TO", "HEAD")
+    walked = replay.git("rev-list", "--first-parent", "--reverse", f"--max-count={count}", last)
+    yield Replayed(replay.root.name, list(replay.walk(walked.split())))
+
+
+@dataclass(frozen=True)
+class Replay:
+    knockon: Path
+    root: Path
+    pytest: list[str]
+
+    def walk(self, names: list[str]) -> Iterator[Commit]:
+        self.git("checkout", "--force", f"{names[0]}^")
+        shutil.rmtree(self.root / ".knockon", ignore_errors=True)
+        for stored in self.root.glob(".testmondata*"):
+            stored.unlink()
+        self._run([])
+        self._untraced("--testmon")
+        for name in names:
+            commit = self._step(name)
+            runs = {"knockon": commit.own, "testmon": commit.peer, "all": commit.whole}
+            told = (f"{tool} {it.tests} in {it.cpu_seconds:.1f} s" for tool, it in runs.items())
+            print(f"{name[:8]}: {', '.join(told)}", file=sys.stderr, flush=True)
+            yield commit
+
+    def git(self, *words: str) -> str:
+        return output_of(["git", *words], self.root)
+
+    def _step(self, name: str) -> Commit:
+        changed = self.git("diff", "--name-only", "--no-renames", "--diff-filter=M", "-z", f"{name}^", name)
+        source = [path for path in changed.split("\0") if SOURCE.match(path)]
+        self.git("checkout", "--force", name)
+        own, whole = self._run(["--affected", "--base", f"{name}^"]), self._untraced()
+        if not whole.tests:
+            raise BenchError(f"no test ran at {name}")
+        peer = self._untraced("--testmon")
+        is_caught = self._catches_fault(name, source, whole.failing) if source else None
+        return Commit(bool(source), own, whole, peer, is_caught)
+
+    def _catches_fault(self, name: str, source: list[str], failing: set[str]) -> bool | None:
+        self.git("restore", "--source", f"{name}^", "--", *source)
+        try:
+            broken = self._untraced().failing - failing
+            if not broken:
+                return None
+            with self._other_history(is_copy=True):
+                missed = broken - self._run(["--affected", "--base", name]).failing
+        finally:
+            self.git("restore", ".")
+        for test in sorted(missed)[:5]:
+            print(f"{name[:8]}: missed {test}", file=sys.stderr, flush=True)
+        return not missed
+
+    def _untraced(self, *options: str) -> Run:
+        with self._other_history(is_copy=False):
+            return self._run(["--no-coverage"], *options)
+
+    def _run(self, flags: list[str], *options: str) -> Run:
+        words: list[str | Path] = [self.knockon, "--json", "run", *flags, "--", *self.pytest]
+        before = _cpu_seconds()
+        done = subprocess.run(
+            [*words, *options], cwd=self.root, env=environment(), capture_output=True, check=False
+        )
+        seconds = _cpu_seconds() - before
+        try:
+            runs = json.loads(done.stdout)["runs"]
+        except (ValueError, KeyError) as error:
+            raise BenchError(f"`knockon run` failed\n{done.stderr.decode()[-500:]}") from error
+        listing: list[str | Path] = [self.knockon, "--json", "--limit", "1000000", "failures", "list"]
+        failures = json.loads(output_of(listing, self.root))["failures"]
+        return Run(
+            seconds,
+            sum(run[key] or 0 for run in runs for key in ("passed", "failed", "skipped")),
+            {it["test_name"] for it in failures if it["status"] != "resolved"},
+        )
+
+    @contextmanager
+    def _other_history(self, *, is_copy: bool) -> Iterator[None]:
+        """A copy of the history or an empty one, after which the real one is put back."""
+        history = self.root / ".knockon"
+        with tempfile.TemporaryDirectory() as aside:
+            kept = shutil.move(history, aside)
+            if is_copy:
+                shutil.copytree(kept, history)
+            try:
+                yield
+            finally:
+                shutil.rmtree(history, ignore_errors=True)
+                shutil.move(kept, history)
+
+
+def _cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
