@@ -128,3 +128,15 @@ def test_what_coverage_tools_leave_is_no_change(project):
     left = ["coverage/lcov-report/test/a.js.html", "coverage/tmp/coverage-1.json", ".nyc_output/a"]
     project.write(dict.fromkeys([*left, "test/htmlcov/expected.html"], "{}"))
     assert [it["path"] for it in project.json("check")["changed"]] == ["test/htmlcov/expected.html"]
+
+
+def test_a_file_that_was_moved_and_edited_is_a_rename_before_it_is_staged(project):
+    text = "".join(f"RATE_{number} = {number}\n" for number in range(10))
+    project.commit({"fee.py": text, "old.py": "GONE = 1\n"})
+    (project.root / "fee.py").unlink()
+    (project.root / "old.py").unlink()
+    project.write({"tariff.py": text.replace("= 4", "= 40"), "new.py": "OTHER = 2\n"})
+    before = project.json("check")["changed"]
+    assert [it["status"] for it in before] == ["added", "deleted", "renamed"]
+    project.git("add", "--all")
+    assert project.json("check")["changed"] == before

@@ -249,7 +249,7 @@ def install(project, version):
     )
 
 
-def test_a_dependency_version_selects_everything(project):
+def test_another_installed_version_runs_everything(project):
     test = "import outside\ndef test_version(): assert outside.VERSION == 1\n"
     project.commit(FILES | {"requirements.txt": "outside==1\n", "tests/test_outside.py": test})
     install(project, 1)
@@ -257,7 +257,7 @@ def test_a_dependency_version_selects_everything(project):
     install(project, 2)
     project.run("run", "--affected", "--", "pytest", status=1)
     project.write({"requirements.txt": "outside==2\n"})
-    assert suite(assert_safe(project), "pytest")["basis"] == "all"
+    assert_safe(project, spares=GREET)
 
 
 def test_a_partial_run_with_new_packages_does_not_vouch_for_the_other_tests(project):
@@ -273,11 +273,11 @@ def test_a_partial_run_with_new_packages_does_not_vouch_for_the_other_tests(proj
 
 def test_a_reason_says_which_part_of_a_module_ran_the_edit(traced):
     for old, new, part in [
-        ("return 7", "return 8", "a cached function that runs look_up()"),
-        ('return "EUR"', 'return "USD"', "top-level code that runs make_default()"),
+        ("return 7", "return 8", "uses limit() in shop/cart.py, which runs look_up()"),
+        ('return "EUR"', 'return "USD"', "which has top-level code that runs make_default()"),
     ]:
         traced.replace("shop/cart.py", old, new)
-        assert f'shop/cart.py, which has {part}"' in traced.run("--json", "check").stdout
+        assert part in traced.run("--json", "check").stdout
         traced.replace("shop/cart.py", new, old)
 
 

@@ -76,7 +76,7 @@ def test_a_view_selects_the_tests_that_request_its_url(site):
 
 def test_a_template_selects_the_tests_that_get_it_from_the_cache_too(site):
     site.write({"shop/templates/page.html": "Bye"})
-    assert_safe(site)
+    assert_safe(site, spares="tests/test_site.py::test_price")
 
 
 def test_a_new_migration_selects_the_database_tests(site):

@@ -49,7 +49,10 @@ libfuzzer_sys::fuzz_target!(init: start_workers(), |bytes: &[u8]| {
             assert!(1 <= function.span.first && function.span.first <= function.span.last);
         }
     }
-    knockon_syntax::python_shape(bytes);
+    knockon_syntax::python_names(bytes);
+    for path in ["a.py", "pyproject.toml", "uv.lock", "tox.ini", "requirements.txt"] {
+        knockon_syntax::shape(path, bytes);
+    }
     Flow::of(&text);
 });
 

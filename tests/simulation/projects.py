@@ -173,6 +173,180 @@ def test_speed(speed): assert speed > 0
     ],
 )
 
+DEFINITIONS = Model(
+    files={name: PYTHON.files[name] for name in (".gitignore", "zones/north.txt", "tool.sh")}
+    | {
+        "pyproject.toml": '[project]\nname = "depot"\nversion = "<version>"\n'
+        "[tool.pytest.ini_options]\nfilterwarnings = [<warnings>]\n",
+        "scratch.py": "<scratch>",
+        "STOP": "<flag>",
+        "src/depot/__init__.py": "from .boxes import *\nfrom .rates import <exports>\n",
+        "src/depot/rates.py": """\
+import functools, warnings
+<imports>
+RATE = <constant>
+LIMIT = <limit>
+
+def fee(kg<parameter>):
+    \"""<docstring>\"""
+    warnings.warn("yearly")
+    return round(kg * RATE)
+
+@functools.cache
+def stock():
+    return <cached>
+
+<function>
+""",
+        "src/depot/boxes.py": """\
+from dataclasses import dataclass
+from .rates import LIMIT
+
+FAR = LIMIT * 10
+
+def is_far(km<annotation>):
+    return km > FAR
+
+class Box:
+    walls = <walls>
+
+    def volume(self):
+        return 8
+
+class Crate(Box):
+    <method>
+
+@dataclass
+class Order:
+    kg: int
+    <field>
+
+<subclass>
+""",
+        "src/depot/formats.py": """\
+FORMATS = {}
+
+def register(function):
+    FORMATS[function.__name__] = function
+    return function
+
+def count():
+    return <count>
+
+<registered>
+""",
+        "src/depot/loud.py": "from .formats import register\n\n@register\ndef loud():\n    pass\n",
+        "src/depot/legacy.py": "import builtins\nbuiltins.LEGACY = True\n",
+        "tests/conftest.py": """\
+import pytest
+import depot
+
+@pytest.fixture
+def crate():
+    return depot.Crate()
+
+@pytest.fixture(params=<cases>)
+def km(request):
+    return request.param
+
+<fixture>
+""",
+        "tests/test_boxes.py": """\
+import depot
+
+def test_truth(crate):
+    assert crate and crate.volume() == 8
+
+def test_walls(crate):
+    assert crate.walls > 0
+
+def test_near(km):
+    assert not depot.is_far(km)
+
+def test_kinds():
+    assert len(depot.Box.__subclasses__()) == 1
+
+def test_order():
+    assert depot.Order(3).kg == 3
+
+<new_test>
+""",
+        "tests/test_count.py": """\
+from depot import formats
+
+def test_count():
+    assert formats.count() == 1
+""",
+        "tests/test_loud.py": "from depot import loud\n\ndef test_loud():\n    loud.loud()\n",
+        "tests/test_rates.py": """\
+import builtins, os, pytest
+import depot
+from depot import rates
+
+def test_fee():
+    assert depot.fee(2) in (4, 6)
+
+def test_help():
+    assert "parcel" in rates.fee.__doc__
+
+def test_stock_loads():
+    assert rates.stock() is not None
+
+def test_stock():
+    assert rates.stock() > 0
+
+def test_modern(tmp_path):
+    assert tmp_path.is_dir() and not hasattr(builtins, "LEGACY") and not os.path.exists("STOP")
+
+<mark>
+def test_<title>():
+    assert False
+""",
+    },
+    places={
+        name: (PYTHON.places[name][0][:1], [])
+        for name in ("dotenv", "generated", "package", "tool", "variable", "link", "mode")
+    }
+    | {
+        "version": (["1", "2"], []),
+        "warnings": (["", '"ignore"'], ['"error"']),
+        "scratch": (["", "1 / 0\n"], []),
+        "flag": ([""], ["stop"]),
+        "exports": (["fee", "RATE, fee"], ["RATE", "fee, missing"]),
+        "imports": (["", "import math"], ["import missing", "from . import legacy"]),
+        "constant": (["2", "3"], ["0"]),
+        "limit": (["10", "11"], ["0"]),
+        "parameter": (["", ", extra=0", ": float"], [", extra"]),
+        "docstring": (["A parcel.", "One parcel."], ["A letter."]),
+        "cached": (["1", "2"], ["0"]),
+        "function": (["", "def spare():\n    pass"], ["def round(value):\n    return 0"]),
+        "annotation": (["", ": int"], [": Missing"]),
+        "walls": (["4", "5"], ["0"]),
+        "method": (
+            ["pass", "def stamp(self):\n        pass"],
+            ["def __len__(self):\n        return 0", "def volume(self):\n        return 0"],
+        ),
+        "field": (["", "zone: int = 0"], ["zone: int"]),
+        "subclass": (["", "class Tube:\n    pass"], ["class Tube(Box):\n    pass"]),
+        "count": (["len(FORMATS)", "len(FORMATS) + 0"], ["len(FORMATS) + 1"]),
+        "registered": (["", "def quiet():\n    pass"], ["@register\ndef quiet():\n    pass"]),
+        "cases": (["[1]", "[1, 2]"], ["[1, 500]"]),
+        "fixture": (
+            ["", "@pytest.fixture\ndef box():\n    pass"],
+            [
+                "@pytest.fixture\ndef tmp_path():\n    pass",
+                "@pytest.fixture(autouse=True)\ndef box():\n    1 / 0",
+            ],
+        ),
+        "new_test": (["", "def test_new():\n    pass"], ["def test_new():\n    assert 0"]),
+        "mark": (["@pytest.mark.skip", "@pytest.mark.xfail"], [""]),
+        "title": (["later", "some_day"], []),
+    },
+    referee=PYTHON.referee,
+    command=PYTHON.command,
+    filters=[["-k", "stock or near"], ["-k", "not fee"], ["-x"], ["--lf"]],
+)
+
 _HEAD = "const { test } = require('node:test'), ok = require('node:assert'), fs = require('fs');\n"
 NODE = Model(
     files={
@@ -228,7 +402,7 @@ test('tool', () => ok(require('child_process').execFileSync('./tool.sh') != 'bad
     command=["node", "--test"],
     filters=[["--test-name-pattern=fee"], ["fee.test.js"]],
 )
-MODELS = {"python": PYTHON, "node": NODE}
+MODELS = {"python": PYTHON, "definitions": DEFINITIONS, "node": NODE}
 
 # A plugin that holds pytest before one of its tests, until a line is written to it.
 GATE = """\

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from simulation.projects import GATE, PYTHON
+from simulation.projects import GATE, NODE
 from support import KNOCKON, TIMEOUT, Project, scrubbed_environment
 
 # These are not in git, so they stay as they are when the branch changes.
@@ -175,7 +175,7 @@ class World:
 
     def command(self):
         """Node's usual command does the script's other step too."""
-        return ["--", *self.model.command] if self.model is PYTHON else []
+        return ["--", *self.model.command] if self.model is not NODE else []
 
     def run_affected(self):
         return self.run(self.chance.choice(["--affected", "--pending"]), *self.command())
@@ -218,8 +218,8 @@ class World:
             words, cwd=self.project.root, env=env, start_new_session=True, **quiet
         ) as running:
             gate = None
-            time.sleep(0 if self.model is PYTHON else place / 20)
-            while self.model is PYTHON and gate is None and running.poll() is None:
+            time.sleep(0 if self.model is not NODE else place / 20)
+            while self.model is not NODE and gate is None and running.poll() is None:
                 time.sleep(0.01)
                 with suppress(OSError):
                     gate = os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)

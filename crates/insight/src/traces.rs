@@ -128,6 +128,12 @@ impl<'a> TraceReader<'a> {
                     impact.on_everyone = Some(Reason::SharedCode(cause.into()));
                     continue;
                 };
+                // To load a template only compiles it, and those that render it run its code.
+                let is_template = !self.project.tree().path(file).ends_with(".py")
+                    && !self.project.is_in_a_suite(file);
+                if is_template && cause == Reason::Opens(self.project.path(file)) {
+                    continue;
+                }
                 let (module, cause) = (self.project.path(file), cause.into());
                 let reason = match (impact.by_imports.on_file(file), &context.kind) {
                     // Its importers are reached already.

@@ -55,6 +55,10 @@ impl History {
         };
         let traces = NewTraces {
             traces: Traces {
+                process: Some(knockon_model::TestProcess {
+                    fixtures: ["tmp_path".to_owned()].into(),
+                    ..Default::default()
+                }),
                 written: Vec::new(),
                 files: vec![file.clone()],
                 contexts: vec![Context {

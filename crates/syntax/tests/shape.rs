@@ -13,7 +13,7 @@ fn code(source: &str) -> Vec<u32> {
 fn comments_blank_lines_and_line_ends_are_no_code() {
     let noisy = "\u{feff}# top\r\n\r\nif a:  # why\r\n    \r\n    b = '#'  \r\n# end";
     assert_eq!(code(noisy), code("if a:\n    b = '#'\n"));
-    assert_eq!(shape(""), Shape::default());
+    assert_eq!(shape(""), Shape { definitions: Some(Vec::new()), ..Shape::default() });
 }
 
 #[test]
