@@ -258,7 +258,8 @@ def test_every_test_that_an_edit_breaks_is_run(mill, name):
     to_run = (it["id"] for it in answer["tests"]["selected"] if "collected" not in it["reason"])
     assert not (spares_other and any("test_other" in it for it in to_run))
     done = mill.run("run", "--affected", "--", *PYTEST, status=None)
-    assert done.returncode != 0 and mill.json("check")["verdict"] != "pass"
+    assert done.returncode != 0
+    assert mill.json("check")["verdict"] != "pass"
     # A conftest.py that cannot be loaded stops pytest before any test or file can fail.
     if done.returncode != pytest.ExitCode.USAGE_ERROR:
         found = {it["test_name"] for it in mill.json("failures", "list")["failures"]}

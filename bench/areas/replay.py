@@ -27,7 +27,9 @@ from statistics import mean
 
 from bench.measure import Bench, BenchError, environment, output_of
 
-SOURCE = re.compile(r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$")
+SOURCE = re.compile(
+    r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$"
+)
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,9 @@ class Replay:
         return output_of(["git", *words], self.root)
 
     def _step(self, name: str) -> Commit:
-        changed = self.git("diff", "--name-only", "--no-renames", "--diff-filter=M", "-z", f"{name}^", name)
+        changed = self.git(
+            "diff", "--name-only", "--no-renames", "--diff-filter=M", "-z", f"{name}^", name
+        )
         source = [path for path in changed.split("\0") if SOURCE.match(path)]
         self.git("checkout", "--force", name)
         own, whole = self._run(["--affected", "--base", f"{name}^"]), self._untraced()
@@ -162,7 +166,14 @@ class Replay:
             runs = json.loads(done.stdout)["runs"]
         except (ValueError, KeyError) as error:
             raise BenchError(f"`knockon run` failed\n{done.stderr.decode()[-500:]}") from error
-        listing: list[str | Path] = [self.knockon, "--json", "--limit", "1000000", "failures", "list"]
+        listing: list[str | Path] = [
+            self.knockon,
+            "--json",
+            "--limit",
+            "1000000",
+            "failures",
+            "list",
+        ]
         failures = json.loads(output_of(listing, self.root))["failures"]
         return Run(
             seconds,

@@ -75,6 +75,10 @@ impl<'a> TraceReader<'a> {
             let key = |at: &u32| Some((packages, ids[*at as usize]?));
             for (context, _) in evidence.contexts.iter().zip(used).filter(|(_, is_used)| *is_used) {
                 seen_run.extend(context.lines.iter().filter_map(|(at, _)| key(at)));
+                // An empty module runs no line.
+                if let ContextKind::Import(module) = &context.kind {
+                    seen_run.extend(key(module));
+                }
                 seen_opened.extend(context.opened.iter().filter_map(key));
             }
         }
@@ -311,7 +315,7 @@ impl<'a> TraceReader<'a> {
         };
         let by_name =
             ran().find_map(|(file, lines)| impact.by_names.on_lines(file, lines, importing));
-        if let Some(reason) = by_name.or_else(|| impact.by_names.on_ignored_code(context)) {
+        if let Some(reason) = by_name.or_else(|| impact.by_names.on_files(context, id)) {
             return Some(reason);
         }
         let reached = ran().find_map(|(file, _)| Some((file, impact.by_imports.on_file(file)?)));

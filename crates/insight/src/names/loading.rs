@@ -18,7 +18,7 @@ pub fn files_to_import(
     suite: &Suite,
     selected: &[FileId],
 ) -> FxHashSet<FileId> {
-    let (modules, tree) = (Modules::new(project, &[]), project.tree());
+    let (modules, tree) = (Modules::new(project, project.tree().paths()), project.tree());
     // pytest refuses two modules of one name, unless they lie in packages.
     let names: FxHashSet<_> = selected.iter().map(|&file| tree.path(file).name()).collect();
     let mut needed: FxHashSet<_> = suite
@@ -65,6 +65,31 @@ impl Modules<'_> {
         }
     }
 
+    /// Whether some of `files` import each other as they load, so that it matters which is first.
+    pub(super) fn has_cycle(&self, files: &FxHashSet<FileId>) -> bool {
+        let imports = |file: FileId| {
+            let edges = self.project.graph.dependencies(file).iter();
+            edges
+                .filter(|it| it.kind == EdgeKind::Import && files.contains(&it.file))
+                .map(|it| it.file)
+        };
+        let mut importers = FxHashMap::<_, usize>::default();
+        files
+            .iter()
+            .flat_map(|&file| imports(file))
+            .for_each(|it| *importers.entry(it).or_default() += 1);
+        let mut free: Vec<_> =
+            files.iter().copied().filter(|it| !importers.contains_key(it)).collect();
+        while let Some(file) = free.pop() {
+            for imported in imports(file) {
+                let count = importers.entry(imported).or_default();
+                *count -= 1;
+                free.extend((*count == 0).then_some(imported));
+            }
+        }
+        importers.values().any(|count| *count > 0)
+    }
+
     /// Of the module's own code, without the project's modules that it imports.
     pub(super) fn effect(&self, file: FileId) -> Effect {
         self.names(file).map_or(Effect::Likely, |it| self.effect_of(file, &it.definitions))
@@ -79,7 +104,8 @@ impl Modules<'_> {
             DefinitionKind::Class(bases)
                 if it.class.is_empty()
                     && !bases.is_empty()
-                    && self.may_be_registered(file, it.name()) =>
+                    && (self.may_be_registered(file, it.name())
+                        || !self.holders("__subclasses__").is_empty()) =>
             {
                 Effect::Likely
             }

@@ -14,8 +14,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use knockon_model::{
-    Context, ContextKind, Definition, DefinitionKind, Effect, Evidence, FileId, Input, LineSet,
-    RunNumber, Span, TestId,
+    Context, Definition, DefinitionKind, Effect, Evidence, FileId, Input, LineSet, RunNumber, Span,
+    TestId,
 };
 use knockon_syntax::python::{MentionKind, Place};
 pub use loading::files_to_import;
@@ -44,6 +44,10 @@ pub(crate) struct NameImpact {
     tests: FxHashMap<(FileId, String), Cause>,
     /// Code that git ignores, and that holds a changed name.
     ignored_code: FxHashMap<Input, Cause>,
+    /// Data, such as a logging configuration, that holds one after the name of its module.
+    data: FxHashMap<FileId, Cause>,
+    /// The names of changed methods, which may be tests of a class in any file.
+    methods: FxHashMap<String, Cause>,
     /// One of the definitions that changed.
     first: Option<Cause>,
     /// What has been followed already.
@@ -121,9 +125,16 @@ impl NameImpact {
         cause.or_else(by_name).map(|it| Reason::clone(it))
     }
 
-    pub fn on_ignored_code(&self, context: &Context) -> Option<Reason> {
+    /// Why a context is touched through a file that it used, and that holds a changed name. `id`
+    /// gives today's file for one of the evidence's.
+    pub fn on_files(
+        &self,
+        context: &Context,
+        id: impl Fn(&u32) -> Option<FileId>,
+    ) -> Option<Reason> {
         let mut inputs = context.inputs.iter().filter(|_| !self.ignored_code.is_empty());
-        inputs.find_map(|it| self.ignored_code.get(it)).map(|it| Reason::clone(it))
+        let by_data = || context.opened.iter().find_map(|at| self.data.get(&id(at)?));
+        inputs.find_map(|it| self.ignored_code.get(it)).or_else(by_data).map(|it| Reason::clone(it))
     }
 
     /// Why a test is touched whatever it ran, as one that was skipped may be.
@@ -133,6 +144,8 @@ impl NameImpact {
         let named = [outermost, test.name()]
             .into_iter()
             .find_map(|it| self.tests.get(&(file, it.to_owned())));
+        let named =
+            named.or_else(|| self.methods.get(test.name()).filter(|_| outermost != test.name()));
         // Which names the examples of a doctest use is not known.
         let is_doctest = || {
             !test.file().ends_with(".py")
@@ -283,6 +296,9 @@ impl Follower<'_, '_> {
         if extent >= Extent::Code {
             self.touch_body(file, Some(at), cause);
         }
+        if is_import && extent >= Extent::Code && self.is_searched_by_pytest(file) {
+            self.later(Step::Fixture(definition.name().to_owned()), Extent::Code, cause);
+        }
         let extent = if is_import { extent } else { extent.min(Extent::Code) };
         self.definition(file, definition, (extent, true), cause);
     }
@@ -315,6 +331,9 @@ impl Follower<'_, '_> {
             && self.modules.project.suites.is_test_code(file)
         {
             return self.test_method(file, it, extent, cause);
+        }
+        if is_member && it.is_function() && extent >= Extent::Code {
+            self.impact.methods.entry(it.name().to_owned()).or_insert_with(|| cause.clone());
         }
         let class = if is_member { &it.class } else { it.name() };
         if (is_member || (is_class && is_today)) && self.modules.may_be_registered(file, class) {
@@ -435,12 +454,11 @@ impl Follower<'_, '_> {
         })
     }
 
-    /// Whether the run imported the file.
-    fn was_loaded(&self, file: FileId) -> bool {
-        let path = self.modules.project.tree().path(file);
-        self.evidence.shared_contexts(self.run).any(
-            |it| matches!(it.kind, ContextKind::Import(at) if self.evidence.files[at as usize] == *path),
-        )
+    /// pytest takes fixtures, hooks and tests from such a file, also those that it only imports.
+    fn is_searched_by_pytest(&self, file: FileId) -> bool {
+        let project = self.modules.project;
+        project.is_in_a_suite(file)
+            || project.suites.suites.iter().flat_map(|it| &it.inputs).any(|it| it.file == file)
     }
 }
 

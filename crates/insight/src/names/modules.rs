@@ -22,6 +22,7 @@ pub(crate) struct Modules<'a> {
     /// The files that traces name. No other has run.
     traced: &'a [RepoPath],
     texts: OnceCell<Vec<(FileId, Vec<u8>)>>,
+    data: OnceCell<Vec<(FileId, Vec<u8>)>>,
     holders: RefCell<FxHashMap<String, Rc<[FileId]>>>,
     names: RefCell<FxHashMap<FileId, Option<Rc<Names>>>>,
     by_name: OnceCell<FxHashMap<&'a str, Vec<FileId>>>,
@@ -29,8 +30,8 @@ pub(crate) struct Modules<'a> {
 
 impl<'a> Modules<'a> {
     pub fn new(project: Project<'a>, traced: &'a [RepoPath]) -> Self {
-        let (texts, holders, names, by_name) = Default::default();
-        Self { project, traced, texts, holders, names, by_name }
+        let (texts, data, holders, names, by_name) = Default::default();
+        Self { project, traced, texts, data, holders, names, by_name }
     }
 
     /// `None` if the file is gone, or does not parse.
@@ -57,18 +58,36 @@ impl<'a> Modules<'a> {
 
     /// The files that have run, and whose text holds `word`.
     pub fn holders(&self, word: &str) -> Rc<[FileId]> {
-        let project = self.project;
-        let texts = self.texts.get_or_init(|| {
-            let python = self.traced.par_iter().filter(|path| path.ends_with(".py"));
-            let files = python.filter_map(|path| project.tree().id(path));
-            files.filter_map(|file| Some((file, read(project, file)?))).collect()
-        });
+        let texts = self.texts.get_or_init(|| self.read_all(|path| path.ends_with(".py")));
         let find = || {
             let finder = memmem::Finder::new(word);
             let holding = texts.iter().filter(|(_, text)| finder.find(text).is_some());
             holding.map(|(file, _)| *file).collect()
         };
         self.holders.borrow_mut().entry(word.to_owned()).or_insert_with(find).clone()
+    }
+
+    /// The data that tests have opened, and that holds `module.name` or `module:name`.
+    pub fn data_that_names(&self, module: &str, name: &str) -> Vec<FileId> {
+        let forms = ['.', ':'].map(|joint| format!("{module}{joint}{name}"));
+        let data = self.data.get_or_init(|| {
+            let mut all = self.read_all(|path| !path.ends_with(".py"));
+            all.retain(|(_, bytes)| str::from_utf8(bytes).is_ok());
+            all
+        });
+        let holds =
+            |text: &[u8]| forms.iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
+        data.iter().filter(|(_, text)| holds(text)).map(|(file, _)| *file).collect()
+    }
+
+    fn read_all(&self, is_wanted: fn(&RepoPath) -> bool) -> Vec<(FileId, Vec<u8>)> {
+        let project = self.project;
+        let files = self
+            .traced
+            .par_iter()
+            .filter(|path| is_wanted(path))
+            .filter_map(|path| project.tree().id(path));
+        files.filter_map(|file| Some((file, read(project, file)?))).collect()
     }
 
     /// The files that a module's dotted name may mean in `importer`.

@@ -50,6 +50,23 @@ impl Follower<'_, '_> {
             MentionKind::Text { .. } => user == file,
             _ => false,
         });
+        for (user, mention) in self.modules.mentions(name) {
+            if let Some(Mention {
+                kind: MentionKind::FieldType(owner),
+                place: Place::Definition(at),
+                ..
+            }) = mention
+                && (owner == module || (owner.is_empty() && is_inside(user)))
+                && let Some(names) =
+                    self.modules.names(user).filter(|it| !it.definitions[at].class.is_empty())
+                && self.modules.may_be_registered(user, &names.definitions[at].class)
+            {
+                self.widen(user, cause);
+            }
+        }
+        for data in self.modules.data_that_names(module, name) {
+            self.impact.data.entry(data).or_insert_with(|| cause.clone());
+        }
         let whole = self.modules.mentions(module).into_iter();
         let whole =
             whole.chain(self.modules.mentions("").into_iter().filter(|(user, _)| is_inside(*user)));
@@ -58,6 +75,10 @@ impl Follower<'_, '_> {
                 None => {}
                 Some(_) if name == "__all__" => self.widen(user, cause),
                 Some(_) => {
+                    // `__all__` may still list a name that is gone.
+                    if extent == Extent::Existence {
+                        self.later(Step::Loaded(user), Extent::Code, cause);
+                    }
                     self.impact.to_collect.entry(user).or_insert(Reason::MayHaveOtherTests);
                     self.later(Step::Name(user, name.to_owned()), extent, cause);
                 }

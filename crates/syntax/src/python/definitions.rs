@@ -216,6 +216,16 @@ impl<'a> Walk<'_, 'a> {
                 _ => effect = effect.max(Effect::Possible),
             }
         }
+        // It decides whether its class, and those derived from it, can have instances.
+        let is_abstract =
+            |it: &Decorator| decorator_names(it).iter().any(|it| it.starts_with("abstract"));
+        names.extend(
+            function
+                .decorator_list
+                .iter()
+                .any(is_abstract)
+                .then(|| "__abstractmethods__".to_owned()),
+        );
         let kind = if !fixture.is_empty() {
             DefinitionKind::Fixture
         } else if function.name.starts_with("test") {

@@ -123,6 +123,14 @@ impl<'e> Visitor<'e> for Calls<'_, '_> {
         }
         let effect = match expression {
             Expr::Call(call) if self.bindings.is_pure(&call.func) => Effect::None,
+            Expr::Call(call)
+                if call
+                    .func
+                    .as_attribute_expr()
+                    .is_some_and(|it| it.value.is_string_literal_expr()) =>
+            {
+                Effect::None
+            }
             // A class is called for its instance, and a function may be called for what it does.
             Expr::Call(call) => match dotted(&call.func).last() {
                 Some(name) if !self.bindings.is_built_in(&call.func) && !is_capitalised(name) => {

@@ -1,6 +1,6 @@
 //! Python's manifests and lockfiles, as the keys that may bear on a run of the tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use knockon_model::{Definition, DefinitionKind, ManifestFormat};
 use toml::{Table, Value};
@@ -22,7 +22,7 @@ pub fn keys(format: ManifestFormat, text: &str) -> Option<Vec<Definition>> {
     match format {
         ManifestFormat::Pyproject => keys.pyproject(&text.parse().ok()?),
         ManifestFormat::Lock => packages(&text.parse().ok()?).for_each(|it| keys.locked(it)),
-        ManifestFormat::Ini => keys.ini(text),
+        ManifestFormat::Ini => keys.ini(text)?,
         ManifestFormat::Requirements => keys.requirement_lines(text),
     }
     Some(keys.0)
@@ -148,18 +148,26 @@ impl Keys {
         self.add(kind, &name_of(package), &values.join("\n"));
     }
 
-    fn ini(&mut self, text: &str) {
-        let mut sections: Vec<(&str, String)> = vec![("options", String::new())];
-        for line in text.lines().map(str::trim_end) {
-            if let Some(header) = line.strip_prefix('[') {
-                let mut names = header.trim_start_matches("tool:").split([':', '.', ']']);
-                sections.push((names.next().unwrap_or_default(), String::new()));
+    /// `None` for what pytest refuses: a line that is no key, or a section or a key that repeats.
+    fn ini(&mut self, text: &str) -> Option<()> {
+        let (mut sections, mut seen) = (Vec::<(&str, String)>::new(), BTreeSet::new());
+        let (mut header, mut has_key) = ("", false);
+        let lines = text.lines().map(str::trim_end);
+        for line in lines.filter(|it| !it.is_empty() && !it.trim_start().starts_with(['#', ';'])) {
+            if let Some(rest) = line.strip_prefix('[') {
+                (header, has_key) = (rest.split_once(']')?.0, false);
+                seen.insert((header, None)).then_some(())?;
+                sections.push((
+                    header.trim_start_matches("tool:").split([':', '.']).next()?,
+                    String::new(),
+                ));
+            } else if !line.starts_with(char::is_whitespace) {
+                has_key = seen.insert((header, Some(line.split_once(['=', ':'])?.0.trim_end())));
             }
-            let is_blank = line.is_empty() || line.trim_start().starts_with(['#', ';']);
-            if let Some((_, body)) = sections.last_mut().filter(|_| !is_blank) {
-                body.push_str(line);
-                body.push('\n');
-            }
+            (has_key || line.starts_with('[')).then_some(())?;
+            let (_, body) = sections.last_mut()?;
+            body.push_str(line);
+            body.push('\n');
         }
         for (name, body) in sections {
             match name {
@@ -167,6 +175,7 @@ impl Keys {
                 _ => self.tool(name, &body),
             }
         }
+        Some(())
     }
 
     fn requirement_lines(&mut self, text: &str) {

@@ -46,6 +46,8 @@ pub enum MentionKind {
     /// It is imported from, or looked up in, a module whose name ends so, perhaps in a string. That
     /// is empty for a package that only dots name.
     InModule(String),
+    /// The annotation of a field names it, by an import from such a module that may never run.
+    FieldType(String),
     /// It is the first name of an absolute import.
     TopLevelModule,
     /// All the names of the module so named are imported.
@@ -210,6 +212,19 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
+    /// Libraries look up a field's type late, and may find what `if TYPE_CHECKING:` only promises.
+    fn field_types(&mut self, annotation: &Expr) {
+        let (module, bindings) = (self.module, self.bindings);
+        let words =
+            module.source[annotation.range()].split(|it: char| !it.is_alphanumeric() && it != '_');
+        for origin in words.filter_map(|word| bindings.imports.get(word)).flatten() {
+            let mut names = origin.rsplit('.');
+            if let Some((name, owner)) = names.next().zip(names.next()) {
+                self.add(name, MentionKind::FieldType(owner.to_owned()), annotation.start(), true);
+            }
+        }
+    }
+
     fn call(&mut self, call: &'a ExprCall) {
         self.expression(&call.func, false);
         let (function, arguments) = (dotted(&call.func), &call.arguments.args);
@@ -225,6 +240,11 @@ impl<'a> Walk<'_, 'a> {
                     true,
                 );
                 rest = &arguments[2..];
+            }
+            // As `importorskip` and `__import__` do, it may give the module that is named.
+            [Expr::StringLiteral(name), ..] if function.contains("import") => {
+                let last = name.value.to_str().rsplit('.').next().unwrap_or_default();
+                self.add(last, MentionKind::Namespace, name.start(), true);
             }
             [value, class] if matches!(function, "isinstance" | "issubclass") => {
                 self.visit_expr(value);
@@ -318,8 +338,12 @@ impl<'a> Visitor<'a> for Walk<'_, 'a> {
                 self.members(&names, at, |index| index + 1 == names.len(), false);
                 it.targets.iter().for_each(|it| self.visit_expr(it));
             }
+            Stmt::AnnAssign(it) if self.place.is_some() => {
+                self.field_types(&it.annotation);
+                visitor::walk_stmt(self, statement);
+            }
             // In a function, Python does not evaluate the annotation.
-            Stmt::AnnAssign(it) if self.place.is_none() => {
+            Stmt::AnnAssign(it) => {
                 self.expression(&it.annotation, false);
                 it.value.iter().chain([&it.target]).for_each(|it| self.visit_expr(it));
             }

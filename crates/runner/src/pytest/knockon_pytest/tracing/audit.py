@@ -7,6 +7,7 @@ import sys
 from functools import cache
 from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
+from urllib.parse import unquote, urlsplit
 
 from .actors import actor_of, contexts_for
 from .children import Children
@@ -96,9 +97,11 @@ class Audit:
             self._read(args, frame)
 
     def _connect(self, args: Any, frame: FrameType) -> None:
-        if os.fsdecode(args[0]) not in ("", ":memory:") and "mode=memory" not in str(args[0]):
-            self._write(args[0])
-            self._read(args, frame)
+        name = os.fsdecode(args[0])
+        path = unquote(urlsplit(name).path) if name.startswith("file:") else name
+        if path not in ("", ":memory:") and "mode=memory" not in name:
+            self._write(path)
+            self._read([path], frame)
 
     def _write(self, *paths: Any) -> None:
         for name in map(os.fsdecode, paths):

@@ -30,7 +30,9 @@ def exclusions(settings: dict[str, Any]) -> list[re.Pattern[str]]:
     return patterns
 
 
-def executable_lines(text: bytes, tree: ast.Module, excluded_by: list[re.Pattern[str]]) -> dict[int, int]:
+def executable_lines(
+    text: bytes, tree: ast.Module, excluded_by: list[re.Pattern[str]]
+) -> dict[int, int]:
     """For each line that can run, the first line of its statement."""
     marked = set(_marked(decode_source(text), excluded_by))
     starts: dict[int, int] = {}

@@ -96,7 +96,9 @@ class Tracing:
                 report.add_coverage(source, ran)
         process = describe_process(config) | {"fixtures": sorted(self._outside_fixtures)}
         about = {"packages": packages, "process": process}
-        return report.lines(about | {"written": self._audit.files.written(), "takes_slot": takes_slot})
+        return report.lines(
+            about | {"written": self._audit.files.written(), "takes_slot": takes_slot}
+        )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> _Wrapper:

@@ -20,6 +20,8 @@ from .sources import Sources
 # Jinja runs the top level of an imported template once, and keeps the variables that it sets.
 _SETS = re.compile(rb"\{%[-+]?\s*set\b")
 _EXTENDS = re.compile(rb"\{%[-+]?\s*extends\b")
+# It also keeps the text of one that is included so.
+_INCLUDES_ONCE = re.compile(rb"\binclude\b[^%]*\bwithout\s+context\b")
 # It reads an endpoint's source for the number of its first line, to show in errors.
 _IGNORES_SOURCE = re.compile(r"[\\/]fastapi[\\/]routing\.py$")
 
@@ -61,11 +63,12 @@ class LibraryFiles:
 
     def for_everyone(self) -> set[str]:
         """Jinja's templates run as code that bears their names, so each use of one is traced."""
+        templates = [it for it in self._ledger.ran.lines if not it.path.endswith(".py")]
         traced = {
-            it.path
-            for it in self._ledger.ran.lines
-            if not it.path.endswith(".py") and (_EXTENDS.search(it.text) or not _SETS.search(it.text))
+            it.path for it in templates if _EXTENDS.search(it.text) or not _SETS.search(it.text)
         }
+        if any(_INCLUDES_ONCE.search(it.text) for it in templates):
+            traced.clear()
         return self._kept - self._rendered - traced
 
     def _on_render(self, template: Any, **_others: Any) -> None:

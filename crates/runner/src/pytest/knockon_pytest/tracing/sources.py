@@ -65,7 +65,7 @@ class Source:
 
 @contextmanager
 def _without_collector() -> Iterator[None]:
-    """A syntax tree has no cycles, and its many nodes would have the whole heap searched for them."""
+    """A syntax tree has no cycles, and its many nodes would set off searches for them."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
