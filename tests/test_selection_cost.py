@@ -172,24 +172,28 @@ def count():
 COUNTS = "from depot import carriers\n\n\ndef test_count():\n    assert carriers.count() == 1\n"
 
 
-def with_a_carrier(project, statement):
+def with_a_carrier(project, statement, carriers=CARRIERS):
     """Only another test file imports the module that adds the carrier."""
     van = f"from depot import carriers\n\n{statement}\n"
     other = "from depot import van\n\n\ndef test_van():\n    assert van\n"
-    files = {"depot/carriers.py": CARRIERS, "depot/van.py": van, "tests/test_van.py": other}
+    files = {"depot/carriers.py": carriers, "depot/van.py": van, "tests/test_van.py": other}
     project.commit(FILES | files | {"tests/test_count.py": COUNTS})
     record(project)
 
 
-def test_a_module_that_registers_something_is_still_imported(project):
-    with_a_carrier(project, "carriers.ALL.append('van')")
+@pytest.mark.parametrize("statement", ["carriers.ALL.append('van')", "VAN = carriers.Carrier()"])
+def test_a_module_that_registers_something_is_still_imported(project, statement):
+    with_a_carrier(project, statement)
     # Without the van, this would pass.
     project.replace("depot/carriers.py", "len(ALL)", "len(ALL) + 1")
+    project.commit()
+    record(project, "tests/test_count.py")
+    assert "without importing depot/van.py" in str(assert_safe(project)["tests"])
     run_affected(project, status=1)
 
 
 def test_a_failure_for_want_of_another_files_import_does_not_stand(project):
-    with_a_carrier(project, "VAN = carriers.Carrier()")
+    with_a_carrier(project, "VAN = carriers.Carrier()", CARRIERS.replace("[]", "[0][1:]"))
     project.replace("depot/carriers.py", "len(ALL)", "len(ALL) + 0")
     assert "were not imported" in run_affected(project).stderr
     assert project.json("check")["verdict"] == "pass"

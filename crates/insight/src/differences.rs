@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use knockon_model::{
     Change, ContentId, Definition, Evidence, FileId, Inputs, Manifest, ManifestFormat, Outline,
-    RepoPath, RunNumber, Shape, Status, TestId, Versions,
+    RepoPath, RunNumber, Shape, Span, Status, TestId, Versions,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,6 +60,15 @@ pub(crate) enum Difference {
 
 /// The files that differ from one earlier state.
 pub(crate) type Diff = FxHashMap<FileId, Rc<Difference>>;
+
+/// Where some of a file's lines of today were in a run. Nowhere, if it has changed as a whole.
+pub(crate) fn lines_in_run(since_run: &Diff, file: FileId, today: Span) -> Vec<Span> {
+    match since_run.get(&file).map(Rc::as_ref) {
+        None => vec![today],
+        Some(Difference::Within(edits)) => edits.old_spans(today).collect(),
+        Some(_) => Vec::new(),
+    }
+}
 
 /// The files that are gone today, and that some test's newest result or list saw.
 pub fn missing_files<'a>(evidence: &'a Evidence, today: &Manifest) -> Vec<&'a RepoPath> {

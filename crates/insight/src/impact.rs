@@ -11,7 +11,7 @@ use crate::differences::{ChangeContext, Difference, Differences, Since};
 use crate::file_role::FileRole;
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::InputChanges;
-use crate::names::Modules;
+use crate::names::{Modules, Registries};
 use crate::reason::Reason;
 use crate::traces::{Changes, TraceImpact, TraceReader};
 
@@ -22,6 +22,7 @@ pub(crate) struct Impacts<'a> {
     pub inputs: InputChanges<'a>,
     uses: HiddenUses<'a>,
     modules: Modules<'a>,
+    registries: Registries<'a>,
     reader: TraceReader<'a>,
     of_files: Memo<(ChangedFiles, bool), ImportImpact<'a>>,
     by_imports: Memo<Since, ImportImpact<'a>>,
@@ -36,6 +37,7 @@ impl<'a> Impacts<'a> {
             inputs: InputChanges::new(context),
             uses: HiddenUses::new(context.project),
             modules: Modules::new(context.project, &context.evidence.files),
+            registries: Registries::new(context.evidence),
             reader: TraceReader::new(context.project, context.evidence),
             of_files: Memo::default(),
             by_imports: Memo::default(),
@@ -129,6 +131,13 @@ impl<'a> Impacts<'a> {
             .filter(|(_, it)| matches!(&***it, Difference::Within(it) if it.is_top_level));
         let impact = self.of_files(&changed.map(|(file, _)| (*file, None)).collect(), true);
         self.in_any_suite(&impact, file).is_some()
+    }
+
+    /// Why a result may be due to the test files that its run did not import.
+    pub fn on_missing_imports(&self, result: &RecordedResult) -> Option<Reason> {
+        let (trace, since_run) =
+            (result.trace.as_ref()?, self.differences.diff(Since::Run(result.run)));
+        self.registries.why_incomplete(&self.modules, (result.run, &since_run), trace)
     }
 
     /// Less is reached where the traces of `run` account for some of the changed files.

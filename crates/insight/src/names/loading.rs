@@ -7,6 +7,7 @@ use knockon_model::{Definition, DefinitionKind, Effect, Evidence, FileId, Suite}
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Registries;
 use super::modules::{Modules, is_standard, read};
 use crate::Project;
 
@@ -15,6 +16,7 @@ use crate::Project;
 /// as it loads, such as by registering a plugin.
 pub fn files_to_import(
     project: Project<'_>,
+    evidence: &Evidence,
     suite: &Suite,
     selected: &[FileId],
 ) -> FxHashSet<FileId> {
@@ -38,9 +40,11 @@ pub fn files_to_import(
     let parse =
         |&(file, _): &(FileId, _)| knockon_syntax::python_definitions(&read(project, file)?);
     let definitions: Vec<_> = rest.par_iter().map(parse).collect();
+    let fillers = Registries::new(evidence).fillers(&modules);
     for ((file, test), definitions) in rest.into_iter().zip(definitions) {
         if !loaded.contains(&file)
-            && definitions.is_none_or(|all| modules.effect_of(file, &all) == Effect::Likely)
+            && (fillers.contains(&file)
+                || definitions.is_none_or(|all| modules.effect_of(file, &all) == Effect::Likely))
         {
             needed.insert(test);
             modules.load([test], &mut loaded);

@@ -8,9 +8,9 @@ mod fixtures;
 mod imports;
 mod loading;
 mod modules;
+mod registries;
 mod uses;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use knockon_model::{
@@ -20,9 +20,10 @@ use knockon_model::{
 use knockon_syntax::python::{MentionKind, Place};
 pub use loading::files_to_import;
 pub(crate) use modules::Modules;
+pub(crate) use registries::Registries;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::differences::{Diff, Difference};
+use crate::differences::{Diff, lines_in_run};
 use crate::edits::{ChangedDefinition, Edits, Extent};
 use crate::imports::ChangedFiles;
 use crate::reason::Reason;
@@ -205,7 +206,10 @@ impl Follower<'_, '_> {
         let mut functions = Vec::new();
         for (at, definition) in names.iter().flat_map(|it| it.definitions.iter().enumerate()) {
             let span = names.as_ref().and_then(|it| it.bodies[at]).unwrap_or(definition.span);
-            if self.in_run(module, span).iter().any(|it| ran.touches(it.first, it.last)) {
+            if lines_in_run(self.since_run, module, span)
+                .iter()
+                .any(|it| ran.touches(it.first, it.last))
+            {
                 functions.push(definition);
             }
         }
@@ -429,21 +433,11 @@ impl Follower<'_, '_> {
 
     fn touch(&mut self, file: FileId, today: Span, when: When, cause: &Cause) {
         if self.impact.touched.insert((file, today, when)) {
-            let spans = self.in_run(file, today).into_iter();
+            let spans = lines_in_run(self.since_run, file, today).into_iter();
             let (path, line) = (self.modules.project.path(file), today.first);
             let cause = Arc::new(Reason::RunsMention { file: path, line, cause: cause.clone() });
             let touched = spans.map(|span| Touched { span, when, cause: cause.clone() });
             self.impact.statements.entry(file).or_default().extend(touched);
-        }
-    }
-
-    /// Where some of today's lines were in the run. A file that has changed in any other way
-    /// counts as a whole.
-    fn in_run(&self, file: FileId, today: Span) -> Vec<Span> {
-        match self.since_run.get(&file).map(Rc::as_ref) {
-            None => vec![today],
-            Some(Difference::Within(edits)) => edits.old_spans(today).collect(),
-            Some(_) => Vec::new(),
         }
     }
 

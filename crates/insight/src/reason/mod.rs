@@ -133,6 +133,11 @@ pub enum Reason {
     RanInPart,
     /// Its last pass is from a run that was incomplete.
     CutShort,
+    /// It last passed in a run that did not import `module`, which may fill a list or dict it reads.
+    RanWithout {
+        module: RepoPath,
+        registry: String,
+    },
     /// It last passed under this option, which may leave out a part of it.
     Shortened(String),
 }

@@ -85,6 +85,9 @@ impl Display for Reason {
             Self::NoResult => f.write_str("has no recorded result"),
             Self::RanInPart => f.write_str("has run only in part"),
             Self::CutShort => f.write_str("last passed in an incomplete run"),
+            Self::RanWithout { module, registry } => {
+                write!(f, "last ran without importing {module}, which may add to {registry}")
+            }
             Self::Shortened(option) => {
                 write!(f, "last ran with {option}, which may skip a part of it")
             }

@@ -276,10 +276,14 @@ impl<'a> Validity<'a> {
 
     /// A failure is a failure in any run. A pass needs one that ran all of the test, to its end.
     fn why_unproven(&self, result: &RecordedResult) -> Option<Reason> {
-        let option = self.evidence.run(result.run).scope.shortened_by();
-        let reason = option.map(|option| Reason::Shortened(option.to_owned()));
-        (reason.or(self.incomplete.contains(&result.run).then_some(Reason::CutShort)))
-            .filter(|_| result.outcome != Outcome::Failed)
+        (result.outcome != Outcome::Failed).then_some(())?;
+        let scope = &self.evidence.run(result.run).scope;
+        // A selection has pytest import all that the tests need, and the user's own choice may not.
+        let is_chosen =
+            scope.filters().iter().any(|it| matches!(it, Filter::Files(_) | Filter::Tests(_)));
+        (scope.shortened_by().map(|option| Reason::Shortened(option.to_owned())))
+            .or(self.incomplete.contains(&result.run).then_some(Reason::CutShort))
+            .or_else(|| is_chosen.then(|| self.impacts.on_missing_imports(result))?)
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Names {
     pub definitions: Vec<Definition>,
     /// For each definition that is a function: the lines after its header, if there are any.
     pub bodies: Vec<Option<Span>>,
+    /// The names that begin as an empty list, dict or set, which other code must then fill.
+    pub registries: Vec<String>,
     pub mentions: FxHashMap<String, Vec<Mention>>,
 }
 
@@ -126,6 +128,9 @@ impl<'a> Walk<'_, 'a> {
             Some(statement) if alias.is_some() => self.import(statement, alias),
             Some(statement) => self.visit_stmt(statement),
             None => {}
+        }
+        if statement.is_some_and(assigns_empty_container) {
+            self.names.registries.extend_from_slice(&definition.names);
         }
         self.names.bodies.push(body.map(|it| Span { first: it.first + 1, ..it }));
         self.names.definitions.push(definition);
@@ -315,6 +320,25 @@ impl<'a> Walk<'_, 'a> {
             Some(known) => known.push(mention),
             None => _ = self.names.mentions.insert(name.to_owned(), vec![mention]),
         }
+    }
+}
+
+fn assigns_empty_container(statement: &Stmt) -> bool {
+    let value = match statement {
+        Stmt::Assign(it) => Some(&*it.value),
+        Stmt::AnnAssign(it) => it.value.as_deref(),
+        _ => None,
+    };
+    match value {
+        Some(Expr::List(it)) => it.elts.is_empty(),
+        Some(Expr::Dict(it)) => it.items.is_empty(),
+        Some(Expr::Call(call)) => {
+            let name = dotted(&call.func).last().map(|it| it.to_lowercase()).unwrap_or_default();
+            let is_container =
+                ["dict", "dictionary", "list", "set"].iter().any(|it| name.ends_with(it));
+            name == "defaultdict" || (is_container && call.arguments.is_empty())
+        }
+        _ => false,
     }
 }
 

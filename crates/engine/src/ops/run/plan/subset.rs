@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use knockon_insight::{Project, SuiteSelection, TestState};
-use knockon_model::{Files, Filter, RepoPath, Suite, TestId, Tree, text};
+use knockon_model::{Evidence, Files, Filter, RepoPath, Suite, TestId, Tree, text};
 use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowing, TestRunner, runner_of};
 
 use super::shards;
@@ -70,7 +70,7 @@ fn plans(
             {
                 let mut plan = SuitePlan::of(project.tree(), suite, selected, input.pending);
                 if may_skip_imports && runner_of(suite).narrowing() == Narrowing::LeavesOutTests {
-                    plan.skip_imports(project, suite);
+                    plan.skip_imports(project, &change.evidence, suite);
                 }
                 plan
             }
@@ -226,14 +226,14 @@ impl SuitePlan {
         }
     }
 
-    fn skip_imports(&mut self, project: Project<'_>, suite: &Suite) {
+    fn skip_imports(&mut self, project: Project<'_>, evidence: &Evidence, suite: &Suite) {
         let tree = project.tree();
         let is_kept = |file: &_| {
             [&self.unaffected, &self.passed].iter().all(|it| !it.files.contains(tree.path(*file)))
         };
         let (kept, mut others): (Vec<_>, Vec<_>) = suite.tests.iter().copied().partition(is_kept);
         if !kept.is_empty() && !others.is_empty() {
-            let needed = knockon_insight::files_to_import(project, suite, &kept);
+            let needed = knockon_insight::files_to_import(project, evidence, suite, &kept);
             others.retain(|file| !needed.contains(file));
         }
         self.not_imported = others.into_iter().map(|file| tree.path(file).clone()).collect();

@@ -70,6 +70,8 @@ class Callbacks:
             is_wanted = True
         if (
             source.path not in self._test_files
+            # A template's code runs anew each time that it is rendered.
+            and source.path.endswith(".py")
             and frame.f_back
             and actor_of(frame.f_back, self._sources)[0] == "library"
         ):
