@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from tracing import PYTEST, failing, record
+from tracing import PYTEST, assert_safe, failing, record
 
 FIXTURE = "import pytest\n\n@pytest.fixture\ndef size():\n    return 1\n"
 BASE = (
@@ -167,3 +167,15 @@ def test_another_tools_section_that_pytest_refuses_is_no_pass(project):
     record(project)
     project.append("tox.ini", "a = 2\n")
     project.run("run", "--affected", "--", *PYTEST, status=pytest.ExitCode.USAGE_ERROR)
+
+
+def test_an_import_does_not_rely_on_what_later_tests_leave_behind(project):
+    cache = (
+        "SEEN = {}\n\ndef get(make):\n    if make not in SEEN:\n        SEEN[make] = make()\n"
+        "    return SEEN[make]\n\ndef late():\n    return 1\n\nEARLY = get(int)\n"
+    )
+    files = {"test_a.py": checks("a.get(a.late)", "import a"), "test_b.py": checks("1", "import a")}
+    project.commit({"a.py": cache} | files)
+    record(project)
+    project.replace("a.py", "return 1", "return 0")
+    assert_safe(project, spares="test_b.py::test_it")

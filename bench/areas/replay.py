@@ -110,7 +110,7 @@ class Replay:
     def walk(self, names: list[str]) -> Iterator[Commit]:
         self.git("checkout", "--force", f"{names[0]}^")
         shutil.rmtree(self.root / ".knockon", ignore_errors=True)
-        for stored in self.root.glob(".testmondata*"):
+        for stored in self.root.glob(".git/testmondata*"):
             stored.unlink()
         self._run([])
         self._untraced("--testmon")
@@ -157,9 +157,11 @@ class Replay:
 
     def _run(self, flags: list[str], *options: str) -> Run:
         words: list[str | Path] = [self.knockon, "--json", "run", *flags, "--", *self.pytest]
+        # In the project, the peer's database would be a file that each commit changes.
+        env = environment() | {"TESTMON_DATAFILE": str(self.root / ".git/testmondata")}
         before = _cpu_seconds()
         done = subprocess.run(
-            [*words, *options], cwd=self.root, env=environment(), capture_output=True, check=False
+            [*words, *options], cwd=self.root, env=env, capture_output=True, check=False
         )
         seconds = _cpu_seconds() - before
         try:

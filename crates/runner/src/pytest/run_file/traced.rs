@@ -54,6 +54,8 @@ pub(super) struct Seen {
     pub reads_environment: bool,
     /// Something ran unseen.
     pub lost: bool,
+    /// All of it ran before the first test.
+    pub early: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -124,12 +124,13 @@ impl<'a> Process<'a> {
         }
     }
 
-    /// Its fixtures, and the memos whose guards it ran.
+    /// Its fixtures, and the memos whose guards it ran, unless those only ran after it.
     fn used_by(&self, seen: &Seen) -> Vec<usize> {
         let memos = seen.lines.iter().flat_map(|(file, lines)| {
             self.memos[*file].iter().filter(|at| {
-                let guard = self.traced.contexts[**at].guard.ranges();
-                guard.iter().any(|(first, last)| lines.touches(*first, *last))
+                let memo = &self.traced.contexts[**at];
+                (memo.early || !seen.early)
+                    && memo.guard.ranges().iter().any(|(first, last)| lines.touches(*first, *last))
             })
         });
         seen.uses.iter().chain(memos).copied().collect()

@@ -156,7 +156,8 @@ class Audit:
     def _spawn(self, _args: Any, frame: FrameType) -> bool:
         # Libraries ask `uname` or `ldconfig` as they load, and that reaches nothing of the project.
         counts = bool(self._ledger.owners) or self._is_for_project(frame)
-        for context in contexts_for("project", self._ledger) if counts else ():
+        self._ledger.open_lazy()
+        for context in self._ledger.around(frame) if counts else ():
             context.subprocess = self.files.has_started_process = True
         return counts
 

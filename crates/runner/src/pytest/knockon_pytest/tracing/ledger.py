@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from itertools import compress
 from threading import RLock
+from types import FrameType
 from typing import Any, Callable, Optional
 
 from .lazy import Lazy
@@ -38,6 +39,8 @@ class Context:
         self.inputs: set[str] = set()
         self.reads_environment = False
         self.is_lost = False
+        # All of it ran before the first test, and so relies on nothing that tests leave behind.
+        self.is_early = False
 
     def add(self, batch: Batch) -> None:
         for source, lines in batch.items():
@@ -56,6 +59,7 @@ class Ledger:
         self.ran = Context("all")
         # The test, and the wider fixtures that are being set up or torn down for it.
         self.owners: list[Context] = []
+        self._is_early = True
         self._imports: list[Context] = []
         self._lazy: dict[Scope, Context] = {}
         self._openings: Counter[Scope] = Counter()
@@ -67,6 +71,22 @@ class Ledger:
     def current(self) -> list[Context]:
         direct = self.owners[-1:] + self._imports[-1:]
         return (direct or [self.everyone]) + list(self._lazy.values())
+
+    def around(self, start: FrameType) -> list[Context]:
+        """As `current`, without lazy code that has ended and is only left open to save time."""
+        functions = set()
+        frame: FrameType | None = start
+        while frame:
+            functions.add(frame.f_code.co_firstlineno)
+            frame = frame.f_back
+        ended = [
+            context
+            for scope, context in self._lazy.copy().items()
+            if scope[1]
+            and self._openings[scope] >= _MAX_OPENINGS
+            and scope[1].function not in functions
+        ]
+        return [it for it in self.current() if it not in ended]
 
     def running(self) -> Context | None:
         """The test or fixture whose own code runs now. `None` during an import."""
@@ -94,6 +114,7 @@ class Ledger:
     def enter(self, owner: Context) -> None:
         self.flush()
         self.owners.append(owner)
+        self._is_early = False
 
     def leave(self, owner: Context) -> None:
         if owner in self.owners:
@@ -152,10 +173,13 @@ class Ledger:
 
     def context_of(self, source: Source, lazy: Lazy | None) -> Context:
         kind = "import" if lazy is None else "cached" if lazy.lines and not lazy.guard else "memo"
-        key = (kind, source, lazy.guard if lazy and lazy.lines else lazy)
+        is_early_memo = kind == "memo" and self._is_early
+        key = (kind, source, lazy.guard if lazy and lazy.lines else lazy, is_early_memo)
         if key not in self.shared:
             self.shared[key] = Context(kind, source=source)
             self.shared[key].guard = lazy.guard if lazy else range(0)
+            self.shared[key].is_early = True
+        self.shared[key].is_early &= self._is_early
         return self.shared[key]
 
 

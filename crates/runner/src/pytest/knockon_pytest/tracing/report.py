@@ -71,6 +71,7 @@ class Report:
             "inputs": sorted(context.inputs),
             "reads_environment": context.reads_environment,
             "lost": context.is_lost,
+            "early": context.is_early,
         }
         return {key: value for key, value in described.items() if value}
 
