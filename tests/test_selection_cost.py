@@ -111,6 +111,15 @@ def test_what_no_test_uses_selects_nothing_and_starts_no_runner(depot):
     assert (done.stdout, imported(depot)) == ("", [])
 
 
+def test_a_suite_that_the_command_passes_over_starts_no_runner(project):
+    example = {"example/pytest.ini": "[pytest]\n", "example/test_a.py": "def test_a(): pass\n"}
+    settings = {"pyproject.toml": PYPROJECT + 'testpaths = ["tests"]\n', "tests/data/test.txt": ""}
+    project.commit(FILES | example | settings)
+    record(project)
+    project.write({"TODO": "x"})
+    assert run_affected(project).stdout == ""
+
+
 def test_another_command_is_started_to_see_what_it_finds(depot):
     depot.write({"docs/test_page.txt": ">>> 1\n2\n"})
     depot.run("run", "--affected", "--", *PYTEST, "--doctest-glob=*.txt", status=1)

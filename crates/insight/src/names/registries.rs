@@ -112,7 +112,9 @@ impl<'a> Registries<'a> {
             loaded
         });
         let load = || {
-            let seen = evidence.shared_contexts(run).filter_map(|it| match it.kind {
+            // `--lf` has pytest begin to collect a file, and then pass over it.
+            let ran = evidence.shared_contexts(run).filter(|it| !it.lines.is_empty());
+            let seen = ran.filter_map(|it| match it.kind {
                 ContextKind::Import(at) => project.tree().id(&evidence.files[at as usize]),
                 _ => None,
             });

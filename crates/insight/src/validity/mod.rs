@@ -170,7 +170,12 @@ impl<'a> Validity<'a> {
             Filter::Files(argument) => argument == "a path",
             _ => matches!(filter, Filter::Selection | Filter::FirstSelection | Filter::EarlyStop),
         };
-        let mut listed = self.evidence.lists.keys().filter_map(|path| project.tree().id(path));
+        let with_tests = self
+            .evidence
+            .lists
+            .iter()
+            .filter(|(_, all)| all.iter().any(|it| !it.value.tests.is_empty()));
+        let mut listed = with_tests.filter_map(|(path, _)| project.tree().id(path));
         let is_known = self.evidence.run(run).scope.filters().iter().all(is_plain)
             && self.impacts.context.label == Some(&self.evidence.run(run).label)
             && listed.all(|file| project.is_in_a_suite(file) || project.tree().is_ghost(file));

@@ -74,7 +74,10 @@ fn plans(
                 }
                 plan
             }
-            _ => whole(suite, Some("there is neither a change nor a recorded run to go by")),
+            other => SuitePlan {
+                command: other.and_then(|(_, selected)| selected.command),
+                ..whole(suite, Some("there is neither a change nor a recorded run to go by"))
+            },
         }
     };
     Ok(suites.iter().map(of).collect())
