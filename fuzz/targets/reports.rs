@@ -47,7 +47,7 @@ static GO_OUTPUT: LazyLock<Arc<dyn OutputFilter>> = LazyLock::new(|| {
         scratch: SCRATCH.path(),
         coverage: false,
     };
-    knockon_runner::instrument(&request).unwrap().0.stdout.unwrap()
+    knockon_runner::instrument(&request).unwrap().0.filter.unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -88,7 +88,7 @@ fn results(bytes: &[u8], project: &Project) {
     }
     // The filter writes a file, and passes on whatever is no event.
     if bytes.starts_with(b"{") {
-        GO_OUTPUT.copy(&mut &*bytes, &mut io::sink()).unwrap();
+        GO_OUTPUT.copy(&mut &*bytes, &mut io::sink(), &mut io::sink()).unwrap();
     }
 }
 

@@ -16,6 +16,9 @@ use crate::file_role::{FileRole, is_in_a_test_folder, is_named_as_test, module_n
 use crate::names::Modules;
 use crate::reason::Reason;
 
+/// A file, the place in it unless it does not parse, and the change that it is touched by.
+type PackageImport = (FileId, Option<Place>, Arc<Reason>);
+
 /// The imports of each package whose entry changed, and of those that depend on it. `None` if the
 /// keys may bear on any test.
 pub(crate) fn users_of_keys(
@@ -23,7 +26,7 @@ pub(crate) fn users_of_keys(
     process: &TestProcess,
     manifest: FileId,
     keys: &[Definition],
-) -> Option<Vec<(FileId, Option<Place>, Arc<Reason>)>> {
+) -> Option<Vec<PackageImport>> {
     let (project, installs) = (modules.project, process.command?.installs);
     let is_loaded = |name: &str| {
         process.distributions.contains_key(name)

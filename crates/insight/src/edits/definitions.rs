@@ -1,8 +1,9 @@
 //! The definitions that differ between two contents of a file.
 
-use knockon_model::{Definition, LineHashes, LineMap};
+use std::hash::{BuildHasher, Hash};
+
+use knockon_model::{Definition, DefinitionKind, Effect, LineHashes, LineMap};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use std::hash::BuildHasher;
 
 /// How much of a definition has changed. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +29,7 @@ pub(super) fn compare(
     old: &[Definition],
     new: &[Definition],
 ) -> (Vec<ChangedDefinition>, Vec<(usize, usize)>) {
-    fn key(it: &Definition) -> impl Eq + std::hash::Hash + use<'_> {
+    fn key(it: &Definition) -> impl Eq + Hash + use<'_> {
         (&it.kind, &it.class, &it.names, it.code)
     }
     let hashes = |all: &[Definition]| -> LineHashes {
@@ -52,7 +53,12 @@ pub(super) fn compare(
         let known: FxHashSet<_> = other.iter().map(|it| (&it.class, &it.names)).collect();
         for (at, it) in own.iter().enumerate().filter(|(at, _)| !kept.contains(at)) {
             let is_known = known.contains(&(&it.class, &it.names));
-            let extent = if is_known { Extent::Code } else { Extent::Existence };
+            let extent = match it.kind {
+                // A bare string, which documents the assignment before it.
+                DefinitionKind::Statement if it.effect == Effect::None => Extent::Docstring,
+                _ if is_known => Extent::Code,
+                _ => Extent::Existence,
+            };
             changed.push(ChangedDefinition {
                 definition: it.clone(),
                 extent,

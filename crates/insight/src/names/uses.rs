@@ -47,7 +47,7 @@ impl Follower<'_, '_> {
             MentionKind::InModule(owner) => {
                 owner == module || (owner.is_empty() && is_inside(user))
             }
-            MentionKind::Text { .. } => user == file,
+            MentionKind::Text { .. } => user == file && extent >= Extent::Code,
             _ => false,
         });
         for (user, mention) in self.modules.mentions(name) {

@@ -66,7 +66,7 @@ fn suite(findings: &mut Findings, declared: &DeclaredSuite) -> Suite {
             known.extend(taken);
         }
     }
-    if for_pytest.iter().any(|count| *count == known.len()) {
+    if for_pytest.contains(&known.len()) {
         suite.runner = BEHIND_ANY_COMMAND.id();
     }
     // Beside tests of a known runner, another file is data, a helper, or a test that the command

@@ -34,7 +34,8 @@ impl TestRunner for Script {
         let has_browser =
             suites.any(|it| it.runner == BROWSER && it.cwd.is_in(folder) && !it.tests.is_empty());
         let may_run_tests = |command: &Vec<String>| {
-            !(has_browser && command.iter().any(|word| browser::is_program(word)))
+            let is_browser = has_browser && command.iter().any(|word| browser::is_program(word));
+            !is_browser
                 && !hands_on(command)
                 && command.first().is_some_and(|program| !CHECKERS.contains(&program.as_str()))
         };

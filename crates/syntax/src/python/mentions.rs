@@ -148,7 +148,7 @@ impl<'a> Walk<'_, 'a> {
             self.place = Some(Place::Annotation(at));
         }
         let annotations = function.parameters.iter().filter_map(|it| it.annotation());
-        annotations.chain(function.returns.as_deref()).for_each(|it| self.visit_expr(it));
+        annotations.chain(function.returns.as_deref()).for_each(|it| self.expression(it, false));
         self.place = outer.filter(|_| self.module.own_lines(function).is_none());
         self.visit_body(split_docstring(&function.body).1);
         self.place = outer;
