@@ -187,7 +187,15 @@ def a_query_finds_a_newly_saved_file(editor):
     dialog = editor.page.locator(".quick-input-widget input[type=text]")
     expect(dialog).to_have_value(re.compile("WISHES"))
     dialog.fill(f"{editor.project.root}/src/shop/wishlist.py")
-    dialog.press("Enter")
+
+    def has_closed():
+        # The dialog ignores Enter while it lists the folder.
+        with suppress(Error):
+            dialog.press("Enter", timeout=1000)
+            dialog.wait_for(state="hidden", timeout=2000)
+        return not dialog.is_visible()
+
+    until(has_closed)
     until(matches, ["src/shop/wishlist.py"])
     # No run has measured it, which is not the same as fine.
     expect(editor.status).to_contain_text("not measured")

@@ -76,6 +76,8 @@ pub enum Reason {
     MayHaveOtherTests,
     /// A test file is collected again, to show that this module still loads.
     LoadsModule(RepoPath),
+    /// A test file that reaches the change is collected again, since a later run has crashed.
+    CollectedBeforeCrash,
     /// Any line of `file` may behave otherwise.
     RunsCodeIn {
         file: RepoPath,

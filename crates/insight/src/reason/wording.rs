@@ -49,6 +49,7 @@ impl Display for Reason {
                 write!(f, "depends on the package {name}, which changed in {manifest}")
             }
             Self::MayHaveOtherTests => f.write_str("is collected again, as it may have new tests"),
+            Self::CollectedBeforeCrash => f.write_str("is collected again, as a later run crashed"),
             Self::LoadsModule(module) => {
                 write!(f, "is collected again, to show that {module} can still be imported")
             }

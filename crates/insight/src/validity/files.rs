@@ -34,7 +34,7 @@ impl<'a> Validity<'a> {
         let holding = |is_current: bool| -> Vec<_> {
             let holds = |run| {
                 self.why_list_is_outdated(file, run).is_none()
-                    && (!is_current || self.impacts.why_collect(file, run).is_none())
+                    && (!is_current || self.why_collect(file, run).is_none())
             };
             all_lists.iter().filter_map(|it| self.holding_list(holds, it)).collect()
         };
@@ -60,7 +60,7 @@ impl<'a> Validity<'a> {
         let telling = all_lists.iter().flatten().filter(|(_, list)| !list.deselected.is_empty());
         let holds = |it| {
             self.why_list_is_outdated(file, it).is_none()
-                && (it == run || self.impacts.why_collect(file, it).is_none())
+                && (it == run || self.why_collect(file, it).is_none())
         };
         for (_, list) in telling.filter(|(run, _)| holds(*run)) {
             list.deselected
@@ -77,7 +77,7 @@ impl<'a> Validity<'a> {
             is_complete: tests.len() == listed.len(),
             tests,
             outdated: None,
-            to_collect: self.impacts.why_collect(file, run),
+            to_collect: self.why_collect(file, run),
             run: Some(run),
         }
     }
@@ -106,6 +106,14 @@ impl<'a> Validity<'a> {
         Some(
             *older.filter(holds).min_by_key(|(_, list)| missing(list)).unwrap_or(&newest_first[at]),
         )
+    }
+
+    /// An edit that selects no test may still be why a later run crashed as it loaded the code.
+    fn why_collect(&self, file: FileId, run: RunNumber) -> Option<Reason> {
+        let is_doubted = self.before_crash.contains(&run)
+            && self.evidence.runs[&run].tracing.is_some()
+            && self.impacts.by_imports(Since::Base).on_file(file).is_some();
+        self.impacts.why_collect(file, run).or(is_doubted.then_some(Reason::CollectedBeforeCrash))
     }
 
     fn why_list_is_outdated(&self, file: FileId, run: RunNumber) -> Option<Reason> {
