@@ -7,7 +7,8 @@ REPLAY_COMMITS  how many first-parent commits to walk (20)
 
 The suite is recorded once, before the first commit. Each commit then gets only `run --affected`.
 The whole suite and the peer run under `run --no-coverage`, which counts their tests. A real fault
-is a commit's source put back under its tests, if that makes any fail.
+is a commit's source put back under its tests, if that makes any fail. One that makes them hang
+is left out.
 """
 
 import json
@@ -19,6 +20,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,9 +33,13 @@ SOURCE = re.compile(
     r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$"
 )
 
+# Tests hang if they take so many times as long as usual.
+HANG_FACTOR = 5
+
 
 @dataclass(frozen=True)
 class Run:
+    seconds: float
     cpu_seconds: float
     tests: int
     failing: set[str]
@@ -134,40 +140,54 @@ class Replay:
         if not whole.tests:
             raise BenchError(f"no test ran at {name}")
         peer = self._untraced("--testmon")
-        is_caught = self._catches_fault(name, source, whole.failing) if source else None
+        is_caught = self._catches_fault(name, source, whole) if source else None
         return Commit(bool(source), own, whole, peer, is_caught)
 
-    def _catches_fault(self, name: str, source: list[str], failing: set[str]) -> bool | None:
+    def _catches_fault(self, name: str, source: list[str], whole: Run) -> bool | None:
         self.git("restore", "--source", f"{name}^", "--", *source)
         try:
-            broken = self._untraced().failing - failing
+            broken = self._untraced(limit=HANG_FACTOR * whole.seconds).failing - whole.failing
             if not broken:
                 return None
             with self._other_history(is_copy=True):
                 missed = broken - self._run(["--affected", "--base", name]).failing
+        except subprocess.TimeoutExpired:
+            print(f"{name[:8]}: the tests hang without its source", file=sys.stderr, flush=True)
+            return None
         finally:
             self.git("restore", ".")
         for test in sorted(missed)[:5]:
             print(f"{name[:8]}: missed {test}", file=sys.stderr, flush=True)
         return not missed
 
-    def _untraced(self, *options: str) -> Run:
+    def _untraced(self, *options: str, limit: float | None = None) -> Run:
         with self._other_history(is_copy=False):
-            return self._run(["--no-coverage"], *options)
+            return self._run(["--no-coverage"], *options, limit=limit)
 
-    def _run(self, flags: list[str], *options: str) -> Run:
+    def _run(self, flags: list[str], *options: str, limit: float | None = None) -> Run:
         words: list[str | Path] = [self.knockon, "--json", "run", *flags, "--", *self.pytest]
         # In the project, the peer's database would be a file that each commit changes.
         env = environment() | {"TESTMON_DATAFILE": str(self.root / ".git/testmondata")}
-        before = _cpu_seconds()
-        done = subprocess.run(
-            [*words, *options], cwd=self.root, env=env, capture_output=True, check=False
-        )
-        seconds = _cpu_seconds() - before
+        before, started = _cpu_seconds(), time.monotonic()
+        with subprocess.Popen(
+            [*words, *options],
+            cwd=self.root,
+            env=env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        ) as running:
+            try:
+                answer, errors = running.communicate(timeout=limit)
+            except subprocess.TimeoutExpired:
+                # knockon passes it on to pytest.
+                running.terminate()
+                running.communicate()
+                raise
+        seconds, cpu_seconds = time.monotonic() - started, _cpu_seconds() - before
         try:
-            runs = json.loads(done.stdout)["runs"]
+            runs = json.loads(answer)["runs"]
         except (ValueError, KeyError) as error:
-            raise BenchError(f"`knockon run` failed\n{done.stderr.decode()[-500:]}") from error
+            raise BenchError(f"`knockon run` failed\n{errors.decode()[-500:]}") from error
         listing: list[str | Path] = [
             self.knockon,
             "--json",
@@ -179,6 +199,7 @@ class Replay:
         failures = json.loads(output_of(listing, self.root))["failures"]
         return Run(
             seconds,
+            cpu_seconds,
             sum(run[key] or 0 for run in runs for key in ("passed", "failed", "skipped")),
             {it["test_name"] for it in failures if it["status"] != "resolved"},
         )
