@@ -44,7 +44,10 @@ pub(crate) fn users_of_keys(
     }
     changed.retain(|name| process.distributions.contains_key(name));
     let mut users = Vec::new();
-    let text = project.files.text(project.tree().path(manifest)).filter(|_| !changed.is_empty());
+    if changed.is_empty() {
+        return Some(users);
+    }
+    let text = project.files.text(project.tree().path(manifest));
     let dependents = manifest::dependents(&text.unwrap_or_default());
     for name in changed {
         let cause =
@@ -81,10 +84,9 @@ pub(crate) fn is_only_used_by_name(
         return false;
     };
     let is_package = |folder: &str| tree.id(&format!("{folder}/__init__.py")).is_some();
-    let is_for_the_runner = project.is_in_a_suite(file)
+    let is_for_the_runner = project.is_loaded_by_runner(file)
         || is_named_as_test(path)
-        || *path == knockon_model::SETTINGS_FILE
-        || project.suites.suites.iter().flat_map(|it| &it.inputs).any(|it| it.file == file);
+        || *path == knockon_model::SETTINGS_FILE;
     let mut shared = evidence.shared_contexts(run).filter(|it| it.kind == ContextKind::Everyone);
     let is_listed = shared.any(|context| context.listed.iter().any(|folder| path.is_in(folder)));
     let is_plain = match FileRole::of(path, tree) {

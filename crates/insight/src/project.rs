@@ -34,6 +34,13 @@ impl<'a> Project<'a> {
         self.suites_of(file).next().is_some()
     }
 
+    /// Whether a runner loads it by itself. pytest takes fixtures, hooks and tests from such a file,
+    /// also those that it only imports.
+    pub(crate) fn is_loaded_by_runner(&self, file: FileId) -> bool {
+        let mut inputs = self.suites.suites.iter().flat_map(|suite| &suite.inputs);
+        self.is_in_a_suite(file) || inputs.any(|input| input.file == file)
+    }
+
     /// Whether a test file drives a browser, and so imports and runs nothing of what it tests.
     pub(crate) fn drives_browser(&self, file: FileId) -> bool {
         self.suites.blind_tests.binary_search(&file).is_ok()

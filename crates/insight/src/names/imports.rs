@@ -22,7 +22,7 @@ impl Follower<'_, '_> {
         let (modules, tree, definition) =
             (self.modules, self.modules.project.tree(), &import.definition);
         let (cause, targets) = (self.cause(file, definition), modules.loaded_by(file, path));
-        let is_searched = self.is_searched_by_pytest(file);
+        let is_searched = self.modules.project.is_loaded_by_runner(file);
         let may_be_a_hook = is_searched && definition.effect != Effect::None && !targets.is_empty();
         if may_be_a_hook || modules.is_library_imported_for_effect(file, definition, path) {
             return self.widen(file, &cause);

@@ -300,7 +300,7 @@ impl Follower<'_, '_> {
         if extent >= Extent::Code {
             self.touch_body(file, Some(at), cause);
         }
-        if is_import && extent >= Extent::Code && self.is_searched_by_pytest(file) {
+        if is_import && extent >= Extent::Code && self.modules.project.is_loaded_by_runner(file) {
             self.later(Step::Fixture(definition.name().to_owned()), Extent::Code, cause);
         }
         let extent = if is_import { extent } else { extent.min(Extent::Code) };
@@ -446,13 +446,6 @@ impl Follower<'_, '_> {
             file: self.modules.project.path(file),
             name: qualified(definition),
         })
-    }
-
-    /// pytest takes fixtures, hooks and tests from such a file, also those that it only imports.
-    fn is_searched_by_pytest(&self, file: FileId) -> bool {
-        let project = self.modules.project;
-        project.is_in_a_suite(file)
-            || project.suites.suites.iter().flat_map(|it| &it.inputs).any(|it| it.file == file)
     }
 }
 

@@ -104,12 +104,13 @@ fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
     let own = started.as_ref().map_or(&[][..], |(_, own)| own);
     let usual = suites.iter().position(|suite| request.is_usual_for(suite));
     let is_here = |at: &usize| tree.workspace.root.absolute(&suites[*at].cwd) == request.cwd;
+    let direct = knockon_runner::pytest::direct_command(&request);
     let mut command = Command {
         suite: usual.or(own.first().copied().filter(is_here)),
         is_usual: usual.is_some(),
-        direct: knockon_runner::pytest::direct_command(&request),
+        direct,
         scope: knockon_runner::scope(&request, own),
-        narrowed: narrow::narrow(job.subset.as_ref(), &request, usual.is_some())?,
+        narrowed: narrow::narrow(job.subset.as_ref(), &request, usual.is_some(), direct)?,
         ..Command::default()
     };
     if let Some(words) = &command.narrowed.command {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 
-use knockon_model::{RepoPath, Suites, TestResult, Warning};
-use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request, pytest};
+use knockon_model::{DirectCommand, RepoPath, Suites, TestResult, Warning};
+use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request};
 
 use crate::ops::run::job::Subset;
 use crate::ops::run::plan::shards;
@@ -25,11 +25,11 @@ pub(super) fn narrow(
     subset: Option<&Subset>,
     request: &Request,
     is_usual: bool,
+    direct: Option<DirectCommand>,
 ) -> io::Result<NarrowedCommand> {
     let whole =
         NarrowedCommand { command: Some(request.command.to_vec()), ..NarrowedCommand::default() };
     let Some(subset) = subset else { return Ok(whole) };
-    let direct = pytest::direct_command(request);
     if subset.idle_command.is_some_and(|it| Some(it) == direct.and_then(|it| it.digest)) {
         return Ok(NarrowedCommand::default());
     }
