@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 from contextlib import ExitStack, closing
@@ -12,7 +13,9 @@ from support import (  # noqa: E402
     EXAMPLES,
     KNOCKON,
     PYTEST_REPORTS,
+    ROOT,
     Project,
+    lacking,
     need_node_modules,
     scrubbed_environment,
 )
@@ -35,6 +38,23 @@ def project(tmp_path):
     home = tmp_path.resolve() / "home"
     home.mkdir()
     return Project(home.with_name("project"), scrubbed_environment(home))
+
+
+@pytest.fixture(params=["oldest", "newest"])
+def installed(request, project):
+    """The project, with the runners that tests/versions pins first on its PATH."""
+    prefix = (ROOT / "target/versions" / request.param).resolve()
+    if not (prefix / "installed").exists():
+        lacking(f"the {request.param} runners are not installed; scripts/test installs them")
+    (project.root / "node_modules").symlink_to(prefix / "node_modules", True)
+    project.write({".gitignore": "node_modules\ntarget\nCargo.lock\n.pytest_cache\n"})
+    project.env |= {
+        "PATH": f"{prefix / 'bin'}{os.pathsep}{project.env['PATH']}",
+        "CGO_ENABLED": "0",
+        "GOCACHE": str(prefix / "go-cache"),
+        "GOTOOLCHAIN": "local",
+    }
+    return project
 
 
 @pytest.fixture

@@ -1,11 +1,8 @@
 """Each runner at the oldest and the newest version that docs/reference/runners.md names."""
 
 import json
-import os
 
 import pytest
-
-from support import ROOT, lacking
 
 SUM = "exports.sum = (a, b) => a + b;\n"
 ADDS = "it('adds', () => { assert.equal(sum(1, 2), 3); });"
@@ -70,22 +67,6 @@ PROJECTS = {
         "sum/src/lib.rs::sum (doctest)",
     ),
 }
-
-
-@pytest.fixture(params=["oldest", "newest"])
-def installed(request, project):
-    prefix = (ROOT / "target/versions" / request.param).resolve()
-    if not (prefix / "installed").exists():
-        lacking(f"the {request.param} runners are not installed; scripts/test installs them")
-    (project.root / "node_modules").symlink_to(prefix / "node_modules", True)
-    project.write({".gitignore": "node_modules\ntarget\nCargo.lock\n.pytest_cache\n"})
-    project.env |= {
-        "PATH": f"{prefix / 'bin'}{os.pathsep}{project.env['PATH']}",
-        "CGO_ENABLED": "0",
-        "GOCACHE": str(prefix / "go-cache"),
-        "GOTOOLCHAIN": "local",
-    }
-    return project
 
 
 def counts(project, *arguments, status=0):

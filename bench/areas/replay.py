@@ -33,8 +33,8 @@ SOURCE = re.compile(
     r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$"
 )
 
-# Tests hang if they take so many times as long as usual.
-HANG_FACTOR = 5
+# Tests hang if they take so many times as long as usual, and so much more for reporting failures.
+HANG_FACTOR, HANG_SECONDS = 3, 120
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,8 @@ class Replay:
     def _catches_fault(self, name: str, source: list[str], whole: Run) -> bool | None:
         self.git("restore", "--source", f"{name}^", "--", *source)
         try:
-            broken = self._untraced(limit=HANG_FACTOR * whole.seconds).failing - whole.failing
+            limit = HANG_FACTOR * whole.seconds + HANG_SECONDS
+            broken = self._untraced(limit=limit).failing - whole.failing
             if not broken:
                 return None
             with self._other_history(is_copy=True):

@@ -14,6 +14,10 @@ use crate::command::request::Request;
 /// The name that `pytest -p` takes.
 pub const MODULE: &str = "knockon_pytest";
 
+/// The file in a run's scratch folder in which the plugin keeps what it has parsed. The next run
+/// starts faster if it is given a copy.
+pub const ANALYSES: &str = "python-analyses.json";
+
 macro_rules! sources {
     ($($name:literal),*) => {
         &[$(($name, include_str!(concat!("knockon_pytest/", $name)))),*]
@@ -42,12 +46,14 @@ const SOURCES: &[(&str, &str)] = sources!(
     "snapshots.py",
     "tracing/__init__.py",
     "tracing/actors.py",
+    "tracing/analysis.py",
     "tracing/audit.py",
     "tracing/callbacks.py",
     "tracing/calls.py",
     "tracing/child/__init__.py",
     "tracing/child/sitecustomize.py",
     "tracing/children.py",
+    "tracing/entries.py",
     "tracing/environment.py",
     "tracing/executable.py",
     "tracing/frames.py",
@@ -94,6 +100,9 @@ pub(crate) fn attach(
     let inherited = request.scratch.join("environment.json");
     let (lines, also) = super::coverage::excluded_lines(request.files, &request.folder());
     let mut settings = inherited_variables(request, launch);
+    settings["analyses"] = json!(request.scratch.join(ANALYSES).to_str());
+    let versions: Vec<_> = SOURCES.iter().map(|(_, it)| crc32fast::hash(it.as_bytes())).collect();
+    settings["plugin"] = json!(versions);
     settings["untraced"] = json!(untraced);
     settings["exclude_lines"] = json!(lines);
     settings["exclude_also"] = json!(also);

@@ -1,14 +1,16 @@
 //! The project as the tests find it.
 
 use std::ffi::OsString;
-use std::io;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use jiff::Timestamp;
 use knockon_model::{ContentId, Files, Inputs, Manifest, RepoPath, Run, Stamp, Suites};
 use knockon_repo::Checkout;
+use knockon_runner::pytest::plugin::ANALYSES;
 use rayon::prelude::*;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::written::Candidates;
 use crate::{Call, Error, Result};
@@ -29,6 +31,10 @@ pub(in crate::ops::run) struct Before {
 impl Before {
     pub fn take(call: Call<'_>, command: &[OsString], cwd: &Path) -> Result<Self> {
         let scratch = TempDir::with_prefix("knockon-run-").map_err(|error| no_scratch(&error))?;
+        if let Some(analyses) = call.workspace.cache_file(ANALYSES) {
+            // Without them, the plugin parses each file again.
+            let _ = fs::copy(analyses, scratch.path().join(ANALYSES));
+        }
         let root = &call.workspace.root;
         let files = call.checkout()?;
         // The stamps come first, so that no edit falls between them and the contents.
@@ -50,6 +56,17 @@ impl Before {
     /// A folder outside the project that lasts until the outcome is read.
     pub fn scratch(&self) -> io::Result<PathBuf> {
         std::path::absolute(self.scratch.path())
+    }
+
+    /// Saves what pytest's plugin has parsed, for the next run.
+    pub fn keep_analyses(&self, call: Call<'_>) {
+        if let Ok(analyses) = fs::read(self.scratch.path().join(ANALYSES)) {
+            call.workspace.save_cache(ANALYSES, |file| {
+                let mut new = NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+                new.write_all(&analyses)?;
+                new.persist(file).map(drop).map_err(|it| it.error)
+            });
+        }
     }
 
     /// The content that the tests saw, and the files for which it is not known. A file that was

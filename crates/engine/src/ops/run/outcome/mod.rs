@@ -53,6 +53,7 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         Task::Tests { steps, built, audit } => (steps, built, audit),
     };
     let before = execution.before.as_ref().map_err(Clone::clone)?;
+    before.keep_analyses(tree);
     let mut found = reports::read(tree, &execution, before);
     status::stand_in(&execution, before, finished, &mut found);
     if let Some(suite) = node_suite(before, command.suite, &found).filter(|_| found.gap.is_none()) {

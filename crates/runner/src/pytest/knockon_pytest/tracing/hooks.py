@@ -15,11 +15,11 @@ from ..collected import path_of
 from ..faults import Faults
 from ..masked_ids import masked
 from ..settings import read_settings
+from .analysis import Analyses
 from .audit import Audit
 from .callbacks import Callbacks
 from .children import Children
 from .environment import watch_environment
-from .executable import exclusions
 from .ledger import Context, Ledger
 from .modules import NamedModules, file_of
 from .monitoring import Monitor
@@ -35,7 +35,8 @@ class Tracing:
     def __init__(self, root: str, faults: Faults) -> None:
         self._faults = faults
         settings = read_settings()
-        self._sources = Sources(root, faults, exclusions(settings))
+        self._analyses = Analyses(settings)
+        self._sources = Sources(root, faults, self._analyses)
         self._ledger = Ledger()
         self._test_files = self._sources.test_files
         self._callbacks = Callbacks(self._sources, self._ledger, self._test_files)
@@ -56,6 +57,7 @@ class Tracing:
         """Says why, if it cannot."""
         self._early = self._sources.loaded()
         self._ledger.take = self._tracer.take
+        self._ledger.take_for_lazy = self._tracer.take_for_lazy
         self._ledger.take_from_children = self._children.take
         refusal = self._tracer.start()
         if refusal is None:
@@ -79,6 +81,7 @@ class Tracing:
         ledger.settle()
         takes_slot = self._tracer.takes_slot
         self.stop()
+        self._analyses.save()
         # Any line of a module that was loaded before this plugin may have run unseen.
         for source in self._early:
             ledger.everyone.add({source: set(range(1, len(source.text.splitlines()) + 1))})

@@ -18,10 +18,9 @@ Batch = dict[Source, set[int]]
 # A piece of lazy code, or with `None` the import of the file.
 Scope = tuple[Source, Optional[Lazy]]
 
-# Lazy code that runs more often than this in one test stays open until the test ends.
-_MAX_OPENINGS = 100
-# What runs while a cached function is open counts for all its users, so it is followed for longer.
-_MAX_CACHE_OPENINGS = 5000
+# Lazy code that runs more often than this in one test stays open until the test ends. That saves
+# time, and makes all that the test then runs count for every user of the lazy value.
+_MAX_OPENINGS = 5000
 
 
 class Context:
@@ -51,6 +50,8 @@ class Ledger:
     def __init__(self) -> None:
         # Gives the lines that ran, in any thread, since it was last called.
         self.take: Callable[[], Batch] = dict
+        # The same as lazy code starts or ends. What then runs outside it need not be given again.
+        self.take_for_lazy: Callable[[], Batch] = dict
         # The same for child processes, whose lazy code leaves nothing in this one.
         self.take_from_children: Callable[[], Batch] = dict
         self.is_told_of_lazy = hasattr(sys, "monitoring")
@@ -92,8 +93,12 @@ class Ledger:
         """The test or fixture whose own code runs now. `None` during an import."""
         return self.owners[-1] if self.owners and not self._imports else None
 
-    def flush(self) -> None:
-        batch, of_children = self.take(), self.take_from_children()
+    def is_in_lazy_code(self) -> bool:
+        return bool(self._lazy)
+
+    def flush(self, *, is_for_lazy: bool = False) -> None:
+        batch = self.take_for_lazy() if is_for_lazy else self.take()
+        of_children = self.take_from_children()
         if not (batch or of_children):
             return
         with self._lock:
@@ -127,8 +132,8 @@ class Ledger:
         return scope in self._lazy
 
     def open(self, scope: Scope) -> None:
-        self.flush()
         source, lazy = scope
+        self.flush(is_for_lazy=lazy is not None)
         if lazy:
             self._lazy[scope] = self.context_of(source, lazy)
         else:
@@ -138,9 +143,8 @@ class Ledger:
         source, lazy = scope
         if lazy:
             self._openings[scope] += 1
-            is_cache = lazy.lines and not lazy.guard
-            if self._openings[scope] < (_MAX_CACHE_OPENINGS if is_cache else _MAX_OPENINGS):
-                self.flush()
+            if self._openings[scope] < _MAX_OPENINGS:
+                self.flush(is_for_lazy=True)
                 self._lazy.pop(scope, None)
             return
         self.flush()

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+from _thread import _count as count_other_threads
 from collections import deque
 from types import CodeType, FrameType
 from typing import Any
 
 from .callbacks import Callbacks
+from .entries import Entries
 from .frames import Frames, has_scopes
 from .ledger import Batch, Ledger
 from .sources import Source, Sources
@@ -26,6 +28,7 @@ class Monitor:
         self._is_new = callbacks.is_new
         self._api: Any = vars(sys)["monitoring"]
         self._tool: int | None = None
+        self._entries: Entries | None = None
         # Other threads add to it while it is emptied.
         self._ran: deque[tuple[Source, int]] = deque()
         self._by_name: dict[str, Source] = {}
@@ -35,9 +38,12 @@ class Monitor:
     def start(self) -> str | None:
         """Says why, if it cannot."""
         api, events = self._api, self._api.events
-        self._tool = next((it for it in _FREE_IDS if api.get_tool(it) is None), None)
-        if self._tool is None:
+        free = [it for it in _FREE_IDS if api.get_tool(it) is None]
+        if not free:
             return "other tools hold every slot of sys.monitoring"
+        self._tool = free[0]
+        if len(free) > 1:
+            self._entries = Entries(api, free[1], self._ledger, self._report_again)
         api.use_tool_id(self._tool, "knockon")
         api.register_callback(self._tool, events.PY_START, self._on_start)
         api.register_callback(self._tool, events.LINE, self._on_line)
@@ -55,11 +61,16 @@ class Monitor:
             for event in (events.PY_START, events.LINE, events.PY_RETURN, events.PY_UNWIND):
                 api.register_callback(self._tool, event, None)
             api.free_tool_id(self._tool)
-        self._tool = None
+        if self._entries:
+            self._entries.stop()
+        self._tool = self._entries = None
 
     def check(self) -> None:
         self._frames.open.clear()
         if self._api.get_tool(self._tool) != "knockon" or not self._api.get_events(self._tool):
+            self._ledger.lose()
+        if self._entries and not self._entries.is_intact():
+            self._entries = None
             self._ledger.lose()
 
     def on_exec(self, code: CodeType, caller: FrameType) -> None:
@@ -78,12 +89,30 @@ class Monitor:
         """pytest's own code costs this tracer nothing."""
 
     def take(self) -> Batch:
+        for code in list(self._silenced.values()):
+            self._report_again(code)
+        return self._drain()
+
+    def take_for_lazy(self) -> Batch:
+        if not self._entries:
+            return self.take()
+        for code in self._entries.restart():
+            # A recursive call may have silenced the line that starts its lazy code.
+            source = self._by_name.get(code.co_filename)
+            if source and code.co_firstlineno in source.lazy_in:
+                self._report_again(code)
+        # There, a function may go on to work for the lazy code without being entered.
+        is_concurrent = count_other_threads() or "greenlet" in sys.modules
+        return self.take() if is_concurrent else self._drain()
+
+    def _report_again(self, code: CodeType) -> None:
         # `restart_events` would make Python instrument all code anew, and wake other tools too.
-        while self._silenced and self._tool is not None:
-            _, code = self._silenced.popitem()
+        if self._silenced.pop(object.__hash__(code), None) and self._tool is not None:
             events = self._api.get_local_events(self._tool, code)
             self._api.set_local_events(self._tool, code, 0)
             self._api.set_local_events(self._tool, code, events)
+
+    def _drain(self) -> Batch:
         batch: Batch = {}
         try:
             while self._ran:
@@ -107,6 +136,8 @@ class Monitor:
             ends = events.PY_RETURN if has_scopes(source, code) else 0
             self._api.set_local_events(self._tool, code, events.LINE | ends)
             if code.co_name != "<module>":
+                if self._entries:
+                    self._entries.follow(code)
                 return self._api.DISABLE
             self._frames.start_module(hash(sys._getframe(1)), source)
         except Exception as error:
@@ -129,6 +160,7 @@ class Monitor:
             self._frames.before_line(frame, source, code.co_firstlineno, line)
             # The line that ends a scope must not have been silenced within it.
             if self._frames.open.get(frame):
+                self._report_again(code)
                 self._ran.append((source, line))
                 return None
         self._ran.append((source, line))

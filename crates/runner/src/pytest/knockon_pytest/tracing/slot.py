@@ -116,6 +116,8 @@ class Slot:
             batch.setdefault(source, set()).update(lines)
         return batch
 
+    take_for_lazy = take
+
     def _holds(self) -> bool:
         function = sys.gettrace()
         return function is self._plain.function or bool(

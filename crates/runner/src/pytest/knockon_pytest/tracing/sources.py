@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import gc
 import os
-import re
 import sys
-import warnings
-
-# Bound by name now, because tests replace them in their modules.
-from ast import parse
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
 from ..faults import Faults
-from .executable import executable_lines
-from .lazy import Lazy, find_lazy
+from .analysis import NOTHING, Analyses
+from .lazy import Lazy
 from .paths import (
     INSTALLED,
     SEPARATOR,
@@ -28,57 +21,29 @@ from .paths import (
     normcase,
     realpath,
 )
-from .state import Method, find_methods, find_writers
 
 _MANIFESTS = {"pyproject.toml", "setup.py", "setup.cfg"}
 
 
 class Source:
-    """With `exclusions`, the lines that count for coverage are found too."""
-
-    def __init__(self, path: str, exclusions: list[re.Pattern[str]] | None) -> None:
+    def __init__(self, path: str, analyses: Analyses, *, is_measured: bool) -> None:
         self.path = path
         self.text = b""
-        self.lazy: list[Lazy] = []
-        self.methods: dict[int, Method] = {}
-        self.writers: dict[int, frozenset[int]] = {}
-        # For each line that can run, the first line of its statement.
-        self.executable: dict[int, int] = {}
+        analysis = NOTHING
         # Templates compile to code that bears their name, and other lines.
         with suppress(OSError, SyntaxError, ValueError, RecursionError), FileIO(path) as file:
             self.text = file.readall()
-            # Python has given its warnings about this file already.
-            with warnings.catch_warnings(), _without_collector():
-                warnings.simplefilter("ignore")
-                self._analyse(exclusions)
+            analysis = analyses.of(path, self.text, is_measured=is_measured)
+        self.lazy, self.methods, self.writers, self.executable = analysis
         self.lazy_in: dict[int, list[Lazy]] = {}
         for lazy in self.lazy:
             self.lazy_in.setdefault(lazy.function, []).append(lazy)
 
-    def _analyse(self, exclusions: list[re.Pattern[str]] | None) -> None:
-        tree = parse(self.text)
-        self.lazy = find_lazy(tree)
-        self.methods, self.writers = find_methods(tree), find_writers(tree)
-        if exclusions is not None:
-            self.executable = executable_lines(self.text, tree, exclusions)
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """A syntax tree has no cycles, and its many nodes would set off searches for them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
 
 class Sources:
-    def __init__(self, root: str, faults: Faults, exclusions: list[re.Pattern[str]]) -> None:
+    def __init__(self, root: str, faults: Faults, analyses: Analyses) -> None:
         self._faults = faults
-        self._exclusions = exclusions
+        self._analyses = analyses
         # Their lines do not count for coverage.
         self.test_files: set[str] = set()
         self._root = normcase(os.path.join(realpath(root), ""))
@@ -129,7 +94,7 @@ class Sources:
         if path and path not in self.by_path:
             is_test = path in self.test_files or path.endswith("conftest.py")
             is_measured = path.endswith(".py") and not is_test
-            self.by_path.setdefault(path, Source(path, self._exclusions if is_measured else None))
+            self.by_path.setdefault(path, Source(path, self._analyses, is_measured=is_measured))
         self.names.update([filename] if path else [])
         return self.by_path[path] if path else None
 
