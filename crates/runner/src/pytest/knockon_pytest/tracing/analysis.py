@@ -17,7 +17,7 @@ from io import FileIO
 from json import dumps, loads
 from typing import Any, NamedTuple
 
-from .executable import executable_lines, exclusions
+from .executable import exclusions, executable_lines
 from .lazy import Lazy, find_lazy
 from .state import Method, find_methods, find_writers
 

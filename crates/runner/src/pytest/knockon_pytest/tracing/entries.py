@@ -1,8 +1,8 @@
 """Tells which functions are entered while lazy code runs, under Python 3.12 and later.
 
-Lazy code must be given every line that runs beneath it, also one that the test has reported already.
-To make all lines report again, each time that lazy code starts, would double a suite's time. So this
-second tool of `sys.monitoring` watches entries. Outside lazy code it has no callback, and costs little.
+Lazy code must be given every line that runs beneath it, also one that the test has reported
+already. To make all lines report again, each time that lazy code starts, would double a suite's
+time. So this second tool of `sys.monitoring` watches entries. Outside lazy code it has no callback.
 """
 
 from __future__ import annotations
