@@ -204,7 +204,7 @@ def test_a_module_that_registers_something_is_still_imported(project, statement)
 def test_a_failure_for_want_of_another_files_import_does_not_stand(project):
     with_a_carrier(project, "VAN = carriers.Carrier()", CARRIERS.replace("[]", "[0][1:]"))
     project.replace("depot/carriers.py", "len(ALL)", "len(ALL) + 0")
-    assert "were not imported" in run_affected(project).stderr
+    assert "were left out" in run_affected(project).stderr
     assert project.json("check")["verdict"] == "pass"
     assert project.json("failures", "list")["failures"] == []
 

@@ -75,6 +75,8 @@ pub struct Skipped {
 #[derive(Debug, Default)]
 pub struct Graph {
     dependencies: Vec<Vec<Edge>>,
+    /// The further imports of a file that one of `dependencies` leads to already.
+    repeats: Vec<Vec<Edge>>,
     dependents: OnceLock<Vec<Vec<Edge>>>,
     pub unresolved: Vec<Unresolved>,
     pub built: Vec<BuiltImport>,
@@ -86,20 +88,25 @@ pub struct Graph {
 impl Graph {
     /// Takes each file's edges in any order. A pair keeps its strongest kind, at its first line.
     pub(crate) fn new(mut dependencies: Vec<Vec<Edge>>) -> Self {
-        dependencies.par_iter_mut().enumerate().for_each(|(from, edges)| {
+        let repeats = dependencies.par_iter_mut().enumerate().map(|(from, edges)| {
             edges.sort_unstable();
-            edges.dedup_by_key(|edge| edge.file);
+            edges.dedup();
             edges.retain(|edge| edge.file.index() != from);
+            let mut last = None;
+            edges.extract_if(.., |edge| last.replace(edge.file) == Some(edge.file)).collect()
         });
-        Self { dependencies, ..Self::default() }
+        Self { repeats: repeats.collect(), dependencies, ..Self::default() }
     }
 
     /// Adds the edges of `other`, a graph of a smaller tree whose files have the ids `ids` here,
     /// and takes its word on what does not resolve.
     pub fn joined(mut self, other: &Self, ids: &[FileId]) -> Self {
-        for (from, edge) in other.edges() {
-            let edge = Edge { file: ids[edge.file.index()], ..edge };
-            self.dependencies[ids[from.index()].index()].push(edge);
+        for (edges, repeats) in self.dependencies.iter_mut().zip(&mut self.repeats) {
+            edges.append(repeats);
+        }
+        for (from, id) in (0..).map(FileId).zip(ids) {
+            let renumbered = |edge: &Edge| Edge { file: ids[edge.file.index()], ..*edge };
+            self.dependencies[id.index()].extend(other.imports(from).map(renumbered));
         }
         Self {
             unresolved: other.unresolved.clone(),
@@ -114,8 +121,7 @@ impl Graph {
     pub fn restricted(&self, ids: &[Option<FileId>]) -> Self {
         let renumbered = |edge: &Edge| Some(Edge { file: ids[edge.file.index()]?, ..*edge });
         let kept = (0..).map(FileId).zip(ids).filter(|(_, id)| id.is_some());
-        let edges =
-            kept.map(|(file, _)| self.dependencies(file).iter().filter_map(renumbered).collect());
+        let edges = kept.map(|(file, _)| self.imports(file).filter_map(renumbered).collect());
         Self {
             unresolved: self.unresolved.clone(),
             skipped: self.skipped.clone(),
@@ -127,6 +133,11 @@ impl Graph {
     /// What `file` imports, in path order.
     pub fn dependencies(&self, file: FileId) -> &[Edge] {
         &self.dependencies[file.index()]
+    }
+
+    /// As [`Self::dependencies`], with an edge for each import of a file and not only the first.
+    pub fn imports(&self, file: FileId) -> impl Iterator<Item = &Edge> + Clone {
+        self.dependencies(file).iter().chain(&self.repeats[file.index()])
     }
 
     /// What imports `file`, in path order.

@@ -23,6 +23,7 @@ pub use build::build;
 pub use cache::Cache;
 pub use cycles::{Cycle, binds_at_load};
 pub use graph::{BuiltImport, Edge, EdgeKind, Graph, Skipped, Unresolved};
+pub use js::is_built_into_node;
 pub use python::is_in_python_standard_library;
 pub use reach::{Reach, Step};
 

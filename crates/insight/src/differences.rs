@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use knockon_model::{
-    Change, ContentId, Definition, Evidence, FileId, Inputs, Manifest, ManifestFormat, Outline,
-    RepoPath, RunNumber, Shape, Span, Status, TestId, Versions,
+    Change, ContentId, Definition, Evidence, FileId, Inputs, Language, Manifest, ManifestFormat,
+    Outline, RepoPath, RunNumber, Shape, Span, Status, TestId, Versions,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +20,7 @@ pub struct ChangeContext<'a> {
     pub project: Project<'a>,
     /// From the base, in path order.
     pub changes: &'a [Change],
-    /// The modified Python files and manifests as the base has them. One that is missing counts as rewritten.
+    /// The modified source files and manifests as the base has them. One that is missing counts as rewritten.
     pub base_contents: &'a FxHashMap<RepoPath, Vec<u8>>,
     pub today: &'a Manifest,
     /// As they are here and now. One that is missing is absent.
@@ -49,7 +49,7 @@ pub(crate) enum Since {
 
 #[derive(Debug)]
 pub(crate) enum Difference {
-    /// A Python file that does the same as it loads, though it may define other things.
+    /// A source file whose contents can be compared part by part.
     Within(Edits),
     /// A manifest or a lockfile, with the keys that only one of its contents has as they are.
     Keys(Vec<Definition>),
@@ -100,7 +100,7 @@ struct FileHistory<'a> {
     today: Option<ContentId>,
 }
 
-/// Today's text of a Python file or a manifest, and the shapes of its contents.
+/// Today's text of a source file or a manifest, and the shapes of its contents.
 struct Source {
     text: String,
     content: ContentId,
@@ -219,7 +219,11 @@ impl<'a> Differences<'a> {
         };
         let new = Version { shape: shapes.get(content)?, text: Some(text) };
         if ManifestFormat::of(path).is_none() {
-            return Edits::between(old, new).map(Difference::Within);
+            let edits = match Language::of(path)? {
+                Language::Python => Edits::between(old, new),
+                _ => Edits::between_bodies(old.shape, new.shape),
+            };
+            return edits.map(Difference::Within);
         }
         let (old, new) = (old.shape.definitions.as_ref()?, new.shape.definitions.as_ref()?);
         let key = |it: &Definition| (it.kind.clone(), it.names.clone(), it.code);
@@ -234,7 +238,9 @@ impl<'a> Differences<'a> {
             knockon_syntax::has_shape(path).then_some(())?;
             self.context.project.files.read(path, &mut bytes).ok()?;
             let (content, mut shapes) = (ContentId::of(&bytes), (self.context.stored_shapes)(path));
-            if shapes.get(&content).is_none_or(|shape| shape.definitions.is_none()) {
+            // Places in a script are found by parsing it, and must be those of its shape.
+            let is_script = Language::of(path).is_some_and(|it| it != Language::Python);
+            if is_script || shapes.get(&content).is_none_or(|shape| shape.definitions.is_none()) {
                 shapes.insert(content, knockon_syntax::shape(path, &bytes)?);
             }
             Some(Source {

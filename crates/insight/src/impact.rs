@@ -13,6 +13,7 @@ use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::InputChanges;
 use crate::names::{Modules, Registries};
 use crate::reason::Reason;
+use crate::scripts::Scripts;
 use crate::traces::{Changes, TraceImpact, TraceReader};
 
 /// Works out each impact when it is first asked for, since most older runs are never asked about.
@@ -22,6 +23,7 @@ pub(crate) struct Impacts<'a> {
     pub inputs: InputChanges<'a>,
     uses: HiddenUses<'a>,
     modules: Modules<'a>,
+    scripts: Scripts<'a>,
     registries: Registries<'a>,
     reader: TraceReader<'a>,
     of_files: Memo<(ChangedFiles, bool), ImportImpact<'a>>,
@@ -37,6 +39,7 @@ impl<'a> Impacts<'a> {
             inputs: InputChanges::new(context),
             uses: HiddenUses::new(context.project),
             modules: Modules::new(context.project, &context.evidence.files),
+            scripts: Scripts::new(context.project, context.evidence),
             registries: Registries::new(context.evidence),
             reader: TraceReader::new(context.project, context.evidence),
             of_files: Memo::default(),
@@ -62,9 +65,10 @@ impl<'a> Impacts<'a> {
                         && self.in_any_suite(&self.by_imports(since), *it).is_none()
                 })
             };
-            whole
-                .or_else(by_name)
-                .or_else(|| self.reader.on_trace(self.changes(), &impact, trace, apart))
+            let is_reached = |file| self.by_imports(since).on_file(file).is_some();
+            whole.or_else(by_name).or_else(|| {
+                self.reader.on_trace(self.changes(), &impact, trace, (apart, is_reached))
+            })
         });
         if by_trace.is_some() || self.goes_by_trace(file, result) {
             return by_trace;
@@ -135,6 +139,7 @@ impl<'a> Impacts<'a> {
 
     /// Why a result may be due to the test files that its run did not import.
     pub fn on_missing_imports(&self, result: &RecordedResult) -> Option<Reason> {
+        self.context.evidence.saw_all_reads(result.run).then_some(())?;
         let (trace, since_run) =
             (result.trace.as_ref()?, self.differences.diff(Since::Run(result.run)));
         self.registries.why_incomplete(&self.modules, (result.run, &since_run), trace)
@@ -173,6 +178,7 @@ impl<'a> Impacts<'a> {
             inputs: &self.inputs,
             uses: &self.uses,
             modules: &self.modules,
+            scripts: &self.scripts,
         }
     }
 

@@ -98,6 +98,7 @@ impl<'a> InputChanges<'a> {
                 is_other(here) && !(recorded.is_imported && here == InputValue::Absent)
             }
             InputKind::Listing => is_other(here) && !is_far,
+            InputKind::Package => false,
             InputKind::File => {
                 let ignored = project.files.ignored();
                 let is_listed = ignored.binary_search_by(|it| it.as_str().cmp(&input.name)).is_ok();
@@ -178,7 +179,7 @@ impl<'a> InputChanges<'a> {
             InputKind::Packages if !input.name.ends_with("node_modules") => true,
             InputKind::File if input.is_env_file() && !self.outputs.contains(input) => {
                 let folder = knockon_model::path::parent(&input.name);
-                (evidence.runs[&run].tracing.is_none() || evidence.input(input, run).is_none())
+                (!evidence.saw_all_reads(run) || evidence.input(input, run).is_none())
                     && suite.is_none_or(|suite| {
                         suite.cwd.is_in(folder) || folder.starts_with(&*suite.cwd)
                     })

@@ -19,6 +19,12 @@ impl<'a> Project<'a> {
         self.tree().path(file).clone()
     }
 
+    pub(crate) fn bytes(&self, file: FileId) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.files.read(self.tree().path(file), &mut bytes).ok()?;
+        Some(bytes)
+    }
+
     /// The indexes of the suites that run a test file.
     pub(crate) fn suites_of(&self, file: FileId) -> impl Iterator<Item = usize> + use<'a> {
         let suites = self.suites.suites.iter().enumerate();

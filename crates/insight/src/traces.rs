@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use knockon_graph::EdgeKind;
 use knockon_model::{
-    Context, ContextKind, Evidence, FileId, InputKind, LineSet, RecordedTrace, RepoPath, RunNumber,
-    Span,
+    Context, ContextKind, Evidence, FileId, InputKind, LineSet, ManifestFormat, RecordedTrace,
+    RepoPath, RunNumber, Span,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,9 +15,11 @@ use crate::differences::{Diff, Difference, Differences, Since};
 use crate::file_role::{FileRole, is_only_a_test};
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::{InputChanges, Spelling};
+use crate::loaded_files::LoadedRun;
 use crate::names::{Modules, NameImpact};
 use crate::other_files::{is_only_used_by_name, users_of_keys};
 use crate::reason::{Reason, Use};
+use crate::scripts::Scripts;
 
 /// What the traces of all runs are read with.
 pub(crate) struct TraceReader<'a> {
@@ -36,6 +38,7 @@ pub(crate) struct Changes<'c, 'a> {
     pub inputs: &'c InputChanges<'a>,
     pub uses: &'c HiddenUses<'a>,
     pub modules: &'c Modules<'a>,
+    pub scripts: &'c Scripts<'a>,
 }
 
 pub(crate) struct TraceImpact<'a> {
@@ -53,6 +56,7 @@ pub(crate) struct TraceImpact<'a> {
     folders: FxHashMap<&'a str, FileId>,
     /// A changed file that another process might use.
     for_processes: Option<FileId>,
+    is_python: bool,
 }
 
 impl<'a> TraceReader<'a> {
@@ -93,7 +97,7 @@ impl<'a> TraceReader<'a> {
         run: RunNumber,
         follow: impl Fn(&ChangedFiles) -> Rc<ImportImpact<'a>>,
     ) -> TraceImpact<'a> {
-        let Changes { differences, inputs, uses, modules } = changes;
+        let Changes { differences, inputs, uses, modules, .. } = changes;
         let mut impact = TraceImpact {
             inputs_of: match since {
                 Since::Base => None,
@@ -106,10 +110,11 @@ impl<'a> TraceReader<'a> {
             since_run: differences.diff(Since::Run(run)),
             folders: FxHashMap::default(),
             for_processes: None,
+            is_python: self.evidence.saw_all_reads(run),
         };
         let mut unexplained = self.take_in(changes, &mut impact, run);
         for (file, cause) in
-            impact.inputs_of.iter().flat_map(|it| inputs.as_changed_files(*it, true))
+            impact.inputs_of.iter().flat_map(|it| inputs.as_changed_files(*it, impact.is_python))
         {
             impact.for_processes.get_or_insert(file);
             unexplained.entry(file).or_insert(cause);
@@ -168,13 +173,13 @@ impl<'a> TraceReader<'a> {
         }
     }
 
-    /// Notes what the traces can tell about the change, and gives the files that they cannot.
-    fn take_in(
+    /// Also gives the files in which more than comments changed.
+    fn take_in_python(
         &self,
         changes: Changes<'_, 'a>,
         impact: &mut TraceImpact<'a>,
         run: RunNumber,
-    ) -> ChangedFiles {
+    ) -> (ChangedFiles, Vec<FileId>) {
         let (project, tree) = (self.project, self.project.tree());
         let packages = self.evidence.runs[&run].tracing.as_ref().and_then(|it| it.packages);
         let (mut unexplained, mut edited) = (ChangedFiles::new(), Vec::new());
@@ -186,10 +191,13 @@ impl<'a> TraceReader<'a> {
             let (path, has_run) = (tree.path(file), self.seen_run.contains(&(packages, file)));
             let is_plain = || is_only_used_by_name(project, (self.evidence, run), file);
             let is_data = FileRole::of(path, tree) == FileRole::Data;
-            if let Difference::AddedOrRemoved = **difference {
-                impact.folders.extend(path.folders().map(|folder| (folder, file)));
-            }
-            let is_explained = match &**difference {
+            let is_python = path.ends_with(".py")
+                || ManifestFormat::of(path).is_some_and(|it| !it.is_for_node());
+            let difference = match &**difference {
+                Difference::Within(_) | Difference::Keys(_) if !is_python => &Difference::Rewritten,
+                difference => difference,
+            };
+            let is_explained = match difference {
                 Difference::Within(edits) if edits.is_empty() => continue,
                 Difference::Within(edits) if has_run => {
                     names.edits(file, edits);
@@ -231,6 +239,44 @@ impl<'a> TraceReader<'a> {
             edited.push(file);
             unexplained.extend((!is_explained).then_some((file, None)));
         }
+        (unexplained, edited)
+    }
+
+    /// Notes what the traces can tell about the change, and gives the files that they cannot.
+    fn take_in(
+        &self,
+        changes: Changes<'_, 'a>,
+        impact: &mut TraceImpact<'a>,
+        run: RunNumber,
+    ) -> ChangedFiles {
+        let (project, tree, evidence) = (self.project, self.project.tree(), self.evidence);
+        let mut changed: Vec<_> = impact.change.keys().copied().collect();
+        changed.sort_unstable();
+        for &file in
+            changed.iter().filter(|it| matches!(*impact.change[it], Difference::AddedOrRemoved))
+        {
+            impact.folders.extend(tree.path(file).folders().map(|folder| (folder, file)));
+        }
+        let (mut unexplained, edited) = match evidence.process(run).filter(|_| !impact.is_python) {
+            None => self.take_in_python(changes, impact, run),
+            Some(process) => {
+                let (Changes { scripts, uses, .. }, TraceImpact { change, since_run, .. }) =
+                    (changes, &*impact);
+                let was_opened = &|file| self.seen_opened.contains(&(None, file));
+                let (change, since_run) = (&change.clone(), &since_run.clone());
+                let run = LoadedRun {
+                    scripts,
+                    uses,
+                    evidence,
+                    run,
+                    process,
+                    change,
+                    since_run,
+                    was_opened,
+                };
+                (run.take_in(&mut impact.by_names), changed)
+            }
+        };
         impact.for_processes = edited.iter().copied().find(|&file| {
             FileRole::of(tree.path(file), tree) != FileRole::Documentation
                 && !is_only_a_test(project, file)
@@ -250,13 +296,13 @@ impl<'a> TraceReader<'a> {
     }
 
     /// Why a test is touched by what it did, or by what it shares with all others. `apart` gives its
-    /// file, if no import leads from there to the change.
+    /// file, if no import leads from there to the change, and `is_reached` tells that of any file.
     pub fn on_trace(
         &self,
         changes: Changes<'_, 'a>,
         impact: &TraceImpact<'a>,
         trace: &RecordedTrace,
-        apart: impl Fn() -> Option<FileId>,
+        (apart, is_reached): (impl Fn() -> Option<FileId>, impl Fn(FileId) -> bool),
     ) -> Option<Reason> {
         // What a library has called once counts for all later tests, but for those that stay out of
         // the project's code altogether.
@@ -278,6 +324,27 @@ impl<'a> TraceReader<'a> {
                     return None;
                 }
                 ContextKind::Memo(_) => Reason::UsesLazyValue(reason.into()),
+                ContextKind::Siblings => Reason::SharesState(reason.into()),
+                ContextKind::Process => {
+                    let is_code = matches!(
+                        reason,
+                        Reason::RunsEdit { .. }
+                            | Reason::RanRemovedFunction(_)
+                            | Reason::RunsMention { .. }
+                            | Reason::RunsCodeIn { .. }
+                    );
+                    let own = self.evidence.contexts_of(trace).filter(|it| it.kind != context.kind);
+                    let mut ran =
+                        own.flat_map(|it| &it.lines).filter_map(|(at, _)| self.ids[*at as usize]);
+                    if is_code && apart().is_some() && !ran.any(&is_reached) {
+                        // What it loaded or read counts all the same.
+                        let rest = Context { lines: Vec::new(), ..context.clone() };
+                        return Some(Reason::SharedCode(
+                            self.on_context(changes, impact, &rest)?.into(),
+                        ));
+                    }
+                    Reason::UsesLazyValue(reason.into())
+                }
                 _ => reason,
             })
         });
@@ -303,8 +370,9 @@ impl<'a> TraceReader<'a> {
             return Some(Reason::RanRemovedFunction(project.path(file)));
         }
         // A template runs as code that bears its name.
-        let templates =
-            ran().map(|(file, _)| file).filter(|file| !project.tree().path(*file).ends_with(".py"));
+        let is_template =
+            |file: &FileId| impact.is_python && !project.tree().path(*file).ends_with(".py");
+        let templates = ran().map(|(file, _)| file).filter(is_template);
         let mut opened = context.opened.iter().filter_map(id).chain(templates);
         if let Some(file) = opened.find(|file| impact.change.contains_key(file)) {
             return Some(Reason::Opens(project.path(file)));
@@ -315,10 +383,14 @@ impl<'a> TraceReader<'a> {
         };
         let by_name =
             ran().find_map(|(file, lines)| impact.by_names.on_lines(file, lines, importing));
-        if let Some(reason) = by_name.or_else(|| impact.by_names.on_files(context, id)) {
+        let by_file = || impact.by_names.on_files(context, id);
+        let by_loading = || impact.by_names.on_loaded(project, context, id);
+        if let Some(reason) = by_name.or_else(by_file).or_else(by_loading) {
             return Some(reason);
         }
-        let reached = ran().find_map(|(file, _)| Some((file, impact.by_imports.on_file(file)?)));
+        let loaded = context.loaded.iter().filter(|_| importing.is_some()).filter_map(id);
+        let mut used = ran().map(|(file, _)| file).chain(loaded);
+        let reached = used.find_map(|file| Some((file, impact.by_imports.on_file(file)?)));
         if let Some((file, cause)) = reached {
             return Some(Reason::RunsCodeIn { file: project.path(file), cause: cause.into() });
         }

@@ -1,4 +1,4 @@
-//! What a Python module defines, and what a manifest sets, as names and hashes.
+//! What a module defines, and what a manifest sets, as names and hashes.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ pub struct Definition {
     /// The outermost class around it. Empty at the top level.
     #[serde(default, skip_serializing_if = "is_default")]
     pub class: String,
-    /// The names that it binds.
+    /// The names that it binds. JavaScript's exports are among them, as `export:name`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub names: Vec<String>,
     /// Of a function or a class, only the header.
@@ -39,6 +39,7 @@ pub enum DefinitionKind {
     /// An assignment to names, or a docstring.
     Value,
     /// One name of an import statement, with the dotted path of what it imports, such as `..a.b`.
+    /// In JavaScript, with its specifier.
     Import(String),
     /// The body of `if __name__ == "__main__":`.
     Main,
@@ -81,22 +82,34 @@ impl Definition {
     }
 }
 
-/// The formats of Python's manifests and lockfiles that are compared by key.
+/// The formats of manifests and lockfiles that are compared by key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ManifestFormat {
     Pyproject,
     Lock,
     Ini,
     Requirements,
+    PackageJson,
+    NpmLock,
+    PnpmLock,
+    YarnLock,
 }
 
 impl ManifestFormat {
+    pub fn is_for_node(self) -> bool {
+        matches!(self, Self::PackageJson | Self::NpmLock | Self::PnpmLock | Self::YarnLock)
+    }
+
     pub fn of(path: &str) -> Option<Self> {
         let name = path.rsplit('/').next().unwrap_or(path);
         let is_list = name.contains("requirements") || name.starts_with("constraints");
         match name {
             "pyproject.toml" => Some(Self::Pyproject),
             "uv.lock" | "poetry.lock" | "pdm.lock" | "pylock.toml" => Some(Self::Lock),
+            "package.json" => Some(Self::PackageJson),
+            "package-lock.json" | "npm-shrinkwrap.json" => Some(Self::NpmLock),
+            "pnpm-lock.yaml" => Some(Self::PnpmLock),
+            "yarn.lock" => Some(Self::YarnLock),
             "tox.ini" | "setup.cfg" => Some(Self::Ini),
             _ => (is_list && (name.ends_with(".txt") || name.ends_with(".in")))
                 .then_some(Self::Requirements),

@@ -209,6 +209,12 @@ impl Evidence {
         self.runs[&run].tracing.as_ref()?.process.as_ref()
     }
 
+    /// Whether the run was traced in the one process that read its settings too, as pytest is.
+    pub fn saw_all_reads(&self, run: RunNumber) -> bool {
+        self.runs[&run].tracing.is_some()
+            && !self.process(run).is_some_and(|it| it.lists_loaded_files)
+    }
+
     /// What ran in a run for no test in particular.
     pub fn shared_contexts(&self, run: RunNumber) -> impl Iterator<Item = &Context> {
         let shared = self.runs[&run].tracing.iter().flat_map(|it| it.shared.iter());

@@ -50,6 +50,8 @@ pub enum InputKind {
     Executable,
     /// The names in one of the project's folders, ignored ones included.
     Listing,
+    /// An installed JavaScript package whose code ran. It has no value of its own.
+    Package,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +66,7 @@ pub enum InputValue {
     Written(u64),
 }
 
-const KINDS: [(InputKind, &str); 7] = [
+const KINDS: [(InputKind, &str); 8] = [
     (InputKind::File, "file"),
     (InputKind::Variable, "variable"),
     (InputKind::Packages, "packages"),
@@ -72,6 +74,7 @@ const KINDS: [(InputKind, &str); 7] = [
     (InputKind::Link, "link"),
     (InputKind::Executable, "executable"),
     (InputKind::Listing, "listing"),
+    (InputKind::Package, "package"),
 ];
 
 impl InputKind {

@@ -58,7 +58,7 @@ pub use record::{FailureRecord, FailureStatus, Note, Trail};
 pub use run::{ContentId, Counts, Manifest, Run, Shard};
 pub use scope::{Filter, Scope, TestList};
 pub use settings::{DeclaredEdge, DeclaredSuite, Limits, SETTINGS_FILE, Settings, TestSettings};
-pub use shape::{FunctionShape, Shape, StatementKind, StatementShape};
+pub use shape::{BodyShape, FunctionShape, Shape, StatementKind, StatementShape};
 pub use suite::{Runner, Step, StepTime, Steps, Suite, SuiteInput, SuitePart, Suites};
 pub use traces::{Context, ContextKind, ContextPool, TestTrace, Traces, lines_by_file};
 pub use tree::{FileId, Tree};

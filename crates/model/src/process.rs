@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-/// How pytest was started, and what it had loaded from outside the project.
+/// How the runner was started, and what it had loaded from outside the project.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TestProcess {
@@ -16,9 +16,15 @@ pub struct TestProcess {
     pub distributions: BTreeMap<String, BTreeSet<String>>,
     /// The distributions that are pytest or its plugins.
     pub plugins: BTreeSet<String>,
+    /// Whether a module with a type error fails to load, as under ts-jest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub checks_types: bool,
+    /// Whether the runner was one of JavaScript, Go or Rust. Their traces say which files they cover.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lists_loaded_files: bool,
 }
 
-/// A command that starts pytest and nothing else.
+/// A command that starts its runner and nothing else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DirectCommand {
     /// Of its words, its folder and the program that it starts. `None` if a tool decides which
@@ -32,6 +38,8 @@ impl TestProcess {
     /// What either process had.
     pub fn join(mut self, other: Self) -> Self {
         self.command = self.command.filter(|_| self.command == other.command);
+        self.checks_types |= other.checks_types;
+        self.lists_loaded_files &= other.lists_loaded_files;
         self.fixtures.extend(other.fixtures);
         self.plugins.extend(other.plugins);
         for (name, modules) in other.distributions {

@@ -79,7 +79,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn of(results: &[TestResult]) -> Self {
+    pub fn of<'a>(results: impl IntoIterator<Item = &'a TestResult>) -> Self {
         let mut counts = Self::default();
         for result in results {
             match result.outcome {

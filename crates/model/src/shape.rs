@@ -1,4 +1,4 @@
-//! A Python file, or a manifest, without its text.
+//! A source file or a manifest, without its text.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +16,29 @@ pub struct Shape {
     /// Named functions and methods, in the order they start, outer before inner.
     pub functions: Vec<FunctionShape>,
     /// A hash of what a compiler may refuse or warn of, such as `break` outside a loop or newer
-    /// syntax; 0 if there is nothing.
+    /// syntax; 0 if there is nothing. Outside Python, of what steers the compiler itself.
     pub objections: u64,
     /// In the order they start. A manifest has only these. `None` if they were not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definitions: Option<Vec<Definition>>,
+    /// Outside Python, these take the place of lines, statements and functions. Outer before inner.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bodies: Vec<BodyShape>,
+}
+
+/// A function with or without a name. Its hashes leave out types, comments and the functions in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BodyShape {
+    /// The index of the definition that holds it.
+    pub definition: u32,
+    /// How many functions are around it.
+    pub depth: u32,
+    pub span: Span,
+    /// Lines of which each call runs one, unless its parameters throw.
+    pub body: Span,
+    /// A hash of its parameters.
+    pub header: u64,
+    pub code: u64,
 }
 
 /// A simple statement, or the header of one clause of a compound statement.

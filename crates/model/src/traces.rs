@@ -28,6 +28,13 @@ pub struct Context {
     pub lines: Vec<(u32, LineSet)>,
     /// The files that were opened, by index into [`Traces::files`].
     pub opened: Vec<u32>,
+    /// The JavaScript modules that were evaluated, whose top level is not among `lines`. For Go and
+    /// Rust, the files that were measured.
+    #[serde(default)]
+    pub loaded: Vec<u32>,
+    /// Hashes of the JavaScript variables that were changed and outlive a test, sorted.
+    #[serde(default)]
+    pub changed_state: Vec<u32>,
     /// The folders that were listed.
     pub listed: Vec<RepoPath>,
     /// A process was started, and what it did was not seen.
@@ -57,6 +64,11 @@ pub enum ContextKind {
     Cached(u32),
     /// Hooks, start-up, and files opened by outside code, which may cache them.
     Everyone,
+    /// What other tests of the same file ran, with which a test shares state or time. It lists this.
+    Siblings,
+    /// What ran for other test files in the same process, and may have left something. A test lists
+    /// it, and it counts if imports lead from what that test runs to the change.
+    Process,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,6 +166,11 @@ impl Context {
         matches!(self.kind, ContextKind::Import(_) | ContextKind::Cached(_) | ContextKind::Everyone)
     }
 
+    /// Whether it holds what whole other tests ran, so that a test which lists it ran little of it.
+    pub fn is_of_other_tests(&self) -> bool {
+        matches!(self.kind, ContextKind::Siblings | ContextKind::Process)
+    }
+
     /// Whether it is what libraries called only once. Such a memo has no file before its line.
     pub fn is_called_once(&self) -> bool {
         matches!(&self.kind, ContextKind::Memo(place) if place.starts_with(':'))
@@ -165,7 +182,8 @@ impl Context {
             ContextKind::Import(file) | ContextKind::Cached(file) => Some(file),
             _ => None,
         };
-        self.lines.iter().map(|(file, _)| *file).chain(self.opened.iter().copied()).chain(own)
+        let used = self.opened.iter().chain(&self.loaded).copied();
+        self.lines.iter().map(|(file, _)| *file).chain(used).chain(own)
     }
 
     /// The same context for another list of files.
@@ -176,7 +194,9 @@ impl Context {
             _ => None,
         };
         let ran = context.lines.iter_mut().map(|(file, _)| file);
-        ran.chain(&mut context.opened).chain(own).for_each(|at| *at = new_index(*at));
+        let used = context.opened.iter_mut().chain(&mut context.loaded);
+        ran.chain(used).chain(own).for_each(|at| *at = new_index(*at));
+        context.loaded.sort_unstable();
         context.lines.sort_by_key(|(file, _)| *file);
         context.opened.sort_unstable();
         context.listed.sort();

@@ -34,8 +34,11 @@ pub use installation::{Problem, Severity};
 pub use javascript::modules::{ListedReport, listed_reports, reported_filter};
 pub use javascript::origin::other_checkout;
 pub use javascript::steps::build_step;
+pub use javascript::tracing::{Traced, read as read_script_traces};
 use knockon_model::{Files, Suites};
-pub use prepare::{attach, command, does_steps, instrument, narrow, scope, suites_of};
+pub use prepare::{
+    attach, command, direct_command, does_steps, instrument, narrow, scope, suites_of,
+};
 pub use runners::{BEHIND_ANY_COMMAND, RUNNERS, runner_of};
 pub use shell::quote;
 pub use test_runner::{Narrowing, TestRunner};

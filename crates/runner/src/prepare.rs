@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
-use knockon_model::{Ecosystem, FileId, Filter, Scope, StepTime, Suite, TestId, Tree};
+use knockon_model::{
+    DirectCommand, Ecosystem, FileId, Filter, Scope, StepTime, Suite, TestId, Tree,
+};
 
 use crate::command::launch::Launch;
 use crate::command::line::MAX_LENGTH;
@@ -66,6 +68,23 @@ pub fn scope(request: &Request, suites: &[usize]) -> Scope {
     Scope::of(filters)
 }
 
+/// `None` if the command may do more than start its runner.
+pub fn direct_command(request: &Request) -> Option<DirectCommand> {
+    let Some((runner, start)) = recognise::start(request) else {
+        return pytest::direct_command(request);
+    };
+    if runner.id().ecosystem == Ecosystem::Python {
+        return pytest::direct_command(request);
+    }
+    // The other commands of a package's test script are steps, which are known.
+    (start.begin.is_some() || recognise::is_test_script(request)).then(|| DirectCommand {
+        digest: start
+            .begin
+            .map(|_| crc32fast::hash(format!("{:?}", (request.command, request.cwd)).as_bytes())),
+        installs: false,
+    })
+}
+
 /// Whether the command, as the user gave it, also does the steps of a suite that it runs.
 pub fn does_steps(request: &Request, suite: &Suite) -> bool {
     let mut steps = suite.steps.iter().flat_map(|steps| &steps.all);
@@ -87,7 +106,7 @@ pub fn narrow(
 ) -> io::Result<Narrowed> {
     let start = recognise::start(request).map(|(_, start)| start);
     if runner.narrowing() != Narrowing::LeavesOutTests {
-        if left_out.files.is_empty() {
+        if left_out.files.is_empty() && left_out.tests.is_empty() {
             return Ok(Narrowed::Command(request.command.to_vec()));
         }
         let prunes =
@@ -126,7 +145,7 @@ pub fn instrument(request: &Request) -> io::Result<(Launch, Option<&'static dyn 
 /// runner itself, such as `make test`, it reaches them through the environment. Gives the folder
 /// that pytest's run files go to.
 pub fn attach(request: &Request, untraced: &[TestId], launch: &mut Launch) -> io::Result<PathBuf> {
-    modules::write(request.scratch)?;
+    modules::write(request, untraced)?;
     let has_scripts = request.suites.suites.iter().any(|it| it.runner.ecosystem == Ecosystem::Node);
     if has_scripts && recognise::start(request).is_none() && !pytest::is_named_in(request.command) {
         modules::preload(request, node::options_behind_any_command(request), launch);

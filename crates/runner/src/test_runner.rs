@@ -82,6 +82,11 @@ pub trait TestRunner: Sync {
         Narrowing::NamesFiles
     }
 
+    /// Whether it can also be told to skip single tests of the files that it runs.
+    fn skips_tests(&self) -> bool {
+        false
+    }
+
     /// The name of the least that it can run in order to run a test file.
     fn unit<'a>(&self, _: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
         tree.path(test)

@@ -22,6 +22,10 @@ struct CompactContext {
     /// Indexes into [`CompactContexts::lines`].
     lines: Vec<u32>,
     opened: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    loaded: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    changed_state: Vec<u32>,
     listed: Vec<RepoPath>,
     subprocess: bool,
     /// Indexes into [`CompactContexts::inputs`].
@@ -39,6 +43,8 @@ impl CompactContexts {
             kind: context.kind.clone(),
             lines: indexes(&context.lines, &mut lines, &mut line_places),
             opened: context.opened.clone(),
+            loaded: context.loaded.clone(),
+            changed_state: context.changed_state.clone(),
             listed: context.listed.clone(),
             subprocess: context.subprocess,
             inputs: indexes(&context.inputs, &mut inputs, &mut input_places),
@@ -51,12 +57,18 @@ impl CompactContexts {
     pub fn expand(self) -> Option<(Vec<RepoPath>, Vec<Context>)> {
         let Self { files, lines, inputs, contexts } = self;
         let contexts = contexts.into_iter().map(|context| {
-            let CompactContext { kind, opened, listed, subprocess, reads_environment, .. } =
-                context;
-            let (lines, inputs) =
-                (items(&context.lines, &lines)?, items(&context.inputs, &inputs)?);
-            Some(Context { kind, lines, opened, listed, subprocess, inputs, reads_environment })
-                .filter(|context| context.files().all(|at| (at as usize) < files.len()))
+            let context = Context {
+                lines: items(&context.lines, &lines)?,
+                inputs: items(&context.inputs, &inputs)?,
+                kind: context.kind,
+                opened: context.opened,
+                loaded: context.loaded,
+                changed_state: context.changed_state,
+                listed: context.listed,
+                subprocess: context.subprocess,
+                reads_environment: context.reads_environment,
+            };
+            Some(context).filter(|it| it.files().all(|at| (at as usize) < files.len()))
         });
         let contexts = contexts.collect::<Option<_>>()?;
         Some((files, contexts))

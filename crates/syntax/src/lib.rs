@@ -4,6 +4,8 @@
 //! scanners of `knockon-graph` use the same parsers. This crate resolves no import, and knows
 //! nothing of git, tests or coverage.
 
+mod bodies;
+mod flow;
 pub mod go;
 pub mod js;
 pub mod nodes;
@@ -12,7 +14,7 @@ pub mod rust;
 
 use knockon_model::{Definition, Ecosystem, Language, ManifestFormat, Outline, RepoPath, Shape};
 
-pub use python::{Flow, Role, Statement};
+pub use flow::{Flow, Role, Statement};
 
 /// The functions, statements and code lines of a source file. `None` for an unknown language,
 /// and for a file that does not parse.
@@ -25,18 +27,31 @@ pub fn outline(path: &RepoPath, source: &str) -> Option<Outline> {
     }
 }
 
-/// Of a Python file or one of Python's manifests. `None` for any other, and if it does not parse.
+/// Of Python, JavaScript and TypeScript. `None` for any other, and if it does not parse.
+pub fn flow(path: &str, source: &str) -> Option<Flow> {
+    match Language::of(path)? {
+        Language::Python => python::parse(source).map(|module| module.flow()),
+        _ => js::flow(path, source),
+    }
+}
+
+/// Of a source file or a manifest. `None` for any other, and if it does not parse.
 pub fn shape(path: &str, bytes: &[u8]) -> Option<Shape> {
     let Some(format) = ManifestFormat::of(path) else {
-        return has_shape(path).then(|| python_shape(bytes))?;
+        return match Language::of(path)?.ecosystem() {
+            Ecosystem::Python => python_shape(bytes),
+            Ecosystem::Node => Some(js::names(path, bytes)?.shape),
+            Ecosystem::Cargo => rust::shape(text(bytes)?),
+            Ecosystem::Go => go::shape(text(bytes)?),
+        };
     };
-    let definitions = Some(python::manifest::keys(format, text(bytes)?)?);
-    Some(Shape { definitions, ..Shape::default() })
+    let keys = if format.is_for_node() { js::manifest::keys } else { python::manifest::keys };
+    Some(Shape { definitions: Some(keys(format, text(bytes)?)?), ..Shape::default() })
 }
 
 /// Whether a file at this path can have a [`shape`].
 pub fn has_shape(path: &str) -> bool {
-    Language::of(path) == Some(Language::Python) || ManifestFormat::of(path).is_some()
+    Language::of(path).is_some() || ManifestFormat::of(path).is_some()
 }
 
 /// `None` for a file that does not parse.

@@ -97,8 +97,8 @@ impl Call<'_> {
     ) -> Inputs {
         let used =
             traces.iter().flat_map(|it| &it.contexts).flat_map(|it| &it.inputs).chain(others);
-        let mut inputs =
-            self.values(used.filter(|it| it.kind != InputKind::Variable).cloned().collect());
+        let used = used.filter(|it| !matches!(it.kind, InputKind::Variable | InputKind::Package));
+        let mut inputs = self.values(used.cloned().collect());
         let own: BTreeSet<_> = traces.iter().flat_map(|it| &it.written).collect();
         for (input, value) in &mut inputs {
             *value = match input.kind {
@@ -153,7 +153,7 @@ fn value(root: &Path, Input { kind, name }: &Input) -> InputValue {
         InputKind::Link => std::fs::read_link(path)
             .ok()
             .map(|it| xxh3_64(it.to_string_lossy().replace('\\', "/").as_bytes())),
-        InputKind::Executable => None,
+        InputKind::Executable | InputKind::Package => None,
     };
     hash.map_or(InputValue::Absent, InputValue::Hash)
 }

@@ -164,3 +164,9 @@ impl Importer<'_> {
         false
     }
 }
+
+/// Whether a specifier names one of Node.js's own modules.
+pub fn is_built_into_node(specifier: &str) -> bool {
+    let name = specifier.split('/').next().unwrap_or_default();
+    specifier.starts_with("node:") || BUILTINS.split(' ').any(|builtin| builtin == name)
+}

@@ -20,6 +20,8 @@ mod tolerant;
 mod tsconfig;
 mod workspace;
 
+pub use bare::is_built_into_node;
+
 use crate::language::Support;
 
 pub(crate) const SUPPORT: Support = Support {

@@ -1,17 +1,20 @@
-//! How far an edit to a Python file reaches, from its shapes before and after.
+//! How far an edit reaches, from a file's shapes before and after. Python is compared by statement,
+//! here, and other languages by function, in [`bodies`].
 //!
 //! A test runs as it did until it comes to an edited statement. So where statements were only
 //! rewritten in place, no test that missed them can notice.
 
+mod bodies;
 mod definitions;
 mod scopes;
 
+pub(crate) use bodies::{ModuleEdits, bodies_of};
 pub(crate) use definitions::{ChangedDefinition, Extent};
 use knockon_model::{DefinitionKind, Effect, Shape, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scopes::{MODULE, Scope, Scopes};
 
-/// The edits of a file in which no code changed that may act as the module loads.
+/// The edits of a file. In Python, no code changed that may act as the module loads.
 #[derive(Debug, Default)]
 pub(crate) struct Edits {
     /// In the bodies of functions.
@@ -23,6 +26,9 @@ pub(crate) struct Edits {
     pub untraced: Vec<u32>,
     /// Whether any line of code outside the bodies of functions differs, if only in its layout.
     pub is_top_level: bool,
+    pub module: ModuleEdits,
+    /// Outside Python, the functions and definitions that both contents have. They nest.
+    kept_bodies: Vec<Pair>,
     /// The statements that stayed as they were, in the order of their new lines.
     kept: Vec<Pair>,
     /// The same for definitions, whose spans may overlap.
@@ -67,7 +73,14 @@ impl Edits {
         let begins_in_time = move |pair: &&Pair| pair.new.first <= new.last;
         let definitions = self.kept_definitions.iter().filter(move |it| new.first <= it.new.last);
         let overlapping = edited.chain(definitions).filter(begins_in_time);
-        overlapping.chain(kept.iter().take_while(begins_in_time)).map(|it| it.old)
+        let around = self
+            .kept_bodies
+            .iter()
+            .filter(move |it| it.new.contains(new.first) && it.new.contains(new.last));
+        let size = |pair: &Pair| pair.new.last - pair.new.first;
+        let least = around.clone().map(size).min();
+        let innermost = around.filter(move |it| Some(size(it)) == least);
+        overlapping.chain(kept.iter().take_while(begins_in_time)).chain(innermost).map(|it| it.old)
     }
 
     fn compare_definitions(&mut self, old: Version<'_>, new: Version<'_>) -> Option<()> {

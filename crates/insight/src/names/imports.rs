@@ -39,7 +39,7 @@ impl Follower<'_, '_> {
 
         let mut imported = FxHashSet::from_iter([file]);
         modules.load(targets, &mut imported);
-        if modules.has_cycle(&imported) {
+        if super::has_cycle(modules.project.graph, &imported) {
             self.collect_importers(file, &imported);
         }
         let earlier = self.loaded_before(file, import, edits);

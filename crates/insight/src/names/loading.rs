@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use knockon_graph::{EdgeKind, Reach};
+use knockon_graph::{EdgeKind, Graph, Reach};
 use knockon_model::{Definition, DefinitionKind, Effect, Evidence, FileId, Suite};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Registries;
-use super::modules::{Modules, is_standard, read};
+use super::modules::{Modules, is_standard};
 use crate::Project;
 
 /// The test files of a Python suite that pytest must import if it is to run tests of `selected` as
@@ -38,7 +38,7 @@ pub fn files_to_import(
         all.iter().filter(|(file, _)| !loaded.contains(file) && tree.path(*file).ends_with(".py"));
     let rest: Vec<_> = rest.map(|(file, step)| (file, step.origin)).collect();
     let parse =
-        |&(file, _): &(FileId, _)| knockon_syntax::python_definitions(&read(project, file)?);
+        |&(file, _): &(FileId, _)| knockon_syntax::python_definitions(&project.bytes(file)?);
     let definitions: Vec<_> = rest.par_iter().map(parse).collect();
     let fillers = Registries::new(evidence).fillers(&modules);
     for ((file, test), definitions) in rest.into_iter().zip(definitions) {
@@ -67,31 +67,6 @@ impl Modules<'_> {
                 waiting.extend(self.eager_imports(file));
             }
         }
-    }
-
-    /// Whether some of `files` import each other as they load, so that it matters which is first.
-    pub(super) fn has_cycle(&self, files: &FxHashSet<FileId>) -> bool {
-        let imports = |file: FileId| {
-            let edges = self.project.graph.dependencies(file).iter();
-            edges
-                .filter(|it| it.kind == EdgeKind::Import && files.contains(&it.file))
-                .map(|it| it.file)
-        };
-        let mut importers = FxHashMap::<_, usize>::default();
-        files
-            .iter()
-            .flat_map(|&file| imports(file))
-            .for_each(|it| *importers.entry(it).or_default() += 1);
-        let mut free: Vec<_> =
-            files.iter().copied().filter(|it| !importers.contains_key(it)).collect();
-        while let Some(file) = free.pop() {
-            for imported in imports(file) {
-                let count = importers.entry(imported).or_default();
-                *count -= 1;
-                free.extend((*count == 0).then_some(imported));
-            }
-        }
-        importers.values().any(|count| *count > 0)
     }
 
     /// Of the module's own code, without the project's modules that it imports.
@@ -170,4 +145,26 @@ impl Modules<'_> {
         }
         None
     }
+}
+
+/// Whether some of `files` import each other as they load, so that it matters which is first.
+pub(crate) fn has_cycle(graph: &Graph, files: &FxHashSet<FileId>) -> bool {
+    let imports = |file: FileId| {
+        let edges = graph.dependencies(file).iter();
+        edges.filter(|it| it.kind == EdgeKind::Import && files.contains(&it.file)).map(|it| it.file)
+    };
+    let mut importers = FxHashMap::<_, usize>::default();
+    files
+        .iter()
+        .flat_map(|&file| imports(file))
+        .for_each(|it| *importers.entry(it).or_default() += 1);
+    let mut free: Vec<_> = files.iter().copied().filter(|it| !importers.contains_key(it)).collect();
+    while let Some(file) = free.pop() {
+        for imported in imports(file) {
+            let count = importers.entry(imported).or_default();
+            *count -= 1;
+            free.extend((*count == 0).then_some(imported));
+        }
+    }
+    importers.values().any(|count| *count > 0)
 }

@@ -1,10 +1,11 @@
-//! What changed definitions touch: the statements that mention them, and the definitions that are
+//! What changed definitions touch in Python: the statements that mention them, and the definitions that are
 //! computed from them.
 //!
 //! Only today's text is searched. A statement that mentioned a name and no longer does has itself
 //! been edited.
 
 mod fixtures;
+mod impact;
 mod imports;
 mod loading;
 mod modules;
@@ -13,64 +14,24 @@ mod uses;
 
 use std::sync::Arc;
 
+use impact::When;
+pub(crate) use impact::{Cause, NameImpact};
 use knockon_model::{
-    Context, Definition, DefinitionKind, Effect, Evidence, FileId, Input, LineSet, RunNumber, Span,
-    TestId,
+    Definition, DefinitionKind, Effect, Evidence, FileId, LineSet, RunNumber, Span,
 };
 use knockon_syntax::python::{MentionKind, Place};
 pub use loading::files_to_import;
+pub(crate) use loading::has_cycle;
 pub(crate) use modules::Modules;
 pub(crate) use registries::Registries;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::differences::{Diff, lines_in_run};
 use crate::edits::{ChangedDefinition, Edits, Extent};
-use crate::imports::ChangedFiles;
 use crate::reason::Reason;
 
-type Cause = Arc<Reason>;
-
-/// What changed definitions touch in the traces of one run.
-#[derive(Default)]
-pub(crate) struct NameImpact {
-    /// The modules that may do anything else as they load.
-    pub whole: ChangedFiles,
-    /// The files that must be collected again: to list their tests, or to load a module.
-    pub to_collect: FxHashMap<FileId, Reason>,
-    /// In the lines of the run.
-    statements: FxHashMap<FileId, Vec<Touched>>,
-    /// The modules in which a top-level name has changed.
-    namespaces: FxHashMap<FileId, Cause>,
-    /// By file and name: tests, and classes of tests.
-    tests: FxHashMap<(FileId, String), Cause>,
-    /// Code that git ignores, and that holds a changed name.
-    ignored_code: FxHashMap<Input, Cause>,
-    /// Data, such as a logging configuration, that holds one after the name of its module.
-    data: FxHashMap<FileId, Cause>,
-    /// The names of changed methods, which may be tests of a class in any file.
-    methods: FxHashMap<String, Cause>,
-    /// One of the definitions that changed.
-    first: Option<Cause>,
-    /// What has been followed already.
-    done: FxHashSet<(Step, Extent)>,
-    touched: FxHashSet<(FileId, Span, When)>,
-}
-
-struct Touched {
-    span: Span,
-    when: When,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum When {
-    Always,
-    /// What a module does with a definition as it loads is followed by name.
-    UnlessImporting,
-}
-
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Step {
+pub(super) enum Step {
     /// A top-level name of a file.
     Name(FileId, String),
     /// One of today's definitions, which mentions something that changed.
@@ -102,61 +63,6 @@ impl NameImpact {
         since_run: &'f Diff,
     ) -> Follower<'f, 'a> {
         Follower { modules, evidence, run, since_run, impact: self, waiting: Vec::new() }
-    }
-
-    /// Grows with all that is found.
-    pub fn size(&self) -> usize {
-        self.done.len()
-    }
-
-    /// Why code that ran these lines of a file is touched. `importing` is the module whose import
-    /// ran them, if one did.
-    pub fn on_lines(
-        &self,
-        file: FileId,
-        ran: &LineSet,
-        importing: Option<FileId>,
-    ) -> Option<Reason> {
-        let counts = |it: &&Touched| it.when == When::Always || importing.is_none();
-        let mut touched = self.statements.get(&file).into_iter().flatten().filter(counts);
-        let cause = touched.find(|it| ran.touches(it.span.first, it.span.last)).map(|it| &it.cause);
-        // The first line stands for a module that was imported by a computed name.
-        let by_name =
-            || self.namespaces.get(&file).filter(|_| importing != Some(file) && ran.contains(1));
-        cause.or_else(by_name).map(|it| Reason::clone(it))
-    }
-
-    /// Why a context is touched through a file that it used, and that holds a changed name. `id`
-    /// gives today's file for one of the evidence's.
-    pub fn on_files(
-        &self,
-        context: &Context,
-        id: impl Fn(&u32) -> Option<FileId>,
-    ) -> Option<Reason> {
-        let mut inputs = context.inputs.iter().filter(|_| !self.ignored_code.is_empty());
-        let by_data = || context.opened.iter().find_map(|at| self.data.get(&id(at)?));
-        inputs.find_map(|it| self.ignored_code.get(it)).or_else(by_data).map(|it| Reason::clone(it))
-    }
-
-    /// Why a test is touched whatever it ran, as one that was skipped may be.
-    pub fn on_test(&self, modules: &Modules<'_>, file: FileId, test: &TestId) -> Option<Reason> {
-        let first = self.first.as_ref()?;
-        let outermost = test.without_parameters().split("::").nth(1).unwrap_or_default();
-        let named = [outermost, test.name()]
-            .into_iter()
-            .find_map(|it| self.tests.get(&(file, it.to_owned())));
-        let named =
-            named.or_else(|| self.methods.get(test.name()).filter(|_| outermost != test.name()));
-        // Which names the examples of a doctest use is not known.
-        let is_doctest = || {
-            !test.file().ends_with(".py")
-                || (!test.name().starts_with("test") && modules.holders(">>>").contains(&file))
-        };
-        let reason = Reason::clone(named.or_else(|| is_doctest().then_some(first))?);
-        Some(match reason {
-            Reason::UsesDefinition { name, .. } if name.ends_with(test.name()) => Reason::Changed,
-            reason => reason,
-        })
     }
 }
 
@@ -432,13 +338,7 @@ impl Follower<'_, '_> {
     }
 
     fn touch(&mut self, file: FileId, today: Span, when: When, cause: &Cause) {
-        if self.impact.touched.insert((file, today, when)) {
-            let spans = lines_in_run(self.since_run, file, today).into_iter();
-            let (path, line) = (self.modules.project.path(file), today.first);
-            let cause = Arc::new(Reason::RunsMention { file: path, line, cause: cause.clone() });
-            let touched = spans.map(|span| Touched { span, when, cause: cause.clone() });
-            self.impact.statements.entry(file).or_default().extend(touched);
-        }
+        self.impact.touch((self.modules.project, self.since_run), (file, today, when), cause);
     }
 
     fn cause(&self, file: FileId, definition: &Definition) -> Cause {
@@ -449,7 +349,7 @@ impl Follower<'_, '_> {
     }
 }
 
-fn qualified(definition: &Definition) -> String {
+pub(crate) fn qualified(definition: &Definition) -> String {
     match &*definition.class {
         "" => definition.name().to_owned(),
         class => format!("{class}.{}", definition.name()),

@@ -36,7 +36,7 @@ impl<'a> Modules<'a> {
 
     /// `None` if the file is gone, or does not parse.
     pub fn names(&self, file: FileId) -> Option<Rc<Names>> {
-        let parse = || knockon_syntax::python_names(&read(self.project, file)?).map(Rc::new);
+        let parse = || knockon_syntax::python_names(&self.project.bytes(file)?).map(Rc::new);
         self.names.borrow_mut().entry(file).or_insert_with(parse).clone()
     }
 
@@ -87,7 +87,7 @@ impl<'a> Modules<'a> {
             .par_iter()
             .filter(|path| is_wanted(path))
             .filter_map(|path| project.tree().id(path));
-        files.filter_map(|file| Some((file, read(project, file)?))).collect()
+        files.filter_map(|file| Some((file, project.bytes(file)?))).collect()
     }
 
     /// The files that a module's dotted name may mean in `importer`.
@@ -195,10 +195,4 @@ impl<'a> Modules<'a> {
 pub(super) fn is_standard(path: &str) -> bool {
     let top = path.split('.').next().unwrap_or_default();
     is_in_python_standard_library(top) || top == "typing_extensions"
-}
-
-pub(super) fn read(project: Project<'_>, file: FileId) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    project.files.read(project.tree().path(file), &mut bytes).ok()?;
-    Some(bytes)
 }

@@ -78,6 +78,13 @@ pub enum Reason {
     LoadsModule(RepoPath),
     /// A test file that reaches the change is collected again, since a later run has crashed.
     CollectedBeforeCrash,
+    /// It loaded a script of which anything may differ.
+    Loads {
+        module: RepoPath,
+        cause: Arc<Self>,
+    },
+    /// Another test of its file is touched, with which it shares state or time.
+    SharesState(Arc<Self>),
     /// Any line of `file` may behave otherwise.
     RunsCodeIn {
         file: RepoPath,

@@ -53,6 +53,8 @@ impl Display for Reason {
             Self::LoadsModule(module) => {
                 write!(f, "is collected again, to show that {module} can still be imported")
             }
+            Self::Loads { module, cause } => write!(f, "loads {module}, which {cause}"),
+            Self::SharesState(cause) => write!(f, "may share state with a test that {cause}"),
             Self::RunsCodeIn { file, cause } => write!(f, "runs code in {file}, which {cause}"),
             Self::Opens(file) => write!(f, "opens {file}"),
             Self::ListsFolderOf(file) => write!(f, "lists a folder above {file}"),
@@ -102,6 +104,7 @@ fn part_of(f: &mut Formatter<'_>, module: &RepoPath, part: &str, cause: &Reason)
         Reason::RunsEdit { file, function: Some(name), .. } if file == module => {
             write!(f, "has {part} that runs {name}()")
         }
+        Reason::Loads { .. } | Reason::UsesPackage { .. } => cause.fmt(f),
         _ => write!(f, "has {part} that {cause}"),
     }
 }
@@ -117,6 +120,7 @@ impl Display for Named<'_> {
             InputKind::Program => "the program",
             InputKind::Listing => "the list of files in the folder",
             InputKind::Link => "the link",
+            InputKind::Package => "the package",
         };
         write!(f, "{what} {}", if self.0.name.is_empty() { "." } else { &self.0.name })
     }

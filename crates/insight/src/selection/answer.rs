@@ -61,6 +61,9 @@ pub struct FileSelection {
     pub reason: Option<Reason>,
     /// Present if it must be collected, even if none of its known tests is selected.
     pub to_collect: Option<Reason>,
+    /// Whether its traces show that the tests which are not selected can be left out of a run. One
+    /// that has failed may have done so only after others.
+    pub is_separable: bool,
     /// By id. Empty if the file is selected whole and may have other tests today.
     pub tests: Vec<TestSelection>,
 }

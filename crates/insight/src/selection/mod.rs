@@ -227,13 +227,22 @@ impl Selector<'_, '_> {
                 state,
                 reason: Some(reason),
                 to_collect: None,
+                is_separable: false,
                 tests: Vec::new(),
             });
         }
         let to_collect = self.by_results(|| known.to_collect.clone());
         by_change.as_ref().or(first_reason().as_ref()).or(to_collect.as_ref())?;
-        let mut selection =
-            FileSelection { file, state: TestState::NotRun, reason: None, to_collect, tests };
+        let is_separable = known.tests.iter().all(|test| {
+            let is_sound = |it: &CurrentResult<'_>| {
+                !it.has_failed_last
+                    && impacts.goes_by_trace(Some(file), it.result)
+                    && self.context.evidence.run(it.result.run).complete
+            };
+            !test.by_label.is_empty() && test.by_label.iter().all(is_sound)
+        });
+        let (state, reason) = (TestState::NotRun, None);
+        let mut selection = FileSelection { file, state, reason, to_collect, is_separable, tests };
         selection.state = state_of(&selection);
         let is_nameless = known.tests.iter().any(|test| test.id.is_file());
         if is_nameless {

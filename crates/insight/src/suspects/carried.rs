@@ -55,6 +55,12 @@ impl<'a> CarriedRun<'a> {
         self.evidence.shared_contexts(self.number).flat_map(|context| self.lines_of(context))
     }
 
+    /// The scripts that were loaded, whose top level is in no trace.
+    pub fn loaded_scripts(&self) -> impl Iterator<Item = &RepoPath> {
+        let shared = self.evidence.shared_contexts(self.number);
+        shared.flat_map(|it| &it.loaded).map(|at| &self.evidence.files[*at as usize])
+    }
+
     fn lines_of(&'a self, context: &'a Context) -> impl Iterator<Item = Ran<'a>> {
         context.lines.iter().filter_map(|(file, lines)| {
             let path = &self.evidence.files[*file as usize];
@@ -69,6 +75,17 @@ impl<'a> CarriedTrace<'a> {
         self.trace.trusted && self.contexts().all(|context| !context.subprocess)
     }
 
+    /// Whether it is of a language whose statements can be followed.
+    pub fn can_be_followed(self) -> bool {
+        !self.file.ends_with(".go") && !self.file.ends_with(".rs")
+    }
+
+    /// What other tests ran, and may have left for this one.
+    pub fn lines_of_others(self) -> impl Iterator<Item = Ran<'a>> {
+        let others = self.run.evidence.contexts_of(self.trace).filter(|it| it.is_of_other_tests());
+        others.flat_map(|context| self.run.lines_of(context))
+    }
+
     pub fn lines(self) -> impl Iterator<Item = Ran<'a>> {
         self.contexts().flat_map(|context| self.run.lines_of(context))
     }
@@ -79,7 +96,7 @@ impl<'a> CarriedTrace<'a> {
     }
 
     fn contexts(self) -> impl Iterator<Item = &'a Context> {
-        self.run.evidence.contexts_of(self.trace)
+        self.run.evidence.contexts_of(self.trace).filter(|it| !it.is_of_other_tests())
     }
 }
 

@@ -163,7 +163,9 @@ fn rank(
     coverage: &Coverage,
 ) -> Suspects {
     let mut candidates = candidates::changed(project, changes);
-    let is_traced = |case: &&FailedTest<'_>| case.traces.is_some_and(|it| it.now.is_whole());
+    let is_traced = |case: &&FailedTest<'_>| {
+        case.traces.is_some_and(|it| it.now.is_whole() && it.now.can_be_followed())
+    };
     let (traced, untraced): (Vec<_>, Vec<_>) = cases.iter().partition(is_traced);
     let by_clues = untraced::rank(project, &candidates, &untraced, coverage);
     let by_traces = traced::rank(project, &mut candidates, &traced, passing);

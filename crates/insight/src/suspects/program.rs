@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use knockon_model::RepoPath;
+use knockon_model::{Language, RepoPath};
 use knockon_syntax::{Flow, Role, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,8 +35,9 @@ struct File {
 impl Program {
     pub fn read(project: Project<'_>, paths: BTreeSet<&RepoPath>) -> Self {
         let mut program = Self::default();
-        for path in paths.into_iter().filter(|path| path.extension() == Some("py")) {
-            let Some(flow) = project.files.text(path).and_then(|text| Flow::of(&text)) else {
+        for path in paths.into_iter().filter(|path| Language::of(path).is_some()) {
+            let flow = project.files.text(path).and_then(|text| knockon_syntax::flow(path, &text));
+            let Some(flow) = flow else {
                 continue;
             };
             let (file, first) = (program.files.len(), program.owners.len());
@@ -59,6 +60,13 @@ impl Program {
     ) -> impl Iterator<Item = Node> {
         let file = self.index.get(path).map(|file| &self.files[*file]);
         lines.into_iter().filter_map(move |line| Some(file?.first + file?.flow.at(line)?))
+    }
+
+    /// The statements of a file that are in no function.
+    pub fn top_level(&self, path: &RepoPath) -> impl Iterator<Item = Node> {
+        let file = self.index.get(path).map(|file| &self.files[*file]);
+        let all = file.into_iter().flat_map(|file| (file.first..).zip(&file.flow.statements));
+        all.filter(|(_, it)| it.function.is_none()).map(|(node, _)| node)
     }
 
     pub fn node_at(&self, path: &RepoPath, line: u32) -> Option<Node> {

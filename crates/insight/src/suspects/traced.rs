@@ -145,8 +145,11 @@ fn link(
 fn loaded(program: &Program, pairs: &[TracePair<'_>]) -> Nodes {
     let runs: FxHashMap<_, _> =
         pairs.iter().map(|it| (std::ptr::from_ref(it.now.run), it.now.run)).collect();
-    let lines = runs.into_values().flat_map(|run| run.shared_lines());
-    lines.flat_map(|it| program.nodes_at(it.path, it.with_successors())).collect()
+    let scripts: BTreeSet<_> = runs.values().flat_map(|run| run.loaded_scripts()).collect();
+    let of_others = pairs.iter().flat_map(|it| it.now.lines_of_others());
+    let lines = runs.values().flat_map(|run| run.shared_lines()).chain(of_others);
+    let ran = lines.flat_map(|it| program.nodes_at(it.path, it.with_successors()));
+    ran.chain(scripts.into_iter().flat_map(|path| program.top_level(path))).collect()
 }
 
 fn as_candidate(project: Project<'_>, program: &Program, node: Node) -> Option<Candidate> {

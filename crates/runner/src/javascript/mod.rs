@@ -14,3 +14,4 @@ pub mod plan;
 pub mod report;
 pub mod scripts;
 pub mod steps;
+pub mod tracing;

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use knockon_model::Filter;
+use knockon_model::{Filter, TestId};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::command::launch::Launch;
 use crate::command::request::Request;
@@ -13,14 +14,21 @@ use crate::command::words::{variable, with_path};
 use crate::runners::RUNNERS;
 use crate::test_runner::TestRunner;
 
-const SOURCES: [(&str, &str); 8] = [
+const SOURCES: [(&str, &str); 15] = [
     ("preload.cjs", include_str!("preload.cjs")),
     ("reports.cjs", include_str!("reports.cjs")),
+    ("counters.cjs", include_str!("tracing/counters.cjs")),
+    ("inputs.cjs", include_str!("tracing/inputs.cjs")),
+    ("scripts.cjs", include_str!("tracing/scripts.cjs")),
+    ("trace.cjs", include_str!("tracing/trace.cjs")),
     ("jest-bail.cjs", include_str!("../jest/jest-bail.cjs")),
     ("jest-filter.cjs", include_str!("../jest/jest-filter.cjs")),
     ("jest-results.cjs", include_str!("../jest/jest-results.cjs")),
+    ("jest-worker.cjs", include_str!("../jest/jest-worker.cjs")),
     ("mocha.cjs", include_str!("../mocha/mocha.cjs")),
     ("node.mjs", include_str!("../node/node.mjs")),
+    ("node-trace.cjs", include_str!("../node/node-trace.cjs")),
+    ("vitest-setup.mjs", include_str!("../vitest/vitest-setup.mjs")),
     ("vitest.mjs", include_str!("../vitest/vitest.mjs")),
 ];
 
@@ -47,8 +55,16 @@ pub fn list(scratch: &Path) -> PathBuf {
     path(scratch, "reports.jsonl")
 }
 
-pub fn write(scratch: &Path) -> io::Result<()> {
+/// The files of the `untraced` tests are not traced.
+pub fn write(request: &Request, untraced: &[TestId]) -> io::Result<()> {
+    let scratch = request.scratch;
     fs::create_dir_all(path(scratch, ""))?;
+    let settings = json!({
+        "root": request.root.to_string_lossy(),
+        "isTraced": request.coverage,
+        "untracedFiles": untraced.iter().map(TestId::file).collect::<Vec<_>>(),
+    });
+    fs::write(path(scratch, "settings.json"), settings.to_string())?;
     SOURCES.iter().try_for_each(|(name, source)| fs::write(path(scratch, name), source))
 }
 

@@ -11,7 +11,9 @@ use crate::command::request::{Request, Start};
 
 /// Writes the list beside the modules.
 pub fn write(request: &Request, left_out: &LeftOut) -> io::Result<()> {
-    let list = json!({ "root": request.root.to_string_lossy(), "files": left_out.files });
+    let tests: Vec<_> =
+        left_out.tests.iter().map(|id| id.as_str().split_at(id.file().len())).collect();
+    let list = json!({ "files": left_out.files, "tests": tests });
     fs::create_dir_all(modules::path(request.scratch, ""))?;
     fs::write(modules::path(request.scratch, "left-out.json"), list.to_string())
 }

@@ -24,6 +24,7 @@ function jestOptions(given) {
   const settings = readdirSync(".").filter((name) => /^(jest\.config\..*|package\.json)$/.test(name));
   const text = [...settings.map((name) => readFileSync(name, "utf8")), ...given].join(" ");
   if (settings.length === 0 || given.some((word) => /^(-c|--config)/.test(word))) return options;
+  if (!/filter/i.test(text)) options.push(`--filter=${join(__dirname, "jest-filter.cjs")}`);
   if (!/test-?results-?processor/i.test(text)) {
     options.push(`--testResultsProcessor=${join(__dirname, "jest-results.cjs")}`);
   }

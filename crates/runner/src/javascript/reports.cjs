@@ -1,16 +1,50 @@
-// What the modules of all runners share: the files to leave out, and where reports go.
+// What the modules of all runners share: what to leave out, and where reports go.
 // Functions are bound now, because tests may replace them in their modules.
 const { randomUUID } = require("node:crypto");
 const { appendFileSync, existsSync, readFileSync, writeFileSync } = require("node:fs");
-const { join, resolve } = require("node:path");
+const { join, resolve, sep } = require("node:path");
 const { stringify } = JSON;
 
+function read(name, otherwise) {
+  const path = join(__dirname, name);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : otherwise;
+}
+
+const { root, isTraced, untracedFiles } = read("settings.json");
+const leftOut = read("left-out.json", { files: [], tests: [] });
+
 /** The absolute paths of the test files to leave out. */
-exports.leftOut = () => {
-  const list = join(__dirname, "left-out.json");
-  if (!existsSync(list)) return new Set();
-  const { root, files } = JSON.parse(readFileSync(list, "utf8"));
-  return new Set(files.map((file) => resolve(root, file)));
+exports.leftOut = () => new Set(leftOut.files.map((file) => resolve(root, file)));
+
+/** Whether single tests are left out. */
+exports.leavesOutTests = leftOut.tests.length > 0;
+
+/** Those of a file's tests that are to be left out. Tests of one name cannot be told apart, and all run. */
+exports.testsToLeaveOut = (file, tests, titlesOf) => {
+  const words = (name) => name.replace(/::|>/g, " ").trim().replace(/\s+/g, " ");
+  const own = leftOut.tests.filter(([path]) => resolve(root, path) === resolve(file));
+  const wanted = new Set(own.map(([, name]) => words(name)));
+  const named = new Map();
+  for (const test of wanted.size > 0 ? tests : []) {
+    const name = words(titlesOf(test).join(" "));
+    named.set(name, named.has(name) ? undefined : test);
+  }
+  return [...named].filter(([name, test]) => test && wanted.has(name)).map(([, test]) => test);
+};
+
+/** Whether to trace the tests, or those of one file. */
+exports.isTraced = (file) =>
+  isTraced && !(file && untracedFiles.some((path) => resolve(root, path) === resolve(file)));
+
+/** Tells knockon why some tests have no trace. */
+exports.untraced = (why) => writeFileSync(join(__dirname, "untraced.txt"), why);
+
+exports.isInProject = (path) => path === root || path.startsWith(root + sep);
+
+/** The name of the installed package that holds a file. */
+exports.packageOf = (path) => {
+  const inside = exports.isInProject(path) ? path.slice(root.length) : path;
+  return /.*[\\/]node_modules[\\/]((@[^\\/]+[\\/])?[^\\/]*)/.exec(inside)?.[1].replace("\\", "/");
 };
 
 /** Tells knockon that a runner has started, and gives the path for its report. */

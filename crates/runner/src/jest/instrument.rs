@@ -46,21 +46,15 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
                 .to_owned(),
         ),
     }
-    let is_coverage = |word: &String| {
-        word.to_lowercase().contains("coverage") && word.starts_with('-') && word != NO_THRESHOLD
-    };
-    let collects_coverage = settings.get("collectCoverage").is_some_and(|it| *it != false);
-    if request.coverage && !arguments.0.iter().any(is_coverage) && !collects_coverage {
-        let reports = request.scratch.join("coverage");
-        // A threshold that the user's command would not have checked must not fail it.
-        options.push("--coverage".into());
-        options.extend((!arguments.has(&["--coverageThreshold"])).then(|| NO_THRESHOLD.into()));
-        // The other provider rewrites the code, which shows in a function's text.
-        options.push("--coverageProvider=v8".into());
-        options.push("--coverageReporters=lcovonly".into());
-        options.push(with_path("--coverageDirectory=", &reports));
-        launch.coverage = Some(reports.join("lcov.info"));
-        launch.coverage_may_fail = true;
+    // The filter loads the tracer. A selection has added it already.
+    if request.coverage && !arguments.has(&["--filter", "--skipFilter"]) {
+        match settings.get("filter") {
+            None => options.push(modules::option(request, "--filter=", "jest-filter.cjs")),
+            Some(_) => launch.notes.push(
+                "Jest takes one filter, and the project has its own, so its tests are not traced"
+                    .to_owned(),
+            ),
+        }
     }
     launch.command = start.with_options(&launch.command, options);
 }

@@ -1,5 +1,12 @@
-// Jest's --filter: drops the test files that are to be left out.
-const leftOut = require("./reports.cjs").leftOut();
+// Jest's --filter: drops the test files that are to be left out, and prepares the workers.
+const reports = require("./reports.cjs");
+
+if (reports.isTraced() || reports.leavesOutTests) {
+  process.execArgv.push(`--require=${require.resolve("./jest-worker.cjs")}`);
+  require("./jest-worker.cjs");
+}
+
+const leftOut = reports.leftOut();
 
 module.exports = (paths) => {
   const kept = paths.filter((path) => !leftOut.has(path));

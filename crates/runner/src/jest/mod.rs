@@ -72,6 +72,10 @@ impl TestRunner for Jest {
         Narrowing::LeavesOutFiles
     }
 
+    fn skips_tests(&self) -> bool {
+        true
+    }
+
     fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
         if start.arguments.has(&["--filter", "--skipFilter"]) {
             return Ok(Narrowed::OutOfReach(

@@ -1,20 +1,47 @@
-// Loaded by Mocha's --require. Listens to the run beside the project's reporter, and leaves out tests.
+// Loaded by Mocha's --require. Listens to the run beside the project's reporter, leaves out tests
+// and traces them.
 const { createRequire } = require("node:module");
 const { realpathSync } = require("node:fs");
 
 const reports = require("./reports.cjs");
+const trace = require("./trace.cjs");
 
 // In parallel mode the workers load this too, and the main process hears of their tests.
 if (process.env.MOCHA_WORKER_ID === undefined) {
   const path = reports.begin("mocha");
-  const stopWatching = watchLoading(path);
+  const tracer = reports.isTraced() ? trace.start() : undefined;
+  const stopWatching = watchLoading(path, tracer);
   // Mocha calls a global fixture on its runner, once the files are loaded.
   exports.mochaGlobalSetup = function () {
     stopWatching();
     const hidden = applyOnly(this.suite);
     leaveOut(this, reports.leftOut());
     listen(this, path, hidden);
+    if (tracer && this.isParallelMode()) reports.untraced("Mocha runs them in parallel");
+    else if (tracer) follow(this, tracer);
   };
+}
+
+/** A test lasts until the next begins, since its `afterEach` hooks follow the event for its end. */
+function follow(runner, tracer) {
+  let running;
+  const leave = () => {
+    tracer.endTest(running);
+    tracer.leaveTests();
+  };
+  runner.on("test", (test) => {
+    tracer.endTest(running);
+    if (test.file) tracer.switchFile(test.file);
+    running = tracer.beginTest(test.file ?? "", test.titlePath());
+  });
+  runner.on("suite", (suite) => {
+    leave();
+    if (suite.file) tracer.switchFile(suite.file);
+  });
+  runner.on("suite end", leave);
+  runner.on("hook", (hook) => /^"(before|after) all"/.test(hook.title) && leave());
+  // A global tear-down, and a callback that a test has left behind, run after the last test.
+  process.on("exit", () => tracer.endFile());
 }
 
 /** One `.only` hides the tests of every file, also when its own file is left out. Gives those. */
@@ -32,6 +59,11 @@ function applyOnly(suite) {
 function leaveOut(runner, files) {
   for (const kind of ["suites", "tests"]) {
     runner.suite[kind] = runner.suite[kind].filter(({ file }) => !files.has(file));
+  }
+  const tests = new Map();
+  runner.suite.eachTest((test) => tests.get(test.file)?.push(test) ?? tests.set(test.file, [test]));
+  for (const [file, own] of tests) {
+    for (const test of reports.testsToLeaveOut(file ?? "", own, (it) => it.titlePath())) test.pending = true;
   }
   if (files.size > 0 && runner.isParallelMode()) {
     const run = runner.run.bind(runner);
@@ -74,13 +106,14 @@ function listen(runner, path, hidden) {
 }
 
 /** Mocha prints the error of a file that does not load, and exits before any reporter starts. */
-function watchLoading(path) {
+function watchLoading(path, tracer) {
   const { error: print } = console;
   const { Suite } = createRequire(realpathSync(process.argv[1]))("mocha");
   const { emit } = Suite.prototype;
   let file;
   Suite.prototype.emit = function (event, ...rest) {
     if (event === "pre-require") file = rest[1];
+    if (event === "pre-require" && file) tracer?.switchFile(file);
     return emit.call(this, event, ...rest);
   };
   // It stays for good, since a test may compare it with what its file saw as it loaded.

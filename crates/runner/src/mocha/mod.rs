@@ -18,7 +18,6 @@ use crate::installation::{Problem, node_problem};
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
 use crate::javascript::{self, modules, narrow};
-use crate::shell;
 use crate::test_runner::{Narrowing, TestRunner};
 
 const OPTIONS: Options = Options {
@@ -61,6 +60,10 @@ impl TestRunner for Mocha {
         Narrowing::LeavesOutFiles
     }
 
+    fn skips_tests(&self) -> bool {
+        true
+    }
+
     fn narrow(&self, request: &Request, _: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
         narrow::write(request, left_out)?;
         Ok(Narrowed::Command(request.command.to_vec()))
@@ -73,10 +76,6 @@ impl TestRunner for Mocha {
             launch.results = Some(modules::list(request.scratch));
         }
         Ok(())
-    }
-
-    fn coverage_command(&self, suite: &Suite) -> Option<String> {
-        Some(format!("npx c8 --reporter=lcov {}", shell::line(&suite.launcher)))
     }
 
     fn read(

@@ -1,4 +1,4 @@
-//! `node --test` writes results and LCOV through further reporters.
+//! `node --test` writes results through a further reporter, and loads the tracer.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -28,15 +28,11 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let reporters = given.values(&["--test-reporter"]).len();
 
     let mut options = own_reporter(request);
-    // Node refuses the coverage option in NODE_OPTIONS.
-    let can_measure = start.begin.is_some() || given.has(&["--experimental-test-coverage"]);
-    if request.coverage && can_measure {
+    if request.coverage && given.has(&["--experimental-test-coverage"]) {
         let lcov = request.scratch.join("lcov.info");
         options.push("--test-reporter=lcov".into());
         options.push(with_path(&format!("{DESTINATION}="), &lcov));
-        options.extend(start.begin.map(|_| "--experimental-test-coverage".into()));
         launch.coverage = Some(lcov);
-        launch.coverage_may_fail = !given.has(&["--experimental-test-coverage"]);
     }
     // Reporters and destinations pair up in order, and only a lone reporter may go without one.
     options.extend((reporters == 0).then(|| usual_reporter(version)));
@@ -59,9 +55,6 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         );
         return;
     } else {
-        if let Some(at) = options.iter().position(|it| it == "--experimental-test-coverage") {
-            launch.command.insert(start.begin.unwrap_or(0), options.remove(at));
-        }
         modules::add_node_options(&options, launch);
     }
     launch.results = Some(modules::list(request.scratch));
@@ -92,7 +85,8 @@ fn own_reporter(request: &Request) -> Vec<OsString> {
     let module =
         Url::from_file_path(&path).map_or_else(|()| path.display().to_string(), Into::into);
     let unused = with_path(&format!("{DESTINATION}="), &request.scratch.join("node.txt"));
-    vec![format!("--test-reporter={module}").into(), unused]
+    let tracer = request.coverage.then(|| modules::option(request, "--require=", "node-trace.cjs"));
+    [format!("--test-reporter={module}").into(), unused].into_iter().chain(tracer).collect()
 }
 
 fn usual_reporter(version: (u32, u32)) -> OsString {

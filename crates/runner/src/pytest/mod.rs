@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use coverage::Omitted;
-pub use direct::direct_command;
+pub(crate) use direct::direct_command;
 pub use discover::PYTEST;
 use knockon_model::{FileId, Runner, Suite, Tree};
 pub(crate) use manage::instrument as instrument_django;

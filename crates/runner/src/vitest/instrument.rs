@@ -19,8 +19,13 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     }
     let mut options = vec![modules::option(request, "--reporter=", "vitest.mjs")];
     launch.results = Some(modules::list(request.scratch));
-    if request.coverage {
-        options.extend(coverage(request, start, &settings(request, start)["coverage"], launch));
+    let settings = settings(request, start);
+    // No trace follows the tests into a browser.
+    let is_browser = |it: &String| it.starts_with("--browser");
+    if request.coverage
+        && (settings["browser"]["enabled"] == true || arguments.0.iter().any(is_browser))
+    {
+        options.extend(coverage(request, start, &settings["coverage"], launch));
     }
     launch.command = start.with_options(&launch.command, options);
 }

@@ -15,7 +15,7 @@ use crate::command::narrow::{LeftOut, Narrowed};
 use crate::command::options::{self, Options};
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
-use crate::installation::{Problem, Severity, is_installed, node_problem};
+use crate::installation::{Problem, node_problem};
 use crate::javascript::narrow;
 use crate::javascript::plan::{Plan, Planner};
 use crate::javascript::scripts::PackageScripts;
@@ -54,16 +54,7 @@ impl TestRunner for Vitest {
     }
 
     fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
-        let has_provider =
-            |name| is_installed(&format!("node_modules/@vitest/coverage-{name}"), cwd);
-        let unmeasured = (!has_provider("v8") && !has_provider("istanbul")).then(|| {
-            let what = "no coverage provider is installed, so no line is measured";
-            Problem::new(Severity::RecordsLess, what, "add the package @vitest/coverage-v8")
-        });
-        node_problem(suite, cwd, Some("node_modules/.bin/vitest"))
-            .into_iter()
-            .chain(unmeasured)
-            .collect()
+        Vec::from_iter(node_problem(suite, cwd, Some("node_modules/.bin/vitest")))
     }
 
     fn is_started_by(&self, words: &[String]) -> bool {
@@ -76,6 +67,10 @@ impl TestRunner for Vitest {
 
     fn narrowing(&self) -> Narrowing {
         Narrowing::LeavesOutFiles
+    }
+
+    fn skips_tests(&self) -> bool {
+        true
     }
 
     fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {

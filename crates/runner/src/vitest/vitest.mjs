@@ -1,4 +1,5 @@
-// A Vitest reporter that adds JUnit to the project's own reporters, and leaves out test files.
+// A Vitest reporter that adds JUnit to the project's own reporters, leaves out test files, and
+// adds the setup file that traces.
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -6,16 +7,18 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import reports from "./reports.cjs";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
+const NODE_POOLS = ["forks", "threads", "vmForks", "vmThreads"];
 
 export default class Knockon {
   // Vitest waits for this before it looks for test files.
   async onInit(vitest) {
     const leftOut = [...reports.leftOut()];
     leaveOut(vitest, leftOut);
+    if (reports.isTraced() || reports.leavesOutTests) addSetupFile(vitest);
     // A part of the suite cannot reach the whole's coverage, and the user may have asked for none.
     const isAdded = resolve(vitest.config.coverage.reportsDirectory) === join(HERE, "coverage");
     for (const options of [vitest.config.coverage, vitest.coverageProvider?.options]) {
-      if (options && (leftOut.length > 0 || isAdded)) options.thresholds = undefined;
+      if (options && (leftOut.length > 0 || reports.leavesOutTests || isAdded)) options.thresholds = undefined;
     }
     // A reporter on the command line, as this one is, replaces the configured ones.
     const replaced = vitest.reporters.length === 1 ? await configured(vitest) : [];
@@ -24,6 +27,17 @@ export default class Knockon {
       const reporter = await create(vitest, entry);
       vitest.reporters.push(reporter);
       await reporter.onInit?.(vitest);
+    }
+  }
+}
+
+function addSetupFile(vitest) {
+  process.env.KNOCKON_VITEST_MAJOR = parseInt(vitest.version ?? "1");
+  for (const { config } of vitest.projects) {
+    if (!config.browser?.enabled && NODE_POOLS.includes(config.pool ?? "forks")) {
+      config.setupFiles = [join(HERE, "vitest-setup.mjs"), ...config.setupFiles];
+    } else if (config.browser?.enabled) {
+      reports.untraced("a browser runs some of them");
     }
   }
 }

@@ -3,21 +3,17 @@
 use knockon_model::{Function, LineSet, Outline, Span};
 use tree_sitter::Node;
 
-use super::parse;
+use super::{do_comments_count, is_directive, parse};
 use crate::nodes::{line, span, text, walk};
-
-/// Comments that the go tool, the compiler or a linter obeys.
-const DIRECTIVES: [&str; 5] = ["//go:", "//line ", "//export ", "// +build", "//nolint"];
 
 pub(crate) fn outline(source: &str) -> Option<Outline> {
     let tree = parse(source).filter(|tree| !tree.root_node().has_error())?;
-    // cgo compiles comments, and `go test` compares an example's output with one.
-    let comments_count = source.contains("import \"C\"") || source.contains("\nfunc Example");
+    let comments_count = do_comments_count(source);
     let (mut outline, mut code) = (Outline::default(), Vec::new());
     walk(&tree, |node| {
         let text = text(node, source);
         match node.kind() {
-            "comment" if !comments_count && !DIRECTIVES.iter().any(|it| text.starts_with(it)) => {}
+            "comment" if !comments_count && !is_directive(text) => {}
             "function_declaration" | "method_declaration" => {
                 outline.functions.extend(function(node, source));
             }

@@ -8,7 +8,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span as Bytes};
 
 use super::blocks::blocks;
-use super::parse::{STACK, parse};
+use super::parse::{on_a_deep_stack, parse};
 
 /// How the comments that a compiler, a bundler or a test runner obeys begin.
 const DIRECTIVES: [&str; 16] = [
@@ -31,11 +31,7 @@ const DIRECTIVES: [&str; 16] = [
 ];
 
 pub(crate) fn outline(path: &RepoPath, source: &str) -> Option<Outline> {
-    // Any thread may ask, and the parser needs a deep stack.
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK);
-        thread.spawn_scoped(scope, || read(path, source)).ok()?.join().ok()?
-    })
+    on_a_deep_stack(|| read(path, source))
 }
 
 fn read(path: &RepoPath, source: &str) -> Option<Outline> {

@@ -40,6 +40,14 @@ pub fn parse<T>(block: &Block<'_>, read: impl FnOnce(&Program<'_>) -> T) -> Opti
     })
 }
 
+/// For work that calls [`parse`], which any thread may ask for.
+pub(super) fn on_a_deep_stack<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK);
+        thread.spawn_scoped(scope, work).ok()?.join().ok()?
+    })
+}
+
 /// Whether the stack would do even if nothing ever closed, which spares most files the lexer.
 fn fits_by_size(code: &str) -> bool {
     let count = |&bracket: &u8| memchr::memchr_iter(bracket, code.as_bytes()).count();

@@ -24,6 +24,7 @@ pub fn keys(format: ManifestFormat, text: &str) -> Option<Vec<Definition>> {
         ManifestFormat::Lock => packages(&text.parse().ok()?).for_each(|it| keys.locked(it)),
         ManifestFormat::Ini => keys.ini(text)?,
         ManifestFormat::Requirements => keys.requirement_lines(text),
+        _ => return None,
     }
     Some(keys.0)
 }

@@ -12,6 +12,5 @@ mod module;
 mod outline;
 mod shape;
 
-pub use flow::{Flow, Role, Statement};
 pub use mentions::{Mention, MentionKind, Names, Place};
 pub use module::{Module, parse, with_unix_newlines};

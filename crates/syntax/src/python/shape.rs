@@ -31,7 +31,8 @@ impl Module<'_> {
         }
         let objections = diagnostics::hash(&self.source, &self.parsed);
         let definitions = Some(self.definitions()?);
-        Some(Shape { lines: self.line_hashes(), statements, functions, objections, definitions })
+        let (lines, bodies) = (self.line_hashes(), Vec::new());
+        Some(Shape { lines, statements, functions, objections, definitions, bodies })
     }
 
     fn line_hashes(&self) -> Vec<u32> {

@@ -168,6 +168,7 @@ impl<'a> Process<'a> {
             subprocess: seen.subprocess,
             inputs: inputs.into_iter().collect(),
             reads_environment: seen.reads_environment,
+            ..Context::default()
         }
     }
 

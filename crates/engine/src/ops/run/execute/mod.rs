@@ -104,7 +104,7 @@ fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
     let own = started.as_ref().map_or(&[][..], |(_, own)| own);
     let usual = suites.iter().position(|suite| request.is_usual_for(suite));
     let is_here = |at: &usize| tree.workspace.root.absolute(&suites[*at].cwd) == request.cwd;
-    let direct = knockon_runner::pytest::direct_command(&request);
+    let direct = knockon_runner::direct_command(&request);
     let mut command = Command {
         suite: usual.or(own.first().copied().filter(is_here)),
         is_usual: usual.is_some(),

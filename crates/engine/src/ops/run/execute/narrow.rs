@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 
-use knockon_model::{DirectCommand, RepoPath, Suites, TestResult, Warning};
+use knockon_model::{DirectCommand, RepoPath, Suites, TestId, TestResult, Warning};
 use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request};
 
 use crate::ops::run::job::Subset;
@@ -19,6 +19,8 @@ pub(in crate::ops::run) struct NarrowedCommand {
     out_of_reach: Option<&'static str>,
     /// The files that the runner was told not even to look at.
     pub files: BTreeSet<RepoPath>,
+    /// The tests that it was told to skip, and reports as skipped.
+    pub skipped: BTreeSet<TestId>,
 }
 
 pub(super) fn narrow(
@@ -63,14 +65,20 @@ pub(super) fn narrow(
     if !is_any_kept && !may_find_more {
         return Ok(NarrowedCommand::default());
     }
-    let of_files = LeftOut { files, ..LeftOut::default() };
+    let tests = subset
+        .left_out
+        .tests
+        .iter()
+        .filter(|it| runner.skips_tests() && !files.contains(it.file()));
+    let of_files = LeftOut { tests: tests.cloned().collect(), files, ..LeftOut::default() };
     // Only pytest's own failures can be checked again with every file imported.
     let not_imported = direct.map(|_| subset.left_out.not_imported.clone()).unwrap_or_default();
     let of_tests = LeftOut { not_imported, ..subset.left_out.clone() };
     let left_out = if by_test { &of_tests } else { &of_files };
     Ok(match knockon_runner::narrow(&Request { suites: &suites, ..*request }, runner, left_out)? {
         Narrowed::Command(command) => {
-            NarrowedCommand { command: Some(command), files: of_files.files, ..whole }
+            let LeftOut { files, tests: skipped, .. } = of_files;
+            NarrowedCommand { command: Some(command), files, skipped, ..whole }
         }
         Narrowed::Variable(name, value) => {
             NarrowedCommand { variable: Some((name, value)), files: of_tests.not_imported, ..whole }

@@ -6,12 +6,13 @@ mod scope;
 mod status;
 mod steps;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use knockon_model::{
     Audit, Counts, Ecosystem, Files, Outcome, RepoPath, Run, Suite, TestId, TestList, TestResult,
-    Warning, text,
+    Traces, Warning, text,
 };
 use knockon_repo::Checkout;
 use knockon_runner::Narrowing;
@@ -39,8 +40,10 @@ pub struct RunOutcome {
     pub(super) only_failures: Option<Subset>,
     /// knockon measured the tests in a way that they may notice.
     pub(super) may_be_measuring: bool,
-    /// pytest imported only some of the test files.
+    /// pytest imported only some of the test files, or a file with a failure ran only in part.
     pub(super) may_lack_imports: bool,
+    /// A test has left something new for those of its file that were skipped.
+    pub(super) has_new_state: bool,
 }
 
 /// `tree` is a call on the workspace that the command ran in.
@@ -61,7 +64,8 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     }
     let mut steps = steps::passed(steps, finished, !found.results.is_empty());
     steps.retain(|_| execution.has_work());
-    let counts = Counts::of(&found.results);
+    let is_run = |result: &&TestResult| !scope::is_left_out(command, result);
+    let counts = Counts::of(found.results.iter().filter(is_run));
     let mut ran = Ran::of(job, Some(finished.exit));
     ran.passed_steps = steps.iter().map(|step| step.id.clone()).collect();
     ran.warnings.extend(command.launch.notes.iter().map(|note| Warning::new("runner", note)));
@@ -137,7 +141,12 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let may_be_measuring = ((launch.rewrites_code || is_unexplained)
         && finished.exit != Exit::Status(0))
         || (found.is_tracer_visible && counts.failed > 0);
-    let may_lack_imports = has_pytest && !command.narrowed.files.is_empty() && counts.failed > 0;
+    let is_in_part = |file: &str| command.narrowed.skipped.iter().any(|it| it.file() == file);
+    let failed = found.results.iter().filter(|it| it.outcome == Outcome::Failed);
+    let may_lack_imports = failed.map(|it| it.id.file()).any(is_in_part)
+        || (has_pytest && !command.narrowed.files.is_empty() && counts.failed > 0);
+    let has_new_state =
+        finished.stop().is_none() && leaves_new_state(tree, &found.traces, is_in_part);
     let only_failures =
         ((may_be_measuring || may_lack_imports) && finished.stop().is_none() && edited.is_empty())
             .then(|| only_failures(command, before, &found.results))
@@ -166,6 +175,21 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         only_failures,
         may_be_measuring,
         may_lack_imports,
+        has_new_state,
+    })
+}
+
+/// Whether a test has changed a variable that it left alone before, which a skipped one may use.
+fn leaves_new_state(call: Call<'_>, all: &[Traces], is_in_part: impl Fn(&str) -> bool) -> bool {
+    let evidence = LazyCell::new(|| call.workspace.evidence().unwrap_or_default());
+    all.iter().any(|traces| {
+        traces.tests.iter().filter(|test| is_in_part(&test.file)).any(|test| {
+            let newest = evidence.tests.get(&test.id).and_then(|it| it.results[0].trace.as_ref());
+            let before = || newest.into_iter().flat_map(|it| evidence.contexts_of(it));
+            let now =
+                test.contexts.iter().flat_map(|at| &traces.contexts[*at as usize].changed_state);
+            now.into_iter().any(|state| before().all(|it| !it.changed_state.contains(state)))
+        })
     })
 }
 
@@ -181,7 +205,10 @@ fn only_failures(command: &Command, before: &Before, results: &[TestResult]) -> 
     let paths = suites.flat_map(|suite| &suite.tests).map(|&file| before.files.tree().path(file));
     subset.left_out.files.extend(paths.filter(|path| !files.contains(path.as_str())).cloned());
     let others = results.iter().map(|result| &result.id).filter(|id| files.contains(id.file()));
-    subset.left_out.tests.extend(others.filter(|id| !tests.contains(id)).cloned());
+    subset
+        .left_out
+        .tests
+        .extend(others.filter(|id| !runner.skips_tests() && !tests.contains(id)).cloned());
     Some(subset)
 }
 

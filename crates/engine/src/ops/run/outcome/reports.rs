@@ -19,17 +19,19 @@ use crate::reports::ReportFile;
 use crate::{Call, Error, Result};
 
 const NO_REPORT: &str = "the runner did not write its report";
+/// Traced JavaScript is slower, and its `process.env` is a proxy.
+const SIGNS_OF_TRACING: [&str; 3] = ["timed out", "timeout", "could not be cloned"];
 
 #[derive(Default)]
 pub(super) struct Reported {
     pub results: Vec<TestResult>,
     pub coverage: Known,
-    /// One for each pytest session that was traced.
+    /// One for each pytest session that was traced, or one for another runner.
     pub traces: Vec<Traces>,
     /// What the plugin saw in use.
     pub inputs: Inputs,
     pub late_skips: Vec<(TestId, SkippedBy)>,
-    /// pytest's plugin used a tracer that a test may notice.
+    /// A test may have noticed the tracer.
     pub is_tracer_visible: bool,
     /// coverage.py ran in a session of pytest.
     has_coverage_tool: bool,
@@ -100,6 +102,10 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
         for (_, path) in junit.filter(|(_, path)| launch.results.as_ref() != Some(path)) {
             reader.results(path, None, &mut all);
         }
+    }
+    // The traces of one run are all read in one way.
+    if job.coverage && all.pytest.is_none() {
+        reader.script_traces(command, &mut all);
     }
     all.results = worst_of_each(all.results);
 
@@ -175,6 +181,32 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    fn script_traces(&self, command: &Command, all: &mut Reported) {
+        let (Before { files, run, .. }, root) = (self.before, self.call.workspace.root());
+        let Ok(scratch) = self.before.scratch() else { return };
+        let traced = knockon_runner::read_script_traces(&scratch, root, files, &all.results);
+        all.warnings.extend(traced.untraced.map(|why| {
+            Warning::new(
+                "untraced",
+                format!("some tests will be selected by their imports, as {why}"),
+            )
+        }));
+        if let Some(other) = traced.other_checkout {
+            all.gap = Some(format!("the tests loaded code from another checkout, {other}"));
+        }
+        let Some(mut traces) = traced.traces else { return };
+        traces.process.iter_mut().for_each(|it| it.command = command.direct);
+        let used = std::slice::from_ref(&traces);
+        all.inputs.append(&mut self.call.used_inputs(used, &[], run.content_time()));
+        all.traces.push(traces);
+        all.traced_lines.merge(traced.coverage);
+        let mut failures = all.results.iter().filter_map(|result| result.failure.as_ref());
+        all.is_tracer_visible = failures.any(|it| {
+            let message = it.message.to_lowercase();
+            SIGNS_OF_TRACING.iter().any(|sign| message.contains(sign))
+        });
     }
 
     /// A runner that knockon has not started itself may be one that a test started on its own data.

@@ -17,6 +17,21 @@ pub(super) fn settle(
     found: &mut Reported,
     is_complete: bool,
 ) -> (Scope, Vec<TestList>) {
+    let settled = scope_and_lists((command, before), subset, found, is_complete);
+    found.results.retain(|result| !is_left_out(command, result));
+    settled
+}
+
+pub(super) fn is_left_out(command: &Command, result: &TestResult) -> bool {
+    result.outcome == Outcome::Skipped && command.narrowed.skipped.contains(&result.id)
+}
+
+fn scope_and_lists(
+    (command, before): (&Command, &Before),
+    subset: Option<&Subset>,
+    found: &mut Reported,
+    is_complete: bool,
+) -> (Scope, Vec<TestList>) {
     let pytest = found.pytest.take();
     let is_all_pytest = pytest.as_ref().is_some_and(|it| it.results >= found.results.len());
     let is_known = is_all_pytest || (pytest.is_none() && command.scope != Scope::Unknown);
@@ -100,6 +115,7 @@ fn lists_from_results(
     {
         // A failure may be a crash that ends its process, or make the runner skip what remains.
         let is_cut = match reports_all {
+            true if is_left_out(command, result) => false,
             true => !failed.is_empty() && !chooses_tests && result.outcome == Outcome::Skipped,
             false => chooses_tests || (!failed.is_empty() && failed.contains(&unit(result))),
         };

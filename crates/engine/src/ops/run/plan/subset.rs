@@ -182,6 +182,10 @@ impl SuitePlan {
                 selected.push((path, None, file.state));
                 continue;
             }
+            if !by_test && !(runner_of(suite).skips_tests() && file.is_separable) {
+                selected.push((path, None, file.state));
+                continue;
+            }
             for test in &file.tests {
                 match test.reason {
                     Some(_) => selected.push((path, Some(&test.id), test.state)),
@@ -195,7 +199,8 @@ impl SuitePlan {
             due.iter().map(|(file, ..)| *file).chain(to_collect.clone()).collect();
         for &(file, test, _) in &done {
             passed.files.extend((!busy.contains(file)).then(|| file.clone()));
-            passed.tests.extend(test.cloned());
+            // In JavaScript, a test that is due may rely on one that has passed.
+            passed.tests.extend(test.filter(|_| by_test).cloned());
         }
         let name = &suite.name;
         let note = match (&selection.reason, &due[..], &done[..]) {

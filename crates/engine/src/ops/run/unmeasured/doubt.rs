@@ -1,4 +1,4 @@
-//! Whether a run failed only because knockon measured it, or had pytest import only some files.
+//! Whether a run failed only because knockon measured it, or left out what its tests rely on.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -20,6 +20,9 @@ pub struct Doubt<'a> {
 
 impl<'a> Doubt<'a> {
     pub fn of(call: Call<'_>, job: &'a Job, outcome: &'a RunOutcome) -> Option<Self> {
+        if outcome.has_new_state {
+            return Some(Self { job, outcome, failed: Vec::new() });
+        }
         outcome.only_failures.as_ref()?;
         let (data, _) = outcome.to_record.as_ref()?;
         let failed: Vec<_> =
@@ -48,6 +51,19 @@ impl<'a> Doubt<'a> {
     ) -> Option<Job> {
         let (data, _) = self.outcome.to_record.as_ref()?;
         let again = |note: String| Job { notes: vec![note], is_adapted: false, ..self.job.clone() };
+        let with_whole_files = |why: &str| {
+            let mut job = again(format!("{why}, so the tests run again"));
+            for subset in job.subset.iter_mut() {
+                subset.left_out.not_imported.clear();
+                subset.left_out.tests.retain(|_| !subset.runner.is_some_and(|it| it.skips_tests()));
+            }
+            Some(job)
+        };
+        if self.outcome.has_new_state {
+            return with_whole_files(
+                "a test now changes a variable that others of its file may use",
+            );
+        }
         if self.failed.is_empty() {
             let note = "the command failed though no test did, so it runs again without coverage";
             return Some(Job { coverage: false, ..again(note.to_owned()) });
@@ -86,12 +102,7 @@ impl<'a> Doubt<'a> {
             _ = fs::write(path, bytes);
         }
         if lacks_imports {
-            let mut job = again(
-                "the outcome depends on test files that were not imported, so the tests run again"
-                    .to_owned(),
-            );
-            job.subset.iter_mut().for_each(|it| it.left_out.not_imported.clear());
-            return Some(job);
+            return with_whole_files("the outcome depends on tests that were left out");
         }
         let first = tests.first()?;
         let is_remembered = memory::add(call, &tests, &data.manifest).is_some();

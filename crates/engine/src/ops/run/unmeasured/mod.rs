@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub use doubt::Doubt;
-use knockon_model::{Files, Filter, Suite, Suites, TestId};
+use knockon_model::{Ecosystem, Files, Filter, Suite, Suites, TestId};
 use knockon_runner::{LeftOut, Narrowed, Narrowing, Request, TestRunner};
 
 use super::job::{Job, Subset, Task};
@@ -46,7 +46,7 @@ pub fn adapt(call: Call<'_>, job: &Job) -> Result<Option<Vec<Job>>> {
         |what: &str| format!("{what} without coverage, as {first} fails when it is measured");
 
     let mut job = Job { is_adapted: true, ..job.clone() };
-    if runner.narrowing() == Narrowing::LeavesOutTests {
+    if matches!(runner.id().ecosystem, Ecosystem::Python | Ecosystem::Node) {
         job.untraced = tests;
         return Ok(Some(vec![job]));
     }
