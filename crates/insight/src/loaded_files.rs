@@ -106,7 +106,11 @@ impl<'a> LoadedRun<'_, 'a> {
                 if is_plain && !self.scripts.was_loaded(file) {
                     let (stem, cause) =
                         (path.name().split('.').next(), Reason::NamesFile(path.clone()));
-                    names.file(file, &path.split('/').chain(stem).collect::<Vec<_>>());
+                    let parts = match (self.was_opened)(file) {
+                        true => vec![path.name()],
+                        false => path.split('/').chain(stem).collect(),
+                    };
+                    names.file(file, &parts);
                     if path.ends_with(".json") || ecosystem(path) == Some(Ecosystem::Node) {
                         names.computed_imports(&cause.into());
                     }
@@ -191,6 +195,7 @@ impl<'a> LoadedRun<'_, 'a> {
             FileRole::Source(Ecosystem::Node) => true,
             // A native addon reads unseen.
             FileRole::Data => (self.was_opened)(file) || !is_in_a_test_folder(path),
+            FileRole::Documentation => (self.was_opened)(file),
             _ => false,
         };
         is_plain

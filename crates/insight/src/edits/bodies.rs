@@ -1,6 +1,6 @@
 //! The edits of a file whose shape has bodies: JavaScript, TypeScript, Go or Rust.
 
-use knockon_model::{BodyShape, Definition, DefinitionKind, Effect, Shape, Span};
+use knockon_model::{BodyShape, Definition, DefinitionKind, Effect, LineSet, Shape, Span};
 use rustc_hash::FxHashMap;
 
 use super::{ChangedDefinition, Edits, Extent, Pair, definitions};
@@ -28,7 +28,7 @@ impl Edits {
             edits.compare_bodies(bodies_of(old, a), bodies_of(new, b))?;
             edits.module.with_edits.extend((edits.edited.len() > count).then_some(b));
         }
-        edits.pair_changed(&changed);
+        edits.pair_changed(&changed, &old.bodies);
         edits.compare_imports(before, after);
         edits.is_top_level = !changed.is_empty() || !edits.module.imports.is_empty();
         edits.definitions = changed;
@@ -51,7 +51,7 @@ impl Edits {
         (old.is_empty() && new.is_empty()).then_some(())
     }
 
-    fn pair_changed(&mut self, changed: &[ChangedDefinition]) {
+    fn pair_changed(&mut self, changed: &[ChangedDefinition], bodies: &[BodyShape]) {
         let changed = changed.iter().filter(|it| {
             it.extent >= Extent::Code && !matches!(it.definition.kind, DefinitionKind::Import(_))
         });
@@ -60,7 +60,9 @@ impl Edits {
         let key =
             |it: &'_ ChangedDefinition| (it.definition.class.clone(), it.definition.names.clone());
         let today: FxHashMap<_, _> = today.iter().map(|it| (key(it), it.definition.span)).collect();
-        for it in earlier {
+        let starts: LineSet = bodies.iter().map(|it| it.span.first).collect();
+        let has_functions = |span: Span| starts.touches(span.first, span.last);
+        for it in earlier.iter().filter(|it| has_functions(it.definition.span)) {
             let (old, is_class) =
                 (it.definition.span, matches!(it.definition.kind, DefinitionKind::Class(_)));
             match today.get(&key(it)) {

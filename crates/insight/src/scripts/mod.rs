@@ -172,8 +172,7 @@ impl<'f, 'a> ScriptFollower<'f, 'a> {
                 (Some(changed), Some(taken)) => changed == taken || taken == "default",
                 _ => true,
             };
-            let is_call =
-                matches!(it.place, Place::Lines(_)) && it.member.as_deref() != Some("toString");
+            let is_call = matches!(it.place, Place::Lines(_)) && !it.is_text;
             if is_meant && !(how.0 && is_call) {
                 self.mention(file, &names, it.place, how);
             }

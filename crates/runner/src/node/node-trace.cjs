@@ -24,17 +24,19 @@ function watch(path, tracer) {
     },
   }).enable();
   function wrap(prototype) {
-    const { run } = prototype;
-    prototype.run = async function (...given) {
+    const { run, postRun } = prototype;
+    const numbers = new WeakMap();
+    prototype.run = function (...given) {
+      // A group's `before` and `after` are hooks that run next to the tests.
       const isTest = Object.getPrototypeOf(this) === prototype && this.parent;
-      const number = isTest ? tracer.beginTest(path, titlesOf(this)) : undefined;
-      try {
-        return await run.apply(this, given);
-      } finally {
-        tracer.endTest(number);
-        // A group's `before` and `after` run next to the tests, and its `beforeEach` within one.
-        if (!isTest) tracer.leaveTests();
-      }
+      if (isTest) numbers.set(this, tracer.beginTest(path, titlesOf(this)));
+      else tracer.leaveTests();
+      return run.apply(this, given);
+    };
+    // This starts the next test.
+    prototype.postRun = function (...given) {
+      tracer.endTest(numbers.get(this));
+      return postRun.apply(this, given);
     };
   }
   // The project's own listeners may yet run code.

@@ -17,11 +17,14 @@ function watch(state, path) {
   if (reports.isTraced(path) && !(TRACER in process)) {
     Object.defineProperty(process, TRACER, { value: start(state.config) });
   }
+  // From Vitest 5, a module has its source map in its text only for the sake of a debugger.
+  if (process[TRACER] && state.config.inspector) state.config.inspector.openInMainProcess = true;
   const file = new FileWatcher(path, process[TRACER]);
   let { current } = state;
   const set = (task) => {
+    // In Vitest 1, nothing is around a file.
+    file.reach(task ?? current?.file ?? current);
     current = task;
-    if (task) file.reach(task);
   };
   Object.defineProperty(state, WATCHED, { value: file, configurable: true });
   Object.defineProperty(state, "current", { get: () => current, set, configurable: true, enumerable: true });
@@ -49,11 +52,14 @@ class FileWatcher {
 
   /** Called with each test and group as it starts, and with the one around it as it ends. */
   reach(task) {
-    const file = task.file ?? task;
-    if (this.hasEnded || (file.filepath ?? this.path) !== this.path) return;
+    const file = task?.file ?? task;
+    if (!file || this.hasEnded || (file.filepath ?? this.path) !== this.path) return;
     if (!this.#hasBegun && file.tasks?.length > 0) {
       this.#hasBegun = true;
-      for (const test of reports.testsToLeaveOut(this.path, testsIn(file), titlesOf)) test.mode = "skip";
+      for (const test of reports.testsToLeaveOut(this.path, testsIn(file), titlesOf)) {
+        // Only the result reaches the reporters.
+        Object.assign(test, { mode: "skip", result: { state: "skip" } });
+      }
     }
     const ended = [...this.#running].filter(([test]) => test.result?.duration !== undefined);
     for (const [test, number] of ended) {

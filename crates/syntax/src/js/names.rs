@@ -12,10 +12,11 @@ use oxc_ast::ast::{
 };
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span as Bytes};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::definitions::{Definitions, Item, lines_of};
 use super::erased::Erased;
+use super::state::root;
 
 /// Stands for all the exports of a module.
 pub const ALL: &str = "*";
@@ -46,8 +47,10 @@ pub enum Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {
     pub place: Place,
-    /// The property that is taken from it. `toString` also where it is turned into text otherwise.
+    /// The property that is taken from it.
     pub member: Option<String>,
+    /// Whether it, or something in it, is turned into text.
+    pub is_text: bool,
 }
 
 /// Something that may name a module, which the graph's edges from these lines tell.
@@ -87,6 +90,7 @@ pub(super) fn read(program: &Program<'_>) -> Names {
         items: &items,
         open: Vec::new(),
         members: FxHashMap::default(),
+        texts: FxHashSet::default(),
         callee: Bytes::default(),
     };
     reader.visit_program(program);
@@ -141,6 +145,8 @@ struct Reader<'r> {
     open: Vec<OpenFunction>,
     /// The property that is taken from the variable at each offset.
     members: FxHashMap<u32, String>,
+    /// The offsets of the variables that are turned into text.
+    texts: FxHashSet<u32>,
     /// Of the last call.
     callee: Bytes,
 }
@@ -166,20 +172,24 @@ impl<'a> Visit<'a> for Reader<'_> {
             }
             AstKind::IdentifierReference(it) => {
                 let member = self.members.remove(&it.span.start);
-                self.mention(&it.name, Mention { place, member });
+                let is_text = self.texts.remove(&it.span.start);
+                self.mention(&it.name, Mention { place, member, is_text });
             }
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => {
-                self.mention(JSX, Mention { place, member: None })
+                self.mention(JSX, Mention { place, member: None, is_text: false })
             }
             AstKind::StaticMemberExpression(it) => {
                 self.take(&it.object, &it.property.name);
+                if it.property.name == "toString" {
+                    self.note_text(&it.object);
+                }
                 let places = self.names.members.entry(it.property.name.to_string()).or_default();
                 places.push((place, it.span == self.callee));
             }
             AstKind::PrivateFieldExpression(it) => self.private(&it.field.name, place),
             AstKind::PrivateInExpression(it) => self.private(&it.left.name, place),
             AstKind::TemplateLiteral(it) => {
-                it.expressions.iter().for_each(|it| self.take(it, "toString"));
+                it.expressions.iter().for_each(|it| self.note_text(it));
                 it.quasis.iter().for_each(|it| self.string(&it.value.raw, place));
             }
             AstKind::StringLiteral(it) => self.string(&it.value, place),
@@ -302,7 +312,7 @@ impl Reader<'_> {
         let first = call.arguments.first().and_then(|it| it.as_expression());
         let owner = call.callee.as_member_expression().map(|it| it.object());
         if call.callee.is_specific_id("String") {
-            first.into_iter().for_each(|it| self.take(it, "toString"));
+            first.into_iter().for_each(|it| self.note_text(it));
         }
         let method = call.callee_name().unwrap_or_default();
         let is_runner = owner
@@ -331,6 +341,10 @@ impl Reader<'_> {
         if let Expression::Identifier(it) = object.get_inner_expression() {
             self.members.insert(it.span.start, member.to_owned());
         }
+    }
+
+    fn note_text(&mut self, value: &Expression<'_>) {
+        self.texts.insert(root(value).span().start);
     }
 
     fn private(&mut self, name: &str, place: Place) {

@@ -93,7 +93,8 @@ pub(super) fn read(program: &Program<'_>, module: &str) -> State {
         receivers: FxHashMap::default(),
     };
     reader.visit_program(program);
-    let mut variables: Vec<_> = program.body.iter().filter_map(|it| export(it, module)).collect();
+    let mut variables: Vec<_> =
+        program.body.iter().filter_map(|it| export(it, module, program.source_text)).collect();
     for statement in &program.body {
         if let Some((name, Expression::Identifier(local))) = exported_value(statement) {
             reader.aliases.entry(local.name.to_string()).or_default().push(key(name, module));
@@ -105,9 +106,9 @@ pub(super) fn read(program: &Program<'_>, module: &str) -> State {
 }
 
 /// An instance that is exported without a variable of its own.
-fn export(statement: &Statement<'_>, module: &str) -> Option<Variable> {
+fn export(statement: &Statement<'_>, module: &str, source: &str) -> Option<Variable> {
     let (name, value) = exported_value(statement)?;
-    (!value.is_identifier_reference() && !is_list_of_names(value)).then_some(())?;
+    (!value.is_identifier_reference() && !is_list_of_functions(value, source)).then_some(())?;
     let (uses, exposures, assignments) = Default::default();
     let (names, value) = (vec![key(name, module)], value_of(value));
     Some(Variable {
@@ -121,10 +122,13 @@ fn export(statement: &Statement<'_>, module: &str) -> Option<Variable> {
     })
 }
 
-/// As in `module.exports = { add, remove }`.
-fn is_list_of_names(value: &Expression<'_>) -> bool {
-    matches!(value, Expression::ObjectExpression(it)
-        if it.properties.iter().all(|it| it.as_property().is_some_and(|it| it.shorthand)))
+/// As in `module.exports = { add, remove() {} }`.
+fn is_list_of_functions(value: &Expression<'_>, source: &str) -> bool {
+    let Expression::ObjectExpression(object) = value else { return false };
+    let mut values = object.properties.iter().map(|it| Some(&it.as_property()?.value));
+    !object.properties.is_empty()
+        && values.all(|it| it.is_some_and(|it| it.is_function() || it.is_identifier_reference()))
+        && !object.span.source_text(source).contains("this")
 }
 
 fn exported_value<'s, 'a>(statement: &'s Statement<'a>) -> Option<(&'s str, &'s Expression<'a>)> {
@@ -368,7 +372,7 @@ impl Reader {
 }
 
 /// `a` in `a.b[c].d`.
-fn root<'e, 'a>(expression: &'e Expression<'a>) -> &'e Expression<'a> {
+pub(super) fn root<'e, 'a>(expression: &'e Expression<'a>) -> &'e Expression<'a> {
     let mut expression = expression.get_inner_expression();
     while let Some(member) = expression.get_member_expr() {
         expression = member.object().get_inner_expression();

@@ -33,7 +33,7 @@ pub(super) struct Modules<'a> {
 
 pub(super) struct Source {
     pub state: Option<State>,
-    /// The first lines of its statements.
+    /// The first lines of its statements, but for those that only declare a function.
     pub statements: LineSet,
     pub lines: u32,
 }
@@ -54,7 +54,9 @@ impl<'a> Modules<'a> {
             let path = &project.tree().paths()[file as usize];
             let text = project.text(path).unwrap_or_default();
             let outline = knockon_syntax::outline(path, &text).unwrap_or_default();
-            let statements = outline.statements.iter().map(|it| it.first).collect();
+            let statements: LineSet = outline.statements.iter().map(|it| it.first).collect();
+            let declared = outline.functions.iter().filter(|it| it.span.first < it.body.first);
+            let statements = statements.difference(&declared.map(|it| it.span.first).collect());
             let lines = text.lines().count().max(1) as u32;
             (file, Source { state: js::state(path, &text), statements, lines })
         };

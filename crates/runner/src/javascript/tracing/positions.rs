@@ -11,6 +11,8 @@ const INLINE_MAP: &str = "sourceMappingURL=data:";
 const JEST_WRAPPER: &str = "({\"Object.<anonymous>\":function(";
 /// A map is taken for another text's if fewer than one in so many of its words begin alike in both.
 const LEAST_AGREEMENT: usize = 4;
+/// Imports and exports are rewritten in any case, and a small module may have little else.
+const FEW_WORDS: usize = 4;
 
 /// Offsets count UTF-16 units, as V8's do.
 pub(super) struct Positions {
@@ -40,8 +42,8 @@ impl Positions {
             |(at, _): &&(usize, usize)| made.units.get(*at).is_some_and(|it| is_in_word(*it));
         let agrees = |(at, own_at): &&(usize, usize)| made.units.get(*at) == own.units.get(*own_at);
         let words: Vec<_> = marks.iter().filter(is_word).collect();
-        (words.iter().copied().filter(agrees).count() * LEAST_AGREEMENT >= words.len())
-            .then_some(())?;
+        let agreeing = words.iter().copied().filter(agrees).count();
+        ((agreeing + FEW_WORDS) * LEAST_AGREEMENT >= words.len()).then_some(())?;
         let placed = |&(at, own_at): &(usize, usize)| (at as u64, own.line(own_at));
         let mut positions = Self {
             words: words.into_iter().map(placed).collect(),

@@ -7,7 +7,7 @@ const { fileURLToPath } = require("node:url");
 const { packageOf } = require("./reports.cjs");
 
 // A plugin of Vite has made the module up, from files that it read in another process.
-const MADE_UP = /^(\0|\/@id\/|\/?__x00__)?(virtual[:/-]|~)/;
+const MADE_UP = /^(\0|\/@id\/|\/?__x00__)?(virtual[:/-](?!vitest)|~)/;
 
 exports.Scripts = class Scripts {
   packages = new Set();
@@ -58,7 +58,7 @@ exports.Scripts = class Scripts {
       const path = url.startsWith("file:") ? pathOfUrl(url) : url;
       const name = packageOf(path);
       // Vite bundles linked packages into its cache, where their files cannot be told apart.
-      const isOwn = name === undefined ? isAbsolute(path) || MADE_UP.test(path) : name.startsWith(".vite");
+      const isOwn = name === undefined ? (isAbsolute(path) && !path.startsWith("/@vite/")) || MADE_UP.test(path) : name.startsWith(".vite");
       if (name) this.packages.add(name);
       if (isOwn) this.#new.add(id);
       this.#paths.set(id, isOwn ? path : undefined);

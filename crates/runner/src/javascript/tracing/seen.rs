@@ -43,15 +43,18 @@ impl Reading {
         stretch: &Stretch,
         known: &mut BTreeSet<u32>,
     ) -> Self {
-        let mut reading = Self::default();
+        let (mut reading, mut has_loaded) = (Self::default(), false);
         for (id, functions) in &stretch.ran {
             let (script, is_new) = (log.scripts.get(id), known.insert(*id));
+            has_loaded |= is_new
+                || functions.iter().any(|it| matches!(it[..], [0, _, calls, ..] if calls > 0));
             match script.map_or(&Origin::Foreign, |it| modules.origin(it)) {
                 Origin::Code(file, Some(positions)) => {
                     let ran = counts::read(positions, functions);
                     // It was loaded before tracing began, so any of it may have run.
                     reading.kept.opened.extend((is_new && !ran.is_loaded).then_some(*file));
                     reading.kept.loaded.extend(ran.is_loaded.then_some(*file));
+                    has_loaded |= ran.is_loaded;
                     reading.own.add_lines(*file, &ran.lines);
                     reading.top_level.push((*file, ran.top_level));
                     reading.calls.push((*id, ran.calls));
@@ -72,9 +75,6 @@ impl Reading {
                 }
             }
         }
-        let has_loaded =
-            stretch.ran.iter().any(|(id, _)| reading.calls.iter().all(|it| it.0 != *id))
-                || reading.top_level.iter().any(|(file, _)| reading.kept.loaded.contains(file));
         // What a module has done as it loaded, later tests find done.
         if has_loaded {
             let lines = reading.own.clone();

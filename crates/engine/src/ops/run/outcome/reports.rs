@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportError, ReportFault};
 use knockon_model::{
-    Coverage, Files, Filter, Inputs, RepoPath, TestId, TestList, TestResult, Traces, Warning,
+    Coverage, Files, Filter, Inputs, Outcome, RepoPath, TestId, TestList, TestResult, Traces,
+    Warning,
 };
 use knockon_runner::pytest::{Omitted, SkippedBy};
 use knockon_runner::{BEHIND_ANY_COMMAND, ListedReport, TestRunner, listed_reports, pytest};
@@ -103,6 +104,9 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
             reader.results(path, None, &mut all);
         }
     }
+    // An old Vitest reports a test that was skipped so late as passed.
+    let skipped = all.results.iter_mut().filter(|it| command.narrowed.skipped.contains(&it.id));
+    skipped.filter(|it| it.outcome == Outcome::Passed).for_each(|it| it.outcome = Outcome::Skipped);
     // The traces of one run are all read in one way.
     if job.coverage && all.pytest.is_none() {
         reader.script_traces(command, &mut all);
