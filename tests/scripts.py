@@ -45,6 +45,6 @@ def assert_caught(project, *, spares=()):
 
 
 def ran(project, *arguments, status=0):
-    """How many tests passed and failed."""
-    runs = project.json("run", *arguments, status=status)["runs"]
-    return sum(it["passed"] or 0 for it in runs), sum(it["failed"] or 0 for it in runs)
+    """How many tests passed and failed in the first command. Steps follow it."""
+    run = project.json("run", *arguments, status=status)["runs"][0]
+    return run["passed"] or 0, run["failed"] or 0

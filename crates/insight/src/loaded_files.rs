@@ -56,8 +56,17 @@ impl<'a> LoadedRun<'_, 'a> {
             let is_explained = match &**difference {
                 _ if is_node => self.script_or_data(impact, file, difference, is_mapped),
                 Difference::Within(edits) => {
-                    let is_measured = loaded.contains(tree.path(file)) && is_mapped;
-                    is_measured && !edits.is_top_level && !for_compiler.contains(&file)
+                    // A run that has only built packages has measured nothing.
+                    let is_measured = loaded.contains(tree.path(file))
+                        || (loaded.is_empty() && self.scripts.was_loaded(file));
+                    if !edits.is_empty() {
+                        impact.collect_dependents(
+                            project,
+                            file,
+                            &Reason::BuildsWith(project.path(file)),
+                        );
+                    }
+                    is_measured && is_mapped && !edits.is_top_level && !for_compiler.contains(&file)
                 }
                 _ => false,
             };

@@ -18,6 +18,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
+    if let Some(status) = knockon_engine::ops::run::run_as_wrapper() {
+        return status;
+    }
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
     let main = pool
         .map_err(std::io::Error::other)

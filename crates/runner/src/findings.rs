@@ -181,3 +181,9 @@ pub fn upwards(folder: &RepoPath) -> impl Iterator<Item = RepoPath> {
 pub fn words(line: &str) -> Vec<String> {
     line.split_whitespace().map(str::to_owned).collect()
 }
+
+/// An absolute path as one in the project at `root`, whether or not it is one of its files.
+pub fn inside(root: &std::path::Path, path: &std::path::Path) -> Option<RepoPath> {
+    let names = path.strip_prefix(root).ok()?.iter().map(|name| name.to_str());
+    RepoPath::root().join(&names.collect::<Option<Vec<_>>>()?.join("/"))
+}

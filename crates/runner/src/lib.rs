@@ -7,6 +7,7 @@
 mod browser;
 mod cargo;
 mod command;
+mod compiled;
 mod declared;
 mod findings;
 mod go;
@@ -30,18 +31,18 @@ mod vitest;
 pub use command::launch::{Launch, OutputFilter};
 pub use command::narrow::{LeftOut, Narrowed, ShardRule};
 pub use command::request::Request;
+pub use compiled::wrapper::run_as_wrapper;
 pub use installation::{Problem, Severity};
 pub use javascript::modules::{ListedReport, listed_reports, reported_filter};
 pub use javascript::origin::other_checkout;
 pub use javascript::steps::build_step;
-pub use javascript::tracing::{Traced, read as read_script_traces};
 use knockon_model::{Files, Suites};
 pub use prepare::{
     attach, command, direct_command, does_steps, instrument, narrow, scope, suites_of,
 };
 pub use runners::{BEHIND_ANY_COMMAND, RUNNERS, runner_of};
 pub use shell::quote;
-pub use test_runner::{Narrowing, TestRunner};
+pub use test_runner::{Narrowing, Recording, TestRunner, Traced};
 
 /// Every suite of the project, ordered by folder.
 pub fn find_suites(files: &dyn Files) -> Suites {

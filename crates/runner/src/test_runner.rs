@@ -4,7 +4,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{Ecosystem, FileId, Filter, Input, Runner, Suite, TestResult, Tree};
+use knockon_model::{
+    Coverage, Ecosystem, FileId, Files, Filter, Input, Runner, Suite, TestId, TestResult, Traces,
+    Tree,
+};
 
 use crate::command::launch::Launch;
 use crate::command::narrow::{LeftOut, Narrowed};
@@ -39,7 +42,7 @@ pub trait TestRunner: Sync {
     }
 
     /// What keeps that program from starting the suite in `cwd`, or the suite from being recorded,
-    /// worst first. This starts no program.
+    /// worst first. This runs nothing of the project.
     fn problems(&self, _: &Suite, _program: &Path, _cwd: &Path) -> Vec<Problem> {
         Vec::new()
     }
@@ -82,8 +85,14 @@ pub trait TestRunner: Sync {
         Narrowing::NamesFiles
     }
 
-    /// Whether it can also be told to skip single tests of the files that it runs.
+    /// Whether it can also be told to skip tests of the files that it loads or builds. A runner that
+    /// names files can only skip all those of a [unit](Self::unit).
     fn skips_tests(&self) -> bool {
+        false
+    }
+
+    /// Whether a test runs even where the others of its unit are skipped.
+    fn runs_apart(&self, _: &TestId) -> bool {
         false
     }
 
@@ -140,6 +149,11 @@ pub trait TestRunner: Sync {
         Ok(knockon_failures::read_junit("", report, project).map_err(|error| error.fault)?.results)
     }
 
+    /// Reads what `instrument` had the tests trace. Any command may start a JavaScript runner.
+    fn read_traces(&self, recording: &Recording) -> Traced {
+        crate::javascript::tracing::read(recording)
+    }
+
     /// Whether the status of a suite's usual command stands for its tests, if it writes no report.
     fn goes_by_status(&self) -> bool {
         false
@@ -149,6 +163,26 @@ pub trait TestRunner: Sync {
     fn reports_left_out_tests(&self) -> bool {
         false
     }
+}
+
+/// What a command has left, once it has ended.
+pub struct Recording<'a> {
+    pub scratch: &'a Path,
+    pub root: &'a Path,
+    pub files: &'a dyn Files,
+    /// All that it reported.
+    pub results: &'a [TestResult],
+}
+
+#[derive(Default)]
+pub struct Traced {
+    /// `None` if nothing was traced.
+    pub traces: Option<Traces>,
+    pub coverage: Coverage,
+    /// Why some tests have no trace, or one that does not count.
+    pub untraced: Option<String>,
+    /// The folder of another checkout, whose code the tests ran.
+    pub other_checkout: Option<String>,
 }
 
 /// How a runner is told of a selection.

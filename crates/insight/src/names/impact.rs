@@ -84,6 +84,13 @@ impl NameImpact {
         }
     }
 
+    pub fn collect_dependents(&mut self, project: Project<'_>, module: FileId, reason: &Reason) {
+        let reach = project.graph.reach_dependents([module]);
+        for (file, _) in reach.iter().filter(|(file, _)| project.is_in_a_suite(*file)) {
+            self.to_collect.entry(file).or_insert_with(|| reason.clone());
+        }
+    }
+
     /// Why a context is touched by a script or a package that it loaded. `id` is as for [`Self::on_files`].
     pub fn on_loaded(
         &self,

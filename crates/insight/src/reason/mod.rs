@@ -76,6 +76,8 @@ pub enum Reason {
     MayHaveOtherTests,
     /// A test file is collected again, to show that this module still loads.
     LoadsModule(RepoPath),
+    /// A test's package is built again, to show that it still builds with this file.
+    BuildsWith(RepoPath),
     /// A test file that reaches the change is collected again, since a later run has crashed.
     CollectedBeforeCrash,
     /// It loaded a script of which anything may differ.

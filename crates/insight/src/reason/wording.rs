@@ -53,6 +53,7 @@ impl Display for Reason {
             Self::LoadsModule(module) => {
                 write!(f, "is collected again, to show that {module} can still be imported")
             }
+            Self::BuildsWith(file) => write!(f, "is built again, as it depends on {file}"),
             Self::Loads { module, cause } => write!(f, "loads {module}, which {cause}"),
             Self::SharesState(cause) => write!(f, "may share state with a test that {cause}"),
             Self::RunsCodeIn { file, cause } => write!(f, "runs code in {file}, which {cause}"),

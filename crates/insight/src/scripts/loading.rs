@@ -22,11 +22,7 @@ impl ScriptFollower<'_, '_> {
     /// Each test file that reaches the module must load again, since a type error would stop that.
     pub fn check_types(&mut self, module: FileId) {
         let project = self.scripts.project;
-        let reason = Reason::LoadsModule(project.path(module));
-        let reach = project.graph.reach_dependents([module]);
-        for (file, _) in reach.iter().filter(|(file, _)| project.is_in_a_suite(*file)) {
-            self.impact.to_collect.entry(file).or_insert_with(|| reason.clone());
-        }
+        self.impact.collect_dependents(project, module, &Reason::LoadsModule(project.path(module)));
     }
 
     /// A library or a computed name may have loaded the module, and any of its exports be in use.

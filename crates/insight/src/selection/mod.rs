@@ -233,14 +233,11 @@ impl Selector<'_, '_> {
         }
         let to_collect = self.by_results(|| known.to_collect.clone());
         by_change.as_ref().or(first_reason().as_ref()).or(to_collect.as_ref())?;
-        let is_separable = known.tests.iter().all(|test| {
-            let is_sound = |it: &CurrentResult<'_>| {
-                !it.has_failed_last
-                    && impacts.goes_by_trace(Some(file), it.result)
-                    && self.context.evidence.run(it.result.run).complete
-            };
-            !test.by_label.is_empty() && test.by_label.iter().all(is_sound)
-        });
+        let results = || known.tests.iter().flat_map(|test| &test.by_label);
+        let is_separable = known.tests.iter().all(|test| !test.by_label.is_empty())
+            && results().any(|it| impacts.goes_by_trace(Some(file), it.result))
+            && results()
+                .all(|it| !it.has_failed_last && self.context.evidence.run(it.result.run).complete);
         let (state, reason) = (TestState::NotRun, None);
         let mut selection = FileSelection { file, state, reason, to_collect, is_separable, tests };
         selection.state = state_of(&selection);

@@ -4,11 +4,10 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::output::{CargoFilter, Style};
-use super::{markers, nextest};
+use super::{markers, nextest, tracing};
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
 use crate::command::words::Words;
@@ -28,6 +27,10 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
         note_partial_files(request, markers::has_tests, launch);
     } else if is_nextest || has_targets {
         note_partial_files(request, markers::has_doctests, launch);
+    }
+    if !arguments.has(&["--doc"]) {
+        let options = tracing::options(request, start, launch).unwrap_or_default();
+        launch.command = start.with_options(&launch.command, options);
     }
     if is_nextest {
         return nextest::instrument(request, start, launch);
@@ -75,17 +78,19 @@ fn remove_quiet(command: &mut Vec<OsString>) -> bool {
 
 /// Cargo takes the variable first, then the nearest of its configuration files.
 fn is_quiet_by_settings(request: &Request, start: &Start) -> bool {
+    let configured =
+        || configuration(request).find_map(|it| it.get("term")?.get("quiet")?.as_bool());
+    start.variable("CARGO_TERM_QUIET").parse().ok().or_else(configured) == Some(true)
+}
+
+/// Cargo's configuration files, nearest first.
+pub(super) fn configuration(request: &Request) -> impl Iterator<Item = toml::Table> {
     let folders = request.cwd.ancestors().map(|folder| folder.join(".cargo"));
     let home = std::env::var_os("CARGO_HOME").map(Into::into);
     let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-    let mut files =
+    let files =
         folders.chain(home).flat_map(|it| ["config", "config.toml"].map(|name| it.join(name)));
-    let configured = |file: PathBuf| {
-        let settings: toml::Table = fs::read_to_string(file).ok()?.parse().ok()?;
-        settings.get("term")?.get("quiet")?.as_bool()
-    };
-    start.variable("CARGO_TERM_QUIET").parse().ok().or_else(|| files.find_map(configured))
-        == Some(true)
+    files.filter_map(|file| fs::read_to_string(file).ok()?.parse().ok())
 }
 
 fn is_nextest(start: &Start) -> bool {

@@ -7,13 +7,16 @@ mod markers;
 mod narrow;
 mod nextest;
 mod output;
+mod profiles;
 mod report;
+mod traces;
+mod tracing;
 
 use std::io::{self, Read};
 use std::path::Path;
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, TestResult, Tree};
+use knockon_model::{FileId, Filter, Runner, Suite, SuitePart, TestId, TestResult, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line;
@@ -22,9 +25,9 @@ use crate::command::options::Options;
 use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::findings::{Findings, words};
-use crate::installation::{Problem, Severity, find};
+use crate::installation::{Problem, Severity};
 use crate::shell;
-use crate::test_runner::TestRunner;
+use crate::test_runner::{Recording, TestRunner, Traced};
 
 const OPTIONS: Options = Options {
     harmless: "test t run r llvm-cov +* -q --quiet -v --verbose -r --release --locked --frozen \
@@ -66,13 +69,10 @@ impl TestRunner for Cargo {
         discover::find(findings);
     }
 
-    fn problems(&self, suite: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
-        let command = self.coverage_command(suite).unwrap_or_default();
-        let fix = match find("cargo-llvm-cov", cwd) {
-            Some(_) => format!("run `{command}`"),
-            None => format!("run `cargo install --locked cargo-llvm-cov`, then `{command}`"),
-        };
-        vec![Problem::new(Severity::Note, "`cargo test` measures no lines", fix)]
+    fn problems(&self, _: &Suite, _: &Path, cwd: &Path) -> Vec<Problem> {
+        let what = "this Rust has no profiler runtime, so tests are selected by imports and no line is measured";
+        let lacking = || Problem::new(Severity::RecordsLess, what, "install Rust with rustup");
+        Vec::from_iter((!tracing::has_profiler(cwd, None)).then(lacking))
     }
 
     fn is_started_by(&self, words: &[String]) -> bool {
@@ -100,7 +100,16 @@ impl TestRunner for Cargo {
     }
 
     fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        crate::compiled::write_idle(request, left_out, Some("Cargo.toml"))?;
         Ok(narrow::narrow(request, start, left_out))
+    }
+
+    fn skips_tests(&self) -> bool {
+        true
+    }
+
+    fn runs_apart(&self, test: &TestId) -> bool {
+        test.as_str().contains("(doctest)")
     }
 
     fn partial_command(&self, suite: &Suite, _: &Tree, files: &[FileId]) -> Option<String> {
@@ -125,6 +134,10 @@ impl TestRunner for Cargo {
         project: &Project,
     ) -> Result<Vec<TestResult>, ReportFault> {
         report::read(report, project)
+    }
+
+    fn read_traces(&self, recording: &Recording) -> Traced {
+        traces::read(recording)
     }
 }
 

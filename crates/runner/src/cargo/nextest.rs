@@ -1,8 +1,7 @@
 //! cargo-nextest writes JUnit when a configuration file says so.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -12,7 +11,7 @@ use toml::{Table, Value};
 use super::output::{CargoFilter, Style};
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
-use crate::command::words::{name, variable, with_path};
+use crate::command::words::with_path;
 use crate::findings::upwards;
 
 pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
@@ -22,12 +21,6 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
     fs::write(&file, format!("[profile.default.junit]\npath = {path}\n"))?;
     let options = vec!["--tool-config-file".into(), with_path("knockon:", &file)];
     launch.command = start.with_options(&launch.command, options);
-    if request.coverage && can_measure(request, start) {
-        let (lcov, verb) = (request.scratch.join("lcov.info"), start.begin.unwrap_or(0));
-        let measured = ["llvm-cov", "nextest", "--lcov", "--output-path"].map(Into::into);
-        launch.command.splice(verb..verb + 2, measured.into_iter().chain([lcov.clone().into()]));
-        (launch.coverage, launch.rewrites_code) = (Some(lcov), true);
-    }
     launch.results = Some(own_report(request, start).unwrap_or(report));
     // A failed build shows only in the output. On a terminal, nextest keeps it for its progress bar.
     if !io::stderr().is_terminal() {
@@ -36,30 +29,6 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
         launch.filter = Some(Arc::new(CargoFilter { log, style: Style::Nextest }));
     }
     Ok(())
-}
-
-/// Whether cargo-llvm-cov can run these tests without first asking to install LLVM's tools.
-fn can_measure(request: &Request, start: &Start) -> bool {
-    let has_tools = || {
-        let mut rustc = Command::new("rustc");
-        let printed = rustc.args(["--print", "target-libdir"]).current_dir(request.cwd).output();
-        let folder = printed.ok().and_then(|it| String::from_utf8(it.stdout).ok());
-        let program = format!("llvm-cov{}", std::env::consts::EXE_SUFFIX);
-        folder.is_some_and(|it| Path::new(it.trim()).with_file_name("bin").join(program).is_file())
-    };
-    // It reads the other options as its own, and another toolchain has other tools.
-    let own = ["--target", "--target-dir", "--archive-file", "--config", "--color"];
-    start.arguments.first() == "nextest"
-        && name(&start.program) == "cargo"
-        && !start.arguments.has(&own)
-        && (!variable("LLVM_COV").is_empty() || has_tools())
-        && has_subcommand(request, start, "llvm-cov")
-}
-
-fn has_subcommand(request: &Request, start: &Start, subcommand: &str) -> bool {
-    let mut cargo = Command::new(&start.program);
-    cargo.args([subcommand, "--version"]).current_dir(request.cwd).stdin(Stdio::null());
-    cargo.output().is_ok_and(|output| output.status.success())
 }
 
 /// Where the project's own configuration, which outranks a tool's, puts the report.

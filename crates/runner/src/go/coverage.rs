@@ -2,6 +2,8 @@
 
 use std::process::{Command, Stdio};
 
+use knockon_model::{Files, RepoPath};
+
 use crate::command::request::{Request, Start};
 use crate::findings::upwards;
 
@@ -10,19 +12,17 @@ const MEASURES_WITHOUT_LINKING: u32 = 20;
 /// Signs of a package that does something when it is linked, or imports one that may.
 const EFFECTS: [&str; 6] = ["func init(", "_ \"", "flag.", "\"image/", "\"crypto/", "\"expvar\""];
 
-/// The flag that measures all of the module in each package's tests, if that changes no outcome.
-pub fn across_packages(request: &Request, start: &Start) -> Option<String> {
+/// The flags that measure all of the module in each package's tests, if that changes no outcome.
+pub fn across_packages(request: &Request, start: &Start) -> Option<Vec<String>> {
     let (files, tree) = (request.files, request.files.tree());
     let folder = start.folder.join(start.arguments.value(&["-C"]).unwrap_or("."))?;
-    let (folder, manifest) =
-        upwards(&folder).find_map(|it| Some((it.clone(), files.text(&it.join("go.mod")?)?)))?;
-    let name = manifest.lines().find_map(|line| line.trim().strip_prefix("module"))?;
-    let name = name.split_whitespace().next()?.trim_matches('"');
+    let (folder, name) = module_of(files, &folder)?;
+    let manifest = files.text(&folder.join("go.mod")?)?;
 
     let paths = tree.below(&folder).map(|(_, path)| path);
     let sources: Vec<_> = paths.filter(|it| it.ends_with(".go")).collect();
     if sources.iter().all(|path| path.folder() == sources[0].folder()) {
-        return None;
+        return Some(Vec::new());
     }
     let is_inert = || {
         let texts = sources.iter().filter(|it| !it.ends_with("_test.go")).map(|it| files.text(it));
@@ -30,7 +30,15 @@ pub fn across_packages(request: &Request, start: &Start) -> Option<String> {
             && texts.flatten().all(|text| !EFFECTS.iter().any(|sign| text.contains(sign)))
     };
     (minor_version(request, start)? >= MEASURES_WITHOUT_LINKING || is_inert())
-        .then(|| format!("-coverpkg={name}/..."))
+        .then(|| vec![format!("-coverpkg={name}/...")])
+}
+
+/// The folder and the name of the module that holds `folder`.
+pub fn module_of(files: &dyn Files, folder: &RepoPath) -> Option<(RepoPath, String)> {
+    let (folder, manifest) =
+        upwards(folder).find_map(|it| Some((it.clone(), files.text(&it.join("go.mod")?)?)))?;
+    let name = manifest.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+    Some((folder, name.split_whitespace().next()?.trim_matches('"').to_owned()))
 }
 
 fn minor_version(request: &Request, start: &Start) -> Option<u32> {

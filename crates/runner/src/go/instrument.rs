@@ -1,5 +1,6 @@
 //! `go test` prints its events in place of its usual output, which a filter restores.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use super::coverage;
@@ -7,6 +8,7 @@ use super::output::{EventFilter, Style};
 use crate::command::launch::Launch;
 use crate::command::request::{Request, Start};
 use crate::command::words::{Words, with_path};
+use crate::compiled::{self, wrapper};
 
 pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let flags = Words(flags(start).take_while(|word| word != "-args").collect());
@@ -21,8 +23,10 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let mut options = vec!["-json".into()];
     let has_own_coverage = flags.0.iter().any(|word| word.starts_with("-cover"));
     let adds_coverage = request.coverage && !has_own_coverage;
-    if adds_coverage {
-        options.extend(coverage::across_packages(request, start).map(Into::into));
+    if let Some(across) = adds_coverage.then(|| coverage::across_packages(request, start)).flatten()
+    {
+        options.extend(across.into_iter().map(Into::into));
+        options.extend((!flags.has(&["-exec"])).then(|| exec_flag(request)).flatten());
     }
     if request.coverage && !flags.has(&["-coverprofile"]) {
         let profile = request.scratch.join("coverage.out");
@@ -42,6 +46,18 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
     let events = request.scratch.join("go.jsonl");
     launch.results = Some(events.clone());
     launch.filter = Some(Arc::new(EventFilter { events, style, hides_coverage: adds_coverage }));
+}
+
+/// The go tool splits this at blanks outside quotes, and knows no escapes.
+fn exec_flag(request: &Request) -> Option<OsString> {
+    let quoted = |word: &String| {
+        let quote = ['"', '\''].into_iter().find(|it| !word.contains(*it))?;
+        Some(format!("{quote}{word}{quote}"))
+    };
+    let words = compiled::wrapper_words(request, wrapper::GO)?;
+    Some(
+        format!("-exec={}", words.iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" ")).into(),
+    )
 }
 
 /// GOFLAGS, then the arguments. `--v`, `-v` and `-test.v` are one flag.

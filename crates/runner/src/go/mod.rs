@@ -7,6 +7,7 @@ mod instrument;
 mod narrow;
 mod output;
 mod report;
+mod traces;
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -21,7 +22,7 @@ use crate::command::options::{self, Options};
 use crate::command::request::{Request, Start};
 use crate::command::words::{Words, name};
 use crate::findings::Findings;
-use crate::test_runner::TestRunner;
+use crate::test_runner::{Recording, TestRunner, Traced};
 
 const OPTIONS: Options = Options {
     harmless: "test -v -json -race -count= -p= -parallel= -timeout= -shuffle= -vet= -mod= -cover \
@@ -69,7 +70,12 @@ impl TestRunner for Go {
     }
 
     fn narrow(&self, request: &Request, start: &Start, left_out: &LeftOut) -> io::Result<Narrowed> {
+        crate::compiled::write_idle(request, left_out, None)?;
         Ok(narrow::narrow(request, start, left_out))
+    }
+
+    fn skips_tests(&self) -> bool {
+        true
     }
 
     fn partial_command(&self, suite: &Suite, tree: &Tree, files: &[FileId]) -> Option<String> {
@@ -91,5 +97,9 @@ impl TestRunner for Go {
         project: &Project,
     ) -> Result<Vec<TestResult>, ReportFault> {
         report::read(report, project)
+    }
+
+    fn read_traces(&self, recording: &Recording) -> Traced {
+        traces::read(recording)
     }
 }

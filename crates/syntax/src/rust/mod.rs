@@ -16,7 +16,8 @@ const ITEMS: [&str; 5] = ["impl", "macro_export", "no_mangle", "export_name", "l
 
 pub(crate) fn shape(source: &str) -> Option<Shape> {
     bodies::shape(&parse(source)?, source, |node| match node.kind() {
-        _ if tokens::is_comment(node) => Part::Comment,
+        // Documentation may hold tests.
+        _ if tokens::is_comment(node) && node.child_by_field_name("doc").is_none() => Part::Comment,
         "function_item" if only_runs_when_called(node, source) => Part::Function,
         _ => Part::Code,
     })

@@ -20,6 +20,7 @@ pub use execute::exit::Exit;
 pub use execute::process::Finished;
 pub use execute::signals::Signals;
 pub use job::{Job, RunInput, Share};
+pub use knockon_runner::run_as_wrapper;
 pub use outcome::{RunOutcome, outcome};
 pub use plan::plan;
 pub use plan::queue::Jobs;

@@ -13,7 +13,6 @@ mod sharing;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
 use knockon_model::{
     Context, ContextPool, Coverage, FileCoverage, Files, InputKind, LineSet, Outcome, TestProcess,
@@ -26,23 +25,12 @@ use registry::Registry;
 use rustc_hash::FxHashMap;
 
 use super::modules::path;
+use crate::test_runner::{Recording, Traced};
 
 /// These refuse to load a module that has a type error.
 const TYPE_CHECKERS: [&str; 2] = ["ts-jest", "ts-node"];
 
-#[derive(Default)]
-pub struct Traced {
-    /// `None` if no test has a trace.
-    pub traces: Option<Traces>,
-    pub coverage: Coverage,
-    /// Why some tests have no trace, or one that does not count.
-    pub untraced: Option<String>,
-    /// The folder of another checkout, whose code the tests ran.
-    pub other_checkout: Option<String>,
-}
-
-/// `results` are all that the command reported.
-pub fn read(scratch: &Path, root: &Path, project: &dyn Files, results: &[TestResult]) -> Traced {
+pub fn read(&Recording { scratch, root, files: project, results }: &Recording) -> Traced {
     let folder = path(scratch, "");
     let names = fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path());
     let mut names: Vec<_> =

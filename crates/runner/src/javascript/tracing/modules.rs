@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::{Log, Script};
 use super::positions::Positions;
+use crate::findings::inside;
 
 pub(super) enum Origin {
     /// A module of the project, by its index. Without positions, any of it stands for all.
@@ -68,10 +69,8 @@ impl<'a> Modules<'a> {
         self.origins.get(script).unwrap_or(&Origin::Foreign)
     }
 
-    /// A path in the project, whether or not it is one of its files.
     pub fn inside(&self, path: &Path) -> Option<RepoPath> {
-        let names = path.strip_prefix(self.root).ok()?.iter().map(|name| name.to_str());
-        Some(RepoPath::from_normal(&names.collect::<Option<Vec<_>>>()?.join("/")))
+        inside(self.root, path)
     }
 
     pub fn index(&self, path: &Path) -> Option<u32> {

@@ -59,6 +59,9 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     before.keep_analyses(tree);
     let mut found = reports::read(tree, &execution, before);
     status::stand_in(&execution, before, finished, &mut found);
+    if finished.exit == Exit::Status(0) && found.has_report {
+        scope::add_built_tests(command, &mut found.results);
+    }
     if let Some(suite) = node_suite(before, command.suite, &found).filter(|_| found.gap.is_none()) {
         found.gap = origin::other_code(tree, &suite.name, built)?;
     }
@@ -87,7 +90,9 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         // These start even if all is left out, and may then report nothing.
         let finds_files =
             command.runner.is_some_and(|it| it.narrowing() == Narrowing::LeavesOutFiles);
-        let may_be_idle = has_pytest || (finds_files && command.launch.results.is_some());
+        let may_be_idle = has_pytest
+            || !command.narrowed.skipped.is_empty()
+            || (finds_files && command.launch.results.is_some());
         let is_empty = subset.is_some() && gap.is_none() && (may_be_idle || !execution.has_work());
         ran.warnings.push(match is_empty {
             true => Warning::new("empty_selection", "no selected test was left to run"),
@@ -141,7 +146,10 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let may_be_measuring = ((launch.rewrites_code || is_unexplained)
         && finished.exit != Exit::Status(0))
         || (found.is_tracer_visible && counts.failed > 0);
-    let is_in_part = |file: &str| command.narrowed.skipped.iter().any(|it| it.file() == file);
+    let skipped = command.narrowed.skipped.iter().map(TestId::file);
+    let in_part: BTreeSet<_> =
+        skipped.filter(|_| command.runner.is_some_and(|it| it.reports_left_out_tests())).collect();
+    let is_in_part = |file: &str| in_part.contains(file);
     let failed = found.results.iter().filter(|it| it.outcome == Outcome::Failed);
     let may_lack_imports = failed.map(|it| it.id.file()).any(is_in_part)
         || (has_pytest && !command.narrowed.files.is_empty() && counts.failed > 0);

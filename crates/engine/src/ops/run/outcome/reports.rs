@@ -10,7 +10,9 @@ use knockon_model::{
     Warning,
 };
 use knockon_runner::pytest::{Omitted, SkippedBy};
-use knockon_runner::{BEHIND_ANY_COMMAND, ListedReport, TestRunner, listed_reports, pytest};
+use knockon_runner::{
+    BEHIND_ANY_COMMAND, ListedReport, Recording, TestRunner, listed_reports, pytest,
+};
 
 use crate::ops::coverage::Known;
 use crate::ops::failures::worst_of_each;
@@ -20,7 +22,7 @@ use crate::reports::ReportFile;
 use crate::{Call, Error, Result};
 
 const NO_REPORT: &str = "the runner did not write its report";
-/// Traced JavaScript is slower, and its `process.env` is a proxy.
+/// Traced code is slower, and JavaScript's `process.env` is a proxy.
 const SIGNS_OF_TRACING: [&str; 3] = ["timed out", "timeout", "could not be cloned"];
 
 #[derive(Default)]
@@ -105,11 +107,15 @@ pub(super) fn read(call: Call<'_>, execution: &Execution, before: &Before) -> Re
         }
     }
     // An old Vitest reports a test that was skipped so late as passed.
-    let skipped = all.results.iter_mut().filter(|it| command.narrowed.skipped.contains(&it.id));
-    skipped.filter(|it| it.outcome == Outcome::Passed).for_each(|it| it.outcome = Outcome::Skipped);
+    if command.runner.is_some_and(|it| it.reports_left_out_tests()) {
+        let skipped = all.results.iter_mut().filter(|it| command.narrowed.skipped.contains(&it.id));
+        skipped
+            .filter(|it| it.outcome == Outcome::Passed)
+            .for_each(|it| it.outcome = Outcome::Skipped);
+    }
     // The traces of one run are all read in one way.
     if job.coverage && all.pytest.is_none() {
-        reader.script_traces(command, &mut all);
+        reader.traces(command, &mut all);
     }
     all.results = worst_of_each(all.results);
 
@@ -187,10 +193,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn script_traces(&self, command: &Command, all: &mut Reported) {
+    fn traces(&self, command: &Command, all: &mut Reported) {
         let (Before { files, run, .. }, root) = (self.before, self.call.workspace.root());
         let Ok(scratch) = self.before.scratch() else { return };
-        let traced = knockon_runner::read_script_traces(&scratch, root, files, &all.results);
+        let recording = Recording { scratch: &scratch, root, files, results: &all.results };
+        let traced = command.runner.unwrap_or(BEHIND_ANY_COMMAND).read_traces(&recording);
         all.warnings.extend(traced.untraced.map(|why| {
             Warning::new(
                 "untraced",
@@ -206,11 +213,13 @@ impl Reader<'_> {
         all.inputs.append(&mut self.call.used_inputs(used, &[], run.content_time()));
         all.traces.push(traces);
         all.traced_lines.merge(traced.coverage);
-        let mut failures = all.results.iter().filter_map(|result| result.failure.as_ref());
-        all.is_tracer_visible = failures.any(|it| {
-            let message = it.message.to_lowercase();
-            SIGNS_OF_TRACING.iter().any(|sign| message.contains(sign))
-        });
+        let may_have_noticed = |result: &TestResult| {
+            let message = result.failure.as_ref().map(|it| it.message.to_lowercase());
+            // With counters, a crate may fail to link.
+            (result.id.is_file() && result.id.as_str().ends_with(".rs"))
+                || message.is_some_and(|it| SIGNS_OF_TRACING.iter().any(|sign| it.contains(sign)))
+        };
+        all.is_tracer_visible = all.results.iter().any(may_have_noticed);
     }
 
     /// A runner that knockon has not started itself may be one that a test started on its own data.

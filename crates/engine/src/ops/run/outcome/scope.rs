@@ -22,6 +22,21 @@ pub(super) fn settle(
     settled
 }
 
+/// A package that was built and not run reports nothing, and still has the tests that it had.
+pub(super) fn add_built_tests(command: &Command, results: &mut Vec<TestResult>) {
+    if command.runner.is_some_and(|it| !it.reports_left_out_tests()) {
+        let reported: BTreeSet<_> = results.iter().map(|result| result.id.clone()).collect();
+        results.extend(command.narrowed.skipped.difference(&reported).map(|id| TestResult {
+            file: Some(RepoPath::from_normal(id.file())),
+            id: id.clone(),
+            outcome: Outcome::Skipped,
+            flaky: false,
+            seconds: None,
+            failure: None,
+        }));
+    }
+}
+
 pub(super) fn is_left_out(command: &Command, result: &TestResult) -> bool {
     result.outcome == Outcome::Skipped && command.narrowed.skipped.contains(&result.id)
 }

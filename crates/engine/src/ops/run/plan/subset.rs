@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use knockon_insight::{Project, SuiteSelection, TestState};
+use knockon_insight::{FileSelection, Project, SuiteSelection, TestState};
 use knockon_model::{Evidence, Files, Filter, RepoPath, Suite, TestId, Tree, text};
 use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowing, TestRunner, runner_of};
 
@@ -173,6 +173,17 @@ impl SuitePlan {
         // Each is a test, or else a whole file.
         let mut selected: Vec<(&RepoPath, Option<&TestId>, TestState)> = Vec::new();
         let mut to_collect = BTreeSet::new();
+        let runner = runner_of(suite);
+        let needs_unit = |file: &&FileSelection| {
+            let mut tests = file.tests.iter().filter(|it| !runner.runs_apart(&it.id));
+            file.reason.is_some() || tests.any(|it| it.reason.is_some() || !file.is_separable)
+        };
+        let needed = selection.files.iter().filter(needs_unit);
+        let needed: BTreeSet<_> = needed.map(|it| runner.unit(suite, tree, it.file)).collect();
+        let can_skip = |file: &FileSelection| match runner.narrowing() {
+            Narrowing::NamesFiles if needed.contains(runner.unit(suite, tree, file.file)) => false,
+            _ => runner.skips_tests() && file.is_separable,
+        };
         for file in &selection.files {
             let path = tree.path(file.file);
             unaffected.files.remove(path);
@@ -182,13 +193,14 @@ impl SuitePlan {
                 selected.push((path, None, file.state));
                 continue;
             }
-            if !by_test && !(runner_of(suite).skips_tests() && file.is_separable) {
+            if !by_test && !can_skip(file) {
                 selected.push((path, None, file.state));
                 continue;
             }
             for test in &file.tests {
                 match test.reason {
                     Some(_) => selected.push((path, Some(&test.id), test.state)),
+                    None if runner.runs_apart(&test.id) => {}
                     None => _ = unaffected.tests.insert(test.id.clone()),
                 }
             }
