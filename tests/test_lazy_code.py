@@ -65,6 +65,17 @@ def test_what_follows_busy_lazy_code_does_not_count(installed):
     assert_safe(installed, spares="test_rates.py::test_later")
 
 
+@pytest.mark.parametrize("installed", ["newest"], indirect=True)
+def test_a_closure_that_lazy_code_has_made_is_not_lazy_code(installed):
+    cached = "\nimport functools\n@functools.cache\ndef maker():\n    return lambda: 1\n"
+    files = suite("rates.maker()(); assert rates.other() == 4")
+    later = "\ndef test_made():\n    assert rates.maker()()\n"
+    installed.commit(files | {"rates.py": RATES + cached, "test_rates.py": files["test_rates.py"].replace("in (1,", "in (0, 1,") + later})
+    record(installed)
+    installed.replace("rates.py", "return 4", "return 5")
+    assert_safe(installed, spares="test_rates.py::test_made")
+
+
 @pytest.mark.parametrize("kept", [None, "", "[1]", '{"{root}/rates.py": 1}'])
 def test_what_is_kept_of_a_file_gives_way_to_an_edit_or_to_damage(project, kept):
     project.commit(suite(FIRST["return 1"]))

@@ -49,6 +49,8 @@ class Frames:
                     if not self._ledger.is_open(scope):
                         self._ledger.open(scope)
                         self.open.setdefault(frame, []).append(scope)
+                    else:
+                        self._ledger.join(scope)
                 elif scope in self.open.get(frame, ()):
                     self.open[frame].remove(scope)
                     self._ledger.close(scope)

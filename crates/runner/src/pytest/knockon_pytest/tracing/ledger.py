@@ -6,7 +6,7 @@ import os
 import sys
 from collections import Counter
 from itertools import compress
-from threading import RLock
+from threading import RLock, get_ident
 from types import FrameType
 from typing import Any, Callable, Optional
 
@@ -63,6 +63,7 @@ class Ledger:
         self._is_early = True
         self._imports: list[Context] = []
         self._lazy: dict[Scope, Context] = {}
+        self._openers: dict[Scope, int] = {}
         self._openings: Counter[Scope] = Counter()
         self._renew_lock()
         # The thread that holds the lock does not live on in a forked child.
@@ -103,7 +104,7 @@ class Ledger:
             return
         with self._lock:
             # Lazy code whose start was not announced gets everything until the test ends.
-            for source, lines in batch.items():
+            for source, lines in () if self.is_told_of_lazy else batch.items():
                 for lazy in source.lazy:
                     if (source, lazy) not in self._lazy and not lines.isdisjoint(lazy.lines):
                         self._lazy[source, lazy] = self.context_of(source, lazy)
@@ -136,8 +137,14 @@ class Ledger:
         self.flush(is_for_lazy=lazy is not None)
         if lazy:
             self._lazy[scope] = self.context_of(source, lazy)
+            self._openers[scope] = get_ident()
         else:
             self._imports.append(self.context_of(source, None))
+
+    def join(self, scope: Scope) -> None:
+        """Lazy code that is open runs again. Another thread may still be in it when it is closed."""
+        if self._openers.get(scope) != get_ident():
+            self._openings[scope] = _MAX_OPENINGS
 
     def close(self, scope: Scope) -> None:
         source, lazy = scope
