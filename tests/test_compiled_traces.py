@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 
 import pytest
-from scripts import assert_caught, chosen, ran
+from script_projects import assert_caught, chosen, ran
 
 from support import need
 
-GO_TEST = 'package {0}\n\nimport (\n\t{1}\n\t"testing"\n)\n\nfunc Test{2}(t *testing.T) {{\n\t{3}\n}}\n'
+GO_TEST = (
+    'package {0}\n\nimport (\n\t{1}\n\t"testing"\n)\n\nfunc Test{2}(t *testing.T) {{\n\t{3}\n}}\n'
+)
 RATES = '"example.com/till/rates"'
 GO = {
     "go.mod": "module example.com/till\n\ngo 1.19\n",
@@ -37,7 +39,8 @@ func Spare() int {
         "text",
         '"os"\n\t"strings"',
         "Text",
-        'b, _ := os.ReadFile("../rates/rates.go")\n\tif !strings.Contains(string(b), "return 0") { t.Fail() }',
+        'b, _ := os.ReadFile("../rates/rates.go")\n'
+        '\tif !strings.Contains(string(b), "return 0") { t.Fail() }',
     ),
 }
 

@@ -70,7 +70,13 @@ def test_a_closure_that_lazy_code_has_made_is_not_lazy_code(installed):
     cached = "\nimport functools\n@functools.cache\ndef maker():\n    return lambda: 1\n"
     files = suite("rates.maker()(); assert rates.other() == 4")
     later = "\ndef test_made():\n    assert rates.maker()()\n"
-    installed.commit(files | {"rates.py": RATES + cached, "test_rates.py": files["test_rates.py"].replace("in (1,", "in (0, 1,") + later})
+    installed.commit(
+        files
+        | {
+            "rates.py": RATES + cached,
+            "test_rates.py": files["test_rates.py"].replace("in (1,", "in (0, 1,") + later,
+        }
+    )
     record(installed)
     installed.replace("rates.py", "return 4", "return 5")
     assert_safe(installed, spares="test_rates.py::test_made")

@@ -168,6 +168,29 @@ def test_a(monkeypatch):
     assert only_run(project)["passed"] == 1
 
 
+def test_a_test_may_take_away_what_the_tracer_uses(project):
+    source = """
+import os, sys
+import shop
+
+def test_a(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(sys, "_getframe")
+        patch.delattr(sys, "gettrace")
+        assert shop.price() == 1
+        import late
+"""
+    shop = """
+import os
+
+def price():
+    open("late.py").close()
+    return int(os.getenv("PRICE", 1))
+"""
+    project.commit({"test_a.py": source, "shop.py": shop, "late.py": "A = 1\n"})
+    project.run("run", "--", PYTHON, "-m", "pytest")
+
+
 NESTING = """
 import os, subprocess, sys, pytest
 

@@ -4,12 +4,14 @@ import json
 import shutil
 
 import pytest
-from scripts import assert_caught, chosen, package, ran
+from script_projects import assert_caught, chosen, package, ran
 
 from support import EXAMPLES, Project, need_node_modules, scrubbed_environment
 
 HEAD = 'import { expect, test, vi } from "vitest";\nimport * as depot from "../src";\n'
-LOCK = {"packages": {"node_modules/picocolors": {"version": "1"}, "node_modules/idle": {"version": "2"}}}
+LOCK = {
+    "packages": {"node_modules/picocolors": {"version": "1"}, "node_modules/idle": {"version": "2"}}
+}
 FILES = package("vitest run", type="module", license="MIT") | {
     ".gitignore": "node_modules\n",
     "package-lock.json": json.dumps(LOCK),
@@ -187,7 +189,12 @@ BREAKING = {
     "a line break that ends a statement": (LABELS, "return `", "return\n`", ["mark"]),
     "a renamed export": ("src/index.ts", "stamp as mark", "stamp as seal", ["label"]),
     "an export that is gone": (LABELS, "export const stamp", "const stamp", ["label"]),
-    "a function that becomes asynchronous": (LABELS, "default function", "default async function", ["mark"]),
+    "a function that becomes asynchronous": (
+        LABELS,
+        "default function",
+        "default async function",
+        ["mark"],
+    ),
     "a private field": (CRATES, "#side = 2", "#side = 3", ["colour"]),
     "an override": (CRATES, "Box {}", "Box { volume() { return 0; } }", ["colour"]),
     "a method that replaces itself": (CRATES, '"/b"]', '"/c"]', ["volume"]),
@@ -195,10 +202,20 @@ BREAKING = {
     "a module with a computed name": ("src/plugins/air.ts", '"air"', '"sea"', ["label"]),
     "a script in another process": ("src/worker.mjs", "done", "gone", []),
     "a key that a test imports": ("package.json", "MIT", "ISC", ["label"]),
-    "a value that cannot be computed": (LABELS, "", "export const size = (null as any).size;\n", []),
+    "a value that cannot be computed": (
+        LABELS,
+        "",
+        "export const size = (null as any).size;\n",
+        [],
+    ),
     "a declaration twice": (RATES, "return 0", "let a; let a; return 0", []),
     "a statement": (LABELS, "", "Array.prototype.includes = () => false;\n", []),
-    "an import for its effect": (LABELS, "export default", 'import "./worker.ts";\nexport default', []),
+    "an import for its effect": (
+        LABELS,
+        "export default",
+        'import "./worker.ts";\nexport default',
+        [],
+    ),
 }
 
 

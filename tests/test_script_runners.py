@@ -1,7 +1,7 @@
 """Each JavaScript runner's traces: who ran what, and which tests are then left out."""
 
 import pytest
-from scripts import assert_caught, chosen, package, ran
+from script_projects import assert_caught, chosen, package, ran
 
 DEPOT = """\
 const fs = require("fs");
@@ -66,11 +66,23 @@ RUNNERS = {
     "jest": ("jest", REQUIRES, "beforeAll"),
     "jest in workers": ("jest --maxWorkers=2 --no-cache", REQUIRES, "beforeAll"),
     "mocha": ("mocha", REQUIRES, "before"),
-    "node": ("node --test", f'const {{ before, describe, it }} = require("node:test");\n{REQUIRES}', "before"),
+    "node": (
+        "node --test",
+        f'const {{ before, describe, it }} = require("node:test");\n{REQUIRES}',
+        "before",
+    ),
     "vitest": ("vitest run --globals", None, "beforeAll"),
     "vitest in threads": ("vitest run --globals --pool=threads", None, "beforeAll"),
-    "vitest in a vm": ("vitest run --globals --pool=vmThreads --maxWorkers=1 --no-file-parallelism", None, "beforeAll"),
-    "vitest unisolated": ("vitest run --globals --no-isolate --no-file-parallelism", None, "beforeAll"),
+    "vitest in a vm": (
+        "vitest run --globals --pool=vmThreads --maxWorkers=1 --no-file-parallelism",
+        None,
+        "beforeAll",
+    ),
+    "vitest unisolated": (
+        "vitest run --globals --no-isolate --no-file-parallelism",
+        None,
+        "beforeAll",
+    ),
 }
 
 
@@ -80,7 +92,9 @@ def files(runner):
     if head is None:
         head = 'import assert from "assert";\nimport * as depot from "../depot.js";\n'
         source = source.replace('const fs = require("fs")', 'import fs from "fs"')
-        source = source.replace("module.exports = ", "export ").replace("LIMIT: () => LIMIT", "read as LIMIT")
+        source = source.replace("module.exports = ", "export ").replace(
+            "LIMIT: () => LIMIT", "read as LIMIT"
+        )
         source, manifest = f"{source}const read = () => LIMIT;\n", package(script, type="module")
     tests = {name: head + text.replace("BEFORE", before) for name, text in TESTS.items()}
     tests["other"] = "".join(it for it in tests["other"].splitlines(True) if "depot" not in it)

@@ -111,6 +111,27 @@ def test_what_no_test_uses_selects_nothing_and_starts_no_runner(depot):
     assert (done.stdout, imported(depot)) == ("", [])
 
 
+def test_a_workflow_selects_only_tests_that_start_a_program_from_the_path(project):
+    tests = (
+        "import subprocess, sys\n\n"
+        "def test_python():\n    subprocess.run([sys.executable, '-V', 'tests'])\n\n"
+        "def test_linter():\n    subprocess.run(['git', '--version'])\n"
+    )
+    project.commit({"tests/test_a.py": tests, ".github/workflows/tests.yml": "on: push\n"})
+    record(project)
+    project.replace(".github/workflows/tests.yml", "push", "release")
+    assert selected(project.json("check")) == {"tests/test_a.py::test_linter"}
+
+
+def test_a_function_of_a_module_for_another_system_selects_nothing(project):
+    package = "import sys\n\nif sys.platform == 'plan9':\n    from . import plan9\n"
+    module = "def mount():\n    return 1\n"
+    project.commit(FILES | {"depot/__init__.py": package, "depot/plan9.py": module})
+    record(project)
+    project.replace("depot/plan9.py", "1", "2")
+    assert project.json("check")["verdict"] == "pass"
+
+
 def test_a_suite_that_the_command_passes_over_starts_no_runner(project):
     example = {"example/pytest.ini": "[pytest]\n", "example/test_a.py": "def test_a(): pass\n"}
     settings = {"pyproject.toml": PYPROJECT + 'testpaths = ["tests"]\n', "tests/data/test.txt": ""}

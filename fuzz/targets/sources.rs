@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use knockon_graph::Cache;
 use knockon_model::{Files, MemoryFiles, Progress, RepoPath, text};
 use knockon_runner::pytest::Omitted;
-use knockon_syntax::Flow;
 
 const SOURCES: [&str; 7] =
     ["pkg/test_a.py", "a.test.js", "a.tsx", "a.vue", "a.svelte", "src/lib.rs", "a_test.go"];
@@ -34,6 +33,17 @@ const NEIGHBOURS: [(&str, &str); 8] = [
     ("go.mod", "module a"),
 ];
 
+const MANIFESTS: [&str; 8] = [
+    "pyproject.toml",
+    "uv.lock",
+    "tox.ini",
+    "requirements.txt",
+    "package.json",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+];
+
 libfuzzer_sys::fuzz_target!(init: start_workers(), |bytes: &[u8]| {
     let text = text::decode(bytes);
     if let Some(listing) = text.strip_prefix("--- ") {
@@ -50,10 +60,10 @@ libfuzzer_sys::fuzz_target!(init: start_workers(), |bytes: &[u8]| {
         }
     }
     knockon_syntax::python_names(bytes);
-    for path in ["a.py", "pyproject.toml", "uv.lock", "tox.ini", "requirements.txt"] {
+    for path in SOURCES.iter().chain(&MANIFESTS) {
         knockon_syntax::shape(path, bytes);
+        knockon_syntax::flow(path, &text);
     }
-    Flow::of(&text);
 });
 
 /// With the stack that the binary gives its own.

@@ -4,7 +4,7 @@
 depend on it, and where it can, leaves a nearer test passing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Model:
     referee: list
     command: list
     filters: list
+    # Its usual command is a package's script, which no gate can hold.
+    has_script: bool = False
+    # Installed packages, by the path of each link.
+    links: dict = field(default_factory=dict)
 
 
 PYTHON = Model(
@@ -401,8 +405,8 @@ test('tool', () => ok(require('child_process').execFileSync('./tool.sh') != 'bad
     referee=["sh", "-c", "node --check lint/rule.js && node --test"],
     command=["node", "--test"],
     filters=[["--test-name-pattern=fee"], ["fee.test.js"]],
+    has_script=True,
 )
-MODELS = {"python": PYTHON, "definitions": DEFINITIONS, "node": NODE}
 
 # A plugin that holds pytest before one of its tests, until a line is written to it.
 GATE = """\

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from simulation.projects import GATE, NODE
+from simulation.projects import GATE
 from support import KNOCKON, TIMEOUT, Project, scrubbed_environment
 
 # These are not in git, so they stay as they are when the branch changes.
@@ -118,6 +118,10 @@ class World:
             elif not file.exists() or file.read_text() != text:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(text)
+        for name, target in self.model.links.items():
+            if not (self.project.root / name).is_symlink():
+                (self.project.root / name).parent.mkdir(exist_ok=True)
+                (self.project.root / name).symlink_to(target)
         link = self.project.root / "zone"
         link.unlink(missing_ok=True)
         link.symlink_to(f"zones/{self.values['link']}.txt")
@@ -174,8 +178,8 @@ class World:
         return self.project.run("run", *words, status=None).returncode == 0
 
     def command(self):
-        """Node's usual command does the script's other step too."""
-        return ["--", *self.model.command] if self.model is not NODE else []
+        """The usual command does a script's other steps too."""
+        return [] if self.model.has_script else ["--", *self.model.command]
 
     def run_affected(self):
         return self.run(self.chance.choice(["--affected", "--pending"]), *self.command())
@@ -218,8 +222,8 @@ class World:
             words, cwd=self.project.root, env=env, start_new_session=True, **quiet
         ) as running:
             gate = None
-            time.sleep(0 if self.model is not NODE else place / 20)
-            while self.model is not NODE and gate is None and running.poll() is None:
+            time.sleep(place / 20 if self.model.has_script else 0)
+            while not self.model.has_script and gate is None and running.poll() is None:
                 time.sleep(0.01)
                 with suppress(OSError):
                     gate = os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)

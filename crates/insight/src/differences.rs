@@ -50,7 +50,7 @@ pub(crate) enum Since {
 #[derive(Debug)]
 pub(crate) enum Difference {
     /// A source file whose contents can be compared part by part.
-    Within(Edits),
+    Within(Box<Edits>),
     /// A manifest or a lockfile, with the keys that only one of its contents has as they are.
     Keys(Vec<Definition>),
     /// Any other edit.
@@ -223,7 +223,7 @@ impl<'a> Differences<'a> {
                 Language::Python => Edits::between(old, new),
                 _ => Edits::between_bodies(old.shape, new.shape),
             };
-            return edits.map(Difference::Within);
+            return edits.map(|it| Difference::Within(it.into()));
         }
         let (old, new) = (old.shape.definitions.as_ref()?, new.shape.definitions.as_ref()?);
         let key = |it: &Definition| (it.kind.clone(), it.names.clone(), it.code);

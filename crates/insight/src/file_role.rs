@@ -216,6 +216,11 @@ pub(crate) fn is_tool_setting(path: &RepoPath) -> bool {
     (is_named(path, TOOL_FILES) || is_below(path, TOOL_FOLDERS)) && !is_below(path, TEST_FOLDERS)
 }
 
+pub(crate) fn is_workflow(path: &RepoPath) -> bool {
+    [".github/workflows", ".circleci"].iter().any(|folder| path.is_in(folder))
+        || *path == ".gitlab-ci.yml"
+}
+
 pub(crate) fn is_in_a_test_folder(path: &RepoPath) -> bool {
     is_below(path, TEST_FOLDERS)
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Project;
 use crate::differences::{Diff, Difference, Differences, Since};
-use crate::file_role::{FileRole, is_only_a_test};
+use crate::file_role::{FileRole, is_only_a_test, is_tool_setting, is_workflow};
 use crate::imports::{ChangedFiles, HiddenUses, ImportImpact};
 use crate::inputs::{InputChanges, Spelling};
 use crate::loaded_files::LoadedRun;
@@ -56,6 +56,8 @@ pub(crate) struct TraceImpact<'a> {
     folders: FxHashMap<&'a str, FileId>,
     /// A changed file that another process might use.
     for_processes: Option<FileId>,
+    /// Changed settings of a tool or of CI, which only a program from `PATH` would look for.
+    for_programs: Option<FileId>,
     is_python: bool,
 }
 
@@ -110,6 +112,7 @@ impl<'a> TraceReader<'a> {
             since_run: differences.diff(Since::Run(run)),
             folders: FxHashMap::default(),
             for_processes: None,
+            for_programs: None,
             is_python: self.evidence.saw_all_reads(run),
         };
         let mut unexplained = self.take_in(changes, &mut impact, run);
@@ -190,6 +193,11 @@ impl<'a> TraceReader<'a> {
         for (&file, difference) in changed {
             let (path, has_run) = (tree.path(file), self.seen_run.contains(&(packages, file)));
             let is_plain = || is_only_used_by_name(project, (self.evidence, run), file);
+            // Its package was loaded from here while the tracer ran, so it would have been seen.
+            let is_never_loaded = || {
+                let package = tree.id(&format!("{}/__init__.py", path.folder()));
+                package.is_some_and(|it| self.seen_run.contains(&(packages, it))) && is_plain()
+            };
             let is_data = FileRole::of(path, tree) == FileRole::Data;
             let is_python = path.ends_with(".py")
                 || ManifestFormat::of(path).is_some_and(|it| !it.is_for_node());
@@ -199,7 +207,7 @@ impl<'a> TraceReader<'a> {
             };
             let is_explained = match difference {
                 Difference::Within(edits) if edits.is_empty() => continue,
-                Difference::Within(edits) if has_run => {
+                Difference::Within(edits) if has_run || is_never_loaded() => {
                     names.edits(file, edits);
                     impact
                         .since_run
@@ -231,7 +239,7 @@ impl<'a> TraceReader<'a> {
                 _ if has_run || changes.uses.loaded.contains(file) || !is_plain() => false,
                 _ if path.ends_with(".py") => true,
                 _ => {
-                    let stem = path.name().split('.').next();
+                    let stem = path.name().split('.').next().filter(|_| !is_workflow(path));
                     names.file(file, &path.split('/').chain(stem).collect::<Vec<_>>());
                     true
                 }
@@ -277,8 +285,11 @@ impl<'a> TraceReader<'a> {
                 (run.take_in(&mut impact.by_names), changed)
             }
         };
+        let is_setting = |file| is_workflow(tree.path(file)) || is_tool_setting(tree.path(file));
+        impact.for_programs = edited.iter().copied().find(|&file| is_setting(file));
         impact.for_processes = edited.iter().copied().find(|&file| {
             FileRole::of(tree.path(file), tree) != FileRole::Documentation
+                && !is_setting(file)
                 && !is_only_a_test(project, file)
         });
         // An edge in `knockon.toml` stands for a use that no trace shows.
@@ -410,7 +421,9 @@ impl<'a> TraceReader<'a> {
                 return Some(Reason::MayLoad { module: module.clone(), cause: cause.into() });
             }
         }
-        let by_process = impact.for_processes.filter(|_| context.subprocess);
+        let starts_program = || context.inputs.iter().any(|it| it.kind == InputKind::Program);
+        let by_process = impact.for_processes.or(impact.for_programs.filter(|_| starts_program()));
+        let by_process = by_process.filter(|_| context.subprocess);
         let by_process = by_process.map(|file| Reason::StartsProcess(project.path(file)));
         by_process.or_else(|| on_inputs(changes.inputs, impact.inputs_of?, context))
     }

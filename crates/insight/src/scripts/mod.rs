@@ -196,7 +196,10 @@ impl<'f, 'a> ScriptFollower<'f, 'a> {
         let is_import = matches!(definition.kind, DefinitionKind::Import(_));
         if definition.effect != Effect::None && !is_import {
             // If it calls an edited function, the trace shows that.
-            return if is_text { () } else { self.reload(file, Some(cause)) };
+            if !is_text {
+                self.reload(file, Some(cause));
+            }
+            return;
         }
         if !is_text && (!is_import || self.has_lost_export) {
             self.load(file);

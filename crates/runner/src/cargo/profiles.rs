@@ -15,9 +15,12 @@ pub(super) type Lines = BTreeMap<u32, LineSet>;
 
 /// What the counters of one program stand for.
 pub(super) struct Mapping {
-    /// By the hash of a name. Each has the project's file, if it is one, for each file that it names.
-    functions: FxHashMap<u64, Vec<(FunctionRecordV3, Vec<Option<u32>>)>>,
+    /// By the hash of a name.
+    functions: FxHashMap<u64, Vec<Function>>,
 }
+
+/// A function's record and, for each file that it names, the project's file if it is one.
+type Function = (FunctionRecordV3, Vec<Option<u32>>);
 
 /// The counters of the functions that ran, by the hash of each one's name.
 pub(super) struct Profile {

@@ -347,7 +347,7 @@ impl Reader {
         // An importer may be the only one to use it.
         let top = self.scopes[0].declared.iter().filter(|(_, value)| **value != Value::Fixed);
         top.for_each(|(name, _)| _ = found.entry((Some(0), name)).or_default());
-        let variable = |((home, name), uses): ((Option<usize>, &str), Vec<(u32, Use)>)| {
+        let variable = |home: Option<usize>, name: &str, uses: Vec<(u32, Use)>| {
             let value = match home {
                 Some(at) => self.scopes[at].declared[name],
                 None if STATEFUL_GLOBALS.contains(&name) => Value::Opaque,
@@ -367,7 +367,8 @@ impl Reader {
                 assignments: lines(Use::Assigns),
             }
         };
-        found.into_iter().map(variable).collect::<Vec<_>>().into_iter()
+        let all = found.into_iter().map(|((home, name), uses)| variable(home, name, uses));
+        all.collect::<Vec<_>>().into_iter()
     }
 }
 

@@ -245,7 +245,7 @@ mod tests {
 
     #[test]
     fn control_passes_through_loops_and_branches() {
-        let flow = Flow::of(SOURCE).unwrap();
+        let flow = crate::flow("a.py", SOURCE).unwrap();
         let lines = |it: &Statement| it.next.iter().map(|at| flow.statements[*at].line).collect();
         let found: Vec<(u32, Vec<u32>)> =
             flow.statements.iter().map(|it| (it.line, lines(it))).collect();
@@ -260,7 +260,7 @@ mod tests {
 
     #[test]
     fn altering_a_value_writes_its_name() {
-        let flow = Flow::of(&SOURCE.replace('\n', "\r\n")).unwrap();
+        let flow = crate::flow("a.py", &SOURCE.replace('\n', "\r\n")).unwrap();
         let writes = |line| flow.statements[flow.at(line).unwrap()].writes.join(" ");
         assert_eq!([1, 3, 4, 8, 12].map(writes), ["f", "item", "", ".seen", "out"]);
     }

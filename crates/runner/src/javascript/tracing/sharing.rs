@@ -141,7 +141,7 @@ impl Groups {
                     continue;
                 };
                 let is_own = by.last().is_some_and(|last| stretch.tests.contains(last));
-                if !is_own && !(*is_outside && *has_begun) {
+                if !(is_own || (*is_outside && *has_begun)) {
                     self.join(by.iter().chain(&stretch.tests).copied());
                     // They are one group now, and any of them stands for it.
                     by.truncate(1);

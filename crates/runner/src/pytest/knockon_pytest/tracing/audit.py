@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from functools import cache
+from sys import _getframe
 from types import CodeType, FrameType
 from typing import Any, Callable, Protocol
 from urllib.parse import unquote, urlsplit
@@ -73,7 +74,7 @@ class Audit:
     def _guarded(self, handler: Callable[[Any, FrameType], object]) -> Callable[[Any], None]:
         def guarded(args: Any) -> None:
             try:
-                handler(args, sys._getframe(1).f_back or sys._getframe(1))
+                handler(args, _getframe(1).f_back or _getframe(1))
             except Exception as error:
                 self._ledger.absorb(error)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
 from contextlib import ExitStack
+from sys import _getframe
 from typing import Any
 
 from .actors import actor_of, contexts_for
@@ -26,7 +26,7 @@ def _watch(environ: Any, sources: Sources, ledger: Ledger) -> None:
     listed: dict[Any, Any] = {}
 
     def contexts() -> list[Context]:
-        actor, _ = actor_of(sys._getframe(2), sources)
+        actor, _ = actor_of(_getframe(2), sources)
         return [] if actor == "runner" else contexts_for(actor, ledger)
 
     def encodekey(key: Any) -> Any:

@@ -142,7 +142,7 @@ class Ledger:
             self._imports.append(self.context_of(source, None))
 
     def join(self, scope: Scope) -> None:
-        """Lazy code that is open runs again. Another thread may still be in it when it is closed."""
+        """Lazy code that is open runs again. Another thread may still be in it as it closes."""
         if self._openers.get(scope) != get_ident():
             self._openings[scope] = _MAX_OPENINGS
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from contextlib import ExitStack, suppress
 from importlib.util import resolve_name
+from sys import _getframe
 from typing import Any
 
 from .actors import actor_of, contexts_for
@@ -29,7 +30,7 @@ class NamedModules:
         def note(name: str, package: str | None, level: int) -> None:
             check(name, package, level)
             try:
-                actor, _ = actor_of(sys._getframe(1), self._sources)
+                actor, _ = actor_of(_getframe(1), self._sources)
                 with suppress(ImportError):
                     asked = self._asked.setdefault(resolve_name("." * level + name, package), set())
                     asked.update([] if actor == "runner" else contexts_for(actor, self._ledger))

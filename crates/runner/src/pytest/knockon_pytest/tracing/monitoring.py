@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from _thread import _count as count_other_threads
 from collections import deque
+from sys import _getframe
 from types import CodeType, FrameType
 from typing import Any
 
@@ -139,7 +140,7 @@ class Monitor:
                 if self._entries:
                     self._entries.follow(code)
                 return self._api.DISABLE
-            self._frames.start_module(hash(sys._getframe(1)), source)
+            self._frames.start_module(hash(_getframe(1)), source)
         except Exception as error:
             self._ledger.absorb(error)
         return None
@@ -152,11 +153,11 @@ class Monitor:
         is_new = object.__hash__(code) not in self._silenced and self._is_new(
             source, code.co_firstlineno
         )
-        if is_new and self._frames.start_function(sys._getframe(1), source):
+        if is_new and self._frames.start_function(_getframe(1), source):
             events = self._api.events
             self._api.set_local_events(self._tool, code, events.LINE | events.PY_RETURN)
         if code.co_firstlineno in source.lazy_in and code.co_name != "<module>":
-            frame = hash(sys._getframe(1))
+            frame = hash(_getframe(1))
             self._frames.before_line(frame, source, code.co_firstlineno, line)
             # The line that ends a scope must not have been silenced within it.
             if self._frames.open.get(frame):
@@ -169,4 +170,4 @@ class Monitor:
 
     def _on_end(self, code: CodeType, _offset: int, _value: object) -> None:
         if self._frames.open and code.co_filename in self._by_name:
-            self._frames.end(hash(sys._getframe(1)))
+            self._frames.end(hash(_getframe(1)))

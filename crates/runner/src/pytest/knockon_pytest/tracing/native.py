@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
+from sys import gettrace, settrace
 from types import FrameType
 from typing import Any
 
@@ -45,7 +45,7 @@ class NativeTracer:
     def share(self) -> bool:
         """Widens a running coverage.py's tracers to the whole project, and hands it its part."""
         collectors = import_module("coverage.collector").Collector._collectors
-        function = sys.gettrace()
+        function = gettrace()
         if type(function) is not self._module.CTracer or not collectors:
             return False
         collector = collectors[-1]
@@ -96,7 +96,7 @@ class NativeTracer:
         return tracer.start()
 
     def _start_in_thread(self, frame: FrameType, event: str, arg: Any) -> Any:
-        sys.settrace(None)
+        settrace(None)
         return self._start()(frame, event, arg)
 
     def _tracer(self, data: Any, dispositions: Any, should_trace: Any) -> Any:
@@ -149,10 +149,10 @@ class NativeTracer:
         data: dict[str, set[int]] = {}
         tracer = self._tracer(data, {}, lambda name, _: self._disposition(name, True))
         tracer.trace_arcs = True
-        code, before = compile("pass", "probe", "exec"), sys.gettrace()
+        code, before = compile("pass", "probe", "exec"), gettrace()
         tracer.start()
         try:
             exec(code, {})
         finally:
-            sys.settrace(before)
+            settrace(before)
         return (max(data["probe"] | set()).bit_length() - 2) // 2

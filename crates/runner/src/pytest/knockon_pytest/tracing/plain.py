@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 import threading
+from sys import settrace
 from types import FrameType
 from typing import Any, Callable
 
@@ -26,7 +26,7 @@ class PlainTracer:
 
     def install(self) -> None:
         threading.settrace(self.function)
-        sys.settrace(self.function)
+        settrace(self.function)
 
     def adopt(self, frame: FrameType | None) -> None:
         """Traces the rest of the calls on a stack that another tracer saw start."""

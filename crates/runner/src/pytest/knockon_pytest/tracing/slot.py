@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 from contextlib import suppress
+from sys import _getframe, gettrace, settrace
 from threading import get_ident
 from types import CodeType, FrameType
 from typing import Any
@@ -31,7 +32,7 @@ class Slot:
 
     def start(self) -> str | None:
         """Says why, if it cannot."""
-        function = sys.gettrace()
+        function = gettrace()
         is_coverage = type(function).__name__ == "CTracer"
         if "pydevd" in sys.modules or not (function is None or is_coverage):
             return "a debugger or another tracer holds Python's one trace slot"
@@ -63,7 +64,7 @@ class Slot:
     def stop(self) -> None:
         self._is_changing = True
         if self._holds() and not (self._native and self._native.is_shared):
-            sys.settrace(None)
+            settrace(None)
             threading.settrace(None)  # type: ignore[arg-type, unused-ignore]
 
     def check(self) -> None:
@@ -83,7 +84,7 @@ class Slot:
                 self._install()
         elif self._ledger.owners or not self._share():
             self._ledger.lose()
-            if sys.gettrace() is None:
+            if gettrace() is None:
                 self._install()
         self.expect_project(is_next=False)
 
@@ -94,13 +95,13 @@ class Slot:
         if not self._ledger.owners and get_ident() == self._thread and not self._holds():
             self._share()
         source = self._sources.get(code.co_filename)
-        if source and self._native.owns(sys.gettrace()):
+        if source and self._native.owns(gettrace()):
             self._native.calls.start_module(source, code, caller)
             self.expect_project(is_next=True)
 
     def expect_project(self, *, is_next: bool) -> None:
         """Whether the project's code or pytest's own is about to run in this thread."""
-        function = sys.gettrace()
+        function = gettrace()
         if self._native and self._native.owns(function):
             self._native.calls.listen(function, is_wanted=is_next)
 
@@ -119,7 +120,7 @@ class Slot:
     take_for_lazy = take
 
     def _holds(self) -> bool:
-        function = sys.gettrace()
+        function = gettrace()
         return function is self._plain.function or bool(
             self._native and self._native.owns(function)
         )
@@ -137,22 +138,22 @@ class Slot:
 
     def _watch_greenlets(self) -> None:
         """The C tracer keeps one stack, and books lines to the wrong file after a switch."""
-        settrace = getattr(sys.modules.get("greenlet"), "settrace", None)
-        if self._watches_greenlets or not settrace:
+        watch = getattr(sys.modules.get("greenlet"), "settrace", None)
+        if self._watches_greenlets or not watch:
             return
         self._watches_greenlets = True
 
         def on_switch(event: str, greenlets: Any) -> None:
             self._has_greenlets = True
-            function: Any = sys.gettrace()
+            function: Any = gettrace()
             if self._native and self._native.owns(function) and not function.concur_id_func:
                 if self._native.is_shared:
                     self._ledger.lose()
                 else:
                     self._install()
-                    self._plain.adopt(sys._getframe().f_back)
+                    self._plain.adopt(_getframe().f_back)
                     self._plain.adopt(greenlets[0].gr_frame)
             if earlier:
                 earlier(event, greenlets)
 
-        earlier = settrace(on_switch)
+        earlier = watch(on_switch)
