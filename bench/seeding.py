@@ -31,7 +31,7 @@ TRIES_PER_FAULT = 2.5
 @dataclass(frozen=True)
 class Clone:
     root: Path
-    pytest: list[str]
+    command: list[str]
 
     def beside(self, suffix: str) -> Path:
         return self.root.with_name(f"{self.root.name}.{suffix}")
@@ -131,7 +131,7 @@ class Plan:
         with self.clone.edited(edit):
             try:
                 # With no room for its message, a line of the summary ends in the test's id.
-                done = self.clone.run(*self.clone.pytest, *options, timeout=limit, COLUMNS="1")
+                done = self.clone.run(*self.clone.command, *options, timeout=limit, COLUMNS="1")
             except subprocess.TimeoutExpired:
                 return frozenset()
         if done.returncode == 0:
@@ -148,13 +148,13 @@ class Plan:
 
 def baseline(clone: Clone) -> dict[str, object]:
     """The tests of the untouched clone, what they use, and how long they take when traced."""
-    listing = output_of([*clone.pytest, "--collect-only", "--verbosity=-1"], clone.root)
+    listing = output_of([*clone.command, "--collect-only", "--verbosity=-1"], clone.root)
     tests = [line for line in listing.partition("\n\n")[0].splitlines() if "::" in line]
     with tempfile.TemporaryDirectory() as scratch:
         usage = Path(scratch, "usage.json")
         path = os.pathsep.join(filter(None, [str(HERE / "usage"), os.environ.get("PYTHONPATH")]))
         start = time.monotonic()
-        done = clone.run(*clone.pytest, PYTHONPATH=path, USAGE_FILE=str(usage))
+        done = clone.run(*clone.command, PYTHONPATH=path, USAGE_FILE=str(usage))
         seconds = time.monotonic() - start
         if done.returncode != 0:
             raise BenchError(f"the suite fails without a fault\n{done.stdout}{done.stderr}")

@@ -16,6 +16,7 @@ from bench.areas import (
     run,
     runners,
     scan,
+    script_suspects,
     selection,
     verdict,
 )
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "replay/commits": replay.commits,
     "selection/tests": selection.tests,
     "selection/suspects": selection.suspects,
+    "selection/script-suspects": script_suspects.suspects,
     "runners/projects": runners.projects,
     "verdict/faults": verdict.faults,
     "failures/import": failures.report,

@@ -1,7 +1,9 @@
-"""Selection on a repository's own commits, beside pytest-testmon.
+"""Selection on a repository's own commits, beside another selector.
 
 REPLAY_CLONE    a scratch clone: its edits and its `.knockon` are discarded
-REPLAY_PYTEST   the command that runs its suite, in an environment that has pytest-testmon
+REPLAY_COMMAND  the command that runs its suite
+REPLAY_PEER     the other selector's whole command, where `{base}` is the commit before. Without
+                it, the suite's command gets `--testmon`, which needs pytest-testmon
 REPLAY_TO       the last commit (HEAD)
 REPLAY_COMMITS  how many first-parent commits to walk (20)
 
@@ -29,8 +31,9 @@ from statistics import mean
 
 from bench.measure import Bench, BenchError, environment, output_of
 
-SOURCE = re.compile(
-    r"(?!(.*/)?((tests?|docs?|examples?|benchmarks?)/|test_[^/]*$)).*(?<!_test)\.py$"
+CODE = re.compile(r"\.(py|[cm]?[jt]sx?|vue|svelte|go|rs)$")
+NOT_SOURCE = re.compile(
+    r"(^|/)(tests?|__tests__|docs?|examples?|benchmarks?)/|(^|/)test_[^/]*$|[._](test|spec)\.\w+$"
 )
 
 # Tests hang if they take so many times as long as usual, and so much more for reporting failures.
@@ -58,6 +61,8 @@ class Commit:
 @dataclass(frozen=True)
 class Replayed:
     project: str
+    # The CPU time of a recorded run of the whole suite, against a plain one.
+    recording: float
     commits: list[Commit]
 
     @property
@@ -76,9 +81,10 @@ class Replayed:
             "Tests": f"{self.commits[-1].whole.tests:,}",
             "Real faults caught": f"{sum(faults)} of {len(faults)}",
             "Suite run": f"{self._share('own'):.0%}",
-            "By testmon": f"{self._share('peer'):.0%}",
+            "By the peer": f"{self._share('peer'):.0%}",
             "CPU time": f"{self._time('own'):.2f}x",
-            "Of testmon": f"{self._time('peer'):.2f}x",
+            "Of the peer": f"{self._time('peer'):.2f}x",
+            "Recorded run": f"{self.recording:.2f}x",
             "Target": "met" if self.is_met else "**missed**",
         }
 
@@ -93,36 +99,47 @@ class Replayed:
 
 
 def commits(bench: Bench) -> Iterator[Replayed]:
-    root, pytest = os.environ.get("REPLAY_CLONE"), os.environ.get("REPLAY_PYTEST")
-    if not (root or pytest):
-        print("left out: set REPLAY_CLONE and REPLAY_PYTEST to name a project", file=sys.stderr)
+    root, command = os.environ.get("REPLAY_CLONE"), os.environ.get("REPLAY_COMMAND")
+    if not (root or command):
+        print("left out: set REPLAY_CLONE and REPLAY_COMMAND to name a project", file=sys.stderr)
         return
-    if not (root and pytest and Path(root).is_dir()):
-        raise BenchError("set REPLAY_CLONE to a folder, and REPLAY_PYTEST to its pytest command")
-    replay = Replay(bench.knockon, Path(root).resolve(), shlex.split(pytest))
+    if not (root and command and Path(root).is_dir()):
+        raise BenchError("set REPLAY_CLONE to a folder, and REPLAY_COMMAND to its test command")
+    peer = os.environ.get("REPLAY_PEER", f"{command} --testmon")
+    replay = Replay(bench.knockon, Path(root).resolve(), shlex.split(command), shlex.split(peer))
     if replay.git("status", "--porcelain", "--untracked-files=no"):
         raise BenchError(f"{replay.root} has uncommitted changes; commit or undo them")
     count, last = os.environ.get("REPLAY_COMMITS", "20"), os.environ.get("REPLAY_TO", "HEAD")
     walked = replay.git("rev-list", "--first-parent", "--reverse", f"--max-count={count}", last)
-    yield Replayed(replay.root.name, list(replay.walk(walked.split())))
+    names = walked.split()
+    yield Replayed(replay.root.name, replay.record(f"{names[0]}^"), list(replay.walk(names)))
 
 
 @dataclass(frozen=True)
 class Replay:
     knockon: Path
     root: Path
-    pytest: list[str]
+    command: list[str]
+    peer: list[str]
 
-    def walk(self, names: list[str]) -> Iterator[Commit]:
-        self.git("checkout", "--force", f"{names[0]}^")
+    def record(self, start: str) -> float:
+        """Gives the CPU time of that, against a plain run. The first run only fills caches."""
+        self.git("checkout", "--force", start)
         shutil.rmtree(self.root / ".knockon", ignore_errors=True)
         for stored in self.root.glob(".git/testmondata*"):
             stored.unlink()
-        self._run([])
-        self._untraced("--testmon")
+        (self.root / ".knockon").mkdir()
+        self._by_peer("HEAD")
+        self._untraced(self.command)
+        recorded, plain = self._run([], self.command), self._untraced(self.command)
+        told = f"recorded in {recorded.cpu_seconds:.1f} s, plain in {plain.cpu_seconds:.1f} s"
+        print(told, file=sys.stderr, flush=True)
+        return recorded.cpu_seconds / plain.cpu_seconds
+
+    def walk(self, names: list[str]) -> Iterator[Commit]:
         for name in names:
             commit = self._step(name)
-            runs = {"knockon": commit.own, "testmon": commit.peer, "all": commit.whole}
+            runs = {"knockon": commit.own, "peer": commit.peer, "all": commit.whole}
             told = (f"{tool} {it.tests} in {it.cpu_seconds:.1f} s" for tool, it in runs.items())
             print(f"{name[:8]}: {', '.join(told)}", file=sys.stderr, flush=True)
             yield commit
@@ -134,12 +151,14 @@ class Replay:
         changed = self.git(
             "diff", "--name-only", "--no-renames", "--diff-filter=M", "-z", f"{name}^", name
         )
-        source = [path for path in changed.split("\0") if SOURCE.match(path)]
+        source = [it for it in changed.split("\0") if CODE.search(it) and not NOT_SOURCE.search(it)]
         self.git("checkout", "--force", name)
-        own, whole = self._run(["--affected", "--base", f"{name}^"]), self._untraced()
+        base = self.git("rev-parse", f"{name}^").strip()
+        own = self._run(["--affected", "--base", base], self.command)
+        whole = self._untraced(self.command)
         if not whole.tests:
             raise BenchError(f"no test ran at {name}")
-        peer = self._untraced("--testmon")
+        peer = self._by_peer(base)
         is_caught = self._catches_fault(name, source, whole) if source else None
         return Commit(bool(source), own, whole, peer, is_caught)
 
@@ -147,11 +166,11 @@ class Replay:
         self.git("restore", "--source", f"{name}^", "--", *source)
         try:
             limit = HANG_FACTOR * whole.seconds + HANG_SECONDS
-            broken = self._untraced(limit=limit).failing - whole.failing
+            broken = self._untraced(self.command, limit).failing - whole.failing
             if not broken:
                 return None
             with self._other_history(is_copy=True):
-                missed = broken - self._run(["--affected", "--base", name]).failing
+                missed = broken - self._run(["--affected", "--base", name], self.command).failing
         except subprocess.TimeoutExpired:
             print(f"{name[:8]}: the tests hang without its source", file=sys.stderr, flush=True)
             return None
@@ -161,17 +180,20 @@ class Replay:
             print(f"{name[:8]}: missed {test}", file=sys.stderr, flush=True)
         return not missed
 
-    def _untraced(self, *options: str, limit: float | None = None) -> Run:
-        with self._other_history(is_copy=False):
-            return self._run(["--no-coverage"], *options, limit=limit)
+    def _by_peer(self, base: str) -> Run:
+        return self._untraced([word.replace("{base}", base) for word in self.peer])
 
-    def _run(self, flags: list[str], *options: str, limit: float | None = None) -> Run:
-        words: list[str | Path] = [self.knockon, "--json", "run", *flags, "--", *self.pytest]
+    def _untraced(self, command: list[str], limit: float | None = None) -> Run:
+        with self._other_history(is_copy=False):
+            return self._run(["--no-coverage"], command, limit)
+
+    def _run(self, flags: list[str], command: list[str], limit: float | None = None) -> Run:
+        words: list[str | Path] = [self.knockon, "--json", "run", *flags, "--", *command]
         # In the project, the peer's database would be a file that each commit changes.
         env = environment() | {"TESTMON_DATAFILE": str(self.root / ".git/testmondata")}
         before, started = _cpu_seconds(), time.monotonic()
         with subprocess.Popen(
-            [*words, *options],
+            words,
             cwd=self.root,
             env=env,
             stdout=subprocess.PIPE,
@@ -180,7 +202,7 @@ class Replay:
             try:
                 answer, errors = running.communicate(timeout=limit)
             except subprocess.TimeoutExpired:
-                # knockon passes it on to pytest.
+                # knockon passes it on to the runner.
                 running.terminate()
                 running.communicate()
                 raise

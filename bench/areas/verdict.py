@@ -93,7 +93,7 @@ def score_all(knockon: Path, plan: Plan) -> Iterator[Score]:
     clone, seeded = plan.clone, plan.faults()[: how_many()]
     history = clone.root / ".knockon"
     shutil.rmtree(history, ignore_errors=True)
-    done = clone.run(knockon, "run", "--", *clone.pytest)
+    done = clone.run(knockon, "run", "--", *clone.command)
     if done.returncode != 0:
         raise BenchError(f"the suite fails under `knockon run`\n{done.stdout}{done.stderr}")
     with tempfile.TemporaryDirectory() as scratch, clone.beside("scores.jsonl").open("w") as log:
@@ -111,7 +111,7 @@ def score_one(knockon: Path, plan: Plan, fault: Fault) -> Score:
     clone = plan.clone
     answers = [check(knockon, clone)]
     if not os.environ.get("FAULTS_QUICK"):
-        clone.run(knockon, "run", "--affected", "--", *clone.pytest, "-x")
+        clone.run(knockon, "run", "--affected", "--", *clone.command, "-x")
         answers.append(check(knockon, clone))
     reasons = {entry["id"]: entry["reason"] for entry in answers[0]["tests"]["selected"]}
     selected = {
