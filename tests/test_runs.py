@@ -80,7 +80,7 @@ def test_a_shallow_clone_selects_as_the_machine_that_recorded(recorded):
 def test_an_export_holds_no_source_and_is_no_change(recorded):
     recorded.run("runs", "export", "out/ci.runs")
     text = gzip.decompress((recorded.root / "out/ci.runs").read_bytes()).decode()
-    assert json.loads(text.splitlines()[0]) == {"format": "knockon-runs", "version": 1}
+    assert json.loads(text.splitlines()[0]) == {"format": "knockon-runs", "version": 2}
     assert "a-word-of-the-source" not in text
     assert "prices" not in text
     answer = recorded.json("check")

@@ -218,13 +218,34 @@ impl<'a> InputChanges<'a> {
                 if spelling == Spelling::Words {
                     text.make_ascii_lowercase();
                 }
-                (is_sibling
-                    || words.iter().all(|word| memmem::find(text, word.as_bytes()).is_some()))
-                .then_some(FileId(file))
+                let is_whole_name = path.is_none() && spelling == Spelling::Exact;
+                let has = |word: &&str| match is_whole_name {
+                    true => has_name(text, word),
+                    false => memmem::find(text, word.as_bytes()).is_some(),
+                };
+                (is_sibling || words.iter().all(has)).then_some(FileId(file))
             };
             let all = (0..tree.len() as u32).into_par_iter().zip(tree.paths());
             all.map_init(Vec::new, holds).flatten_iter().collect::<Vec<_>>().into()
         };
         self.users.borrow_mut().entry((input, spelling)).or_insert_with(find).clone()
+    }
+}
+
+/// Whether the text has the name, and not only as a part of a longer word.
+fn has_name(text: &[u8], name: &str) -> bool {
+    let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    memmem::find_iter(text, name.as_bytes())
+        .any(|at| !is_letter(at.wrapping_sub(1)) && !is_letter(at + name.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_name;
+
+    #[test]
+    fn a_variable_is_not_named_by_a_longer_word() {
+        assert!(has_name(b"CI", "CI") && has_name(b"PRECISE = env.CI;", "CI"));
+        assert!(!has_name(b"PRECISE = CITY", "CI"));
     }
 }

@@ -205,8 +205,8 @@ fn an_export_that_is_newer_too_large_or_unsound_is_refused() {
     let mut history = History::new();
     history.record(Setting { shard: Some(1), ..at(1) }, &[("a", Passed)]);
     let export = history.export();
-    let newer = edited(&export, r#""version":1"#, r#""version":2"#);
-    assert!(matches!(read(&newer), Err(ExportFault::Newer(2))));
+    let newer = edited(&export, r#""version":2"#, r#""version":3"#);
+    assert!(matches!(read(&newer), Err(ExportFault::Newer(3))));
     assert!(matches!(Export::read(&export[..], 100), Err(ExportFault::TooLarge(100))));
     for (old, new) in [
         (r#""contexts":[0]"#, r#""contexts":[1]"#),

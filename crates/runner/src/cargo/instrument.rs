@@ -30,6 +30,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) -> io::
     }
     if !arguments.has(&["--doc"]) {
         let options = tracing::options(request, start, launch).unwrap_or_default();
+        launch.rewrites_code = !options.is_empty();
         launch.command = start.with_options(&launch.command, options);
     }
     if is_nextest {

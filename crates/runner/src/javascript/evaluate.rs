@@ -97,6 +97,15 @@ impl<'a> Visit<'a> for Scan<'a> {
         self.strings.push(it.value.to_string());
     }
 
+    /// A file that is named only to be left out, or to be measured, is not loaded for that.
+    fn visit_object_property(&mut self, it: &ObjectProperty<'a>) {
+        let (key, before) = (it.key.static_name().unwrap_or_default(), self.strings.len());
+        walk::walk_object_property(self, it);
+        if matches!(&*key, "exclude" | "collectCoverageFrom") || key.ends_with("IgnorePatterns") {
+            self.strings.truncate(before);
+        }
+    }
+
     fn visit_template_element(&mut self, it: &TemplateElement<'a>) {
         self.strings.push(it.value.raw.trim_start_matches('/').to_owned());
     }

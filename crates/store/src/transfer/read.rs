@@ -49,7 +49,7 @@ impl Export {
         text.by_ref().take(MAX_HEADER).read_until(b'\n', &mut line).map_err(damaged)?;
         let header = serde_json::from_slice::<Header>(&line).ok();
         match header.filter(|it| it.format == FORMAT).ok_or(ExportFault::Foreign)?.version {
-            VERSION => {}
+            1..=VERSION => {}
             0 => return Err(ExportFault::Foreign),
             newer => return Err(ExportFault::Newer(newer)),
         }

@@ -15,7 +15,7 @@ use crate::{NewCoverage, NewRun, NewTraces, SeenCoverage};
 
 pub const FORMAT: &str = "knockon-runs";
 /// A change that an older knockon would misread raises this.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 const MAX_SHARDS: u32 = 100_000;
 
 /// The first line, which every version will begin with.
