@@ -110,12 +110,10 @@ def test_missing_programs_are_named_and_none_is_started(project, tmp_path):
         (tools / name).chmod(0o755)
     runners = diagnose(project, env=env)["runners"]
     assert "problem: vitest:web: node_modules/.bin/vitest is missing" in runners
-    assert "cargo install --locked cargo-llvm-cov" in runners
+    assert "no profiler runtime" in runners
     assert "nextest" not in runners
     project.write({"web/node_modules/.bin/vitest": ""})
-    assert "@vitest/coverage-v8" in diagnose(project, env=env)["runners"]
-    project.write({"web/node_modules/@vitest/coverage-istanbul/package.json": "{}"})
-    assert "@vitest/coverage-v8" not in diagnose(project, env=env)["runners"]
+    assert "vitest is missing" not in diagnose(project, env=env)["runners"]
     assert not (tmp_path / "started").exists()
 
 

@@ -115,7 +115,7 @@ def test_every_strain_passes_and_tracing_goes_on(project, options):
 
 
 def test_a_fault_in_a_callback_costs_only_the_traces(project):
-    conftest = "from knockon_pytest.tracing import sources\nsources.find_lazy = None\n"
+    conftest = "from knockon_pytest.tracing import analysis\nanalysis.find_lazy = None\n"
     test = "def test_late():\n    import library\n    assert library.work() == 1\n"
     plug(project, {"library.py": LIBRARY, "conftest.py": conftest, "test_late.py": test})
     assert "no lines: tracing failed: TypeError" in run_pytest(project).stderr

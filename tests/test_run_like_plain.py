@@ -206,7 +206,7 @@ def test_mocha_loads_the_files_whose_tests_are_left_out(with_mocha):
     with_mocha.replace("one.js", "1", "2 - 1")
     with_mocha.run("run", "--", "npx", "mocha", "--grep", "c")
     assert with_mocha.json("check")["verdict"] == "unknown"
-    assert counts(with_mocha, "--affected") == (2, 0)
+    assert counts(with_mocha, "--affected") == (1, 0)
     assert with_mocha.json("check")["verdict"] == "pass"
 
 

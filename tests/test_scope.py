@@ -119,4 +119,4 @@ def test_a_vitest_filter_does_not_pass_its_file(shop, vitest):
     shop.run("run", "--", "npx", "vitest", "run", "-t", "^a$", cwd="web")
     assert {"tests": "-t"} in last_scope(shop)["filtered"]
     states = {it["id"]: it["state"] for it in shop.json("check")["tests"]["selected"]}
-    assert states["web/src/list.test.ts"] == "not_run"
+    assert states["web/src/list.test.ts::c"] == "not_run"

@@ -191,7 +191,7 @@ def test_a_scripts_coverage_threshold_holds_for_the_whole_suite_alone(project, r
         files | {"package.json": json.dumps(manifest), ".gitignore": "node_modules\ncoverage"}
     )
     project.run("run")
-    project.append("a.test.js")
+    project.replace("a.test.js", "lib.a()", "void lib.a()")
     assert project.json("run", "--affected")["runs"][0]["passed"] == 1
     assert verdict(project) == "pass"
     project.append("lib.js", f"{export}c = () => 3;\n")
