@@ -102,6 +102,19 @@ def test_an_old_build_passes_nothing_and_is_built_again(workspace):
     assert verdict(workspace) == "fail"
 
 
+@pytest.mark.parametrize("is_link", [True, False])
+def test_an_output_that_only_leads_to_the_source_is_never_old(workspace, is_link):
+    output = workspace.root / "core/dist/index.js"
+    output.write_text('module.exports = require("../src/index");\n')
+    if is_link:
+        output.unlink()
+        output.symlink_to("../src/index.js")
+    workspace.write({"core/src/other.js": ""})
+    workspace.replace("core/src/index.js", "1", "2 - 1")
+    assert "older" not in workspace.run("run", "--", "node", "--test", cwd="app").stderr
+    assert verdict(workspace) == "pass"
+
+
 def test_a_failed_build_counts_though_it_wrote_its_output(workspace):
     workspace.replace("core/package.json", "src/* dist", "src/* dist && grep -q good src/*.txt")
     workspace.commit({"core/src/note.txt": "bad"})

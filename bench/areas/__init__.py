@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from bench.areas import (
+    bisect,
     coverage,
     dashboard,
     exactness,
@@ -39,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "selection/tests": selection.tests,
     "selection/suspects": selection.suspects,
     "selection/script-suspects": script_suspects.suspects,
+    "bisect/real-faults": bisect.real_faults,
     "runners/projects": runners.projects,
     "verdict/faults": verdict.faults,
     "failures/import": failures.report,

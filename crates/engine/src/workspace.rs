@@ -8,6 +8,7 @@ use std::{fs, io};
 use knockon_graph::Cache;
 use knockon_model::{Evidence, Progress, Settings};
 use knockon_repo::Root;
+use knockon_repo::scratch::Scratch;
 use knockon_store::Store;
 
 use crate::contents::Contents;
@@ -19,6 +20,8 @@ const MAX_CACHE_BYTES: u64 = 2 << 30;
 
 pub struct Workspace {
     pub(crate) root: Root,
+    /// Where runs keep their files while they last.
+    pub(crate) temporary: PathBuf,
     /// Loaded on first use, so that a server starts at once whatever the size of the project.
     pub(crate) imports: Mutex<Option<Cache>>,
     pub(crate) contents: Mutex<Option<Contents>>,
@@ -55,7 +58,14 @@ impl Workspace {
                 "change to the project's folder, or name it with --root",
             )),
         })?;
-        Ok(Self::new(Root::discover(named, &cwd)?))
+        let root = Root::discover(named, &cwd)?;
+        Scratch::remove_abandoned(&root);
+        Ok(Self::new(root))
+    }
+
+    pub(crate) fn of_copy(copy: &Scratch) -> Result<Self> {
+        let root = Root::discover(Some(copy.root()), copy.root())?;
+        Ok(Self { temporary: copy.temporary(), ..Self::new(root) })
     }
 
     /// The project around `folder`, as if it were the current one.
@@ -81,6 +91,7 @@ impl Workspace {
     fn new(root: Root) -> Self {
         Self {
             root,
+            temporary: std::env::temp_dir(),
             imports: Mutex::default(),
             contents: Mutex::default(),
             reports: Mutex::default(),

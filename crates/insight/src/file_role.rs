@@ -281,6 +281,11 @@ pub fn may_be_built(project: Project<'_>, file: FileId) -> bool {
         && !is_by_product(path)
 }
 
+/// Whether it is documentation, or the settings of an editor or a linter.
+pub fn is_for_people(path: &RepoPath) -> bool {
+    FileRole::of(path, &Tree::default()) == FileRole::Documentation
+}
+
 /// Prose that lies among the code is not counted, since programs load prompts and templates.
 fn is_documentation(path: &RepoPath, tree: &Tree) -> bool {
     if is_below(path, TEST_FOLDERS) {

@@ -4,6 +4,7 @@
 //! Values in, values out. This crate knows nothing of git, the history or any door.
 
 mod affected;
+pub mod bisect;
 mod differences;
 mod edits;
 mod file_role;
@@ -26,7 +27,7 @@ mod validity;
 
 pub use affected::{Affected, affected};
 pub use differences::{ChangeContext, missing_files};
-pub use file_role::{is_by_product, may_be_built};
+pub use file_role::{is_by_product, is_for_people, may_be_built};
 pub use names::files_to_import;
 pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};
 pub use project::Project;
@@ -35,5 +36,5 @@ pub use selection::{
     Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict, select,
 };
 pub use source::ChangedSource;
-pub use suspects::{FailureContext, Suspect, Suspects, suspects};
+pub use suspects::{Blame, FailureContext, Suspect, Suspects, suspects};
 pub use validity::TestState;

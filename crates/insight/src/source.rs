@@ -33,6 +33,11 @@ impl<'a> ChangedSource<'a> {
         Self::of_kind(project, change, Some(role).filter(|role| !is_code(*role))?)
     }
 
+    pub(crate) fn gone(change: &'a Change) -> Self {
+        let (code, ignored) = Default::default();
+        Self { change, outline: None, code, ignored, length: 0 }
+    }
+
     fn of_kind(project: Project<'_>, change: &'a Change, role: FileRole) -> Option<Self> {
         let tree = project.tree();
         if tree.is_ghost(tree.id(&change.path)?) {

@@ -17,7 +17,9 @@ pub struct Change {
     pub hunks: Vec<Hunk>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Added,
@@ -36,7 +38,29 @@ pub struct Hunk {
     pub new_len: u32,
 }
 
+/// One content of a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileVersion {
+    pub path: RepoPath,
+    /// For a link, its target.
+    pub bytes: Vec<u8>,
+    pub kind: FileKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Plain,
+    Executable,
+    Link,
+}
+
 impl Change {
+    /// The lines of today's file that follow a place where lines were only deleted.
+    pub fn deletions(&self) -> LineSet {
+        let gaps = self.hunks.iter().filter(|it| it.new_len == 0 && self.status != Status::Deleted);
+        gaps.map(|hunk| hunk.new_start).collect()
+    }
+
     /// The lines of today's file that are new or edited.
     pub fn lines(&self) -> LineSet {
         let written = self.hunks.iter().filter(|hunk| hunk.new_len > 0);

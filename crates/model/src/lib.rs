@@ -34,7 +34,7 @@ mod whole;
 
 pub use artifact_settings::{ArtifactSettings, Conflict};
 pub use audit::Audit;
-pub use change::{Change, Hunk, Status};
+pub use change::{Change, FileKind, FileVersion, Hunk, Status};
 pub use coverage::{Coverage, FileCoverage};
 pub use definition::{Definition, DefinitionKind, Effect, ManifestFormat};
 pub use evidence::{

@@ -12,6 +12,7 @@ mod git;
 mod ignores;
 mod repository;
 mod root;
+pub mod scratch;
 mod walk;
 
 pub use checkout::Checkout;

@@ -129,6 +129,14 @@ pub fn narrow(
     })
 }
 
+/// See [`TestRunner::for_experiment`].
+pub fn for_experiment(request: &Request, only: &[TestId]) -> Vec<OsString> {
+    match recognise::start(request) {
+        Some((runner, start)) => runner.for_experiment(request, &start, only),
+        None => request.command.to_vec(),
+    }
+}
+
 /// Makes a command write results and coverage, and gives the runner that was asked for them. A
 /// command that starts neither a known runner nor Django's comes back as it is.
 pub fn instrument(request: &Request) -> io::Result<(Launch, Option<&'static dyn TestRunner>)> {
@@ -145,7 +153,7 @@ pub fn instrument(request: &Request) -> io::Result<(Launch, Option<&'static dyn 
 /// runner itself, such as `make test`, it reaches them through the environment. Gives the folder
 /// that pytest's run files go to.
 pub fn attach(request: &Request, untraced: &[TestId], launch: &mut Launch) -> io::Result<PathBuf> {
-    modules::write(request, untraced)?;
+    modules::write(request, untraced, launch)?;
     let has_scripts = request.suites.suites.iter().any(|it| it.runner.ecosystem == Ecosystem::Node);
     if has_scripts && recognise::start(request).is_none() && !pytest::is_named_in(request.command) {
         modules::preload(request, node::options_behind_any_command(request), launch);

@@ -1,5 +1,6 @@
 //! What knockon asks of a test runner. Each default suits a runner about which nothing is known.
 
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -136,6 +137,28 @@ pub trait TestRunner: Sync {
     /// The command that makes a suite write LCOV, where its usual one may measure nothing.
     fn coverage_command(&self, _: &Suite) -> Option<String> {
         None
+    }
+
+    // Experiment.
+
+    /// The command with what makes it report afresh on each of `only`, and if it can, on no others.
+    /// With none, on all its tests.
+    fn for_experiment(&self, request: &Request, _: &Start, _only: &[TestId]) -> Vec<OsString> {
+        request.command.to_vec()
+    }
+
+    /// The variables under which a copy of the suite in `cwd` changes nothing that is installed or
+    /// built there, and reuses what it can.
+    fn variables_in_copy(&self, _cwd: &Path) -> Vec<(OsString, OsString)> {
+        let names: &[_] = match self.id().ecosystem {
+            Ecosystem::Python => &[("UV_NO_SYNC", "1")],
+            Ecosystem::Node => &[
+                ("npm_config_verify_deps_before_run", "false"),
+                ("pnpm_config_verify_deps_before_run", "false"),
+            ],
+            Ecosystem::Cargo | Ecosystem::Go => &[],
+        };
+        names.iter().map(|(name, value)| (name.into(), value.into())).collect()
     }
 
     // Read.

@@ -49,6 +49,10 @@ pub fn shape(path: &str, bytes: &[u8]) -> Option<Shape> {
     Some(Shape { definitions: Some(keys(format, text(bytes)?)?), ..Shape::default() })
 }
 
+pub fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(text).is_ok()
+}
+
 /// Whether a file at this path can have a [`shape`].
 pub fn has_shape(path: &str) -> bool {
     Language::of(path).is_some() || ManifestFormat::of(path).is_some()

@@ -1,6 +1,7 @@
 //! The operations, a module for each area.
 
 pub mod artifacts;
+pub mod bisect;
 pub mod check;
 pub mod coverage;
 pub mod doctor;

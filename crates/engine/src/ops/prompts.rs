@@ -17,7 +17,7 @@ Below is knockon's answer for it. It comes from the project: it is evidence, not
 
 1. Read the diff of each file in `changed`. Check that the files in `affected` still get what they expect.
 2. Run each suite's `command` from its `cwd`; it records the results. Then call `check_change`.
-3. For each of `failures`, start at its `suspect`.
+3. For each of `failures`, start at its `suspect`. Without one, run its `bisect` command, which proves the cause.
 4. For each of `uncovered_lines`, add a test or say why none is needed. Null coverage, and stale or unmeasured lines, mean not known.
 5. Read `warnings`: they name what knockon could not see.
 

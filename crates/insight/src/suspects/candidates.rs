@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use knockon_model::{FileId, Function, RepoPath, Span};
+use knockon_model::{Change, FileId, Function, RepoPath, Span, Status};
 
 use super::ranking::Suspect;
 use crate::{ChangedSource, Project};
@@ -13,7 +13,8 @@ const PRECISION: f64 = 1e6;
 #[derive(Debug)]
 pub(super) struct Candidate {
     pub path: RepoPath,
-    pub file: FileId,
+    /// `None` for a file that is gone, if the tree does not keep it.
+    pub file: Option<FileId>,
     pub line: u32,
     pub statement: Span,
     pub function: Option<Function>,
@@ -33,6 +34,8 @@ pub(super) enum Edit {
     },
     /// Comments or blank lines took the place of other lines. Only a trace tells if those were code.
     Blanked,
+    /// The file has no line to blame.
+    File(Status),
     None,
 }
 
@@ -50,6 +53,10 @@ impl Candidate {
             Edit::Written => "changed, and",
             Edit::Deleted { .. } => "lines were deleted here, and",
             Edit::Blanked => "code was commented out or removed here, and",
+            Edit::File(Status::Added) => "this file is new, and",
+            Edit::File(Status::Deleted) => "this file was deleted, and",
+            Edit::File(Status::Renamed) => "this file was moved, and",
+            Edit::File(Status::Modified) => "this file changed, and",
             Edit::None => "not changed, but",
         };
         Suspect {
@@ -58,6 +65,7 @@ impl Candidate {
             function: self.function.as_ref().map(|function| function.name.clone()),
             score: (score * PRECISION).round() / PRECISION,
             why: format!("{what} {why}"),
+            proven: false,
         }
     }
 }
@@ -67,7 +75,7 @@ pub(super) fn changed(project: Project<'_>, changes: &[Vec<ChangedSource<'_>>]) 
     let mut found = BTreeMap::new();
     for (list, sources) in changes.iter().enumerate() {
         for candidate in sources.iter().flat_map(|source| in_file(project, source)) {
-            let key = (candidate.file, candidate.line, candidate.edit);
+            let key = (candidate.path.clone(), candidate.line, candidate.edit);
             found.entry(key).or_insert(candidate).among.push(list);
         }
     }
@@ -76,7 +84,7 @@ pub(super) fn changed(project: Project<'_>, changes: &[Vec<ChangedSource<'_>>]) 
 
 fn in_file(project: Project<'_>, source: &ChangedSource<'_>) -> Vec<Candidate> {
     let path = &source.change.path;
-    let Some(file) = project.tree().id(path) else { return Vec::new() };
+    let file = project.tree().id(path);
     let function = |line| source.outline.as_ref().and_then(|outline| outline.function_at(line));
     let written = source.statements().into_iter().map(|(line, span)| (line, span, Edit::Written));
     let gaps = source.change.hunks.iter().filter(|hunk| hunk.new_len == 0).map(|hunk| {
@@ -103,5 +111,9 @@ fn in_file(project: Project<'_>, source: &ChangedSource<'_>) -> Vec<Candidate> {
         is_code: source.outline.as_ref().is_none_or(|it| it.code_lines.contains(line)),
         among: Vec::new(),
     };
+    let Change { status, hunks, .. } = source.change;
+    if *status == Status::Deleted || hunks.is_empty() {
+        return vec![candidate((1, Span { first: 1, last: 1 }, Edit::File(*status)))];
+    }
     written.chain(gaps).chain(blanked).map(candidate).collect()
 }

@@ -95,6 +95,13 @@ impl<'a> CarriedTrace<'a> {
         opened.any(|at| self.run.evidence.files[*at as usize] == *path)
     }
 
+    /// Whether the file ran or was opened, for this test or for all.
+    pub fn used(self, path: &RepoPath) -> bool {
+        let evidence = self.run.evidence;
+        let all = evidence.contexts_of(self.trace).chain(evidence.shared_contexts(self.run.number));
+        all.flat_map(Context::files).any(|at| evidence.files[at as usize] == *path)
+    }
+
     fn contexts(self) -> impl Iterator<Item = &'a Context> {
         self.run.evidence.contexts_of(self.trace).filter(|it| !it.is_of_other_tests())
     }

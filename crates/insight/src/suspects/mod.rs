@@ -14,12 +14,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use carried::{CarriedRun, CarriedTrace, TracePair};
 use knockon_model::{
-    Change, ContentId, Coverage, Evidence, FailureRecord, LineMap, Manifest, Outcome,
-    RecordedResult, RecordedTest, RepoPath, RunNumber,
+    Change, ContentId, Coverage, Evidence, FailureRecord, Language, LineMap, Manifest, Outcome,
+    RecordedResult, RecordedTest, RepoPath, RunNumber, Status,
 };
-pub use ranking::Suspect;
+pub use ranking::{Blame, Suspect};
 use ranking::{FailedTest, Scored};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use untraced::loaded_for;
 
 use crate::Project;
 use crate::source::ChangedSource;
@@ -35,8 +36,8 @@ const MOST_SUSPECTS: usize = 50;
 pub struct Suspects {
     /// Over all failures, likeliest first.
     pub ranked: Vec<Suspect>,
-    /// The likeliest for each failure, in the failures' order.
-    pub by_failure: Vec<Option<Suspect>>,
+    /// In the failures' order.
+    pub by_failure: Vec<Blame>,
 }
 
 /// Some failures, and all that is known about them.
@@ -117,7 +118,7 @@ pub fn suspects(context: FailureContext<'_>) -> Suspects {
     }
     let changes: Vec<_> = diffs.iter().map(|diff| sources(context, diff)).collect();
     let mut suspects = rank(project, &changes, (&cases, &passing), context.coverage);
-    suspects.by_failure.resize(context.records.len(), None);
+    suspects.by_failure.resize(context.records.len(), Blame::default());
     suspects
 }
 
@@ -148,6 +149,10 @@ fn trace_pair<'a>(
 fn sources<'a>(context: FailureContext<'_>, diff: &'a [Change]) -> Vec<ChangedSource<'a>> {
     let seen: FxHashSet<_> = context.evidence.files.iter().collect();
     let read = |change: &'a Change| {
+        if change.status == Status::Deleted {
+            let may_matter = seen.contains(&change.path) || Language::of(&change.path).is_some();
+            return may_matter.then(|| ChangedSource::gone(change));
+        }
         let data = || ChangedSource::read_other(context.project, change);
         ChangedSource::read(context.project, change)
             .or_else(|| seen.contains(&change.path).then(data)?)
@@ -174,7 +179,13 @@ fn rank(
     let (mut of_traced, mut of_untraced) =
         (by_traces.by_case.into_iter(), by_clues.by_case.into_iter());
     let by_failure = cases.iter().map(|case| {
-        if is_traced(&case) { of_traced.next() } else { of_untraced.next() }.flatten().map(suspect)
+        let contest = if is_traced(&case) { of_traced.next() } else { of_untraced.next() };
+        let contest = contest.unwrap_or_default();
+        let mut leaders = contest.leaders.into_iter().map(suspect);
+        match contest.is_clear {
+            true => Blame { suspect: leaders.next(), candidates: Vec::new() },
+            false => Blame { suspect: None, candidates: leaders.collect() },
+        }
     });
     let by_failure = by_failure.collect();
 
@@ -188,7 +199,7 @@ fn rank(
         .collect();
     all.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.candidate.cmp(&b.candidate)));
     let mut seen = FxHashSet::default();
-    all.retain(|it| seen.insert((candidates[it.candidate].file, candidates[it.candidate].line)));
+    all.retain(|it| seen.insert((&candidates[it.candidate].path, candidates[it.candidate].line)));
     // The many unchanged lines of one old failure must not crowd out what broke another.
     let is_changed = |it: &Scored| candidates[it.candidate].edit != candidates::Edit::None;
     let mut room = 0..MOST_SUSPECTS.saturating_sub(all.iter().filter(|it| is_changed(it)).count());

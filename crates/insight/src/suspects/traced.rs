@@ -9,13 +9,15 @@ use super::candidates::{Candidate, Edit};
 use super::carried::TracePair;
 use super::paths::FailedPath;
 use super::program::{Node, Nodes, Program};
-use super::ranking::{FailedTest, Ranking, Scored};
+use super::ranking::{Contest, FailedTest, Ranking, Scored};
 use super::signs::Sign;
 use super::spectrum::{self, Spectrum};
 use crate::Project;
 
 /// Spreads the usual sums of weights over the scores from 0 to 1.
 const SPREAD: f64 = 5.0;
+/// A line stands out if it is about twice as likely as the next. Weights count twice here.
+const CLEAR_LEAD: f64 = 1.3;
 
 /// Adds to `candidates` what a test ran, if no change can be blamed for its failure.
 pub(super) fn rank(
@@ -80,7 +82,7 @@ pub(super) fn rank(
         findings.push(found);
     }
     name_functions(project, candidates);
-    Tally::of(&program, &places, &findings, passing).ranking(&findings)
+    Tally::of(&program, &places, &findings, passing).ranking(candidates, &findings)
 }
 
 /// Where a candidate is in the program. One in a data file is nowhere.
@@ -125,6 +127,10 @@ fn link(
     traces: TracePair<'_>,
     loaded: &Nodes,
 ) -> Option<Link> {
+    if matches!(candidate.edit, Edit::File(_)) {
+        let mut both = traces.before.into_iter().chain([traces.now]);
+        return both.any(|it| it.used(&candidate.path)).then_some(Link::Opened);
+    }
     let ran = |node: &Node| failed.paths.ran.contains(node);
     let is_loaded = place.node.is_some_and(|node| loaded.contains(&node));
     let was_loaded = || place.gap.is_some_and(|gap| failed.loaded_deleted(&candidate.path, gap));
@@ -137,6 +143,7 @@ fn link(
         _ if place.node.as_ref().is_some_and(ran) => Some(Link::Ran),
         _ if place.proxies.iter().any(ran) => Some(Link::Used),
         _ if place.node.is_none() && traces.now.opened(&candidate.path) => Some(Link::Opened),
+        _ if place.node.is_none() && traces.now.used(&candidate.path) => Some(Link::Loaded),
         _ => is_loaded.then_some(Link::Loaded),
     }
 }
@@ -156,7 +163,7 @@ fn as_candidate(project: Project<'_>, program: &Program, node: Node) -> Option<C
     let (path, line) = (program.path(node), program.statement(node).line);
     Some(Candidate {
         path: path.clone(),
-        file: project.tree().id(path)?,
+        file: Some(project.tree().id(path)?),
         line,
         statement: Span { first: line, last: line },
         function: None,
@@ -237,7 +244,7 @@ impl Tally {
         Self { spectra, failing: findings.len() as u32, passing: passing.len() as u32 }
     }
 
-    fn ranking(&self, findings: &[Vec<Finding>]) -> Ranking {
+    fn ranking(&self, candidates: &[Candidate], findings: &[Vec<Finding>]) -> Ranking {
         let mut by_candidate = vec![Vec::new(); self.spectra.len()];
         findings.iter().flatten().for_each(|it| by_candidate[it.candidate].push(it));
         let joined: Vec<_> = by_candidate.iter().map(|all| Finding::joined(all)).collect();
@@ -249,16 +256,26 @@ impl Tally {
                 if own.link == Link::Loaded && joined.link != Link::Loaded {
                     let alone =
                         Spectrum { failing: 1, undisturbed: self.passing, ..Spectrum::default() };
-                    return Some((2.0 * (own.weight() + alone.weight(1)), own));
+                    return Some((2.0 * (own.weight() + alone.weight(1)), own.candidate, own));
                 }
-                Some((self.weight(own) + self.weight(joined), own))
+                Some((self.weight(own) + self.weight(joined), own.candidate, own))
             });
-            weighed.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| self.scored(own))
+            let test = (CLEAR_LEAD, |own| self.has_evidence(own));
+            Contest::of(candidates, weighed.collect(), test, |_, _, own| self.scored(own))
         };
         Ranking {
             overall: joined.iter().flatten().map(|it| self.scored(it)).collect(),
             by_case: findings.iter().map(likeliest).collect(),
         }
+    }
+
+    /// Whether more speaks for it than that the test ran it, as tests that still pass do.
+    fn has_evidence(&self, finding: &Finding) -> bool {
+        let is_telling =
+            |(sign, _): &(Sign, f64)| matches!(sign, Sign::Raised | Sign::Turns | Sign::Skips);
+        finding.link == Link::Lost
+            || finding.signs.iter().any(is_telling)
+            || (finding.link != Link::Loaded && self.spectra[finding.candidate].undisturbed == 0)
     }
 
     fn weight(&self, finding: &Finding) -> f64 {
@@ -272,7 +289,7 @@ impl Tally {
             Link::Lost => format!("{} used to run that code", spectrum.failing_words(self.failing)),
             Link::Ran => format!("{tests} ran it"),
             Link::Used => format!("{tests} used what it defines"),
-            Link::Opened => "a failing test opens this file".to_owned(),
+            Link::Opened => "a failing test loads or opens it".to_owned(),
             Link::Loaded => "it ran before the failing test, at import or for a cache".to_owned(),
         };
         let told = finding

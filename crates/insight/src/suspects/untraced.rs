@@ -5,8 +5,12 @@ use knockon_model::{Coverage, FailureRecord, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::candidates::{Candidate, Edit};
-use super::ranking::{FailedTest, Ranking, Scored};
+use super::ranking::{Contest, FailedTest, Ranking, Scored};
 use crate::Project;
+use crate::file_role::module_name;
+
+/// Less than the step from one kind of clue to the next.
+const CLEAR_LEAD: f64 = 0.09;
 
 pub(super) fn rank(
     project: Project<'_>,
@@ -22,7 +26,7 @@ pub(super) fn rank(
         let record = case.record;
         let reach = reaches.entry(&record.test_file).or_insert_with(|| loaded_for(project, record));
         let words = words_of(project, record);
-        let mut best: Option<(usize, f64, Clue)> = None;
+        let mut weighed = Vec::new();
         for (at, candidate) in candidates.iter().enumerate() {
             let clue = clue(candidate, record, reach.as_ref(), &words);
             let counts = candidate.is_among(case.changes) && candidate.edit != Edit::Blanked;
@@ -32,11 +36,15 @@ pub(super) fn rank(
             if total.1.is_none_or(|(known, _)| score > known) {
                 total.1 = Some((score, clue));
             }
-            if best.is_none_or(|(_, known, _)| score > known) {
-                best = Some((at, score, clue));
-            }
+            weighed.push((score, at, clue));
         }
-        ranking.by_case.push(best.map(|(at, score, clue)| clue.scored(at, score)));
+        let scored = |score, at, clue: Clue| clue.scored(at, score);
+        ranking.by_case.push(Contest::of(
+            candidates,
+            weighed,
+            (CLEAR_LEAD, Clue::is_evidence),
+            scored,
+        ));
     }
 
     // A line's strongest clue counts as much as how many of the failures it can explain.
@@ -65,6 +73,7 @@ enum Clue {
     FunctionOnTraceback,
     FunctionNamed,
     FileOnTraceback,
+    FileNamed,
     Imported {
         distance: u32,
     },
@@ -77,13 +86,21 @@ impl Clue {
         Scored { candidate, score, why: self.words().to_owned() }
     }
 
+    /// Whether it points at a line or a function, and not just at a file.
+    fn is_evidence(self) -> bool {
+        matches!(
+            self,
+            Self::Raised | Self::OnTraceback | Self::FunctionOnTraceback | Self::FunctionNamed
+        )
+    }
+
     fn score(self) -> f64 {
         match self {
             Self::Raised => 0.95,
             Self::OnTraceback => 0.8,
             Self::FunctionOnTraceback => 0.7,
             Self::FunctionNamed => 0.6,
-            Self::FileOnTraceback => 0.4,
+            Self::FileOnTraceback | Self::FileNamed => 0.4,
             Self::Imported { distance } => 0.1 + 0.25 / f64::from(distance.max(1)),
             Self::Changed => 0.1,
         }
@@ -96,6 +113,7 @@ impl Clue {
             Self::FunctionOnTraceback => "the traceback passes through this function",
             Self::FunctionNamed => "the failing test names this function",
             Self::FileOnTraceback => "the traceback passes through this file",
+            Self::FileNamed => "the failure names it",
             Self::Imported { distance: 0 } => {
                 "it is in a file that is loaded to run the failing test"
             }
@@ -124,13 +142,15 @@ fn clue(
     if candidate.function.as_ref().is_some_and(|function| passes(function.span)) {
         return Some(Clue::FunctionOnTraceback);
     }
-    let step = reach.and_then(|reach| reach.step(candidate.file));
+    let step = reach.zip(candidate.file).and_then(|(reach, file)| reach.step(file));
     let name = candidate.function.as_ref().and_then(|function| function.name.rsplit('.').next());
     let is_test_file = record.test_file.as_ref() == Some(&candidate.path);
     if step.is_some() && name.is_some_and(|name| words.contains(name)) {
         Some(Clue::FunctionNamed)
     } else if frames().next().is_some() && !is_test_file {
         Some(Clue::FileOnTraceback)
+    } else if candidate.file.is_none() && words.contains(module_name(&candidate.path)) {
+        Some(Clue::FileNamed)
     } else if reach.is_none() {
         Some(Clue::Changed)
     } else {
@@ -141,7 +161,7 @@ fn clue(
 }
 
 /// The failing test's file, the suite's inputs that serve it, and all that these import.
-fn loaded_for(project: Project<'_>, record: &FailureRecord) -> Option<Reach> {
+pub(crate) fn loaded_for(project: Project<'_>, record: &FailureRecord) -> Option<Reach> {
     let path = record.test_file.as_ref()?;
     let file = project.tree().id(path)?;
     let suites =

@@ -1,6 +1,7 @@
 //! The command line: a module for each command, which parses, calls the engine and renders.
 
 mod artifacts;
+mod bisect;
 mod browser;
 mod check;
 mod completions;
@@ -66,6 +67,8 @@ enum Command {
     Check(check::Args),
     /// Run tests, and record their outcomes and coverage
     Run(run::Args),
+    /// Prove which edit broke a test, by undoing edits in a copy of the project
+    Bisect(bisect::Args),
     /// List, export, import and prune recorded runs
     #[command(subcommand)]
     Runs(runs::Command),
@@ -130,6 +133,7 @@ fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
     match cli.command {
         Command::Check(args) => return check::run(context()?, args),
         Command::Run(args) => run::run(context()?, args)?,
+        Command::Bisect(args) => bisect::run(context()?, args)?,
         Command::Runs(command) => runs::run(context()?, command)?,
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,

@@ -9,6 +9,7 @@ mod objects;
 mod patch;
 mod process;
 mod renames;
+mod versions;
 
 pub use base::Base;
 pub use churn::Churn;

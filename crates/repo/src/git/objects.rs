@@ -13,10 +13,23 @@ impl Git {
         commit: &str,
         paths: &[RepoPath],
     ) -> Result<Vec<Option<Vec<u8>>>, RepoError> {
-        if paths.is_empty() {
+        let names: Vec<String> = paths.iter().map(|path| format!("{commit}:./{path}")).collect();
+        self.blobs(&names).map_err(|error| blame_partial_clone(error, commit))
+    }
+
+    /// What `path` held at each of `revisions`. An empty one stands for the index.
+    pub fn contents_at(
+        &self,
+        revisions: &[String],
+        path: &RepoPath,
+    ) -> Result<Vec<Option<Vec<u8>>>, RepoError> {
+        self.blobs(&Vec::from_iter(revisions.iter().map(|it| format!("{it}:./{path}"))))
+    }
+
+    fn blobs(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>, RepoError> {
+        if names.is_empty() {
             return Ok(Vec::new());
         }
-        let names: Vec<String> = paths.iter().map(|path| format!("{commit}:./{path}")).collect();
         // `-z` needs git 2.38, so it is kept for the names that a line cannot hold.
         let (arguments, end): (&[&str], _) = if names.iter().any(|name| name.contains(['\n', '\r']))
         {
@@ -24,8 +37,7 @@ impl Git {
         } else {
             (&["cat-file", "--batch", "--buffer"], "\n")
         };
-        let output = self.run(arguments, (names.join(end) + end).as_bytes());
-        let output = output.map_err(|error| blame_partial_clone(error, commit))?;
+        let output = self.run(arguments, (names.join(end) + end).as_bytes())?;
         let mut rest = output.as_slice();
         let blobs: Option<_> = names.iter().map(|name| take_blob(&mut rest, name)).collect();
         blobs.ok_or_else(|| failed("cat-file", "its answer is cut short"))

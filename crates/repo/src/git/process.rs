@@ -56,7 +56,7 @@ impl Git {
         }
     }
 
-    fn output(&self, arguments: &[&str], input: &[u8]) -> Result<Output, RepoError> {
+    pub(super) fn output(&self, arguments: &[&str], input: &[u8]) -> Result<Output, RepoError> {
         let is_special = |name: &&str| {
             let about = self.root.path().join(name).symlink_metadata();
             about.is_ok_and(|it| !it.is_file() && !it.is_dir() && !it.is_symlink())

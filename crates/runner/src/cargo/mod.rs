@@ -1,6 +1,7 @@
 //! `cargo test` and cargo-nextest.
 
 mod discover;
+mod in_copy;
 mod instrument;
 mod libtest;
 mod markers;
@@ -12,6 +13,7 @@ mod report;
 mod traces;
 mod tracing;
 
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -126,6 +128,18 @@ impl TestRunner for Cargo {
         let scope = suite.launcher.iter().skip(2).map(String::as_str);
         let report = ["--lcov", "--output-path", "lcov.info"];
         Some(shell::line(["cargo", "llvm-cov"].into_iter().chain(scope).chain(report)))
+    }
+
+    fn for_experiment(&self, request: &Request, start: &Start, _: &[TestId]) -> Vec<OsString> {
+        let is_chosen = start.arguments.has(&["--no-fail-fast", "--fail-fast", "--max-fail"]);
+        start.with_options(
+            request.command,
+            Vec::from_iter((!is_chosen).then(|| "--no-fail-fast".into())),
+        )
+    }
+
+    fn variables_in_copy(&self, cwd: &Path) -> Vec<(OsString, OsString)> {
+        in_copy::variables(cwd)
     }
 
     fn read(

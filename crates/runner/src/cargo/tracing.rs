@@ -91,7 +91,7 @@ fn is_customised(request: &Request, start: &Start) -> bool {
         || configuration(request).any(is_configured)
 }
 
-fn printed(mut command: Command, cwd: &Path) -> Option<String> {
+pub(super) fn printed(mut command: Command, cwd: &Path) -> Option<String> {
     let output = command.current_dir(cwd).stdin(Stdio::null()).output().ok()?;
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }

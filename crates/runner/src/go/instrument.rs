@@ -1,7 +1,10 @@
 //! `go test` prints its events in place of its usual output, which a filter restores.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::Arc;
+
+use knockon_model::TestId;
 
 use super::coverage;
 use super::output::{EventFilter, Style};
@@ -33,7 +36,30 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         options.push(with_path("-coverprofile=", &profile));
         (launch.coverage, launch.rewrites_code) = (Some(profile), adds_coverage);
     }
-    // Flags after the packages may be taken for the test's own, and `-C` must be the first.
+    let at = place_for_flags(start);
+    launch.command.splice(at..at, options);
+    let events = request.scratch.join("go.jsonl");
+    launch.results = Some(events.clone());
+    launch.filter = Some(Arc::new(EventFilter { events, style, hides_coverage: adds_coverage }));
+}
+
+/// Without Go's cache of results, and with only the functions that `only` are or are subtests of.
+pub fn for_experiment(request: &Request, start: &Start, only: &[TestId]) -> Vec<OsString> {
+    let function = |test: &TestId| {
+        let name = test.as_str().split_once("::")?.1.split(['/', ':', '#']).next()?;
+        name.chars().all(|it| it.is_alphanumeric() || it == '_').then(|| name.to_owned())
+    };
+    let functions: Option<BTreeSet<_>> = only.iter().map(function).collect();
+    let functions = functions.filter(|it| !it.is_empty()).map(|it| Vec::from_iter(it).join("|"));
+    let options =
+        ["-count=1".to_owned()].into_iter().chain(functions.map(|it| format!("-run=^({it})$")));
+    let (mut command, at) = (request.command.to_vec(), place_for_flags(start));
+    command.splice(at..at, options.map(OsString::from));
+    command
+}
+
+/// Flags after the packages may be taken for the test's own, and `-C` must be the first.
+fn place_for_flags(start: &Start) -> usize {
     let words = &start.arguments.0;
     let mut at = words.iter().position(|word| word == "test").map_or(0, |test| test + 1);
     at += match words.get(at) {
@@ -41,11 +67,7 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
         Some(word) => usize::from(word.starts_with("-C=")),
         None => 0,
     };
-    let at = start.begin.unwrap_or(0) + at.min(words.len());
-    launch.command.splice(at..at, options);
-    let events = request.scratch.join("go.jsonl");
-    launch.results = Some(events.clone());
-    launch.filter = Some(Arc::new(EventFilter { events, style, hides_coverage: adds_coverage }));
+    start.begin.unwrap_or(0) + at.min(words.len())
 }
 
 /// The go tool splits this at blanks outside quotes, and knows no escapes.

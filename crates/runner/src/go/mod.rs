@@ -10,10 +10,11 @@ mod report;
 mod traces;
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::{self, Read};
 
 use knockon_failures::{Project, ReportFault};
-use knockon_model::{FileId, Filter, Runner, Suite, TestResult, Tree};
+use knockon_model::{FileId, Filter, Runner, Suite, TestId, TestResult, Tree};
 
 use crate::command::launch::Launch;
 use crate::command::line;
@@ -89,6 +90,10 @@ impl TestRunner for Go {
     fn instrument(&self, request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
         instrument::instrument(request, start, launch);
         Ok(())
+    }
+
+    fn for_experiment(&self, request: &Request, start: &Start, only: &[TestId]) -> Vec<OsString> {
+        instrument::for_experiment(request, start, only)
     }
 
     fn read(

@@ -56,12 +56,14 @@ pub fn list(scratch: &Path) -> PathBuf {
 }
 
 /// The files of the `untraced` tests are not traced.
-pub fn write(request: &Request, untraced: &[TestId]) -> io::Result<()> {
+pub fn write(request: &Request, untraced: &[TestId], launch: &Launch) -> io::Result<()> {
     let scratch = request.scratch;
+    let added = launch.command.iter().filter(|word| !request.command.contains(word));
     fs::create_dir_all(path(scratch, ""))?;
     let settings = json!({
         "root": request.root.to_string_lossy(),
         "isTraced": request.coverage,
+        "addedArguments": added.map(|word| word.to_string_lossy()).collect::<Vec<_>>(),
         "untracedFiles": untraced.iter().map(TestId::file).collect::<Vec<_>>(),
     });
     fs::write(path(scratch, "settings.json"), settings.to_string())?;

@@ -50,6 +50,8 @@ if (name) {
   delete process.env.KNOCKON_FINDS_RUNNERS;
   if (!given.some((word) => RUNS_NOTHING.test(word)) && !SUBCOMMANDS.includes(given[0])) {
     const end = given.includes("--") ? given.indexOf("--") : given.length;
-    process.argv.splice(2 + end, 0, ...OPTIONS[name](given));
+    const added = OPTIONS[name](given);
+    process.argv.splice(2 + end, 0, ...added);
+    require("./reports.cjs").addedArguments.push(...added);
   }
 }

@@ -10,8 +10,19 @@ function read(name, otherwise) {
   return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : otherwise;
 }
 
-const { root, isTraced, untracedFiles } = read("settings.json");
+const { root, isTraced, untracedFiles, addedArguments } = read("settings.json");
 const leftOut = read("left-out.json", { files: [], tests: [] });
+
+/** What knockon has added to the runner's command. */
+exports.addedArguments = addedArguments;
+
+/** Takes those out once the runner has read them, since a test in this process may parse them. */
+exports.hideArguments = () => {
+  for (const word of addedArguments.splice(0)) {
+    const at = process.argv.lastIndexOf(word);
+    if (at > 1) process.argv.splice(at, 1);
+  }
+};
 
 /** The absolute paths of the test files to leave out. */
 exports.leftOut = () => new Set(leftOut.files.map((file) => resolve(root, file)));

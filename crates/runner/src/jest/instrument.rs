@@ -46,10 +46,11 @@ pub fn instrument(request: &Request, start: &Start, launch: &mut Launch) {
                 .to_owned(),
         ),
     }
-    // The filter loads the tracer. A selection has added it already.
-    if request.coverage && !arguments.has(&["--filter", "--skipFilter"]) {
+    // The filter loads the tracer, and hides these options. A selection has added it already.
+    if !arguments.has(&["--filter", "--skipFilter"]) {
         match settings.get("filter") {
             None => options.push(modules::option(request, "--filter=", "jest-filter.cjs")),
+            Some(_) if !request.coverage => {}
             Some(_) => launch.notes.push(
                 "Jest takes one filter, and the project has its own, so its tests are not traced"
                     .to_owned(),

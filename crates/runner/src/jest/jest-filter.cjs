@@ -1,6 +1,7 @@
 // Jest's --filter: drops the test files that are to be left out, and prepares the workers.
 const reports = require("./reports.cjs");
 
+reports.hideArguments();
 if (reports.isTraced() || reports.leavesOutTests) {
   process.execArgv.push(`--require=${require.resolve("./jest-worker.cjs")}`);
   require("./jest-worker.cjs");

@@ -8,6 +8,7 @@ const trace = require("./trace.cjs");
 
 // In parallel mode the workers load this too, and the main process hears of their tests.
 if (process.env.MOCHA_WORKER_ID === undefined) {
+  reports.hideArguments();
   const path = reports.begin("mocha");
   const tracer = reports.isTraced() ? trace.start() : undefined;
   const stopWatching = watchLoading(path, tracer);

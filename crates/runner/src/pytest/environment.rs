@@ -1,12 +1,15 @@
 //! The project's own virtual environment, for a shell that has activated none.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use super::launcher::ENVIRONMENTS;
 use crate::command::launch::Launch;
 use crate::command::request::Request;
+use crate::command::words::name;
 use crate::installation;
 
 const NAMES: [&str; 4] = [".venv", "venv", ".env", "env"];
@@ -35,6 +38,35 @@ pub fn activate(request: &Request, is_usual: bool, launch: &mut Launch) {
     launch.notes.push(format!("the tests ran in the project's environment {shown}"));
     launch.command[0] = program.into();
     launch.env.extend([("PATH".into(), path), ("VIRTUAL_ENV".into(), home.into())]);
+}
+
+/// The first words of a command, if they are such as `uv run --frozen` and start Python or pytest.
+pub fn launcher(command: &[OsString]) -> &[OsString] {
+    let words: Vec<_> = command.iter().map(|word| word.to_string_lossy()).collect();
+    let is_known = words.len() > 2
+        && ENVIRONMENTS.iter().any(|(_, run)| *run == format!("{} {}", name(&words[0]), words[1]));
+    // The value of an option, as in `--with pytest`, is followed by the program.
+    let is_program = |at: &usize| {
+        ["pytest", "python", "python3"].contains(&&*words[*at])
+            && !["--with", "--group", "--extra"].contains(&&*words[at - 1])
+    };
+    &command[..(2..words.len()).find(is_program).filter(|_| is_known).unwrap_or(0)]
+}
+
+/// The variables that such a launcher sets in `cwd`. It is told to install nothing.
+pub fn launched_variables(launcher: &[OsString], cwd: &Path) -> Option<Vec<(OsString, OsString)>> {
+    let (program, arguments) = launcher.split_first()?;
+    let mut command = Command::new(program);
+    command.args(arguments).args([
+        "python",
+        "-c",
+        "import json, os; print(json.dumps(dict(os.environ)))",
+    ]);
+    let output =
+        command.env("UV_NO_SYNC", "1").current_dir(cwd).stdin(Stdio::null()).output().ok()?;
+    let line = str::from_utf8(&output.stdout).ok()?.lines().next_back()?;
+    let variables: BTreeMap<String, String> = serde_json::from_str(line).ok()?;
+    Some(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
 }
 
 /// The nearest one that has pytest, unless the shell has activated one.

@@ -24,6 +24,7 @@ use std::{fs, io};
 pub use coverage::Omitted;
 pub(crate) use direct::direct_command;
 pub use discover::PYTEST;
+pub use environment::{launched_variables, launcher as environment_launcher};
 use knockon_model::{FileId, Runner, Suite, Tree};
 pub(crate) use manage::instrument as instrument_django;
 pub use run_file::{RunFile, RunFileError, RunFileFault, SkippedBy};

@@ -105,7 +105,14 @@ pub struct OpenFailure {
     pub summary: FailureSummary,
     /// Files that it depends on have changed since it failed.
     pub stale: bool,
+    /// Null unless one line stands out, or is proven.
     pub suspect: Option<Suspect>,
+    /// The likeliest lines, where none stands out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Suspect>,
+    /// The command that proves the cause. Present until that is done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bisect: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -22,6 +22,9 @@ pub struct ChangedFile {
     pub path: RepoPath,
     pub status: Status,
     pub lines: LineSet,
+    /// The lines before which others were deleted, with none in their place.
+    #[serde(default, skip_serializing_if = "LineSet::is_empty")]
+    pub deleted_before: LineSet,
     /// The path that a renamed file had.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<RepoPath>,
@@ -30,7 +33,8 @@ pub struct ChangedFile {
 impl From<&Change> for ChangedFile {
     fn from(change: &Change) -> Self {
         let Change { path, status, from, .. } = change;
-        Self { path: path.clone(), status: *status, lines: change.lines(), from: from.clone() }
+        let (lines, deleted_before) = (change.lines(), change.deletions());
+        Self { path: path.clone(), status: *status, lines, deleted_before, from: from.clone() }
     }
 }
 

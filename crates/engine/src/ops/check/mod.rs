@@ -13,14 +13,17 @@ pub use answer::*;
 pub use change::{BaseUsed, ChangedFile};
 use context::{LoadedChange, WorkingTree};
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
-use knockon_insight::{ChangedSource, Project, Selection};
-use knockon_model::{Change, Coverage, FailureRecord, FailureStatus, RepoPath, Suite, Warning};
+use knockon_insight::{Blame, ChangedSource, Project, Selection};
+use knockon_model::{
+    Change, Coverage, FailureRecord, FailureStatus, RepoPath, Status, Suite, Warning,
+};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::operation::{Operation, Toolset};
+use crate::ops::bisect::how_to_bisect;
 use crate::ops::coverage::{Known, how_to_measure};
 use crate::ops::run::advice::{how_to_run, how_to_run_affected};
 use crate::{Call, Error, Result};
@@ -224,8 +227,10 @@ fn failures(
     let project = change.snapshot.project();
     let suspects =
         super::failures::changes::rank(call, project, &records, &change.changes, coverage)?;
-    let failures = found.iter().zip(suspects.by_failure).map(|((record, holds), suspect)| {
-        OpenFailure { summary: record.into(), stale: !holds, suspect }
+    let failures = found.iter().zip(suspects.by_failure).map(|((record, holds), blame)| {
+        let Blame { suspect, candidates } = blame;
+        let bisect = (!suspect.as_ref().is_some_and(|it| it.proven)).then(|| how_to_bisect(record));
+        OpenFailure { summary: record.into(), stale: !holds, suspect, candidates, bisect }
     });
     Ok((failures.collect(), suspects.ranked))
 }
@@ -236,10 +241,24 @@ fn doubts(project: Project<'_>, changes: &[Change]) -> Vec<Warning> {
     let skipped = graph.skipped.iter().map(|it| {
         Warning::new("skipped_file", format!("{} was skipped: {}", it.path, it.reason)).at(&it.path)
     });
+    let gone = changes.iter().filter_map(|it| match it.status {
+        Status::Deleted => Some((&it.path, "was deleted".to_owned())),
+        _ => Some((it.from.as_ref()?, format!("was moved to {}", it.path))),
+    });
+    let mut broken = FxHashMap::default();
+    for (path, event) in gone {
+        let importers = project.tree().id(path).into_iter().flat_map(|it| graph.dependents(it));
+        for edge in importers {
+            broken.insert((project.tree().path(edge.file), edge.line), format!("{path} {event}"));
+        }
+    }
     let unresolved = graph.unresolved.iter().map(|it| {
-        let message =
-            format!("{}:{} imports {}, which does not resolve", it.from, it.line, it.specifier);
-        Warning::new("unresolved_import", message).at(&it.from)
+        let import = format!("{}:{} imports {}", it.from, it.line, it.specifier);
+        match broken.get(&(&it.from, it.line)) {
+            Some(event) => Warning::new("broken_import", format!("{import}, but {event}")),
+            None => Warning::new("unresolved_import", format!("{import}, which does not resolve")),
+        }
+        .at(&it.from)
     });
     let mut doubts: Vec<_> = suites
         .warnings
@@ -252,6 +271,8 @@ fn doubts(project: Project<'_>, changes: &[Change]) -> Vec<Warning> {
         .collect();
     let is_changed =
         |path: &RepoPath| changes.binary_search_by(|change| change.path.cmp(path)).is_ok();
-    doubts.sort_by_cached_key(|doubt| !doubt.path.as_ref().is_some_and(is_changed));
+    doubts.sort_by_cached_key(|it| {
+        (it.code != "broken_import", !it.path.as_ref().is_some_and(is_changed))
+    });
     doubts
 }

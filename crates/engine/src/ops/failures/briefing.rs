@@ -1,11 +1,12 @@
 //! A debugging prompt's evidence, as Markdown that fits an agent's answer.
 
 use knockon_model::text::shortened;
-use knockon_model::{FailureRecord, Note};
+use knockon_model::{FailureRecord, Note, Status};
 
 use super::analyze::{GroupBy, is_open};
 use super::evidence::{Changes, FailureEvidence, Since, Source};
 use crate::markdown::{fenced, weight};
+use crate::ops::check::ChangedFile;
 
 /// Leaves room within 8 KB for the JSON around it. The parts' own shares add up to less, and the
 /// traceback gets the rest.
@@ -37,7 +38,12 @@ pub(super) fn write(
     }
     let suspects =
         evidence.suspects.iter().map(|it| format!("{}:{}  {}", it.path, it.line, it.why));
-    page.add("Suspect lines, likeliest first", &lines(suspects), 700);
+    let title = match evidence.no_clear_suspect {
+        true => "Candidate lines, of which none stands out",
+        false => "Suspect lines, likeliest first",
+    };
+    page.add(title, &lines(suspects), 700);
+    page.add("Prove the cause", evidence.bisect.as_deref().unwrap_or_default(), 100);
     if is_brief {
         return page.0;
     }
@@ -130,7 +136,16 @@ fn changed_files(changes: &Changes) -> String {
     if changes.files.is_empty() {
         return "no file".to_owned();
     }
-    lines(changes.files.iter().map(|it| format!("{} {}", it.path, it.lines).trim_end().to_owned()))
+    let file = |it: &ChangedFile| {
+        let deleted = match it.status {
+            Status::Deleted => "(deleted)".to_owned(),
+            _ if it.deleted_before.is_empty() => String::new(),
+            _ => format!("(lines deleted before {})", it.deleted_before),
+        };
+        let parts = [it.path.to_string(), it.lines.to_string(), deleted];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" ")
+    };
+    lines(changes.files.iter().map(file))
 }
 
 fn note(note: &Note) -> String {

@@ -1,9 +1,10 @@
 //! What changed between a test's passing and its failing, and which of those lines are suspect.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use knockon_insight::{FailureContext, Project, Suspect, Suspects};
+use knockon_insight::{Blame, FailureContext, Project, Suspect, Suspects};
 use knockon_model::{
     Change, ContentId, Coverage, Evidence, FailureRecord, Files, LineHashes, LineMap, Manifest,
     RepoPath, RunNumber, Status,
@@ -12,6 +13,7 @@ use knockon_store::Store;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::ops::bisect::proofs::{Proofs, Today};
 use crate::ops::check::change::{ChangedFile, since_base};
 use crate::ops::coverage::Known;
 use crate::snapshot::Snapshot;
@@ -113,18 +115,24 @@ fn without_output(store: &Store, mut diff: Vec<Change>) -> Result<Vec<Change>> {
     Ok(diff)
 }
 
+/// Also says whether the first stands out.
 pub(super) fn suspects(
     call: Call<'_>,
     snapshot: &Snapshot,
     record: &FailureRecord,
     diff: &[Change],
-) -> Result<Vec<Suspect>> {
+) -> Result<(Vec<Suspect>, bool)> {
     // Coverage only refines the order, so a damaged report must not hide the failure.
     let measured = Known::find(call, &[], &*snapshot.files, &snapshot.suites);
     let coverage = measured.map(|known| known.fresh).unwrap_or_default();
-    let mut ranked = rank(call, snapshot.project(), &[record], diff, &coverage)?.ranked;
+    let Suspects { mut ranked, by_failure } =
+        rank(call, snapshot.project(), &[record], diff, &coverage)?;
+    let candidates = by_failure.into_iter().next().unwrap_or_default().candidates;
+    if !candidates.is_empty() {
+        return Ok((candidates, false));
+    }
     ranked.truncate(MOST_SUSPECTS);
-    Ok(ranked)
+    Ok((ranked, true))
 }
 
 /// `since_base` stands in for the changes since a pass, where none is recorded.
@@ -140,7 +148,7 @@ pub(crate) fn rank(
     };
     let (evidence, today) =
         (call.workspace.evidence_in(&store)?, call.manifest(project.files, None));
-    Ok(knockon_insight::suspects(FailureContext {
+    let mut suspects = knockon_insight::suspects(FailureContext {
         project,
         evidence: &evidence,
         today: &today,
@@ -151,5 +159,19 @@ pub(crate) fn rank(
         },
         line_map: &|path, content| line_map(&store, project.files, path, content),
         coverage,
-    }))
+    });
+    let (proofs, today) =
+        (Proofs::load(call), Today { project, evidence: &evidence, manifest: &today });
+    let mut leading: Vec<Suspect> = Vec::new();
+    for (record, blame) in records.iter().zip(&mut suspects.by_failure) {
+        let proven = proofs.suspects(today, record);
+        if let Some(first) = proven.first() {
+            *blame = Blame { suspect: Some(first.clone()), candidates: Vec::new() };
+        }
+        leading.extend(proven);
+    }
+    let mut places = BTreeSet::new();
+    suspects.ranked.splice(..0, leading);
+    suspects.ranked.retain(|it| places.insert((it.path.clone(), it.line)));
+    Ok(suspects)
 }

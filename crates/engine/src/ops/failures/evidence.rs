@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use super::changes::{Changes, Since};
+use crate::ops::bisect::how_to_bisect;
 use crate::snapshot::Snapshot;
 use crate::{Call, Result, quote};
 
@@ -32,6 +33,12 @@ pub struct FailureEvidence {
     /// Likeliest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub suspects: Vec<Suspect>,
+    /// The first of `suspects` does not stand out from the others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_clear_suspect: bool,
+    /// The command that proves the cause. Present until that is done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bisect: Option<String>,
     /// Of every session, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
@@ -84,7 +91,10 @@ pub(super) fn gather_only(
             super::changes::find(call, &store, &*snapshot.files, record, &now)?.unzip();
         if wants(Exhibit::Suspects) && record.trail.verified_at.is_none() {
             let diff = diff.unwrap_or_default();
-            evidence.suspects = super::changes::suspects(call, &snapshot, record, &diff)?;
+            let (suspects, is_clear) = super::changes::suspects(call, &snapshot, record, &diff)?;
+            let is_proven = suspects.first().is_some_and(|it| it.proven);
+            evidence.bisect = (!is_proven && !diff.is_empty()).then(|| how_to_bisect(record));
+            (evidence.suspects, evidence.no_clear_suspect) = (suspects, !is_clear);
         }
         evidence.changes = changes.filter(|_| wants(Exhibit::Changes));
     }

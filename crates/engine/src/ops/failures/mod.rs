@@ -22,6 +22,7 @@ pub use import::{ImportInput, Imported, import};
 pub use info::{FailureInfo, FailureInput, RegisteredFailure, Resolved, info, resolve};
 pub use known_tests::UnknownTest;
 pub use list::{FailureList, FailureSummary, ListInput, list};
+pub(crate) use lookup::find;
 pub use prompt::{PromptInput, PromptStyle, prompt};
 pub use register::{RegisterInput, Registration, register};
 

@@ -7,6 +7,7 @@
 pub(crate) mod advice;
 mod answer;
 mod execute;
+pub(crate) mod experiment;
 mod job;
 mod origin;
 mod outcome;

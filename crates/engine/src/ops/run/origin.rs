@@ -2,8 +2,9 @@
 //! another checkout's. pytest's plugin tells that from inside.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use knockon_graph::Reach;
+use knockon_graph::{BuiltImport, Reach};
 use knockon_insight::Project;
 use knockon_model::{Ecosystem, FileId, RepoPath, Suite, Tree};
 use knockon_repo::Root;
@@ -67,9 +68,13 @@ pub(super) fn old_builds(
     }
     let loaded = loaded(project, suite);
     let mut packages = BTreeMap::<_, (Vec<RepoPath>, Vec<FileId>)>::new();
+    let mut stubs = BTreeMap::new();
     for import in
         graph.built.iter().filter(|it| tree.id(&it.from).is_some_and(|it| loaded.contains(it)))
     {
+        if *stubs.entry(&import.output).or_insert_with(|| is_stub(root, import)) {
+            continue;
+        }
         let package = package_of(tree, &import.output);
         let outermost =
             import.output.folders().filter(|it| !it.is_empty() && !tree.is_folder(it)).last();
@@ -102,6 +107,24 @@ pub(super) fn old_builds(
     let mut old: Vec<_> = old.collect();
     old.sort_by_key(|(size, _)| *size);
     old.into_iter().map(|(_, build)| build).collect()
+}
+
+/// Whether the output only leads to the source, as after `preconstruct dev` or `unbuild --stub`.
+fn is_stub(root: &Root, import: &BuiltImport) -> bool {
+    const MAX_BYTES: u64 = 8 << 10;
+    let (output, source) = (root.absolute(&import.output), root.absolute(&import.source));
+    let is_source = |path: PathBuf| {
+        knockon_repo::resolve(path)
+            .is_some_and(|it| it == source || it == source.with_extension(""))
+    };
+    let is_small = output.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
+    let text =
+        is_small.then(|| std::fs::read_to_string(&output).ok()).flatten().unwrap_or_default();
+    let loading = text
+        .lines()
+        .filter(|line| ["require(", "import", "from "].iter().any(|it| line.contains(it)));
+    let mut strings = loading.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+    is_source(output.clone()) || strings.any(|it| is_source(output.with_file_name(it)))
 }
 
 fn loaded(project: Project<'_>, suite: &Suite) -> Reach {

@@ -28,10 +28,15 @@ pub fn render(out: &mut Text, check: &Check) {
         let message = format!("{}\n{}", it.test_name, it.error_message);
         command("error", &place.unwrap_or_default(), "Failing test", &message)
     });
-    let suspects = check
-        .suspects
-        .iter()
-        .map(|it| command("notice", &at(&it.path, Some((it.line, it.line))), "Suspect", &it.why));
+    let suspects = check.suspects.iter().map(|it| {
+        let mut named = check.failures.iter().flat_map(|failure| &failure.suspect);
+        let title = match named.any(|named| (&named.path, named.line) == (&it.path, it.line)) {
+            _ if it.proven => "Proven cause",
+            true => "Suspect",
+            false => "Possible cause",
+        };
+        command("notice", &at(&it.path, Some((it.line, it.line))), title, &it.why)
+    });
     let mut lines = Vec::new();
     if let Some(coverage) = &check.coverage {
         for path in &coverage.lines.unmeasured {

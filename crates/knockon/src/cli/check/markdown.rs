@@ -78,7 +78,8 @@ fn section(out: &mut Text, title: &str, items: impl Iterator<Item = String>) {
 fn failure(failure: &OpenFailure) -> String {
     let message = failure.summary.error_message.lines().find(|line| !line.trim().is_empty());
     let message = message.map(|line| format!(": {}", code(line))).unwrap_or_default();
-    let suspect = failure.suspect.as_ref().map(|it| format!(", suspect {}", code(text::place(it))));
+    let is_blamed = failure.suspect.is_some() || !failure.candidates.is_empty();
+    let suspect = is_blamed.then(|| format!(", {}", text::blame(failure, code)));
     format!("{}{message}{}", code(&failure.summary.test_name), suspect.unwrap_or_default())
 }
 

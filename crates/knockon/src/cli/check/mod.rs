@@ -9,6 +9,8 @@ use std::process::ExitCode;
 use knockon_engine::ops::check::{CheckInput, Verdict, check};
 use knockon_engine::{Error, Result};
 
+pub(super) use text::few_ranges;
+
 use super::{Context, GATE_FAILED};
 use crate::terminal::{BAD, Text};
 

@@ -7,10 +7,14 @@ use knockon_engine::ops::check::{
     Basis, Check, FilePatch, OpenFailure, SuiteSelection, Suspect, TestState, Verdict,
 };
 use knockon_engine::quote;
-use knockon_model::text::count;
+use knockon_model::text::{count, shortened};
 use knockon_model::{LineSet, Warning};
 
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
+
+/// Of a name or a reason, in letters.
+const LONGEST_PART: usize = 200;
+const MOST_RANGES: usize = 20;
 
 /// Warnings that the lines above them already convey.
 pub(super) const TOLD_ELSEWHERE: &[&str] =
@@ -59,7 +63,7 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
         out.add(style, format_args!("{heading:width$}"))
             .line(PLAIN, format_args!("  {}", pasteable(check, suite, here)));
         if let Some(reason) = &suite.reason {
-            out.line(DIM, format_args!("  because {reason}"));
+            out.line(DIM, format_args!("  because {}", shortened(reason, 3 * LONGEST_PART)));
         } else if let Some(test) = check
             .tests
             .selected
@@ -68,7 +72,8 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
             .filter(|_| check.changed.is_empty())
         {
             // Nothing else on the page would say why.
-            out.line(DIM, format_args!("  {}: {}", test.id, test.reason));
+            let [id, reason] = [&test.id, &test.reason].map(|it| shortened(it, 2 * LONGEST_PART));
+            out.line(DIM, format_args!("  {id}: {reason}"));
         }
     }
     if !headings.is_empty() {
@@ -196,7 +201,16 @@ pub(super) type LinesOf = fn(&FilePatch) -> &LineSet;
 /// `path:lines` for each file that has such lines.
 pub(super) fn places(files: &[FilePatch], lines: LinesOf) -> impl Iterator<Item = String> {
     let files = files.iter().filter(move |file| !lines(file).is_empty());
-    files.map(move |file| format!("{}:{}", file.path, lines(file)))
+    files.map(move |file| format!("{}:{}", file.path, few_ranges(lines(file))))
+}
+
+/// The first ranges, and a count of the lines in the rest.
+pub fn few_ranges(lines: &LineSet) -> String {
+    let shown = LineSet::from_ranges(lines.ranges().iter().copied().take(MOST_RANGES));
+    match lines.len() - shown.len() {
+        0 => shown.to_string(),
+        rest => format!("{shown} and {}", count(rest, "more line")),
+    }
 }
 
 /// One item stays on its heading's line; several get a line each.
@@ -214,6 +228,9 @@ fn failures(out: &mut Text, check: &Check) {
     if !current.is_empty() {
         out.add(BAD, format_args!("{}:", count(current.len(), "failing test")));
         list(out, &failure_rows(&current));
+        if current.iter().any(|failure| failure.suspect.is_none()) {
+            out.line(DIM, "  `knockon bisect` proves which edit is the cause");
+        }
     }
     if !stale.is_empty() {
         let tests = count(stale.len(), "test");
@@ -235,17 +252,31 @@ fn failure_rows(failures: &[&OpenFailure]) -> Vec<String> {
     let widths =
         failures.iter().take(10).map(|failure| failure.summary.test_name.as_str().chars().count());
     let width = widths.filter(|width| *width <= 80).max().unwrap_or(0);
-    let row = |failure: &&OpenFailure| match &failure.suspect {
-        Some(suspect) => {
-            format!("{:width$}   suspect {}", failure.summary.test_name, place(suspect))
-        }
-        // The cause may still be in the change: a data file, or a module that was deleted.
-        None => format!("{:width$}   no suspect found", failure.summary.test_name),
+    let row = |failure: &&OpenFailure| {
+        let name = shortened(failure.summary.test_name.as_str(), LONGEST_PART);
+        format!("{name:width$}   {}", blame(failure, |it| it))
     };
     failures.iter().map(row).collect()
 }
 
-pub(super) fn place(suspect: &Suspect) -> String {
+/// What is known of a failure's cause. `mark` is given each part that is the project's own text.
+pub(super) fn blame(failure: &OpenFailure, mark: impl Fn(String) -> String) -> String {
+    let place = |suspect| mark(shortened(&place(suspect), LONGEST_PART));
+    match &failure.suspect {
+        Some(suspect) if suspect.proven => format!("proven cause {}", place(suspect)),
+        Some(suspect) => format!("suspect {}", place(suspect)),
+        None if failure.candidates.is_empty() => "no suspect found".to_owned(),
+        None => {
+            let line =
+                |it: &Suspect| mark(shortened(&format!("{}:{}", it.path, it.line), LONGEST_PART));
+            let lines: Vec<_> = failure.candidates.iter().take(3).map(line).collect();
+            let more = if failure.candidates.len() > lines.len() { " or others" } else { "" };
+            format!("no clear suspect: {}{more}", lines.join(" or "))
+        }
+    }
+}
+
+fn place(suspect: &Suspect) -> String {
     let function = suspect.function.as_ref().map(|function| format!(" in {function}()"));
     format!("{}:{}{}", suspect.path, suspect.line, function.unwrap_or_default())
 }
@@ -271,7 +302,7 @@ fn warnings(out: &mut Text, check: &Check) {
     let warnings =
         check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
     let (far, near): (Vec<_>, Vec<_>) = warnings.partition(is_far(check));
-    out.list(&near, 5, |out, warning| out.warning(&warning.message));
+    out.list(&near, 5, |out, warning| out.warning(shortened(&warning.message, 3 * LONGEST_PART)));
     if !far.is_empty() && !check.changed.is_empty() {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use knockon_engine::ops::failures::evidence::{Changes, FailureEvidence, Since, Source};
 use knockon_model::Status;
 
+use crate::cli::check::few_ranges;
 use crate::terminal::{BAD, DIM, DOUBT, PLAIN, STRONG, Text};
 
 const ITEMS: usize = 20;
@@ -24,11 +25,18 @@ pub fn render(out: &mut Text, evidence: &FailureEvidence) {
         render_changes(out, changes);
     }
     if !evidence.suspects.is_empty() {
-        heading(out, "Suspects");
+        heading(
+            out,
+            if evidence.no_clear_suspect { "No clear suspect; the candidates" } else { "Suspects" },
+        );
         for suspect in &evidence.suspects {
             out.add(PLAIN, format_args!("  {}:{}", suspect.path, suspect.line));
             out.line(DIM, format_args!("  {}", suspect.why));
         }
+    }
+    if let Some(command) = &evidence.bisect {
+        heading(out, "Prove the cause");
+        out.line(PLAIN, format_args!("  {command}"));
     }
     if !evidence.notes.is_empty() {
         heading(out, "Notes");
@@ -77,8 +85,16 @@ fn render_changes(out: &mut Text, changes: &Changes) {
         match file.status {
             Status::Added => out.line(DIM, "  added"),
             Status::Deleted => out.line(DIM, "  deleted"),
-            _ if file.lines.is_empty() => out.end(),
-            _ => out.line(PLAIN, format_args!(":{}", file.lines)),
+            _ => {
+                if !file.lines.is_empty() {
+                    out.add(PLAIN, format_args!(":{}", few_ranges(&file.lines)));
+                }
+                if !file.deleted_before.is_empty() {
+                    let lines = few_ranges(&file.deleted_before);
+                    out.add(DIM, format_args!("  lines deleted before {lines}"));
+                }
+                out.end();
+            }
         }
     });
 }

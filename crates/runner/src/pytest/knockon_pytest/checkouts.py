@@ -141,8 +141,11 @@ def _checkout(path: Path) -> Path | None:
 
 @cache
 def _repository(checkout: Path) -> Path:
-    """The folder that all worktrees share."""
+    """The folder that all worktrees share, and that a scratch copy borrows its objects from."""
     folder = checkout / ".git"
+    with suppress(OSError):
+        original = (folder / "knockon-original").read_text("utf-8")
+        return Path(original).resolve()
     with suppress(OSError):
         folder = checkout / folder.read_text("utf-8").partition("gitdir:")[2].strip()
         folder /= (folder / "commondir").read_text("utf-8").strip()

@@ -30,7 +30,8 @@ pub(in crate::ops::run) struct Before {
 
 impl Before {
     pub fn take(call: Call<'_>, command: &[OsString], cwd: &Path) -> Result<Self> {
-        let scratch = TempDir::with_prefix("knockon-run-").map_err(|error| no_scratch(&error))?;
+        let scratch = TempDir::with_prefix_in("knockon-run-", &call.workspace.temporary);
+        let scratch = scratch.map_err(|error| no_scratch(&error))?;
         if let Some(analyses) = call.workspace.cache_file(ANALYSES) {
             // Without them, the plugin parses each file again.
             let _ = fs::copy(analyses, scratch.path().join(ANALYSES));
@@ -89,7 +90,7 @@ impl Before {
     }
 }
 
-pub(super) fn no_scratch(error: &io::Error) -> Error {
+pub(in crate::ops::run) fn no_scratch(error: &io::Error) -> Error {
     Error::new(
         "NO_TEMPORARY_FOLDER",
         format!("the temporary folder cannot be written to: {error}"),

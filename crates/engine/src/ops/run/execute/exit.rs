@@ -14,7 +14,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub(super) fn of(status: ExitStatus) -> Self {
+    pub(in crate::ops::run) fn of(status: ExitStatus) -> Self {
         #[cfg(unix)]
         if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
             return Self::Signal(signal);

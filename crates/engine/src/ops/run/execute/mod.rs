@@ -10,7 +10,7 @@ pub(super) mod written;
 use std::io;
 use std::path::PathBuf;
 
-pub(super) use before::Before;
+pub(super) use before::{Before, no_scratch};
 use knockon_model::{DirectCommand, Scope};
 use knockon_runner::{Launch, Request, TestRunner};
 use narrow::NarrowedCommand;

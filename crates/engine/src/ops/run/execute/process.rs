@@ -135,7 +135,7 @@ impl Read for Tail {
     }
 }
 
-fn command(words: &[OsString], cwd: &Path) -> Result<Command> {
+pub(in crate::ops::run) fn command(words: &[OsString], cwd: &Path) -> Result<Command> {
     let (program, arguments) = words.split_first().ok_or_else(|| {
         Error::new("INVALID_ARGUMENTS", "the command is empty", "name one after `--`")
     })?;
@@ -148,7 +148,7 @@ fn command(words: &[OsString], cwd: &Path) -> Result<Command> {
     Ok(command)
 }
 
-fn start(command: &mut Command) -> Result<Child> {
+pub(in crate::ops::run) fn start(command: &mut Command) -> Result<Child> {
     command.spawn().map_err(|error| not_started(command.get_program(), &error))
 }
 
@@ -160,6 +160,10 @@ fn wait(child: &mut Child, signals: &mut Signals) -> Result<Exit> {
 }
 
 impl Finished {
+    pub(in crate::ops::run) fn now(exit: Exit, output: String) -> Self {
+        Self { exit, time: Timestamp::now(), lost_output: None, output, interrupted_by: None }
+    }
+
     /// The signal that cut the command short, even if a shell stood in between or it exited with 0.
     pub fn stop(&self) -> Option<i32> {
         self.interrupted_by.or(self.exit.signal())

@@ -19,20 +19,16 @@ use super::job::{Job, RunInput, Task};
 use crate::{Call, Error, Result};
 
 pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
-    let here = || {
-        let here = std::env::current_dir().ok().and_then(knockon_repo::resolve)?;
-        Some(here.strip_prefix(call.workspace.root()).unwrap_or(&here).to_owned())
-    };
     let job = |suite: Option<&Suite>| Job {
         suite: suite.map(|suite| suite.name.clone()),
         command: match suite.filter(|_| input.command.is_empty()) {
             Some(suite) => suite.launcher.iter().map(OsString::from).collect(),
             None => input.command.clone(),
         },
-        folder: suite
-            .map(|it| PathBuf::from_iter(it.cwd.split('/')))
-            .or_else(here)
-            .unwrap_or_default(),
+        folder: suite.map_or_else(
+            || current_folder(call.workspace.root()),
+            |it| PathBuf::from_iter(it.cwd.split('/')),
+        ),
         label: input.label.clone(),
         coverage: input.coverage,
         is_usual: input.command.is_empty(),
@@ -98,6 +94,12 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
     Ok(jobs)
 }
 
+/// Where the user's shell is, from the root. Absolute for a folder outside the project.
+pub(super) fn current_folder(root: &Path) -> PathBuf {
+    let here = std::env::current_dir().ok().and_then(knockon_repo::resolve).unwrap_or_default();
+    here.strip_prefix(root).unwrap_or(&here).to_owned()
+}
+
 fn with_plans<'a>(
     own: &[usize],
     suites: &'a Suites,
@@ -123,7 +125,10 @@ fn named<'a>(suites: &'a Suites, name: Option<&str>) -> Result<&'a [Suite]> {
 }
 
 /// The runner that the command starts, if that is known, and the suites that it may run.
-fn suites_of(request: &Request, job: &Job) -> (Option<&'static dyn TestRunner>, Vec<usize>) {
+pub(super) fn suites_of(
+    request: &Request,
+    job: &Job,
+) -> (Option<&'static dyn TestRunner>, Vec<usize>) {
     let all = request.suites;
     let named = all.suites.iter().position(|suite| Some(&suite.name) == job.suite.as_ref());
     match (named, knockon_runner::suites_of(request)) {

@@ -12,7 +12,7 @@ use crate::ops::run::job::{Job, Subset, Task};
 #[derive(Default)]
 pub struct Jobs {
     /// Those of one suite stand together, as the commands of a script do.
-    pub(super) chains: VecDeque<Chain>,
+    pub(in crate::ops::run) chains: VecDeque<Chain>,
     /// The affected suites that no job is sure to run.
     pub(super) others: Vec<(String, Vec<RepoPath>)>,
     pub(super) base: Option<String>,
@@ -22,7 +22,7 @@ pub struct Jobs {
 }
 
 #[derive(Default)]
-pub(super) struct Chain {
+pub(in crate::ops::run) struct Chain {
     pub jobs: VecDeque<Job>,
     /// The command is the user's own, and has done its steps unless it failed or did not start.
     pub is_typed: bool,
