@@ -5,6 +5,8 @@ clone is a scratch one whose suite passes: its edits and its `.knockon` are disc
 
 A fault is the source part of a fix, undone at HEAD, where that makes a test fail. The newest fixes
 are taken. Each is mixed with the source parts of other commits, also undone, that break nothing.
+Where the answer is another than the fix, the suite tells whether those play a part after all. If
+they do, the fault is left out.
 """
 
 import json
@@ -29,7 +31,7 @@ from bench.seeding import SEED, Clone
 
 FIX = re.compile(r"fix|bug|correct|handle|avoid|prevent|crash", re.IGNORECASE)
 HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
-MOST_COMMITS, MOST_LINES = 600, 40
+MOST_COMMITS, MOST_LINES = 1000, 40
 HARMLESS_POOL, HARMLESS_MIXED = 12, 6
 HANG_SECONDS = 120
 
@@ -172,9 +174,13 @@ class Project:
             return suspect["line"] in lines.get(suspect["path"], ())
 
         is_proven = cause["status"] == "proven"
+        is_right = is_proven and all(are_among(edit, lines) for edit in cause["edits"])
+        if not is_right and not self.is_alone_at_fault(fix, failure["test_name"]):
+            print(f"{fix.name[:8]}: left out, as the other edits play a part", file=sys.stderr)
+            return None
         tried = Tried(
             is_proven,
-            is_proven and all(are_among(edit, lines) for edit in cause["edits"]),
+            is_right,
             cause["runs"],
             any(map(is_in_fix, answer["suspects"][:1])),
             failure["suspect"] and is_in_fix(failure["suspect"]),
@@ -182,6 +188,19 @@ class Project:
         told = f"{fix.name[:8]} among {mixed}: {cause['status']} {cause['edits']}, {tried}"
         print(told, file=sys.stderr, flush=True)
         return tried
+
+    def is_alone_at_fault(self, fix: Commit, test: str) -> bool:
+        """Whether the test passes with the other edits alone, and fails with the fault alone."""
+
+        def fails() -> bool:
+            self.ask("run", "--no-coverage", "--", *self.clone.command)
+            failures = self.ask("--limit", "100000", "failures", "list")["failures"]
+            return any(it["test_name"] == test and it["status"] != "resolved" for it in failures)
+
+        self.git("restore", ".")
+        is_harmless = not fails()
+        self.git("reset", "--hard")
+        return is_harmless and self.undo(fix) and fails()
 
     def ask(self, *words: str) -> Any:
         """`None` if it hangs."""

@@ -21,6 +21,7 @@ mod reports;
 mod schema;
 mod snapshot;
 mod workspace;
+mod worktrees;
 
 pub use error::{Error, Result, now};
 pub use knockon_runner::quote;

@@ -35,6 +35,7 @@ pub struct Operation {
     has_own_root: bool,
     lists: &'static [&'static str],
     text: Option<&'static str>,
+    shorten: Option<fn(&mut Value)>,
     input: fn() -> Object,
     output: fn(&mut SchemaGenerator) -> Object,
     function: Function,
@@ -103,6 +104,7 @@ impl Operation {
             has_own_root: false,
             lists: O::LISTS,
             text: O::TEXT,
+            shorten: O::SHORTEN,
             input: flat::<I>,
             output: output::<O>,
             function,
@@ -174,6 +176,10 @@ impl Operation {
             Page { limit, offset }.cut_text(&mut answer, field, bytes);
         }
         if for_agent {
+            self.shorten
+                .filter(|_| offset == 0)
+                .into_iter()
+                .for_each(|shorten| shorten(&mut answer));
             shrink(&mut answer, self.lists, AGENT_BYTES);
             trim(&mut answer, AGENT_MOST_BYTES);
         }

@@ -12,6 +12,8 @@ pub trait Answer: Serialize + JsonSchema {
     const LISTS: &'static [&'static str] = &[];
     /// A long text that they apply to instead, by characters.
     const TEXT: Option<&'static str> = None;
+    /// Cuts further what an agent gets if it gives no `limit`.
+    const SHORTEN: Option<fn(&mut Value)> = None;
 }
 
 /// A map whose entries keep their order, so that a cut drops the least important.
@@ -81,7 +83,6 @@ impl Page {
 /// Drops items from the end of the heaviest list until the answer is about `bytes` long. Each
 /// list keeps its first item.
 pub(crate) fn shrink(answer: &mut Value, lists: &[&str], bytes: usize) {
-    let weight = |value: &Value| value.to_string().len();
     let mut excess = weight(answer).saturating_sub(bytes);
     while excess > 0 {
         let cuttable =
@@ -149,6 +150,14 @@ fn halve(text: &mut String) -> usize {
     let dropped = text.split_off(end).trim_end_matches('…').chars().count();
     text.push('…');
     dropped
+}
+
+pub(crate) fn weight(value: &Value) -> usize {
+    value.to_string().len()
+}
+
+pub(crate) fn length_at(answer: &Value, list: &str) -> usize {
+    answer.pointer(&pointer(list)).map_or(0, length)
 }
 
 fn length(items: &Value) -> usize {

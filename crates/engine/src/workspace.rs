@@ -10,6 +10,8 @@ use knockon_model::{Evidence, Progress, Settings};
 use knockon_repo::Root;
 use knockon_repo::scratch::Scratch;
 use knockon_store::Store;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::contents::Contents;
 use crate::ops::coverage::ParsedReports;
@@ -70,7 +72,9 @@ impl Workspace {
 
     /// The project around `folder`, as if it were the current one.
     pub fn around(folder: &Path) -> Result<Self> {
-        Ok(Self::new(Root::discover(None, folder)?))
+        let root = Root::discover(None, folder)?;
+        Scratch::remove_abandoned(&root);
+        Ok(Self::new(root))
     }
 
     /// Whether it is a repository, or has a manifest or a `knockon.toml`.
@@ -168,6 +172,24 @@ impl Workspace {
         let file = self.root.state_folder().join("cache").join(name);
         let about = file.symlink_metadata().ok()?;
         (about.is_file() && about.len() <= MAX_CACHE_BYTES).then_some(file)
+    }
+
+    /// `None` if there is no such cache, or it cannot be read.
+    pub(crate) fn cached_json<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.cache_file(name)?).ok()?).ok()
+    }
+
+    pub(crate) fn cache_json(&self, name: &str, value: &impl Serialize) {
+        self.cache_bytes(name, &serde_json::to_vec(value).unwrap_or_default());
+    }
+
+    /// Other processes see the old content or the new.
+    pub(crate) fn cache_bytes(&self, name: &str, bytes: &[u8]) {
+        self.save_cache(name, |file| {
+            let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+            io::Write::write_all(&mut new, bytes)?;
+            new.persist(file).map(drop).map_err(|it| it.error)
+        });
     }
 
     /// Lets `save` write a cache file. A cache only saves time, so a failure is merely logged.

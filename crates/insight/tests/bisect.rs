@@ -21,8 +21,14 @@ fn text(edits: &Edits, undone: &Undone) -> String {
 /// The cause's lines, and every content that was tried.
 fn cause(edits: &Edits, fails: impl Fn(&str) -> bool) -> (String, Vec<String>) {
     let order = &Vec::from_iter(edits.all());
-    let question =
-        Question { edits, order, test_file: None, known_causes: &[], is_doubtful: false };
+    let question = Question {
+        edits,
+        order,
+        test_file: None,
+        known_causes: &[],
+        is_doubtful: false,
+        is_one_of_many: false,
+    };
     let mut tried = Vec::new();
     let conclusion = search(&question, |undone, _| {
         tried.push(text(edits, undone));
@@ -64,8 +70,14 @@ fn edits_that_need_each_other_are_undone_together() {
 fn a_stopped_search_gives_the_smallest_pass_so_far() {
     let edits = &edits("a.txt", &numbered(40, "old"), &numbered(40, "new"));
     let order = &Vec::from_iter(edits.all());
-    let question =
-        Question { edits, order, test_file: None, known_causes: &[], is_doubtful: false };
+    let question = Question {
+        edits,
+        order,
+        test_file: None,
+        known_causes: &[],
+        is_doubtful: false,
+        is_one_of_many: false,
+    };
     let mut runs = 0..6;
     let conclusion = search(&question, |undone, _| {
         runs.next().ok_or(Stopped)?;

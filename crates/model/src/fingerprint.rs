@@ -4,7 +4,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Hunk, LineSet};
+use crate::{Hunk, LineSet, Span};
 
 /// A hash of each line of a content, whatever its line ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +60,22 @@ impl LineMap {
         let passed = self.hunks.partition_point(|hunk| hunk.old_start <= old);
         let Some(hunk) = self.hunks[..passed].last() else { return Some(old) };
         old.checked_sub(hunk.old_start + hunk.old_len)?.checked_add(hunk.new_start + hunk.new_len)
+    }
+
+    /// The old lines that some new ones are, or took the place of. `None` if all were only added.
+    pub fn earlier(&self, new: Span) -> Option<Span> {
+        let old =
+            |line: u32, is_last: bool| match self.hunks.iter().rfind(|it| it.new_start <= line) {
+                None => line,
+                Some(it) if line >= it.new_start + it.new_len => {
+                    line - it.new_start - it.new_len + it.old_start + it.old_len
+                }
+                Some(it) if it.old_len == it.new_len => line - it.new_start + it.old_start,
+                Some(it) if is_last => it.old_start + it.old_len - 1,
+                Some(it) => it.old_start,
+            };
+        Some(Span { first: old(new.first, false), last: old(new.last, true) })
+            .filter(|it| it.first <= it.last)
     }
 
     /// The new numbers of those of `old` that are still there.

@@ -50,6 +50,17 @@ impl Repository {
             && pointer(&self.private, "gitdir", "") == Some(marker)
     }
 
+    /// The top level of each, the first one's included.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked =
+            std::fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten();
+        let mut markers: Vec<_> =
+            linked.filter_map(|it| pointer(&it.path(), "gitdir", "")).collect();
+        markers.sort();
+        let markers = [self.common.clone()].into_iter().chain(markers);
+        markers.filter_map(|marker| Some(marker.parent()?.to_owned())).collect()
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.common.join("shallow").exists()
     }

@@ -131,6 +131,20 @@ impl Root {
         twin.ok_or_else(|| RepoError::ForeignWorktree(other.to_owned()))
     }
 
+    /// The same folder in each other worktree of the repository.
+    pub fn other_worktrees(&self) -> Vec<Self> {
+        let Some(repository) = self.repository() else { return Vec::new() };
+        let inside = self.path.strip_prefix(&repository.top).unwrap_or(Path::new(""));
+        let others = repository.worktrees().into_iter().filter(|top| *top != repository.top);
+        others.filter_map(|top| self.worktree(&top.join(inside)).ok()).collect()
+    }
+
+    /// Changes when a commit is made or checked out, if git keeps its usual log of that.
+    pub fn head_moved(&self) -> Option<i64> {
+        let log = self.repository()?.private.join("logs/HEAD").metadata().ok()?;
+        Some(crate::stamp(&log).ok()?.modified)
+    }
+
     /// Where the cache and the history live. It may not exist.
     pub fn state_folder(&self) -> PathBuf {
         self.path.join(STATE_FOLDER)

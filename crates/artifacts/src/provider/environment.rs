@@ -10,6 +10,20 @@ use super::{Provider, ProviderError, Service, gemini, openai};
 type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 impl Provider {
+    /// All that [`Self::from_environment`] reads.
+    pub const VARIABLES: [&str; 10] = [
+        "GEMINI_API_KEY",
+        "GOOGLE_API_KEY",
+        "GOOGLE_GEMINI_BASE_URL",
+        "GOOGLE_GENAI_API_VERSION",
+        "KNOCKON_MODEL",
+        "KNOCKON_MODEL_RETRIES",
+        "KNOCKON_MODEL_TIMEOUT",
+        "KNOCKON_PROVIDER",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+    ];
+
     /// The provider named by `choice`, or else by `KNOCKON_PROVIDER`, or else Gemini.
     ///
     /// A missing Gemini key is no error until [`ready`](Self::ready) or a request, so that a dry
@@ -30,7 +44,11 @@ impl Provider {
         let service = service(choice.map(str::to_owned).or_else(|| get("KNOCKON_PROVIDER")))?;
         let (key, url) = match service {
             Service::Gemini => {
-                let version = get("GOOGLE_GENAI_API_VERSION").unwrap_or_else(|| "v1".into());
+                let version = match get("GOOGLE_GENAI_API_VERSION") {
+                    // As Google's SDK reads it.
+                    Some(version) if version == "beta" => "v1beta".into(),
+                    version => version.unwrap_or_else(|| "v1".into()),
+                };
                 let base = base(get, service.base_variable(), gemini::BASE)?;
                 let key = key(get, &["GOOGLE_API_KEY", "GEMINI_API_KEY"])?;
                 (key, below(base, [&version, "interactions"]))

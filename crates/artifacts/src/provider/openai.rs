@@ -25,7 +25,9 @@ pub fn body(request: &Request, url: &Url) -> Value {
     }
     if let Some(tokens) = request.max_output_tokens {
         // OpenAI has deprecated the older name, which is the one that other servers all know.
-        let is_openai = url.as_str().starts_with(BASE);
+        // Its regional hosts are such as eu.api.openai.com.
+        let is_openai =
+            url.host_str().is_some_and(|it| format!(".{it}").ends_with(".api.openai.com"));
         body[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = tokens.into();
     }
     body

@@ -37,6 +37,24 @@ fn the_hosted_services_are_the_defaults() {
 }
 
 #[test]
+fn regional_hosts_are_openai_and_others_are_not() {
+    for (host, field) in
+        [("eu.api.openai.com", "max_completion_tokens"), ("myapi.openai.com.example", "max_tokens")]
+    {
+        let base = format!("https://{host}/v1");
+        let variables =
+            [("KNOCKON_PROVIDER", "openai"), ("OPENAI_API_KEY", KEY), ("OPENAI_BASE_URL", &base)];
+        assert_eq!(provider(&variables).body(&request())[field], 9);
+    }
+}
+
+#[test]
+fn beta_is_short_for_v1beta() {
+    let gemini = provider(&[("GOOGLE_GENAI_API_VERSION", "beta")]);
+    assert!(gemini.address().ends_with("/v1beta/interactions"), "{}", gemini.address());
+}
+
+#[test]
 fn a_cancelled_batch_sends_nothing() {
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     server.set_nonblocking(true).unwrap();

@@ -22,6 +22,44 @@ pub struct Client {
     pub untyped_is_sse: bool,
     /// It runs in a terminal, and starts its servers in the folder that it was started in.
     pub starts_in_project: bool,
+    pub environment: Environment,
+    /// Present if it has a hook that can keep its agent working.
+    pub hooks: Option<Hooks>,
+}
+
+/// How a server gets the variables of the client's own environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Environment {
+    Inherited,
+    /// Those that this field of the entry lists.
+    Listed(&'static str),
+    /// Those that the entry's own variables refer to, as `$NAME`.
+    Referenced,
+}
+
+#[derive(Debug)]
+pub struct Hooks {
+    pub project_file: Place,
+    pub user_file: Place,
+    /// Leads to the list of the hooks that run as the agent stops.
+    pub key: Key,
+    pub layout: HookLayout,
+    /// Of a hook's `timeout`.
+    pub units_per_second: u64,
+    /// It reads the first that exists.
+    pub project_instructions: &'static [Place],
+    pub user_instructions: &'static [Place],
+    /// What the user must do before a new hook runs.
+    pub note: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookLayout {
+    /// Each item has a list of hooks.
+    Groups,
+    Flat,
+    /// Flat, with no `type`, in a file that has a `version`.
+    Versioned,
 }
 
 /// A file that declares servers. Its extension gives its [`Format`].

@@ -3,10 +3,13 @@
 use super::Base::{App, Code, Home, LocalApp, Machine, Project, Variable, Xdg};
 use super::Os::{Linux, MacOs, Windows};
 use super::Syntax::{Bare, Braced, Editor, Env, OpenCode, Secrets};
-use super::{Base, Client, DisableList, FieldNames, File, Key, PROJECT, Place, Rule, Switch};
+use super::{
+    Base, Client, DisableList, Environment, FieldNames, File, HookLayout, Hooks, Key, PROJECT,
+    Place, Rule, Switch,
+};
 
 #[rustfmt::skip]
-pub static CLIENTS: [Client; 20] = [
+pub static CLIENTS: [Client; 21] = [
     Client {
         id: "claude-desktop", name: "Claude Desktop",
         files: &[
@@ -38,12 +41,22 @@ pub static CLIENTS: [Client; 20] = [
         ],
         variables: &[Braced],
         starts_in_project: true,
+        hooks: Some(Hooks {
+            project_instructions: &[at(Project, ".claude/CLAUDE.md"), at(Project, "CLAUDE.md")],
+            user_instructions: &[at(CLAUDE, "CLAUDE.md")],
+            ..hooks(at(Project, ".claude/settings.json"), at(CLAUDE, "settings.json"), &["hooks", "Stop"])
+        }),
         ..PLAIN
     },
     Client {
         id: "cursor", name: "Cursor",
         files: &[usual(at(Home, ".cursor/mcp.json")), usual(at(Project, ".cursor/mcp.json"))],
         markers: &[at(Home, ".cursor")],
+        hooks: Some(Hooks {
+            layout: HookLayout::Versioned,
+            project_instructions: &[at(Project, ".cursor/rules/knockon.mdc")],
+            ..hooks(at(Project, ".cursor/hooks.json"), at(Home, ".cursor/hooks.json"), &["hooks", "stop"])
+        }),
         variables: &[Env, Editor],
         ..PLAIN
     },
@@ -66,6 +79,24 @@ pub static CLIENTS: [Client; 20] = [
         files: &[usual(at(Home, ".codeium/windsurf/mcp_config.json"))],
         markers: &[at(Home, ".codeium/windsurf")],
         spelling: FieldNames { url: Some("serverUrl"), ..USUAL },
+        switch: Switch::Disabled,
+        variables: &[Env],
+        ..PLAIN
+    },
+    Client {
+        id: "devin", name: "Devin",
+        files: &[
+            usual(at(Home, ".config/devin/mcp_config.json").on(&[Linux, MacOs])),
+            usual(at(App, "devin/mcp_config.json").on(&[Windows])),
+            usual(at(Project, ".devin/mcp_config.json")),
+            usual(at(Project, ".devin/mcp_config.local.json")),
+            // Earlier versions keep the servers among their other settings.
+            usual(at(Home, ".config/devin/config.json").on(&[Linux, MacOs])),
+            usual(at(App, "devin/config.json").on(&[Windows])),
+            usual(at(Project, ".devin/config.json")),
+            usual(at(Project, ".devin/config.local.json")),
+        ],
+        markers: &[at(Home, ".config/devin"), at(App, "devin").on(&[Windows])],
         switch: Switch::Disabled,
         variables: &[Env],
         ..PLAIN
@@ -128,6 +159,13 @@ pub static CLIENTS: [Client; 20] = [
             file(at(Machine, "etc/codex/config.toml").on(&[Linux, MacOs]), &[&["mcp_servers"]]),
         ],
         markers: &[at(CODEX, "")],
+        environment: Environment::Listed("env_vars"),
+        hooks: Some(Hooks {
+            project_instructions: &[at(Project, "AGENTS.override.md"), at(Project, "AGENTS.md")],
+            user_instructions: &[at(CODEX, "AGENTS.override.md"), at(CODEX, "AGENTS.md")],
+            note: Some("Codex runs a hook only once you have trusted it, under /hooks"),
+            ..hooks(at(Project, ".codex/hooks.json"), at(CODEX, "hooks.json"), &["hooks", "Stop"])
+        }),
         spelling: FieldNames { headers: &["http_headers"], ..USUAL },
         switch: Switch::Enabled,
         starts_in_project: true,
@@ -138,6 +176,13 @@ pub static CLIENTS: [Client; 20] = [
         files: &[usual(GEMINI_USER), usual(GEMINI_PROJECT)],
         // The folder is no sign, since Antigravity has it too.
         markers: &[GEMINI_USER],
+        environment: Environment::Referenced,
+        hooks: Some(Hooks {
+            units_per_second: 1000,
+            project_instructions: &[at(Project, "GEMINI.md")],
+            user_instructions: &[at(GEMINI, ".gemini/GEMINI.md")],
+            ..hooks(GEMINI_PROJECT, GEMINI_USER, &["hooks", "AfterAgent"])
+        }),
         spelling: FieldNames { http_type: Some("http"), ..USUAL },
         disable_lists: &[
             disable_list(GEMINI_USER, &["mcp", "excluded"], Rule::Off),
@@ -161,6 +206,12 @@ pub static CLIENTS: [Client; 20] = [
             usual(at(Project, ".agents/mcp_config.json")),
         ],
         markers: &[at(Home, ".gemini/config"), at(Home, ".gemini/antigravity")],
+        hooks: Some(Hooks {
+            layout: HookLayout::Flat,
+            project_instructions: &[at(Project, "AGENTS.md")],
+            user_instructions: &[at(Home, ".gemini/GEMINI.md")],
+            ..hooks(at(Project, ".agents/hooks.json"), at(Home, ".gemini/config/hooks.json"), &["knockon", "Stop"])
+        }),
         spelling: FieldNames { url: Some("serverUrl"), ..USUAL },
         switch: Switch::Disabled,
         ..PLAIN
@@ -279,6 +330,8 @@ const PLAIN: Client = Client {
     variables: &[],
     untyped_is_sse: false,
     starts_in_project: false,
+    environment: Environment::Inherited,
+    hooks: None,
 };
 
 const USUAL: FieldNames = FieldNames {
@@ -323,6 +376,19 @@ const fn usual(place: Place) -> File {
 
 const fn file(place: Place, keys: &'static [Key]) -> File {
     File { place, keys, superseded_by: None }
+}
+
+const fn hooks(project_file: Place, user_file: Place, key: Key) -> Hooks {
+    Hooks {
+        project_file,
+        user_file,
+        key,
+        layout: HookLayout::Groups,
+        units_per_second: 1,
+        project_instructions: &[],
+        user_instructions: &[],
+        note: None,
+    }
 }
 
 const fn disable_list(place: Place, key: Key, rule: Rule) -> DisableList {

@@ -12,16 +12,24 @@ use crate::config::secrets::Secrets;
 const CONTEXT: usize = 3;
 const LONGEST_LINE: usize = 1000;
 
-/// `document` is `before`, parsed. The paths in `own` are no secrets.
-pub fn redacted(path: &Path, before: &str, after: &str, document: &Value, own: &[&str]) -> String {
+/// `document` is `before`, parsed, unless that is prose. The paths in `own` are no secrets.
+pub fn redacted(
+    path: &Path,
+    (before, after): (&str, &str),
+    document: Option<&Value>,
+    own: &[&str],
+) -> String {
     let mut secrets = Secrets::default();
-    collect("", document, &mut secrets);
+    document.inspect(|it| collect("", it, &mut secrets));
     let mut secrets = secrets.into_vec();
     secrets.retain(|secret| !own.iter().any(|path| path.contains(secret)));
     let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&secrets);
     let Ok(search) = search else { return String::new() };
     let masks = vec!["[redacted]"; secrets.len()];
-    let hide = |text: &str| without_comments(&search.replace_all(text, &masks));
+    let hide = |text: &str| match document {
+        Some(_) => without_comments(&search.replace_all(text, &masks)),
+        None => text.to_owned(),
+    };
     format!("--- {0}\n+++ {0}\n{1}", path.display(), hunks(before, after, hide))
 }
 

@@ -2,13 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use super::splice::Step;
-use super::{Destination, NAME, Request, Status};
-use crate::clients::{Client, Format, Key, Os, Switch, Syntax};
+use super::splice::{self, Step};
+use super::{Destination, NAME, Request, Status, TextEdit};
+use crate::clients::{Client, Environment, Format, Key, Os, Switch, Syntax};
 use crate::config::entry::{Entry, list};
 use crate::{Scope, Target};
 
 const OPEN_FOLDER: &str = "${workspaceFolder}";
+
+/// Continue refuses a file without these.
+const NEW_LIST_HEAD: [(&str, &str); 3] = [("name", NAME), ("version", "1.0.0"), ("schema", "v1")];
 
 pub struct WantedEntry<'a> {
     client: &'a Client,
@@ -16,6 +19,7 @@ pub struct WantedEntry<'a> {
     os: Os,
     command: &'a str,
     root: Option<&'a str>,
+    variables: &'a [&'static str],
 }
 
 pub struct Plan {
@@ -42,7 +46,14 @@ impl<'a> WantedEntry<'a> {
                 client.name
             ));
         }
-        Ok(Self { client, scope, os: request.places.os, command: request.command, root })
+        Ok(Self {
+            client,
+            scope,
+            os: request.places.os,
+            command: request.command,
+            root,
+            variables: request.variables,
+        })
     }
 
     /// A whole new entry.
@@ -55,7 +66,33 @@ impl<'a> WantedEntry<'a> {
         for (name, value) in spelling.required {
             fields.insert((*name).to_owned(), serde_json::from_str(value).unwrap_or_default());
         }
-        fields.into()
+        let mut entry = fields.into();
+        for (path, value) in self.passed_variables(&Value::Null) {
+            splice::set(&mut entry, &path, &value);
+        }
+        entry
+    }
+
+    /// The edits that have the client pass on each variable that `old` does not name.
+    fn passed_variables(&self, old: &Value) -> Vec<(Vec<Step>, Value)> {
+        let env = self.client.spelling.env;
+        let lacking = self.variables.iter().copied().filter(|name| old[env][name].is_null());
+        match self.client.environment {
+            Environment::Inherited => Vec::new(),
+            Environment::Referenced => lacking
+                .map(|name| (vec![Step::Key(env), Step::Key(name)], json!(format!("${name}"))))
+                .collect(),
+            Environment::Listed(field) => {
+                let mut all = old[field].as_array().cloned().unwrap_or_default();
+                let known = all.clone();
+                all.extend(
+                    lacking
+                        .filter(|name| !known.iter().any(|it| it == name || it["name"] == *name))
+                        .map(Value::from),
+                );
+                Vec::from_iter((all != known).then(|| (vec![Step::Key(field)], all.into())))
+            }
+        }
     }
 
     pub fn plan(&self, document: &Value, to: &Destination) -> Result<Plan, String> {
@@ -86,21 +123,16 @@ impl<'a> WantedEntry<'a> {
             }
         };
         let mut edits = Vec::new();
-        // Continue refuses a file without these.
         if listed && document.is_null() {
-            let head = [("name", NAME), ("version", "1.0.0"), ("schema", "v1")];
-            edits.extend(head.map(|(name, value)| (vec![Step::Key(name)], json!(value))));
+            edits.extend(NEW_LIST_HEAD.map(|(name, value)| (vec![Step::Key(name)], json!(value))));
         }
         edits.push((steps(key, last), self.fields()));
         Ok(Plan { status: Status::Added, edits, note: self.tie() })
     }
 
-    /// Only the command and the root are knockon's to change.
+    /// Only the command, the root and the names of variables are knockon's to change.
     fn update(&self, path: &[Step], old: &Value) -> Plan {
-        let spelling = &self.client.spelling;
-        let mut words = list(&old[spelling.command]);
-        words.extend(spelling.args.map(|args| list(&old[args])).unwrap_or_default());
-        let entry = Entry::read(old, self.client, self.os);
+        let (words, entry) = (words(self.client, old), Entry::read(old, self.client, self.os));
         let is_ours = matches!(entry, Some(Entry { target: Target::Launch(_), .. }))
             && words.first().is_some_and(|first| first == self.command || is_knockon(first));
         if !is_ours {
@@ -112,6 +144,11 @@ impl<'a> WantedEntry<'a> {
         let edits: Vec<_> = (self.launch(&words[1..]).into_iter())
             .filter(|(name, value)| old[name] != *value)
             .map(|(name, value)| ([path, &[Step::Key(name)]].concat(), value))
+            .chain(
+                self.passed_variables(old)
+                    .into_iter()
+                    .map(|(steps, value)| ([path, &steps].concat(), value)),
+            )
             .collect();
         let off = self.client.switch != Switch::Ignored && entry.is_some_and(|it| it.switched_off);
         let note = off.then(|| "the entry is turned off; turn it on in the client".to_owned());
@@ -159,6 +196,48 @@ impl<'a> WantedEntry<'a> {
     }
 }
 
+/// Takes out the entry, unless it is someone's own, or `only_for` is another project than its root.
+pub fn remove(
+    text: &str,
+    client: &Client,
+    to: &Destination,
+    request: &Request,
+    only_for: Option<&str>,
+) -> Result<TextEdit, String> {
+    let document = splice::parse(text, to.format)?;
+    let Some((path, entry)) = to.keys.iter().find_map(|key| find(&document, key)) else {
+        return Ok(TextEdit::none(text));
+    };
+    let words = words(client, entry);
+    if only_for
+        .is_some_and(|root| !words.iter().any(|word| word.trim_start_matches("--root=") == root))
+    {
+        return Ok(TextEdit::none(text));
+    }
+    if !words.first().is_some_and(|first| first == request.command || is_knockon(first)) {
+        let note = format!(
+            "its `{NAME}` entry is not a plain start of knockon, so `init` did not write it"
+        );
+        return Ok(TextEdit { status: Status::Skipped, text: text.to_owned(), note: Some(note) });
+    }
+    let edited = splice::remove(text, to.format, &path, NAME);
+    let edited = edited
+        .ok_or_else(|| format!("its layout allows no safe edit; take `{NAME}` out yourself"))?;
+    let is_own_file = splice::parse(&edited, to.format)? == Value::from_iter(NEW_LIST_HEAD);
+    Ok(TextEdit {
+        status: Status::Removed,
+        text: if is_own_file { String::new() } else { edited },
+        note: None,
+    })
+}
+
+/// The program of an entry, and its arguments.
+fn words(client: &Client, entry: &Value) -> Vec<String> {
+    let mut words = list(&entry[client.spelling.command]);
+    words.extend(client.spelling.args.map(|args| list(&entry[args])).unwrap_or_default());
+    words
+}
+
 /// knockon's entry among the servers at `key`, and the way to it.
 pub fn find(document: &Value, key: Key) -> Option<(Vec<Step>, &Value)> {
     let (last, entry) = match section(document, key) {
@@ -179,7 +258,7 @@ fn steps(key: Key, last: Step) -> Vec<Step> {
     key.iter().copied().map(Step::Key).chain([last]).collect()
 }
 
-fn is_knockon(program: &str) -> bool {
+pub fn is_knockon(program: &str) -> bool {
     let name = program.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
     let rest = name.trim_end_matches(".exe").strip_prefix(NAME);
     // A version may follow, but `knockon-wrapper.sh` is someone's own program.

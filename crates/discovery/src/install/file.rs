@@ -61,6 +61,18 @@ impl ConfigFile {
         self.write(text, scope).map_err(|error| format!("it cannot be written: {error}"))
     }
 
+    /// Also removes the folders that this leaves empty, up to `top`.
+    pub fn delete(&self, top: Option<&Path>) -> Result<(), String> {
+        fs::remove_file(&self.real).map_err(|error| format!("it cannot be deleted: {error}"))?;
+        let folders = self
+            .real
+            .ancestors()
+            .skip(1)
+            .take_while(|it| top.is_some_and(|top| it.starts_with(top) && *it != top));
+        let _ = folders.into_iter().try_for_each(fs::remove_dir);
+        Ok(())
+    }
+
     fn write(&self, text: &str, scope: Scope) -> io::Result<()> {
         let folder = self.real.parent().ok_or(io::ErrorKind::NotFound)?;
         fs::create_dir_all(folder)?;

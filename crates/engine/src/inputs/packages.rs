@@ -14,6 +14,12 @@ const INVENTORIES: [&str; 4] =
 
 /// `None` if there is no such folder.
 pub(super) fn digest(root: &Path, folder: &Path) -> Option<u64> {
+    // Node.js looks further up, as from a worktree that is kept inside the first.
+    let above = root.ancestors().map(|it| it.join("node_modules"));
+    let folder = &match folder == root.join("node_modules") {
+        true => above.into_iter().find(|it| it.is_dir())?,
+        false => folder.to_owned(),
+    };
     let mut all = entries(folder)?;
     let mut facts: Vec<_> = if folder.ends_with("node_modules") {
         let scopes: Vec<_> = all.extract_if(.., |it| name(it).starts_with('@')).collect();
@@ -57,13 +63,22 @@ fn node_package(root: &Path, package: &Path) -> Option<(String, u64)> {
     Some((name(package), hash))
 }
 
-/// Its name holds its version. One from a repository or a file also says which.
+/// Its name holds its version. One from a repository or a file also says which. An editable one is
+/// the same from each worktree, since pytest's plugin loads the one that it runs in.
 fn distribution(folder: &Path) -> Option<(String, u64)> {
     let name = name(folder);
-    [".dist-info", ".egg-info", ".egg"]
-        .iter()
-        .any(|end| name.ends_with(end))
-        .then(|| (name, files::file(&folder.join("direct_url.json")).unwrap_or_default()))
+    [".dist-info", ".egg-info", ".egg"].iter().any(|end| name.ends_with(end)).then_some(())?;
+    let origin = fs::read(folder.join("direct_url.json")).unwrap_or_default();
+    let about: serde_json::Value = serde_json::from_slice(&origin).unwrap_or_default();
+    let is_editable = about["dir_info"]["editable"] == true;
+    Some((
+        name,
+        if is_editable {
+            1
+        } else {
+            files::file(&folder.join("direct_url.json")).unwrap_or_default()
+        },
+    ))
 }
 
 fn entries(folder: &Path) -> Option<Vec<PathBuf>> {

@@ -1,22 +1,26 @@
 //! Adding knockon to MCP clients. It writes outside the root, so it is for the command line alone.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use knockon_discovery::clients::Client;
 use knockon_discovery::clients::{CLIENTS, Places};
 use knockon_discovery::install::{self, Request};
-pub use knockon_discovery::install::{Change, Status};
+pub use knockon_discovery::install::{Change, Part, Status};
 use knockon_repo::Root;
 use serde::Serialize;
 
 use crate::{Answer, Call, Error, Result};
 
 pub struct InitInput {
+    /// With `remove`, none stands for all.
     pub clients: Vec<&'static Client>,
     /// This binary, if `None`.
     pub command: Option<PathBuf>,
     pub user: bool,
     pub dry_run: bool,
+    pub hooks: bool,
+    pub remove: bool,
 }
 
 #[derive(Debug, Serialize, schemars::JsonSchema)]
@@ -27,7 +31,7 @@ pub struct Changes {
 impl Answer for Changes {}
 
 pub fn init(call: Call<'_>, input: InitInput) -> Result<Changes> {
-    let InitInput { clients, command, user, dry_run } = input;
+    let InitInput { mut clients, command, user, dry_run, hooks, remove } = input;
     let root = call.workspace.root();
     let command = binary(command)?;
     let request = Request {
@@ -37,12 +41,37 @@ pub fn init(call: Call<'_>, input: InitInput) -> Result<Changes> {
         root_is_found: Root::discover(None, root).is_ok_and(|found| found.path() == root),
         user,
         dry_run,
+        variables: &knockon_artifacts::provider::Provider::VARIABLES,
     };
-    let mut changes = Vec::<Change>::new();
+    let mut seen = BTreeSet::new();
+    clients.retain(|client| seen.insert(client.id));
+    if remove {
+        let are_named = !clients.is_empty();
+        let clients = if are_named { clients } else { CLIENTS.iter().collect() };
+        let mut changes = install::uninstall(&clients, &request, are_named);
+        // A file that cannot be read is worth telling only if knockon may be in it.
+        let mentions = |path: &str| {
+            std::fs::read(path).is_ok_and(|it| String::from_utf8_lossy(&it).contains(install::NAME))
+        };
+        changes.retain(|it| {
+            it.status != Status::Unchanged
+                && (are_named || it.status != Status::Failed || mentions(&it.path))
+        });
+        return Ok(Changes { changes });
+    }
+    if hooks && clients.iter().all(|it| it.hooks.is_none()) && !clients.is_empty() {
+        let help =
+            format!("--hooks is for {}", ids(CLIENTS.iter().filter(|it| it.hooks.is_some())));
+        return Err(Error::invalid_arguments(
+            format!("knockon has no hook for {}", ids(clients)),
+            help,
+        ));
+    }
+    let mut changes = Vec::new();
     for client in clients {
-        if changes.iter().all(|change| change.client != client.id) {
-            changes.push(install::install(client, &request));
-        }
+        changes.push(install::install(client, &request));
+        changes
+            .extend(hooks.then(|| install::install_hook(client, &request)).into_iter().flatten());
     }
     Ok(Changes { changes })
 }

@@ -60,7 +60,8 @@ const ON_PATH: &str = "\
     json keyword lib2to3 linecache locale logging lzma mailbox mailcap math mimetypes mmap \
     modulefinder msilib msvcrt multiprocessing netrc nis nntplib ntpath nturl2path numbers \
     opcode operator optparse ossaudiodev parser pathlib pdb pickle pickletools pipes pkgutil \
-    platform plistlib poplib pprint profile pstats pty pwd py_compile pyclbr pydoc pydoc_data \
+    platform plistlib poplib pprint profile profiling \
+    pstats pty pwd py_compile pyclbr pydoc pydoc_data \
     pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets \
     select selectors shelve shlex shutil signal smtpd smtplib sndhdr socket socketserver spwd \
     sqlite3 sre_compile sre_constants sre_parse ssl statistics string stringprep struct \

@@ -21,7 +21,7 @@ pub(super) fn lines(bytes: &[u8]) -> Vec<&[u8]> {
     bytes.split_inclusive(|byte| *byte == b'\n').collect()
 }
 
-/// The pieces of each hunk, in order. A piece is one line, or a deleted block.
+/// The pieces of each hunk, in order. A piece is one line, or lines that were deleted together.
 pub(super) fn hunks<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Vec<Piece>> {
     let mut numbers = FxHashMap::default();
     let mut numbered = |lines: &[&'a [u8]]| -> LineHashes {
@@ -37,7 +37,7 @@ pub(super) fn hunks<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Vec<Piece>> {
         old: range(hunk.old_start, hunk.old_len),
         new: range(hunk.new_start, hunk.new_len),
     });
-    whole.map(|hunk| with_whole_deleted_blocks(split(hunk, old, new), old)).collect()
+    whole.map(|hunk| with_whole_deletions(split(hunk, old, new))).collect()
 }
 
 fn split(hunk: Piece, old: &[&[u8]], new: &[&[u8]]) -> Vec<Piece> {
@@ -103,19 +103,14 @@ fn likeness(old: &[&[u8]], new: &[&[u8]]) -> f32 {
     if share < LEAST_LIKENESS { 0.0 } else { share }
 }
 
-/// All lines of a deleted block stand at one place today, so its parts would tell no more.
-fn with_whole_deleted_blocks(mut pieces: Vec<Piece>, old: &[&[u8]]) -> Vec<Piece> {
-    pieces.dedup_by(|next, block| {
-        let is_inside = next.new.is_empty() && block.new.is_empty() && {
-            let (header, line) = (old[block.old.start], old[next.old.start]);
-            let is_closing = matches!(line.trim_ascii().first(), None | Some(b'}' | b')' | b']'));
-            !header.trim_ascii().is_empty()
-                && (indent(line) > indent(header) || (is_closing && block.old.len() > 1))
-        };
-        if is_inside {
-            block.old.end = next.old.end;
+/// Lines that were deleted together stand at one place today, so their parts would tell no more.
+fn with_whole_deletions(mut pieces: Vec<Piece>) -> Vec<Piece> {
+    pieces.dedup_by(|next, deletion| {
+        let is_part = next.new.is_empty() && deletion.new.is_empty();
+        if is_part {
+            deletion.old.end = next.old.end;
         }
-        is_inside
+        is_part
     });
     pieces
 }

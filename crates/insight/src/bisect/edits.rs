@@ -167,7 +167,7 @@ impl Edits {
         }
     }
 
-    fn hunk(&self, edit: EditId) -> Range<EditId> {
+    pub(super) fn hunk(&self, edit: EditId) -> Range<EditId> {
         match &self.all[edit].part {
             Part::Lines { hunk, .. } => hunk.clone(),
             _ => edit..edit + 1,

@@ -5,6 +5,7 @@ mod edits;
 mod needs;
 mod order;
 mod search;
+mod spectrum;
 
 pub use edits::{EditId, Edits, FilePair, Undone};
 pub use order::{Usage, likeliest_first};

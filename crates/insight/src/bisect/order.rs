@@ -3,10 +3,13 @@
 use knockon_model::{Evidence, FailureRecord, RepoPath};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::align;
 use super::edits::{EditId, Edits, Part};
+use super::{align, spectrum};
 use crate::file_role::FileRole;
 use crate::{Project, Suspect};
+
+/// Ochiai's measure where, with one failing test, three others ran the line.
+const SPECIFIC: f64 = 0.5;
 
 /// The files that a failing test is known to depend on.
 pub struct Usage<'a> {
@@ -16,6 +19,8 @@ pub struct Usage<'a> {
     imported: FxHashSet<&'a RepoPath>,
     /// Whether its trace shows all that it ran.
     is_whole: bool,
+    /// Whether that trace is its own, and not its whole package's.
+    is_fine: bool,
 }
 
 impl<'a> Usage<'a> {
@@ -33,6 +38,9 @@ impl<'a> Usage<'a> {
             project,
             traced: traced.map(|at| &evidence.files[at as usize]).collect(),
             imported: imported.map(|(file, _)| project.tree().path(file)).collect(),
+            is_fine: trace.is_some()
+                && !record.test.file().ends_with(".go")
+                && !record.test.file().ends_with(".rs"),
             is_whole: trace.is_some_and(|it| it.trusted) && own().all(|it| !it.subprocess),
         }
     }
@@ -60,7 +68,9 @@ impl<'a> Usage<'a> {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
-    /// With its place in the ranking.
+    /// Its old lines were run by the failing tests and few others. With its place among such edits.
+    Specific(usize),
+    /// With its place in either ranking.
     Suspect(usize),
     InUsedFile,
     InOtherFile,
@@ -73,13 +83,23 @@ enum Standing {
 /// `suspects` are those of the test, likeliest first.
 pub fn likeliest_first(
     edits: &Edits,
-    test_file: Option<&RepoPath>,
+    (evidence, record): (&Evidence, &FailureRecord),
     usage: &Usage<'_>,
     suspects: &[Suspect],
 ) -> Vec<EditId> {
     let ranked = suspects.iter().enumerate().rev();
     let places: FxHashMap<_, _> =
         ranked.map(|(at, it)| ((&it.path, it.line as usize), at)).collect();
+    let (test_file, scores) =
+        (record.test_file.as_ref(), spectrum::of_old_lines(edits, evidence, record));
+    let mut by_score = scores.clone();
+    by_score.sort_by(|a, b| b.total_cmp(a));
+    by_score.dedup();
+    let place_by_score = |edit: EditId| by_score.partition_point(|it| *it > scores[edit]);
+    // Without traces, many lines tie.
+    let is_subject = |path: &RepoPath| {
+        !usage.is_fine && test_file.is_some_and(|it| subject(it) == subject(path))
+    };
     let mut standings = Vec::new();
     for (pair, own) in edits.files.iter().zip(&edits.of_file) {
         let path = pair.path();
@@ -95,19 +115,31 @@ pub fn likeliest_first(
                 }
                 _ => (1..=new.len().max(1), false),
             };
-            let standing = match lines.filter_map(|line| places.get(&(path, line))).min() {
+            let place = lines.filter_map(|line| places.get(&(path, line))).min().copied();
+            let is_scored = scores[edit] > 0.0;
+            let by_both =
+                place.into_iter().chain(is_scored.then(|| place_by_score(edit) + 1)).min();
+            let standing = match by_both {
                 _ if is_comment && usage.is_source(path) => Standing::Comment,
                 _ if test_file == Some(path) => Standing::InOwnFile,
-                Some(place) => Standing::Suspect(*place),
+                _ if scores[edit] >= SPECIFIC => Standing::Specific(place_by_score(edit)),
+                _ if is_subject(path) => Standing::Specific(0),
+                Some(place) => Standing::Suspect(place),
                 None if usage.is_known(path) => Standing::InUsedFile,
                 None if usage.may_use(path) => Standing::InOtherFile,
                 None => Standing::InUnusedFile,
             };
-            (standing, edit)
+            (standing, place.unwrap_or(usize::MAX), edit)
         }));
     }
     standings.sort_unstable();
-    standings.into_iter().map(|(_, edit)| edit).collect()
+    standings.into_iter().map(|(.., edit)| edit).collect()
+}
+
+/// `cart` for `cart.go`, `cart_test.go`, `test_cart.py` and `cart.spec.ts`.
+fn subject(path: &RepoPath) -> &str {
+    let stem = path.name().split('.').next().unwrap_or_default();
+    stem.trim_start_matches("test_").trim_end_matches("_test")
 }
 
 fn is_comment(line: &[u8]) -> bool {

@@ -6,7 +6,7 @@ use knockon_model::RepoPath;
 
 use super::edits::{EditId, Edits, Undone};
 
-/// So many of the likeliest edits are each undone alone at first.
+/// So many of the likeliest hunks are each undone alone at first.
 const FIRST_GUESSES: usize = 2;
 /// The same where undoing everything does not settle it, as for a test of new code.
 const FURTHER_GUESSES: usize = 8;
@@ -14,7 +14,7 @@ const FURTHER_GUESSES: usize = 8;
 const SHORT_SEARCH: usize = 3;
 const LEAST_RUNS: usize = 6;
 /// A longer search has had more chances to be misled by a test that fails by chance.
-const CONFIRMATIONS_OF_LONG_SEARCH: usize = 5;
+const CONFIRMATIONS_OF_LONG_SEARCH: usize = 4;
 const CONFIRMATIONS_IF_DOUBTFUL: usize = 12;
 
 /// What became of the test in one variant.
@@ -42,6 +42,8 @@ pub struct Question<'a> {
     pub known_causes: &'a [Undone],
     /// The test is known to have both passed and failed on one content.
     pub is_doubtful: bool,
+    /// Other tests share the runs, so one with all edits undone is worth making first.
+    pub is_one_of_many: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,18 +114,25 @@ impl<Run: FnMut(&Undone, usize) -> Result<Observation, Stopped>> Search<'_, Run>
     /// Some variant in which the test passes, with as few edits undone as is quick to find.
     fn find_pass(&mut self) -> Result<Option<Undone>, Stopped> {
         let Question { edits, order, known_causes, .. } = self.question;
-        let likeliest = &order[..order.len().min(FIRST_GUESSES)];
+        if self.question.is_one_of_many && self.observe(&edits.all())? == Observation::Fails {
+            return Ok(None);
+        }
+        let mut hunks = Vec::new();
+        for edit in order.iter() {
+            hunks.extend((!hunks.contains(&edits.hunk(*edit))).then(|| edits.hunk(*edit)));
+            if hunks.len() == FIRST_GUESSES {
+                break;
+            }
+        }
         let known = known_causes.iter().map(|it| Vec::from_iter(it.iter().copied()));
-        for guess in known.chain(likeliest.chunks(1).chain([likeliest]).map(<[EditId]>::to_vec)) {
+        for guess in known.chain(hunks.into_iter().map(Vec::from_iter)) {
             if self.passes(&guess)? {
-                return Ok(self.smallest_pass());
+                return self.narrow_pass();
             }
         }
         for ceiling in [self.all_but_the_test(&Undone::new()), edits.all()] {
             if self.observe(&ceiling)? == Observation::Passes {
-                let order = order.iter().copied().filter(|edit| ceiling.contains(edit)).collect();
-                self.narrow(order, |search, edits| search.passes(edits))?;
-                return Ok(self.smallest_pass());
+                return self.narrow_pass();
             }
         }
         if self.observe(&edits.all())? != Observation::Fails {
@@ -133,6 +142,14 @@ impl<Run: FnMut(&Undone, usize) -> Result<Observation, Stopped>> Search<'_, Run>
                 }
             }
         }
+        Ok(self.smallest_pass())
+    }
+
+    /// Narrows down the smallest variant in which the test has passed so far.
+    fn narrow_pass(&mut self) -> Result<Option<Undone>, Stopped> {
+        let passing = self.smallest_pass().unwrap_or_default();
+        let order = self.question.order.iter().copied().filter(|edit| passing.contains(edit));
+        self.narrow(order.collect(), |search, edits| search.passes(edits))?;
         Ok(self.smallest_pass())
     }
 
@@ -166,7 +183,7 @@ impl<Run: FnMut(&Undone, usize) -> Result<Observation, Stopped>> Search<'_, Run>
         loop {
             let own = order.iter().copied().filter(|edit| passing.contains(edit));
             let alone =
-                own.clone().take(FURTHER_GUESSES).map(|edit| (edits.with_needed([edit]), true));
+                own.clone().take(FIRST_GUESSES).map(|edit| (edits.with_needed([edit]), true));
             let without = own.rev().map(|edit| (edits.all_but(&passing, &[edit].into()), false));
             let mut smaller = None;
             for (variant, is_alone) in alone.chain(without) {
@@ -212,6 +229,13 @@ impl<Run: FnMut(&Undone, usize) -> Result<Observation, Stopped>> Search<'_, Run>
     fn passes(&mut self, chosen: &[EditId]) -> Result<bool, Stopped> {
         let edits = self.question.edits;
         let variant = edits.with_needed(chosen.iter().copied());
+        // Each part of a guess that has failed need not be tried.
+        if !self.seen.contains_key(&variant)
+            && self.is_known_to_fail(&variant)
+            && self.smallest_pass().is_some()
+        {
+            return Ok(false);
+        }
         Ok(match self.observe(&variant)? {
             Observation::Passes => true,
             Observation::Fails => false,

@@ -2,9 +2,11 @@
 
 use knockon_graph::{EdgeKind, Reach};
 use knockon_model::{DefinitionKind, Effect, FileId, Language, Span};
+use knockon_syntax::js::{Names, Place};
 use rustc_hash::FxHashSet;
 
 use super::{Changed, ScriptFollower, Scripts};
+use crate::edits::Edits;
 use crate::names::{Cause, has_cycle};
 use crate::reason::Reason;
 
@@ -16,6 +18,44 @@ impl ScriptFollower<'_, '_> {
         if let Some(test) = self.scripts.loader_of(module) {
             let reason = Reason::LoadsModule(self.scripts.project.path(module));
             self.impact.to_collect.entry(test).or_insert(reason);
+        }
+    }
+
+    /// A definition that is computed from an import may fail under one test file's mock, and in a
+    /// cycle it may fail for those that enter it at another module.
+    pub(super) fn load_where_imports_differ(
+        &mut self,
+        module: FileId,
+        names: &Names,
+        edits: &Edits,
+    ) {
+        let definitions = names.shape.definitions.iter().flatten();
+        let imports = definitions.filter(|it| matches!(it.kind, DefinitionKind::Import(_)));
+        let mut mentions = imports.filter_map(|it| names.variables.get(it.name())).flatten();
+        let is_edited = |place| {
+            edits.definitions.iter().any(|it| it.today.map(Place::Definition) == Some(place))
+        };
+        if !mentions.any(|it| is_edited(it.place)) {
+            return;
+        }
+        let (project, imported) =
+            (self.scripts.project, self.scripts.loaded_with([module].into_iter()));
+        let mut importers = project.graph.dependents(module).iter();
+        let is_in_cycle =
+            importers.any(|it| it.kind == EdgeKind::Import && imported.contains(&it.file));
+        let mocks = |test| {
+            project
+                .files
+                .text(project.tree().path(test))
+                .is_none_or(|it| it.to_lowercase().contains("mock"))
+        };
+        for (test, _) in project.graph.reach_dependents([module]).iter() {
+            if project.is_in_a_suite(test) && (is_in_cycle || mocks(test)) {
+                self.impact
+                    .to_collect
+                    .entry(test)
+                    .or_insert_with(|| Reason::LoadsModule(project.path(module)));
+            }
         }
     }
 

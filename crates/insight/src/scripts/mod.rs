@@ -67,6 +67,7 @@ impl<'f, 'a> ScriptFollower<'f, 'a> {
             let is_exported = it.definition.names.iter().any(|name| name.starts_with("export:"));
             is_exported && it.today.is_none() && it.extent == Extent::Existence
         });
+        self.load_where_imports_differ(file, &names, edits);
         for it in &edits.definitions {
             let cause = self.cause(file, &it.definition);
             if it.extent == Extent::Annotations && !it.definition.class.is_empty() {
@@ -148,8 +149,8 @@ impl<'f, 'a> ScriptFollower<'f, 'a> {
                 self.waiting.push((changed, cause.clone()));
             }
         }
-        // A function of `exports` may reach another through `this`.
-        if changed.names.iter().any(|it| it == "exports") && !is_text {
+        // One export may reach another through `this`.
+        if changed.names.iter().any(|it| it == "exports" || it.starts_with("export:")) && !is_text {
             let places =
                 names.members.get(name.trim_start_matches("export:")).into_iter().flatten();
             let in_functions = places.filter(|(place, _)| matches!(place, Place::Lines(_)));

@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Stop after this long, and show what is narrowed down
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = super::seconds)]
     timeout: Option<Duration>,
     /// The test command [default: the suite's usual one]
     #[arg(last = true)]
@@ -50,11 +50,6 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         Some(signal) => Signals::end_like(Exit::Signal(signal)),
         None => Ok(()),
     }
-}
-
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0")
 }
 
 fn render(out: &mut Text, answer: &Bisected) {

@@ -22,7 +22,7 @@ pub fn run(root: Option<&Path>, ui: Ui, args: &Args) -> Result<ExitCode> {
         Err(error) if root.is_none() => (Workspace::without_project()?, Some(error)),
         found => (found?, None),
     };
-    let found = Context { workspace, ui }.ask(doctor::diagnose, no_project)?;
+    let found = Context { workspace, ui, is_quiet: false }.ask(doctor::diagnose, no_project)?;
     ui.show(&found, |text| render(text, &found))?;
     let fails = args.strict && found.problems + found.warnings > 0;
     Ok(if fails { ExitCode::from(GATE_FAILED) } else { ExitCode::SUCCESS })

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use knockon_engine::ops::init::{self, Change, Client, InitInput, Status};
+use knockon_engine::ops::init::{self, Change, Client, InitInput, Part, Status};
 use knockon_engine::{Error, Result};
 
 use super::{COULD_NOT, Context};
@@ -15,6 +15,12 @@ pub struct Args {
     /// Add knockon to this client, such as claude-code, cursor or vscode, and ask nothing
     #[arg(long = "client", value_name = "ID", value_delimiter = ',')]
     clients: Vec<String>,
+    /// Also install the stop hook, which keeps the agent working while its change breaks a test
+    #[arg(long)]
+    hooks: bool,
+    /// Take out all that `init` wrote, for these clients or for all
+    #[arg(long)]
+    remove: bool,
     /// Show each change as a diff, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,17 +32,24 @@ pub struct Args {
     command: Option<PathBuf>,
 }
 
-pub fn run(context: &Context, Args { clients, dry_run, user, command }: Args) -> Result<ExitCode> {
-    let clients = if clients.is_empty() {
+pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
+    let Args { clients, hooks, remove, dry_run, user, command } = args;
+    let clients = if clients.is_empty() && !remove {
         choose(context.ui)?
     } else {
         clients.iter().map(|id| init::client(id)).collect::<Result<_>>()?
     };
-    let answer = context.ask(init::init, InitInput { clients, command, user, dry_run })?;
+    let answer =
+        context.ask(init::init, InitInput { clients, command, user, dry_run, hooks, remove })?;
     let any = |status| answer.changes.iter().any(|change| change.status == status);
     context.ui.show(&answer, |text| {
         answer.changes.iter().for_each(|change| render(text, change, dry_run));
-        if dry_run || answer.changes.is_empty() {
+        if remove && answer.changes.is_empty() {
+            text.line(
+                PLAIN,
+                "There is nothing of knockon's to take out; --user looks in your own files.",
+            );
+        } else if dry_run || answer.changes.is_empty() {
             text.line(PLAIN, "Nothing was written.");
         } else if any(Status::Added) || any(Status::Updated) {
             text.line(PLAIN, "Restart the client, and approve the server if it asks.");
@@ -90,6 +103,8 @@ fn render(text: &mut Text, change: &Change, dry_run: bool) {
     let (style, verb) = match change.status {
         Status::Added if dry_run => (GOOD, "would add to"),
         Status::Updated if dry_run => (GOOD, "would update"),
+        Status::Removed if dry_run => (GOOD, "would remove from"),
+        Status::Removed => (GOOD, "removed from"),
         Status::Added => (GOOD, "added to"),
         Status::Updated => (GOOD, "updated"),
         Status::Unchanged => (PLAIN, "already in"),
@@ -97,7 +112,12 @@ fn render(text: &mut Text, change: &Change, dry_run: bool) {
         Status::Failed => (BAD, "could not change"),
     };
     text.add(STRONG, format_args!("{}: ", change.client)).add(style, verb);
-    text.line(PLAIN, format_args!(" {}", change.path));
+    let part = match change.part {
+        Part::Server => "",
+        Part::Hook => " (the stop hook)",
+        Part::Instructions => " (the instructions)",
+    };
+    text.add(PLAIN, format_args!(" {}", change.path)).line(DIM, part);
     if let Some(note) = &change.note {
         text.line(PLAIN, format_args!("  {note}"));
     }

@@ -8,7 +8,9 @@ mod completions;
 mod coverage;
 mod doctor;
 mod failures;
+mod find_tests;
 mod graph;
+mod hook;
 mod init;
 mod mcp;
 mod plugin;
@@ -16,9 +18,11 @@ mod run;
 mod runs;
 mod scan;
 mod serve;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
@@ -69,6 +73,8 @@ enum Command {
     Run(run::Args),
     /// Prove which edit broke a test, by undoing edits in a copy of the project
     Bisect(bisect::Args),
+    /// List the tests that run a file, a line or a function
+    Tests(find_tests::Args),
     /// List, export, import and prune recorded runs
     #[command(subcommand)]
     Runs(runs::Command),
@@ -86,6 +92,9 @@ enum Command {
     Artifacts(artifacts::Command),
     /// Add knockon to the MCP clients on this machine
     Init(init::Args),
+    /// What a coding agent's hooks call
+    #[command(subcommand)]
+    Hook(hook::Command),
     /// Find the MCP servers on this machine, and test them if asked
     Scan(Box<scan::Args>),
     /// Check git, the project, its test runners, the history, the model and the MCP clients
@@ -104,6 +113,8 @@ enum Command {
 struct Context {
     workspace: Workspace,
     ui: Ui,
+    /// Nothing is written but the answer.
+    is_quiet: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -129,11 +140,16 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, ui: Ui) -> Result<ExitCode> {
     let discover = || Workspace::discover(cli.root.as_deref());
     // The process is about to end, so freeing a large graph piece by piece would be wasted time.
-    let context = || discover().map(|workspace| &*Box::leak(Box::new(Context { workspace, ui })));
+    let context = || {
+        discover()
+            .map(|workspace| &*Box::leak(Box::new(Context { workspace, ui, is_quiet: false })))
+    };
     match cli.command {
         Command::Check(args) => return check::run(context()?, args),
         Command::Run(args) => run::run(context()?, args)?,
         Command::Bisect(args) => bisect::run(context()?, args)?,
+        Command::Tests(args) => find_tests::run(context()?, args)?,
+        Command::Hook(command) => hook::run(cli.root.as_deref(), ui, command),
         Command::Runs(command) => runs::run(context()?, command)?,
         Command::Graph(command) => graph::run(context()?, command)?,
         Command::Coverage(command) => coverage::run(context()?, command)?,
@@ -165,7 +181,13 @@ fn usage(error: &clap::Error) -> ExitCode {
     } else {
         let _ = error.print();
     }
-    ExitCode::from(if is_fault { COULD_NOT } else { 0 })
+    // A coding agent takes 2 from a hook for "keep working".
+    let is_hook = std::env::args_os().take_while(|word| word != "--").any(|word| word == "hook");
+    ExitCode::from(match (is_fault, is_hook) {
+        (false, _) => 0,
+        (true, true) => GATE_FAILED,
+        (true, false) => COULD_NOT,
+    })
 }
 
 /// Reads one of `values`, spelled as it is in JSON.
@@ -177,6 +199,11 @@ where
     let name = |value: T| &*serde_json::json!(value).as_str().unwrap_or_default().to_owned().leak();
     PossibleValuesParser::new(values.map(name))
         .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0")
 }
 
 type Operation<I, O> = fn(Call<'_>, I) -> Result<O>;
@@ -197,7 +224,17 @@ impl Context {
         let progress = Progress::default();
         let call =
             Call { workspace: &self.workspace, door: Door::CommandLine, progress: &progress };
-        with_spinner(&progress, || operation(call, input))
+        if self.is_quiet {
+            operation(call, input)
+        } else {
+            with_spinner(&progress, || operation(call, input))
+        }
+    }
+
+    fn aside(&self, text: &Text) {
+        if !self.is_quiet {
+            self.ui.aside(text);
+        }
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Args {
     /// Like --affected, without the tests that have passed on this content
     #[arg(long)]
     pending: bool,
+    /// Run the pending tests after each save, and show the verdict
+    #[arg(long, conflicts_with = "shard")]
+    watch: bool,
     /// Like --affected, for the change since this revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -46,13 +49,33 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let Args { affected, pending, base, shard, suite, label, no_coverage, command } = args;
+    let Args { affected, pending, watch, base, shard, suite, label, no_coverage, command } = args;
     let (label, coverage) = (label.unwrap_or_default(), !no_coverage);
     // An empty base is what an unset variable leaves in a script.
     let (affected, base) = (affected || base.is_some(), base.filter(|base| !base.is_empty()));
     let input = RunInput { command, suite, label, coverage, affected, pending, base, shard };
+    if watch {
+        return super::watch::run(context, &RunInput { pending: true, ..input });
+    }
+    let (runs, exit) = run_jobs(context, input, &mut Signals::listen()?)?;
+    if context.ui.json
+        && let Err(error) = context.ui.show_json(&runs)
+    {
+        context.ui.error(&error);
+    }
+    if exit != Exit::Status(0) {
+        Signals::end_like(exit);
+    }
+    Ok(())
+}
+
+/// Runs and records all that is asked for. Also gives how knockon is to end.
+pub(super) fn run_jobs(
+    context: &Context,
+    input: RunInput,
+    signals: &mut Signals,
+) -> Result<(Runs, Exit)> {
     let mut jobs = context.ask(plan, input)?;
-    let mut signals = Signals::listen()?;
     let (mut runs, mut exit) = (Vec::new(), Exit::Status(0));
     while let Some(job) = &jobs.next(runs.last()) {
         if let Ok(Some(adapted)) = context.ask(adapt, job) {
@@ -65,10 +88,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             break;
         }
         announce(context, job, execution.has_work());
-        let (ended, outcome) = execute(context, execution, &mut signals);
-        if let Some(again) =
-            outcome.as_ref().ok().and_then(|it| doubt(context, job, it, &mut signals))
-        {
+        let (ended, outcome) = execute(context, execution, signals);
+        if signals.drops_run(outcome.as_ref().map_or(0, |it| it.ran.counts.failed)) {
+            exit = ended.unwrap_or(exit);
+            break;
+        }
+        if let Some(again) = outcome.as_ref().ok().and_then(|it| doubt(context, job, it, signals)) {
             jobs.replace(vec![again]);
             continue;
         }
@@ -84,27 +109,19 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
                 Ran { error: Some(error.to_json()), ..Ran::of(job, ended) }
             }
         });
-        context.ui.aside(&text);
+        context.aside(&text);
         if exit == Exit::Status(0) && !job.is_quiet() {
             exit = ended.unwrap_or(Exit::Status(COULD_NOT.into()));
         }
     }
     let (warnings, mut text) = (jobs.not_run(&runs), Text::default());
     // Said of one suite, it would read as the outcome of those before it.
-    if exit == Exit::Status(0) && runs.iter().all(is_empty) {
+    if exit == Exit::Status(0) && !signals.is_cut_off() && runs.iter().all(is_empty) {
         text.line(GOOD, "knockon: no tests to run");
     }
     render_warnings(&mut text, &warnings);
-    context.ui.aside(&text);
-    if context.ui.json
-        && let Err(error) = context.ui.show_json(&Runs { status: exit.status(), runs, warnings })
-    {
-        context.ui.error(&error);
-    }
-    if exit != Exit::Status(0) {
-        Signals::end_like(exit);
-    }
-    Ok(())
+    context.aside(&text);
+    Ok((Runs { status: exit.status(), runs, warnings }, exit))
 }
 
 /// How the command ended, if it started, and what became of it.
@@ -144,7 +161,7 @@ fn announce(context: &Context, job: &Job, has_work: bool) {
         text.add(STRONG, format_args!("knockon: running {suite}:"))
             .line(PLAIN, format_args!("  {}", job.line()));
     }
-    context.ui.aside(&text);
+    context.aside(&text);
 }
 
 fn is_empty(ran: &Ran) -> bool {

@@ -33,6 +33,7 @@ use tower_http::compression::CompressionLayer;
 
 pub use lifecycle::serve;
 use refusal::Refusal;
+pub use watcher::changes_of;
 
 use crate::workers::{self, Lane};
 

@@ -4,6 +4,7 @@
 //! [`Pulse`], which knows what is ignored and what knockon itself writes.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -43,6 +44,12 @@ pub struct Watcher {
     log: Log,
     /// Set while the watching thread runs.
     running: Arc<Mutex<Option<Observations>>>,
+}
+
+/// Gives a function whose value changes when a file of the project does.
+pub fn changes_of(workspace: Arc<Workspace>) -> io::Result<impl Fn() -> Option<u64> + Clone> {
+    let observations = Watcher::new(workspace, Log::start(None)?).listen();
+    Ok(move || observations.borrow().map(|it| it.pulse.files))
 }
 
 impl Watcher {

@@ -27,7 +27,8 @@ struct Folders {
 
 /// Gives the options to add. Without any, the tests are not traced.
 pub fn options(request: &Request, start: &Start, launch: &mut Launch) -> Option<Vec<OsString>> {
-    (request.coverage && !is_customised(request, start)).then_some(())?;
+    (request.coverage && !is_customised(request, start) && !names_target_folder(request))
+        .then_some(())?;
     let toolchain = start.arguments.0.first().filter(|it| it.starts_with('+'));
     has_profiler(request.cwd, toolchain.map(String::as_str)).then_some(())?;
     let manifest =
@@ -66,6 +67,18 @@ pub fn has_profiler(cwd: &Path, toolchain: Option<&str>) -> bool {
     let folder = printed(rustc, cwd).and_then(|it| fs::read_dir(it.trim()).ok());
     let mut names = folder.into_iter().flatten().flatten().map(|it| it.file_name());
     names.any(|it| it.to_string_lossy().starts_with("libprofiler_builtins"))
+}
+
+/// A test that starts `target/debug/NAME` would find an old build there, as traced ones go elsewhere.
+fn names_target_folder(request: &Request) -> bool {
+    let tree = request.files.tree();
+    let sources = tree.paths().iter().filter(|path| path.ends_with(".rs"));
+    let of_tests =
+        sources.filter(|path| path.split('/').any(|it| it == "tests" || it == "tests.rs"));
+    let names = |text: String| {
+        ["target/debug", "target/release", "join(\"target\")"].iter().any(|it| text.contains(it))
+    };
+    of_tests.filter_map(|path| request.files.text(path)).any(names)
 }
 
 fn is_customised(request: &Request, start: &Start) -> bool {

@@ -71,7 +71,8 @@ fn context(
     let mut tests = tree
         .below(&folder)
         .filter(|(_, it)| it.folder() == folder.as_str() && it.ends_with("_test.go"));
-    let subprocess = tests.any(|(file, _)| starts_programs(&text(file.0)))
+    let subprocess = tests
+        .any(|(file, _)| starts_programs(&text(file.0)) || reads_source_early(&text(file.0)))
         || lines.iter().any(|(file, ran)| {
             (1..)
                 .zip(text(*file).lines())
@@ -81,6 +82,12 @@ fn context(
     let log = fs::read_to_string(program.own.join(GO_LOG)).unwrap_or_default();
     add_log(&mut context, (root, *files), &program.cwd, &log);
     Some((folder, context))
+}
+
+/// The log lacks what is read before the first test.
+fn reads_source_early(test_file: &str) -> bool {
+    let starts = ["\nfunc TestMain(", "\nfunc init(", "\nvar "];
+    test_file.contains(".go\"") && starts.iter().any(|it| test_file.contains(it))
 }
 
 /// `path:3.30,5.2 1 0` is a block from line 3 to 5, with one statement, that has not run.
@@ -102,7 +109,16 @@ fn add_log(context: &mut Context, (root, files): (&Path, &dyn Files), cwd: &Path
             ("open", Some(path)) if path.is_root() || tree.is_folder(&path) => {
                 _ = listed.insert(path)
             }
-            ("open" | "stat", Some(path)) => opened.extend(tree.id(&path).map(|it| it.0)),
+            ("open" | "stat", Some(path)) => match tree.id(&path) {
+                Some(file) => _ = opened.insert(file.0),
+                // It may come to exist.
+                None => listed.extend(
+                    path.folders()
+                        .find(|it| it.is_empty() || tree.is_folder(it))
+                        .filter(|_| !tree.is_folder(&path))
+                        .map(RepoPath::from_normal),
+                ),
+            },
             _ => {}
         }
         // To start a program counts as opening it.

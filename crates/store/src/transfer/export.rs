@@ -44,12 +44,7 @@ impl Store {
                 write(Record::Content { id, hashes, shape: shapes.remove(&id) });
             }
         }
-        let mut by_run = HashMap::<_, Results<'_>>::new();
-        for (id, test) in &evidence.tests {
-            test.results
-                .iter()
-                .for_each(|it| by_run.entry(it.run).or_default().push((id, test, it)));
-        }
+        let mut by_run = results_by_run(&evidence);
         let (mut manifest, mut last, mut masker) = (0, None, IdMasker::from_environment());
         for &number in evidence.runs.keys() {
             let files = evidence.manifest(number);
@@ -65,7 +60,7 @@ impl Store {
         Ok(())
     }
 
-    fn run_record(
+    pub(super) fn run_record(
         &self,
         evidence: &Evidence,
         number: RunNumber,
@@ -108,6 +103,14 @@ impl Store {
             }),
         })
     }
+}
+
+pub(super) fn results_by_run(evidence: &Evidence) -> HashMap<RunNumber, Results<'_>> {
+    let mut by_run = HashMap::<_, Results<'_>>::new();
+    for (id, test) in &evidence.tests {
+        test.results.iter().for_each(|it| by_run.entry(it.run).or_default().push((id, test, it)));
+    }
+    by_run
 }
 
 /// The run's shared contexts and those of the results that are kept, numbered afresh.

@@ -2,6 +2,7 @@
 //!
 //! `docs/formats.md` describes it.
 
+mod adopt;
 mod export;
 mod import;
 mod read;

@@ -48,9 +48,9 @@ impl<'a> Visit<'a> for Calls {
             AstKind::CallExpression(it) => {
                 let mut arguments = it.arguments.iter().filter_map(|it| it.as_expression());
                 let freezes = it.callee.is_specific_member_access("Object", "freeze");
+                let is_named = |it: &Expression| super::state::root(it).is_identifier_reference();
                 !is_pure(&it.callee)
-                    || arguments
-                        .any(|it| it.is_function() || (freezes && it.is_identifier_reference()))
+                    || arguments.any(|it| it.is_function() || (freezes && is_named(it)))
             }
             AstKind::NewExpression(it) => !is_pure(&it.callee),
             AstKind::UnaryExpression(it) => it.operator == UnaryOperator::Delete,

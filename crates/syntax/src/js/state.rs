@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::definitions::{common_export, lines_of, required_module};
 use super::effects;
 
+const THIS: &str = "this";
 const GLOBAL_OBJECTS: [&str; 4] = ["globalThis", "global", "window", "self"];
 /// Globals that a library changes when they are used.
 const STATEFUL_GLOBALS: [&str; 6] =
@@ -157,6 +158,8 @@ fn value_of(expression: &Expression<'_>) -> Value {
         Expression::RegExpLiteral(it) if it.regex.flags.to_string().contains(['g', 'y']) => {
             Value::Container
         }
+        // To take a member of it is to get hold of another object.
+        it if holds_objects(it) => Value::Opaque,
         Expression::ObjectExpression(_) | Expression::ArrayExpression(_) => Value::Container,
         Expression::NewExpression(it) if effects::is_pure(&it.callee) => Value::Container,
         Expression::CallExpression(it) if effects::is_pure(&it.callee) => match it.callee_name() {
@@ -169,6 +172,32 @@ fn value_of(expression: &Expression<'_>) -> Value {
         | Expression::UnaryExpression(_)
         | Expression::BinaryExpression(_) => Value::Fixed,
         _ => Value::Opaque,
+    }
+}
+
+/// Whether it is a literal or a collection that is made with other objects in it.
+fn holds_objects(expression: &Expression<'_>) -> bool {
+    let is_object = |it: &Expression<'_>| {
+        let it = it.get_inner_expression();
+        value_of(it) != Value::Fixed && !it.is_identifier_reference() && !it.is_member_expression()
+    };
+    match expression.get_inner_expression() {
+        Expression::ObjectExpression(it) => {
+            it.properties.iter().filter_map(|it| it.as_property()).any(|it| is_object(&it.value))
+        }
+        Expression::ArrayExpression(it) => {
+            it.elements.iter().filter_map(|it| it.as_expression()).any(is_object)
+        }
+        // The entries of a map are arrays themselves.
+        Expression::NewExpression(it) if it.callee.is_specific_id("Map") => {
+            let Some(Expression::ArrayExpression(entries)) =
+                it.arguments.first().and_then(|it| it.as_expression())
+            else {
+                return false;
+            };
+            entries.elements.iter().filter_map(|it| it.as_expression()).any(holds_objects)
+        }
+        _ => false,
     }
 }
 
@@ -200,9 +229,19 @@ impl<'a> Visit<'a> for Reader {
                 let (Some(name), Some(value)) = (name, &it.init) else { return };
                 if let Some(module) = required_module(value) {
                     self.aliases.entry(name).or_default().push(key("*", module));
+                } else if let (0, Expression::Identifier(other)) = (self.current, root(value)) {
+                    self.aliases.entry(name).or_default().push(other.name.to_string());
                 } else if let Expression::ObjectExpression(it) = value.get_inner_expression() {
                     let values = it.properties.iter().filter_map(|it| it.as_property());
                     self.receivers.extend(values.map(|it| (it.value.span().start, name.clone())));
+                }
+            }
+            // The methods of an object with no name, such as a default export, share it as `this`.
+            AstKind::ObjectExpression(it) if self.current == 0 => {
+                for property in it.properties.iter().filter_map(|it| it.as_property()) {
+                    self.receivers
+                        .entry(property.value.span().start)
+                        .or_insert_with(|| THIS.to_owned());
                 }
             }
             AstKind::FormalParameter(it) => self.bind(&it.pattern, Value::Opaque),
@@ -350,7 +389,7 @@ impl Reader {
         let variable = |home: Option<usize>, name: &str, uses: Vec<(u32, Use)>| {
             let value = match home {
                 Some(at) => self.scopes[at].declared[name],
-                None if STATEFUL_GLOBALS.contains(&name) => Value::Opaque,
+                None if STATEFUL_GLOBALS.contains(&name) || name == THIS => Value::Opaque,
                 None => Value::Fixed,
             };
             let lines = |least| uses.iter().filter(|it| it.1 >= least).map(|it| it.0).collect();

@@ -3,11 +3,13 @@
 
 mod json;
 mod list;
+mod remove;
 mod toml;
 mod yaml;
 
 use std::ops::Range;
 
+pub use remove::remove;
 use serde_json::{Value, json};
 
 use crate::clients::Format;
@@ -54,14 +56,14 @@ pub fn parse(text: &str, format: Format) -> Result<Value, String> {
     parse_on_own_stack(text, Some(format))
 }
 
-fn get<'a>(document: &'a Value, path: &[Step]) -> &'a Value {
+pub fn get<'a>(document: &'a Value, path: &[Step]) -> &'a Value {
     path.iter().fold(document, |at, step| match *step {
         Step::Key(key) => &at[key],
         Step::Item(index) => &at[index],
     })
 }
 
-fn set(at: &mut Value, path: &[Step], value: &Value) -> Option<()> {
+pub fn set(at: &mut Value, path: &[Step], value: &Value) -> Option<()> {
     match (path, at) {
         ([], at) | (_, at @ Value::Null) => *at = nest(path, value),
         ([Step::Key(key), rest @ ..], Value::Object(map)) => {
@@ -168,6 +170,14 @@ mod tests {
             let added = added.unwrap();
             if before.contains('\r') {
                 prop_assert!(!added.replace("\r\n", "").contains('\n'), "{added:?}");
+            }
+            let removed = remove(&added, format, &path[..2], "knockon");
+            let meaning = |text: &str| parse(text, format).unwrap();
+            let is_gone = |it: &String| get(&meaning(it), &path[..2]).is_null() && meaning(it)["a"] == meaning(&before)["a"];
+            prop_assert!(removed.as_ref().is_some_and(is_gone), "{added}\n{removed:?}");
+            // Whether an empty container was there before cannot be told.
+            if meaning(&before).as_object().is_some_and(|it| !it.is_empty() && it.get("s").is_none_or(|it| it.get("b").is_some())) {
+                prop_assert_eq!(removed, Some(before.clone()));
             }
             // YAML in braces can be added to, and no more.
             if !layout.starts_with("s: {") {

@@ -66,6 +66,8 @@ impl Sources<'_> {
                 None if stored.as_ref().is_some_and(is_link) => stored,
                 None if today.get(path).is_none() => now,
                 None => None,
+                // The tests themselves may have written it.
+                Some(ContentId::UNKNOWN) => stored.or(now),
                 Some(content) if today.get(path) == Some(content) => {
                     let kind = stored.as_ref().map(|it| it.kind);
                     now.map(|now| FileVersion { kind: kind.unwrap_or(now.kind), ..now })

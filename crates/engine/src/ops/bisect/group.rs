@@ -17,6 +17,8 @@ use crate::ops::failures::changes::rank;
 use crate::ops::run::experiment::{Environment, Experiment, Extent, Trial};
 use crate::snapshot::Snapshot;
 
+const FEW_TESTS: usize = 3;
+
 pub(super) struct Group<'a> {
     /// On the project itself.
     pub call: Call<'a>,
@@ -119,7 +121,7 @@ impl Group<'_> {
         let suspects = ranking.and_then(Result::ok).unwrap_or_default().ranked;
         let question = Question {
             edits: self.edits,
-            order: &likeliest_first(self.edits, test_file, &usage, &suspects),
+            order: &likeliest_first(self.edits, (self.evidence, record), &usage, &suspects),
             test_file: test_file.filter(|it| {
                 self.snapshot.suites.suites.iter().any(|suite| {
                     project
@@ -129,6 +131,7 @@ impl Group<'_> {
                 })
             }),
             known_causes,
+            is_one_of_many: trials.tests() > FEW_TESTS,
             is_doubtful: record.trail.flaky || extent != Extent::Tests,
         };
         let observe =

@@ -2,14 +2,11 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::Write;
 
 use knockon_insight::bisect::Usage;
 use knockon_insight::{Project, Suspect};
 use knockon_model::{Evidence, FailureRecord, Manifest, RepoPath};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::answer::{Commit, EditedLines};
 use crate::Call;
@@ -42,8 +39,7 @@ pub(crate) struct Today<'a> {
 
 impl Proofs {
     pub fn load(call: Call<'_>) -> Self {
-        let bytes = call.workspace.cache_file(PROOFS).and_then(|file| fs::read(file).ok());
-        bytes.and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default()
+        call.workspace.cached_json(PROOFS).unwrap_or_default()
     }
 
     /// Those of `open` failures that hold today.
@@ -55,11 +51,7 @@ impl Proofs {
     }
 
     pub(super) fn save(&self, call: Call<'_>) {
-        call.workspace.save_cache(PROOFS, |file| {
-            let mut new = NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-            new.write_all(&serde_json::to_vec(self)?)?;
-            new.persist(file).map(drop).map_err(|it| it.error)
-        });
+        call.workspace.cache_json(PROOFS, self);
     }
 
     pub(super) fn add(

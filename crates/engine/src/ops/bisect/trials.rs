@@ -43,6 +43,8 @@ pub(super) struct Trials<'a> {
     experiment: Experiment<'a>,
     edits: &'a Edits,
     made: BTreeMap<Undone, Vec<Trial>>,
+    /// The runs in which these files were made unreadable as code.
+    spoiled: BTreeMap<Vec<RepoPath>, Trial>,
     /// How long a run may take, once the first has shown.
     limit: Option<Duration>,
     pub runs: usize,
@@ -50,7 +52,18 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(experiment: Experiment<'a>, edits: &'a Edits) -> Self {
-        Self { experiment, edits, made: BTreeMap::new(), limit: None, runs: 0 }
+        Self {
+            experiment,
+            edits,
+            made: BTreeMap::new(),
+            spoiled: BTreeMap::new(),
+            limit: None,
+            runs: 0,
+        }
+    }
+
+    pub fn tests(&self) -> usize {
+        self.experiment.tests.len()
     }
 
     /// The first run with nothing undone.
@@ -82,16 +95,21 @@ impl<'a> Trials<'a> {
         files: Vec<&FileVersion>,
     ) -> Result<bool, Stopped> {
         let mut variant = describe::variant(self.edits, &Undone::new());
+        let paths: Vec<_> = files.iter().map(|it| it.path.clone()).collect();
         for file in files {
             let bytes = b") This is no code.\n".to_vec();
             variant.insert(file.path.clone(), Some(FileVersion { bytes, ..file.clone() }));
         }
-        let trial = self.run(session, variant, "checking that the copy's code is loaded")?;
+        if !self.spoiled.contains_key(&paths) {
+            let trial = self.run(session, variant, "checking that the copy's code is loaded")?;
+            self.spoiled.insert(paths.clone(), trial);
+        }
         let today = self.first(&Undone::new()).and_then(|it| result_of(test, it));
         let place = |it: &TestResult| {
             it.failure.as_ref().map(|it| (it.error_type.clone(), it.frames.len()))
         };
-        Ok(result_of(test, &trial).is_some_and(|it| Some(place(it)) == today.map(place)))
+        Ok(result_of(test, &self.spoiled[&paths])
+            .is_some_and(|it| Some(place(it)) == today.map(place)))
     }
 
     fn trial(

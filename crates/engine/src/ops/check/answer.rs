@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::{BaseUsed, ChangedFile};
+use super::functions::ChangedFunction;
 use crate::Answer;
 use crate::ops::artifacts::Artifact;
 use crate::ops::coverage::ReportUsed;
@@ -16,8 +17,12 @@ use crate::ops::failures::FailureSummary;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Check {
-    pub root: String,
     pub verdict: Verdict,
+    pub failures: Vec<OpenFailure>,
+    /// The command to run next. Null when there is nothing left to run.
+    pub next: Option<String>,
+    pub functions: Vec<ChangedFunction>,
+    pub root: String,
     /// Null when paths were named.
     pub base: Option<BaseUsed>,
     pub changed: Vec<ChangedFile>,
@@ -28,7 +33,6 @@ pub struct Check {
     /// Present when one was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Gate>,
-    pub failures: Vec<OpenFailure>,
     pub suspects: Vec<Suspect>,
     pub evidence: Vec<Evidence>,
     /// Present when the change outdates any.
@@ -49,7 +53,9 @@ impl Answer for Check {
         "evidence",
         "outdated_artifacts",
         "warnings",
+        "functions",
     ];
+    const SHORTEN: Option<fn(&mut serde_json::Value)> = Some(super::brief::shorten);
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

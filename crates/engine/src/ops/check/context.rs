@@ -64,6 +64,7 @@ impl<'a> WorkingTree<'a> {
         mut reports: BTreeSet<RepoPath>,
     ) -> Result<LoadedChange> {
         let Self { snapshot, by_git, paths, base } = self;
+        call.adopt_runs_of_other_worktrees(&*snapshot.files);
         let (files, store) = (&*snapshot.files, call.workspace.history()?);
         let (mut evidence, mut today, mut unknown_tests): (Arc<Evidence>, _, _) =
             Default::default();

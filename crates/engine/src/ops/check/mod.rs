@@ -1,9 +1,11 @@
 //! The four answers about a change.
 
 mod answer;
+mod brief;
 pub(crate) mod change;
 pub(crate) mod context;
 mod diff;
+mod functions;
 mod gate;
 mod measured;
 mod outdated;
@@ -12,6 +14,7 @@ mod overview;
 pub use answer::*;
 pub use change::{BaseUsed, ChangedFile};
 use context::{LoadedChange, WorkingTree};
+pub use functions::ChangedFunction;
 pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
 use knockon_insight::{Blame, ChangedSource, Project, Selection};
 use knockon_model::{
@@ -29,9 +32,9 @@ use crate::ops::run::advice::{how_to_run, how_to_run_affected};
 use crate::{Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {
-    let description = "What a change affects, which tests to run (with the command), which changed lines no test ran, \
-        and which line most likely broke a failing test. Call it after editing and before saying that work is done. \
-        A verdict of unknown means that selected tests have not run on this content.";
+    let description = "The verdict on your change, its failing tests with the likeliest line, the next command to run, \
+        the changed functions with their number of tests, and the changed lines that no test ran. Call it after editing \
+        and before saying that work is done. unknown means that selected tests have not run on this content.";
     let diff = "The removed and added lines of changed files, with three lines around them.";
     let overview = "check_change with at most 200 affected files and 200 unresolved imports of unchanged files.";
     vec![
@@ -75,9 +78,11 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let needs_lines = is_measured || input.fail_under.is_some();
     let sources: Vec<_> = changes
         .par_iter()
-        .filter(|_| needs_lines)
+        .take(if needs_lines { changes.len() } else { functions::MOST_FILES })
         .filter_map(|it| ChangedSource::read(project, it))
         .collect();
+    let functions = functions::changed(&change, &sources);
+    let sources = if needs_lines { sources } else { Vec::new() };
     let known = measured.by_file();
     let mut lines = gate::changed_lines(project, changes, &sources, &known);
     let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
@@ -127,6 +132,8 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     Ok(Check {
         root: call.workspace.root().to_string_lossy().into_owned(),
         verdict,
+        next: next_command(&failures, &tests, input.base.as_deref(), is_from_git),
+        functions,
         base: change.base.clone(),
         changed: changes.iter().map(ChangedFile::from).collect(),
         affected: knockon_insight::affected(project, changed),
@@ -178,6 +185,31 @@ fn tests(project: Project<'_>, selection: &Selection) -> Tests {
         .selected
         .sort_by_key(|test| (test.state != TestState::Failed, test.state == TestState::Passed));
     tests
+}
+
+/// A failure with a suspect is for the user to mend, after which its test is pending.
+fn next_command(
+    failures: &[OpenFailure],
+    tests: &Tests,
+    base: Option<&str>,
+    is_from_git: bool,
+) -> Option<String> {
+    if failures.iter().any(|it| !it.stale && it.suspect.is_none()) {
+        return Some("knockon bisect".to_owned());
+    }
+    let is_due = |test: &&SelectedTest| matches!(test.state, TestState::NotRun | TestState::Failed);
+    let due = tests.selected.iter().find(is_due);
+    if !is_from_git {
+        return tests
+            .suites
+            .iter()
+            .find(|it| due.is_some_and(|test| test.suite == it.name))?
+            .command
+            .clone();
+    }
+    let base = base.filter(|it| !it.is_empty()).map(|it| format!(" --base {}", crate::quote(it)));
+    (due.is_some() || failures.iter().any(|it| !it.stale))
+        .then(|| format!("knockon run --pending{}", base.unwrap_or_default()))
 }
 
 /// Whoever follows these commands leaves evidence.

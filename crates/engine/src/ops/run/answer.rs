@@ -47,6 +47,9 @@ pub struct Ran {
     /// Why it could not be started or recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Value>,
+    /// What the command printed, if that was hidden.
+    #[serde(skip)]
+    pub output: String,
     /// The test files with a result.
     #[serde(skip)]
     pub files: BTreeSet<RepoPath>,

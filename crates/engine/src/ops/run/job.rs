@@ -11,7 +11,7 @@ use knockon_secrets::redact;
 
 const MOST_SHARDS: u32 = 10_000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RunInput {
     /// Empty for each suite's usual command.
     pub command: Vec<OsString>,

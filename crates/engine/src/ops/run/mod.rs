@@ -6,6 +6,7 @@
 
 pub(crate) mod advice;
 mod answer;
+mod content;
 mod execute;
 pub(crate) mod experiment;
 mod job;
@@ -16,10 +17,11 @@ mod record;
 mod unmeasured;
 
 pub use answer::{Ran, Runs};
+pub use content::Content;
 pub use execute::Execution;
 pub use execute::exit::Exit;
 pub use execute::process::Finished;
-pub use execute::signals::Signals;
+pub use execute::signals::{Cutoff, Signals};
 pub use job::{Job, RunInput, Share};
 pub use knockon_runner::run_as_wrapper;
 pub use outcome::{RunOutcome, outcome};

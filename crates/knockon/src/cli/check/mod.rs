@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use knockon_engine::ops::check::{CheckInput, Verdict, check};
 use knockon_engine::{Error, Result};
 
-pub(super) use text::few_ranges;
+pub(super) use text::{few_ranges, render};
 
 use super::{Context, GATE_FAILED};
 use crate::terminal::{BAD, Text};

@@ -21,7 +21,7 @@ pub fn run(root: Option<&Path>, ui: Ui, args: &Args) -> Result<()> {
         Err(_) if root.is_none() => Workspace::without_project(),
         found => found,
     };
-    let context = Context { workspace: workspace?, ui };
+    let context = Context { workspace: workspace?, ui, is_quiet: false };
     let mut report = context.ask(scan::scan, args.options()?)?;
     if format == Format::Text && args.output.is_none() {
         return ui.show(&report, |text| text::render(text, &report));

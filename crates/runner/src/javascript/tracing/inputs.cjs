@@ -80,7 +80,7 @@ class Watcher {
     const path = pathOf(given);
     if (path === undefined || !isInProject(path) || packageOf(path) !== undefined) return;
     const by = kind === "written" ? undefined : actor();
-    if (by === "loader" && (kind !== "opened" || CODE.test(path))) return;
+    if (by === "loader" && (kind !== "opened" || (CODE.test(path) && !isFileSnapshot(path)))) return;
     // A package may keep what it has read for later tests.
     if (by && by !== "project") this.#seen.isKept = true;
     // A pattern stands for all below the folder that it begins with.
@@ -131,13 +131,22 @@ function actor() {
   return "package";
 }
 
+/** As with `toMatchFileSnapshot("./out.js")`. */
+function isFileSnapshot(path) {
+  return !path.endsWith(".snap") && callSites().some((site) => site.getFunctionName() === "readSnapshotFile");
+}
+
 function callers() {
+  return callSites().map((site) => site.getFileName()).filter(Boolean);
+}
+
+function callSites() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   try {
     Object.assign(Error, { prepareStackTrace: (_, sites) => sites, stackTraceLimit: STACK_DEPTH });
     const holder = {};
     captureStackTrace(holder);
-    return holder.stack.map((site) => site.getFileName()).filter(Boolean);
+    return holder.stack;
   } catch {
     return [];
   } finally {

@@ -1,7 +1,6 @@
 //! The project as the tests find it.
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -10,7 +9,7 @@ use knockon_model::{ContentId, Files, Inputs, Manifest, RepoPath, Run, Stamp, Su
 use knockon_repo::Checkout;
 use knockon_runner::pytest::plugin::ANALYSES;
 use rayon::prelude::*;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 
 use super::written::Candidates;
 use crate::{Call, Error, Result};
@@ -62,11 +61,7 @@ impl Before {
     /// Saves what pytest's plugin has parsed, for the next run.
     pub fn keep_analyses(&self, call: Call<'_>) {
         if let Ok(analyses) = fs::read(self.scratch.path().join(ANALYSES)) {
-            call.workspace.save_cache(ANALYSES, |file| {
-                let mut new = NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-                new.write_all(&analyses)?;
-                new.persist(file).map(drop).map_err(|it| it.error)
-            });
+            call.workspace.cache_bytes(ANALYSES, &analyses);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod before;
 pub(super) mod exit;
+pub(super) mod group;
 pub(super) mod narrow;
 pub(super) mod process;
 pub(super) mod signals;
@@ -77,7 +78,8 @@ impl Execution {
 
     /// With `spare_stdout`, the command's stdout goes to stderr.
     pub fn execute(&self, signals: &mut Signals, spare_stdout: bool) -> Result<Finished> {
-        let (is_kept, is_quiet) = (self.job.step().is_some(), self.job.is_quiet());
+        let is_kept = self.job.step().is_some() || signals.hides_output();
+        let is_quiet = self.job.is_quiet() || signals.hides_output();
         let streams = Streams { spare_stdout, is_kept, is_quiet };
         process::run(&self.command.launch, &self.cwd, signals, streams)
     }

@@ -4,9 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use knockon_model::text;
@@ -14,10 +14,12 @@ use knockon_runner::Launch;
 
 use super::before::no_scratch;
 use super::exit::Exit;
+use super::group::Processes;
 use super::signals::Signals;
 use crate::{Error, Result};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
+const TIME_TO_CLEAN_UP: Duration = Duration::from_millis(1500);
 const SHOW_EVERY: Duration = Duration::from_millis(20);
 
 /// How a command ended.
@@ -58,7 +60,7 @@ pub(super) fn run(
             if streams.spare_stdout {
                 command.stdout(io::stderr());
             }
-            exit = wait(&mut start(&mut command)?, signals)?;
+            exit = Running::start(&mut command, signals)?.wait(signals)?;
         }
     }
     Ok(Finished {
@@ -96,12 +98,12 @@ fn run_logged(
             (false, false) => Box::new(io::stderr()),
         }
     };
-    let (mut child, filter) = (start(&mut command)?, launch.filter.clone());
+    let (running_command, filter) = (Running::start(&mut command, signals)?, launch.filter.clone());
     let showing = std::thread::spawn(move || match filter {
         Some(filter) => filter.copy(&mut tail, &mut shown(true), &mut shown(false)),
         None => io::copy(&mut tail, &mut shown(true)).map(drop).or(Ok(())),
     });
-    let exit = wait(&mut child, signals);
+    let exit = running_command.wait(signals);
     drop(running);
     let saved = showing.join().unwrap_or_else(|_| Err(io::Error::other("a fault")));
     let (mut bytes, limit) = (Vec::new(), if is_kept { MAX_OUTPUT_BYTES } else { 0 });
@@ -152,11 +154,49 @@ pub(in crate::ops::run) fn start(command: &mut Command) -> Result<Child> {
     command.spawn().map_err(|error| not_started(command.get_program(), &error))
 }
 
-fn wait(child: &mut Child, signals: &mut Signals) -> Result<Exit> {
-    signals.wait(child).map(Exit::of).map_err(|error| {
-        let message = format!("the command's end could not be seen: {error}");
-        Error::new("COMMAND_LOST", message, "run it again")
-    })
+enum Running {
+    /// It shares the terminal with knockon.
+    InFront(Child),
+    /// knockon may have to end it.
+    Apart(Processes),
+}
+
+impl Running {
+    fn start(command: &mut Command, signals: &Signals) -> Result<Self> {
+        Ok(match signals.has_cutoff() {
+            true => Self::Apart(Processes::start(command)?),
+            false => Self::InFront(start(command)?),
+        })
+    }
+
+    fn wait(self, signals: &mut Signals) -> Result<Exit> {
+        let status = match self {
+            Self::InFront(mut child) => signals.wait(&mut child),
+            Self::Apart(processes) => wait_apart(processes, signals),
+        };
+        status.map(Exit::of).map_err(|error| {
+            let message = format!("the command's end could not be seen: {error}");
+            Error::new("COMMAND_LOST", message, "run it again")
+        })
+    }
+}
+
+fn wait_apart(mut processes: Processes, signals: &mut Signals) -> io::Result<ExitStatus> {
+    let mut interrupted: Option<Instant> = None;
+    loop {
+        if let Some(status) = processes.first.try_wait()? {
+            return Ok(status);
+        }
+        match interrupted {
+            None if signals.received().is_some() => {
+                processes.interrupt();
+                interrupted = Some(Instant::now());
+            }
+            Some(since) if since.elapsed() > TIME_TO_CLEAN_UP => processes.first.kill()?,
+            _ => {}
+        }
+        std::thread::sleep(SHOW_EVERY);
+    }
 }
 
 impl Finished {

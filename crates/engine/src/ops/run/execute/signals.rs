@@ -17,9 +17,49 @@ pub struct Signals {
     #[cfg(not(unix))]
     incoming: std::sync::Arc<std::sync::atomic::AtomicBool>,
     received: Option<i32>,
+    cutoff: Option<Cutoff>,
+    is_cut_off: bool,
+}
+
+/// A reason of knockon's own to end the tests early.
+pub struct Cutoff {
+    pub is_due: Box<dyn FnMut() -> bool>,
+    /// The tests' output is not shown.
+    pub is_quiet: bool,
+    /// A run that is cut off is still recorded if a test has failed.
+    pub keeps_failures: bool,
 }
 
 impl Signals {
+    pub fn cut_off_by(&mut self, cutoff: Option<Cutoff>) {
+        (self.cutoff, self.is_cut_off) = (cutoff, false);
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.is_cut_off
+    }
+
+    /// Whether a run with so many failures is to be left unrecorded. To record one that was ended
+    /// would put earlier passes in doubt.
+    pub fn drops_run(&self, failed: u32) -> bool {
+        self.is_cut_off
+            && (failed == 0 || !self.cutoff.as_ref().is_some_and(|it| it.keeps_failures))
+    }
+
+    /// The last signal that asked knockon to stop. A cut-off counts as Ctrl-C.
+    pub fn received(&mut self) -> Option<i32> {
+        self.is_cut_off = self.is_cut_off || self.cutoff.as_mut().is_some_and(|it| (it.is_due)());
+        self.last_signal().or(self.is_cut_off.then_some(SIGINT))
+    }
+
+    pub(super) fn has_cutoff(&self) -> bool {
+        self.cutoff.is_some()
+    }
+
+    pub(super) fn hides_output(&self) -> bool {
+        self.cutoff.as_ref().is_some_and(|it| it.is_quiet)
+    }
+
     pub fn listen() -> Result<Self> {
         Self::register().map_err(|error| {
             let message = format!("signals cannot be passed on: {error}");
@@ -51,7 +91,7 @@ impl Signals {
         let passed =
             Self::STOPS.into_iter().chain([SIGUSR1, SIGUSR2]).filter(|it| !is_ignored(*it));
         let incoming = signal_hook::iterator::SignalsInfo::new(passed.chain([SIGCHLD]))?;
-        Ok(Self { incoming, received: None })
+        Ok(Self { incoming, received: None, cutoff: None, is_cut_off: false })
     }
 
     pub(super) fn wait(&mut self, child: &mut Child) -> io::Result<ExitStatus> {
@@ -74,8 +114,7 @@ impl Signals {
         }
     }
 
-    /// The last signal that asked knockon to stop.
-    pub fn received(&mut self) -> Option<i32> {
+    fn last_signal(&mut self) -> Option<i32> {
         let pending = self.incoming.pending().map(|origin| origin.signal);
         self.received = pending.filter(|it| Self::STOPS.contains(it)).last().or(self.received);
         self.received
@@ -109,15 +148,14 @@ impl Signals {
     fn register() -> io::Result<Self> {
         let incoming = std::sync::Arc::default();
         signal_hook::flag::register(SIGINT, std::sync::Arc::clone(&incoming))?;
-        Ok(Self { incoming, received: None })
+        Ok(Self { incoming, received: None, cutoff: None, is_cut_off: false })
     }
 
     pub(super) fn wait(&mut self, child: &mut Child) -> io::Result<ExitStatus> {
         child.wait()
     }
 
-    /// The last signal that asked knockon to stop.
-    pub fn received(&mut self) -> Option<i32> {
+    fn last_signal(&mut self) -> Option<i32> {
         if self.incoming.load(std::sync::atomic::Ordering::SeqCst) {
             self.received = Some(SIGINT);
         }

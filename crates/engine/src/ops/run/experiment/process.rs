@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use knockon_model::text;
@@ -12,8 +11,9 @@ use knockon_runner::Launch;
 use crate::Result;
 use crate::ops::run::Signals;
 use crate::ops::run::execute::exit::Exit;
+use crate::ops::run::execute::group::Processes;
 use crate::ops::run::execute::no_scratch;
-use crate::ops::run::execute::process::{Finished, command, start};
+use crate::ops::run::execute::process::{Finished, command};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -34,11 +34,7 @@ pub(super) fn run(
         |path| File::options().create(true).append(true).open(path).map_err(|it| no_scratch(&it));
     let mut command = command(&launch.command, cwd)?;
     command.env_clear().envs(launch.env.iter().cloned()).env("PWD", cwd).current_dir(cwd);
-    command.stdin(Stdio::null()).stdout(open(&out)?).stderr(open(if is_apart {
-        &errors
-    } else {
-        &out
-    })?);
+    command.stdout(open(&out)?).stderr(open(if is_apart { &errors } else { &out })?);
     let mut processes = Processes::start(&mut command)?;
     let status = loop {
         if let Ok(Some(status)) = processes.first.try_wait() {
@@ -64,50 +60,4 @@ fn end_of(path: &Path) -> io::Result<String> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_OUTPUT_BYTES)))?;
     file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
     Ok(text::decode(&bytes).into_owned())
-}
-
-/// A command and all that it starts. They end when this is dropped.
-struct Processes {
-    first: Child,
-    /// A shell that leads their process group and kills it once its input ends, which it also
-    /// does if knockon is killed.
-    #[cfg(unix)]
-    guard: Child,
-}
-
-#[cfg(unix)]
-impl Processes {
-    fn start(command: &mut Command) -> Result<Self> {
-        use std::os::unix::process::CommandExt;
-
-        let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"]).process_group(0);
-        let guard = start(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()))?;
-        Ok(Self { first: start(command.process_group(guard.id().cast_signed()))?, guard })
-    }
-
-    fn end_others(&mut self) {
-        // Waiting closes its input first.
-        let _ = self.guard.wait();
-    }
-}
-
-#[cfg(not(unix))]
-impl Processes {
-    fn start(command: &mut Command) -> Result<Self> {
-        Ok(Self { first: start(command)? })
-    }
-
-    fn end_others(&mut self) {
-        let id = self.first.id().to_string();
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id]).output();
-    }
-}
-
-impl Drop for Processes {
-    fn drop(&mut self) {
-        self.end_others();
-        let _ = self.first.kill();
-        let _ = self.first.wait();
-    }
 }

@@ -70,6 +70,7 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     let is_run = |result: &&TestResult| !scope::is_left_out(command, result);
     let counts = Counts::of(found.results.iter().filter(is_run));
     let mut ran = Ran::of(job, Some(finished.exit));
+    ran.output.clone_from(&finished.output);
     ran.passed_steps = steps.iter().map(|step| step.id.clone()).collect();
     ran.warnings.extend(command.launch.notes.iter().map(|note| Warning::new("runner", note)));
     ran.warnings.append(&mut found.warnings);
