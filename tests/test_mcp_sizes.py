@@ -33,6 +33,7 @@ def test_every_answer_is_near_8_kb_and_counts_what_it_left_out(project, gemini):
         ("search_files", "matches", 300),
         ("get_dependencies", "files", 300),
         ("find_dependency_path", "chain", 300),
+        ("find_tests", "tests", 100),
         ("find_cycles", "cycles", 51),
         ("list_artifacts", "artifacts", 41),
         ("scan_mcp_servers", "servers", 60),
@@ -122,6 +123,7 @@ def ask_every_tool(project, sources, hub):
         await ask("find_dependency_path", **{"from": sources[0], "to": sources[-1]})
         await ask("find_cycles", all_edges=True)
         await ask("find_hotspots")
+        await ask("find_tests", target=hub)
         await ask("get_overall_coverage")
         await ask("get_file_coverage", filePaths=sources[:300])
         snapshot = await ask("start_coverage_snapshot")

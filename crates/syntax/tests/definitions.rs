@@ -39,6 +39,8 @@ fn only_known_helpers_are_taken_to_do_nothing_else() {
         ("import re\nA = re.compile('a')", Effect::None),
         ("from functools import cache\n@cache\ndef f(): pass", Effect::None),
         ("A = lambda: start()", Effect::None),
+        ("A = '.'.join(map(str, PARTS))", Effect::None),
+        ("from app import add\nA = list(map(add, PARTS))", Effect::Possible),
         ("from app import Rule\nA = Rule()", Effect::Possible),
         ("def pytest_configure(): pass", Effect::Possible),
         ("from app import cache\n@cache\ndef f(): pass", Effect::Likely),

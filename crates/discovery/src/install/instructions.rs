@@ -1,7 +1,7 @@
 //! knockon's section in the file of instructions that a coding agent reads.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Request, Status, TextEdit};
 use crate::clients::{Hooks, Place};
@@ -16,6 +16,8 @@ const SECTION: &str = "\
 - `knockon bisect` proves which edit broke a test.
 - `knockon tests TARGET` lists the tests that run a file, a `path:line` or a function.
 ";
+/// Claude Code reads `AGENTS.md` only where there is no `CLAUDE.md`, so a new one must not hide it.
+const IMPORT: &str = "@AGENTS.md";
 /// Cursor applies a rule only if its front matter says when.
 const RULE_HEAD: &str = "---\nalwaysApply: true\n---\n";
 
@@ -26,9 +28,16 @@ pub fn file(hooks: &Hooks, request: &Request) -> Option<PathBuf> {
     places.iter().filter_map(path).find(|it| it.exists()).or_else(|| path(places.last()?))
 }
 
-pub fn add(text: &str, is_rule: bool) -> Result<TextEdit, String> {
+pub fn add(text: &str, file: &Path) -> Result<TextEdit, String> {
+    let is_rule = file.extension().is_some_and(|it| it == "mdc");
+    let has_import = find(text)?.map_or(text.is_empty(), |old| text[old].contains(IMPORT));
+    let import = if has_import && file.ends_with("CLAUDE.md") {
+        format!("{IMPORT}\n\n")
+    } else {
+        String::new()
+    };
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let section = format!("{BEGIN}\n{SECTION}{END}").replace('\n', line_end);
+    let section = format!("{BEGIN}\n{import}{SECTION}{END}").replace('\n', line_end);
     let (status, text) = match find(text)? {
         Some(old) => {
             (Status::Updated, format!("{}{section}{}", &text[..old.start], &text[old.end..]))
@@ -84,9 +93,9 @@ mod tests {
 
     proptest! {
         #[test]
-        fn removing_the_section_gives_the_text_back(text in "(a|#|\n|\r\n){0,8}", is_rule in any::<bool>()) {
-            let added = add(&text, is_rule).unwrap().text;
-            prop_assert_eq!(&add(&added, is_rule).unwrap().text, &added);
+        fn removing_the_section_gives_the_text_back(text in "(a|#|\n|\r\n){0,8}", file in "CLAUDE\\.md|knockon\\.mdc") {
+            let added = add(&text, Path::new(&file)).unwrap().text;
+            prop_assert_eq!(&add(&added, Path::new(&file)).unwrap().text, &added);
             prop_assert_eq!(remove(&added).unwrap().text, text);
         }
     }

@@ -106,9 +106,8 @@ pub fn install(client: &'static Client, request: &Request) -> Change {
 pub fn install_hook(client: &'static Client, request: &Request) -> Vec<Change> {
     let Some(hooks) = &client.hooks else { return Vec::new() };
     let change = |part, path: &Path| {
-        let is_rule = path.extension().is_some_and(|it| it == "mdc");
         change(Place { client, part, path, scope: scope(request) }, request, |text| match part {
-            Part::Instructions => instructions::add(text, is_rule),
+            Part::Instructions => instructions::add(text, path),
             _ => hook::add(text, (client, hooks), request),
         })
     };

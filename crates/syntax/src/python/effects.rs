@@ -3,7 +3,7 @@
 use knockon_model::Effect;
 use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Alias, Decorator, Expr, Stmt};
+use ruff_python_ast::{Alias, Decorator, Expr, ExprCall, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::MAX_DEPTH;
@@ -75,6 +75,13 @@ impl<'a> Bindings<'a> {
             || (self.is_built_in(function) && dotted(function).into_iter().all(is_listed))
     }
 
+    /// As in `map(str, parts)`.
+    fn maps_purely(&self, call: &ExprCall) -> bool {
+        self.is_built_in(&call.func)
+            && matches!(dotted(&call.func)[..], ["map" | "filter"])
+            && call.arguments.args.first().is_some_and(|function| self.is_pure(function))
+    }
+
     /// Whether it is imported, and is one of `paths` or lies in one.
     fn is_from(&self, expression: &Expr, paths: &str) -> bool {
         let names = dotted(expression);
@@ -123,6 +130,7 @@ impl<'e> Visitor<'e> for Calls<'_, '_> {
         }
         let effect = match expression {
             Expr::Call(call) if self.bindings.is_pure(&call.func) => Effect::None,
+            Expr::Call(call) if self.bindings.maps_purely(call) => Effect::None,
             Expr::Call(call)
                 if call
                     .func

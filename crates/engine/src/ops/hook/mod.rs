@@ -132,8 +132,10 @@ fn unsettled(call: Call<'_>, answer: &Check, memory: &Memory) -> Result<Vec<Stri
     let changed = answer.changed.iter().flat_map(|file| file.from.iter().chain([&file.path]));
     let changed: BTreeSet<&RepoPath> = changed.collect();
     let passes: BTreeSet<_> = records.iter().filter_map(|it| it.trail.passed_in).collect();
+    let base = answer.base.as_ref().and_then(|base| base.commit.as_ref());
+    // A pass from before the base says nothing of the commits in between.
     let is_just_before = |run: &u32| {
-        evidence.runs.contains_key(run)
+        evidence.runs.get(run).is_some_and(|it| it.about.commit.as_ref() == base)
             && evidence.manifest(*run).differences(&today).iter().all(|it| changed.contains(it))
     };
     let passes: BTreeSet<_> = passes.into_iter().filter(is_just_before).collect();

@@ -1,0 +1,106 @@
+"""`knockon tests`, `find_tests`, and what an agent gets of `check_change`."""
+
+import json
+
+import pytest
+from talking import answer, talk
+
+FILES = {
+    ".gitignore": ".pytest_cache\n",
+    "rates.py": """\
+LIMIT = 30
+
+
+class Rates:
+    def fee(self, kg):
+        if kg > LIMIT:
+            return 99
+        return kg * 2
+
+
+def unused():
+    return 0
+""",
+    "order.py": "from rates import Rates\n\n\ndef total():\n    return Rates().fee(1) + 1\n",
+    "test_rates.py": """\
+from rates import Rates
+
+
+def test_light():
+    assert Rates().fee(1) == 2
+
+
+def test_heavy():
+    assert Rates().fee(50) == 99
+
+
+def test_idle():
+    pass
+""",
+    "test_an_order.py": "from order import total\n\n\ndef test_total():\n    assert total() == 3\n",
+}
+LIGHT, HEAVY = "test_rates.py::test_light", "test_rates.py::test_heavy"
+TOTAL, BY_FILES = "test_an_order.py::test_total", ["test_rates.py", "test_an_order.py"]
+
+
+def found(project, target):
+    answer = project.json("tests", target)
+    return answer["basis"], [it["id"] for it in answer["tests"]]
+
+
+def test_imports_answer_until_there_are_traces(project):
+    project.commit(FILES)
+    assert found(project, "fee") == ("imports", BY_FILES)
+    assert "which may not run it" in project.run("tests", "fee").stdout
+    project.run("run")
+    for target in "fee", "Rates.fee", "rates.Rates.fee()", "rates.py::fee", "rates.py:5", "rates.py":
+        assert found(project, target) == ("traces", [HEAVY, LIGHT, TOTAL]), target
+    assert found(project, "rates.py:7") == ("traces", [HEAVY])
+    assert found(project, "unused") == ("traces", [])
+    assert found(project, "rates.py:1") == ("imports", BY_FILES)
+
+    [command] = project.json("tests", "rates.py:8")["commands"]
+    assert "recorded 2 passed" in project.shell(command["command"]).stderr
+    project.replace("rates.py", "LIMIT = 30", "# Kilograms.\nLIMIT = 30")
+    project.replace("rates.py", "return 99", "return 90 + 9")
+    assert found(project, "rates.py:8") == ("traces", [HEAVY])
+
+
+@pytest.mark.parametrize(
+    ("target", "error"),
+    [
+        ("nothing", "no file or function"),
+        ("", "no file or function"),
+        ("rates.py:0", "has no line 0"),
+        ("rates.py:99999999999", "has no line"),
+        ("../rates.py:1", "no file or function"),
+    ],
+)
+def test_a_target_that_does_not_exist(project, target, error):
+    project.commit(FILES)
+    assert error in project.json("tests", target, status=2)["error"]
+
+
+@pytest.mark.isolated
+def test_an_agent_gets_the_verdict_the_failures_and_the_next_command_first(project):
+    users = {f"user_with_a_long_name_{it}.py": "import rates\n" for it in range(60)}
+    project.commit(FILES | users)
+    project.run("run")
+    project.replace("rates.py", "kg * 2", "kg * 3")
+    project.replace("rates.py", "return 99", "return 98")
+    project.append("rates.py", "\n\ndef new():\n    return 1\n")
+
+    async def session(client):
+        before = await answer(client, "check_change")
+        project.shell(before["next"], status=1)
+        after, full = [await answer(client, "check_change", **it) for it in ({}, {"limit": 100})]
+        return before, after, full, await answer(client, "find_tests", target="total")
+
+    before, after, full, tests = talk(project, session)
+    assert [(it["name"], it["tests"]) for it in before["functions"]] == [("Rates.fee", 3), ("new", None)]
+    assert list(after)[:3] == ["verdict", "failures", "next"]
+    assert len(json.dumps(after, separators=(",", ":"))) <= 2500
+    assert {it["test_name"] for it in after["failures"]} == {LIGHT, HEAVY, TOTAL}
+    assert len(after["affected"]) + after["omitted"]["affected"] == len(full["affected"]) == 63
+    assert "limit" in after["more"]
+    assert [it["id"] for it in tests["tests"]] == [TOTAL]
