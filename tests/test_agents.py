@@ -48,7 +48,9 @@ def gemini_cli(project, url):
     }
     project.write({"../home/.gemini/settings.json": json.dumps(settings)})
     project.env |= {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
-    return [MODULES / ".bin/gemini", "--model", "gemini-2.5-flash", "--prompt"]
+    # With nobody to ask, it offers the model only the tools that are allowed beforehand.
+    allowed = ["--allowed-mcp-server-names", "knockon"]
+    return [MODULES / ".bin/gemini", *allowed, "--model", "gemini-2.5-flash", "--prompt"]
 
 
 def environments_of_servers():
