@@ -32,7 +32,8 @@ export function clientOf(appName: string): Client {
     return { id: "antigravity", name: "Antigravity", next: "Press Refresh under Manage MCP Servers to load it." };
   }
   if (/cursor/i.test(appName)) return { id: "cursor", name: "Cursor", next };
-  if (/windsurf|devin/i.test(appName)) return { id: "windsurf", name: "Windsurf", next };
+  if (/devin/i.test(appName)) return { id: "devin", name: "Devin", next };
+  if (/windsurf/i.test(appName)) return { id: "windsurf", name: "Windsurf", next };
   return { id: "vscode", name: "the editor", next };
 }
 
