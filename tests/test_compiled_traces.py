@@ -65,6 +65,28 @@ def test_go_skips_the_packages_that_never_ran_a_function(installed):
         assert ran(installed, "--affected")[1] == 0
 
 
+def test_go_knows_what_testmain_read_and_what_a_test_did_not_find(installed):
+    main = """
+var source []byte
+
+func TestMain(m *testing.M) {
+	source, _ = os.ReadFile("../rates/rates.go")
+	os.Exit(m.Run())
+}
+"""
+    holds = 'if !strings.Contains(string(source), "return 0") { t.Fail() }'
+    lacks = 'if _, err := os.Stat("../fees/testdata/lo" + "ck"); err == nil { t.Fail() }'
+    installed.commit(
+        GO
+        | {"text/text_test.go": GO_TEST.format("text", '"os"\n\t"strings"', "Text", holds) + main}
+        | {"probe/probe_test.go": GO_TEST.format("probe", '"os"', "Probe", lacks)}
+    )
+    ran(installed)
+    installed.write({"fees/testdata/lock": "1"})
+    installed.replace("rates/rates.go", "return 0", "return 1")
+    assert_caught(installed)
+
+
 def member(name, source, needs="rates"):
     dependency = f'[dependencies]\n{needs} = {{ path = "../{needs}" }}\n' if needs else ""
     manifest = f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n{dependency}'
@@ -131,6 +153,22 @@ def test_cargo_skips_the_packages_that_never_ran_a_function(installed):
         assert_caught(installed, spares=spares)
         installed.git("checkout", ".")
         assert ran(installed, "--affected")[1] == 0
+
+
+def test_a_test_that_starts_a_program_by_its_path_gets_a_fresh_one(installed):
+    start = 'std::process::Command::new("target/debug/till").output().unwrap()'
+    installed.commit(
+        {
+            "Cargo.toml": '[package]\nname = "till"\nversion = "0.1.0"\nedition = "2021"\n',
+            ".gitignore": "target\nCargo.lock\n",
+            "src/main.rs": 'fn main() {\n    print!("1");\n}\n',
+            "tests/cli.rs": f'#[test]\nfn prints() {{\n    assert_eq!({start}.stdout, b"1");\n}}\n',
+        }
+    )
+    installed.spawn(["cargo", "test"])
+    ran(installed)
+    installed.replace("src/main.rs", '"1"', '"2"')
+    assert ran(installed, "--affected", status=101) == (0, 1)
 
 
 @pytest.mark.parametrize("installed", ["newest"], indirect=True)

@@ -163,12 +163,18 @@ class Replay:
         return Commit(bool(source), own, whole, peer, is_caught)
 
     def _catches_fault(self, name: str, source: list[str], whole: Run) -> bool | None:
-        self.git("restore", "--source", f"{name}^", "--", *source)
+        def seed() -> None:
+            # A test may mend the files that it checks, and then pass the next time.
+            self.git("restore", ".")
+            self.git("restore", "--source", f"{name}^", "--", *source)
+
+        seed()
         try:
             limit = HANG_FACTOR * whole.seconds + HANG_SECONDS
             broken = self._untraced(self.command, limit).failing - whole.failing
             if not broken:
                 return None
+            seed()
             with self._other_history(is_copy=True):
                 missed = broken - self._run(["--affected", "--base", name], self.command).failing
         except subprocess.TimeoutExpired:
