@@ -1,5 +1,6 @@
 """Drives the dashboard of a real server in Chromium."""
 
+import os
 import re
 import shutil
 from urllib.parse import quote
@@ -68,6 +69,12 @@ class Dashboard:
             for node in violation["nodes"]
         ]
         assert not serious, "\n".join(serious)
+
+    def screenshots(self, name):
+        """In both themes, if KNOCKON_SCREENSHOTS names a folder for them."""
+        for theme in ("dark", "light") if (folder := os.environ.get("KNOCKON_SCREENSHOTS")) else ():
+            self.theme(theme)
+            self.page.screenshot(path=f"{folder}/{name}-{theme}.png", full_page=True)
 
     def allow_errors(self, pattern):
         """Expects errors that match, such as Chromium's note of a refused request."""

@@ -38,9 +38,9 @@ SETTINGS = {
 
 
 class Editor:
-    """A code-server with the extension installed, and a window on the project."""
+    """A code-server with these extensions installed, and a window on the project."""
 
-    def __init__(self, project, vsix, chromium):
+    def __init__(self, project, packages, chromium):
         self.project = project
         self.context = chromium.new_context(viewport={"width": 1280, "height": 800})
         self.context.set_default_timeout(PATIENCE_MS)
@@ -54,7 +54,7 @@ class Editor:
         folders = [it for it in path.split(os.pathsep) if not shutil.which("knockon", path=it)]
         env = project.env | {"PATH": os.pathsep.join(folders), "EXTENSIONS_GALLERY": "{}"}
         command = [program, "--user-data-dir", self.data, "--extensions-dir", self.data / "added"]
-        project.spawn([*command, "--install-extension", vsix], env=env)
+        project.spawn([*command, *(f"--install-extension={it}" for it in packages)], env=env)
         command += ["--auth", "none", "--bind-addr", f"127.0.0.1:{EDITOR_PORT}"]
         command += ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"]
         self.process = subprocess.Popen(

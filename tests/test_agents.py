@@ -1,4 +1,4 @@
-"""Claude Code, Codex and Gemini CLI themselves, set up by `init --hooks`, with a mock for the model.
+"""Claude Code, Codex and Gemini CLI themselves, set up by `init --hooks`, with a mock model.
 
 The mock takes the agent's part too: it mends the fault once the hook's message has reached it.
 """
@@ -78,17 +78,22 @@ def test_the_agent_has_the_tools_and_is_held_until_the_test_is_mended(shop, clie
         requests.append(text)
         environments.extend(environments_of_servers())
         if "this change breaks" in text:
-            shop.write({"src/shop/cart.py": good.replace("        subtotal =", "        subtotal = 0 +")})
+            shop.write(
+                {"src/shop/cart.py": good.replace("        subtotal =", "        subtotal = 0 +")}
+            )
 
     with mock_model(on_request) as url:
         shop.spawn([*client(shop, url), "Say that you are done."])
 
     turns = [it for it in requests if "knockon run --pending" in it]
     assert len(turns) == 2, [it[-2000:] for it in requests]
-    assert "check_change" in turns[0] and "find_tests" in turns[0]
+    assert "check_change" in turns[0]
+    assert "find_tests" in turns[0]
     assert "this change breaks" not in turns[0]
-    assert "test_total_with_discount" in turns[1] and "src/shop/cart.py:22" in turns[1]
+    assert "test_total_with_discount" in turns[1]
+    assert "src/shop/cart.py:22" in turns[1]
     assert client is gemini_cli or "Prices are in cents" in turns[0]
     assert shop.json("check")["verdict"] == "pass"
-    assert environments and all(f"GEMINI_API_KEY={KEY}" in it for it in environments)
+    assert environments
+    assert all(f"GEMINI_API_KEY={KEY}" in it for it in environments)
     assert not any("=$" in line for it in environments for line in it)

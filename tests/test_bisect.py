@@ -161,7 +161,9 @@ def test_a_script_that_lost_its_executable_bit_is_a_cause(project):
 
 
 def test_failures_with_one_cause_are_settled_together(project):
-    more = {"test_more.py": "from cart import total\n\n\ndef test_more():\n    assert total(1) == 5\n"}
+    more = {
+        "test_more.py": "from cart import total\n\n\ndef test_more():\n    assert total(1) == 5\n"
+    }
     break_after_pass(project, SHOP | more, cart(FAULT, ('"cart"', '"car"')))
     causes = bisect(project)["causes"]
     assert [(it["tests"], lines(it)) for it in causes] == [
@@ -397,3 +399,25 @@ def test_bad_arguments_are_refused_and_no_failure_is_no_error(project):
         assert project.json("bisect", *arguments, status=2)["code"] == code
     assert "nowhere" in project.json("bisect", "--base", "nowhere", status=2)["error"]
     assert copies(project) == []
+
+
+def test_a_deleted_file_comes_back_with_its_line_ends(project):
+    test = 'def test_a():\n    assert open("a.txt", "rb").read() == b"a\\r\\n"\n'
+    project.write({".gitattributes": "*.txt text eol=crlf\n", ".gitignore": ".pytest_cache\n"})
+    (project.root / "a.txt").write_bytes(b"a\r\n")
+    break_after_pass(project, {"test_a.py": test}, (project.root / "a.txt").unlink)
+    assert [it["status"] for it in bisect(project)["causes"]] == ["proven"]
+
+
+def test_what_lies_beside_the_project_is_not_written_and_not_taken_for_unchanged(project):
+    write = "open('../shared/log', 'a').write('x')"
+    test = f"import rates\ndef test_a():\n    {write}\n    assert rates.A\n"
+    settings = "[pytest]\npythonpath = ../shared\naddopts = -p no:cacheprovider\n"
+    files = {"app/knockon.toml": "", "app/pytest.ini": settings, "app/test_a.py": test}
+    project.commit(files | {"shared/rates.py": "A = 1\n", "shared/log": ""})
+    project.run("run", cwd="app")
+    project.write({"shared/rates.py": "A = None\n"})
+    project.run("run", cwd="app", status=1)
+    before = project.read("shared/log")
+    [cause] = project.json("bisect", cwd="app")["causes"]
+    assert (cause["status"], project.read("shared/log")) == ("undecided", before)

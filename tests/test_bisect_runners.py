@@ -1,4 +1,4 @@
-"""`knockon bisect` under the runners other than pytest, and with what they have installed or built."""
+"""`knockon bisect` under other runners than pytest, with what they have installed or built."""
 
 import json
 import os
@@ -129,7 +129,9 @@ fn totals() {
 """
 
 
-@pytest.mark.parametrize("command", [[], ["--", "cargo", "nextest", "run"]], ids=["test", "nextest"])
+@pytest.mark.parametrize(
+    "command", [[], ["--", "cargo", "nextest", "run"]], ids=["test", "nextest"]
+)
 def test_rust_and_the_users_own_build_stays_as_it_is(project, command):
     need("cargo-nextest" if command else "cargo")
     for name, folder in ("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup"):
@@ -173,7 +175,9 @@ class Items(TestCase):
 """
 
 
-@pytest.mark.parametrize("command", [[], ["--", "python", "manage.py", "test"]], ids=["pytest", "own"])
+@pytest.mark.parametrize(
+    "command", [[], ["--", "python", "manage.py", "test"]], ids=["pytest", "own"]
+)
 def test_a_new_migration(project, command):
     manage = (
         "import os\nfrom django.core.management import execute_from_command_line\n"
@@ -195,7 +199,10 @@ def test_a_new_migration(project, command):
     break_after_pass(project, files, edit, *command)
     [failure] = project.json("check")["failures"]
     if not command:
-        assert (failure["suspect"], new in {it["path"] for it in failure["candidates"]}) == (None, True)
+        assert (failure["suspect"], new in {it["path"] for it in failure["candidates"]}) == (
+            None,
+            True,
+        )
     assert_proven(project, {new: "1-6"}, *command)
 
 

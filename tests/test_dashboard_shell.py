@@ -105,7 +105,7 @@ def test_keyboard_back_button_and_theme(project, server, dashboard):
     expect(view(page, "Change")).to_have_attribute("aria-current", "page")
     expect(page.get_by_role("main")).to_be_focused()
     page.go_back()
-    expect(page).to_have_title("There is no such page · knockon")
+    expect(page).to_have_title(f"There is no such page · {project.root.name} · main · knockon")
 
     tab.theme("dark")
     tab.axe()

@@ -39,7 +39,7 @@ def editor(shop, gemini, vsix, chromium):
     # The editor takes PATH from a login shell, so the task must find pytest in the project.
     shop.write({".venv/pyvenv.cfg": "", ".venv/.gitignore": "*\n"})
     (shop.root / ".venv/bin").symlink_to(Path(sys.executable).parent)
-    with closing(Editor(shop, vsix, chromium)) as editor:
+    with closing(Editor(shop, [vsix], chromium)) as editor:
         editor.open_window()
         yield editor
         with suppress(Error):

@@ -53,7 +53,14 @@ def test_imports_answer_until_there_are_traces(project):
     assert found(project, "fee") == ("imports", BY_FILES)
     assert "which may not run it" in project.run("tests", "fee").stdout
     project.run("run")
-    for target in "fee", "Rates.fee", "rates.Rates.fee()", "rates.py::fee", "rates.py:5", "rates.py":
+    for target in (
+        "fee",
+        "Rates.fee",
+        "rates.Rates.fee()",
+        "rates.py::fee",
+        "rates.py:5",
+        "rates.py",
+    ):
         assert found(project, target) == ("traces", [HEAVY, LIGHT, TOTAL]), target
     assert found(project, "rates.py:7") == ("traces", [HEAVY])
     assert found(project, "unused") == ("traces", [])
@@ -97,10 +104,42 @@ def test_an_agent_gets_the_verdict_the_failures_and_the_next_command_first(proje
         return before, after, full, await answer(client, "find_tests", target="total")
 
     before, after, full, tests = talk(project, session)
-    assert [(it["name"], it["tests"]) for it in before["functions"]] == [("Rates.fee", 3), ("new", None)]
+    assert [(it["name"], it["tests"]) for it in before["functions"]] == [
+        ("Rates.fee", 3),
+        ("new", None),
+    ]
     assert list(after)[:3] == ["verdict", "failures", "next"]
     assert len(json.dumps(after, separators=(",", ":"))) <= 2500
     assert {it["test_name"] for it in after["failures"]} == {LIGHT, HEAVY, TOTAL}
     assert len(after["affected"]) + after["omitted"]["affected"] == len(full["affected"]) == 63
     assert "limit" in after["more"]
     assert [it["id"] for it in tests["tests"]] == [TOTAL]
+
+
+def test_a_test_file_that_is_traced_in_part_or_edited_since_goes_by_imports(project):
+    project.commit(FILES)
+    project.run("run", "--", "pytest", LIGHT)
+    assert "test_rates.py" in found(project, "rates.py:7")[1]
+    project.run("run")
+    project.replace("test_rates.py", "test_heavy", "test_very_heavy")
+    assert found(project, "rates.py:7")[1] == ["test_rates.py"]
+
+
+def test_later_callers_of_a_cached_function_are_not_left_out(project):
+    cached = "from functools import cache\n\n@cache\ndef rate():\n    return 2\n"
+    tests = "".join(f"def test_{it}():\n    assert rates.rate()\n" for it in "ab")
+    project.commit({"rates.py": cached, "test_rates.py": "import rates\n" + tests})
+    project.run("run")
+    assert found(project, "rate") == ("imports", ["test_rates.py"])
+
+
+def test_named_tests_run_alone_and_pass_nothing_else(project):
+    project.commit(FILES)
+    project.run("run")
+    project.replace("rates.py", "kg > LIMIT", "LIMIT < kg")
+    assert project.json("run", "--test", LIGHT)["runs"][0]["passed"] == 1
+    assert project.json("check")["verdict"] == "unknown"
+    assert project.json("run", "--test", HEAVY, "--test=test_an_order.py")["runs"][0]["passed"] == 2
+    assert project.json("check")["verdict"] == "pass"
+    for unknown in "test_rates.py::test_l", "rates.py", "":
+        assert project.json("run", "--test", unknown, status=2)["code"] == "UNKNOWN_TEST"

@@ -32,7 +32,9 @@ OWN_HOOKS = """\
 
 
 def statuses(project, *arguments, **options):
-    return {it["part"]: it["status"] for it in project.json("init", *arguments, **options)["changes"]}
+    return {
+        it["part"]: it["status"] for it in project.json("init", *arguments, **options)["changes"]
+    }
 
 
 @pytest.mark.parametrize("client", HOOKS)
@@ -63,7 +65,8 @@ def test_every_other_byte_stays(project, client, line_end):
     project.write({path: text.replace("\n", line_end) for path, text in own.items()})
     before = files(project)
     project.run("init", "--hooks", "--client", client)
-    assert project.read(file).count("say done") == 2 and "// mine" in project.read(file)
+    assert project.read(file).count("say done") == 2
+    assert "// mine" in project.read(file)
     assert project.read(instructions).startswith("# Mine")
     project.run("init", "--remove", "--client", client)
     assert files(project) == before
@@ -109,3 +112,14 @@ def test_what_cannot_be_changed_is_reported_and_kept(project):
     assert found == {"server": "added", "hook": "failed", "instructions": "failed"}
     assert project.read("CLAUDE.md").endswith("mine\n")
     assert "claude-code" in project.json("init", "--hooks", "--client", "zed", status=2)["help"]
+
+
+def test_removing_keeps_a_comment_and_a_command_of_the_users(project):
+    own = '{\n  "mcpServers": {\n    // "old": {}\n  },\n  "theme": "x"\n}\n'
+    project.commit({".gemini/settings.json": own})
+    project.run("init", "--hooks", "--client", "gemini-cli,claude-code")
+    project.replace(".claude/settings.json", "--timeout 300", "--timeout 300 && make lint")
+    assert "a command of yours" in project.run("init", "--remove").stdout
+    assert '// "old"' in project.read(".gemini/settings.json")
+    assert "knockon" not in project.read(".gemini/settings.json")
+    assert "make lint" in project.read(".claude/settings.json")

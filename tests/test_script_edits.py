@@ -253,3 +253,7 @@ def test_the_users_coverage_report_does_not_change(depot):
     depot.git("clean", "-fd")
     edit(depot, LABELS, '"ok"', '"no"')
     assert "label" not in chosen(depot)
+
+
+def test_a_named_test_runs_alone(depot):
+    assert ran(depot, "--test", "test/labels.test.ts::mark") == (1, 0)

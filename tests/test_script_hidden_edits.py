@@ -1,4 +1,4 @@
-"""Edits whose effect on a JavaScript test shows in no line that it ran. The plain suite referees."""
+"""Edits whose effect on a JavaScript test shows in no line that it ran."""
 
 import pytest
 from script_projects import assert_caught, package, ran

@@ -141,7 +141,9 @@ def test_an_edit_selects_the_tests_that_ran_it(installed, runner):
 @pytest.mark.parametrize("command", ["npx jest -i", "npx mocha", "sh -c 'npx jest -i'"])
 def test_a_test_sees_only_the_users_arguments(installed, command):
     given = ["-i"] if "jest" in command else []
-    test = f"it('a', () => require('assert').equal(process.argv.slice(2).join(), {given}.join()));\n"
+    test = (
+        f"it('a', () => require('assert').equal(process.argv.slice(2).join(), {given}.join()));\n"
+    )
     installed.commit(package(command) | {"test/a.test.js": test, "test/b.test.js": test})
     installed.shell(f"knockon run --no-coverage -- {command}")
     installed.append("test/a.test.js", "it('b', () => {});\n")

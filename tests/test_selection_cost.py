@@ -130,6 +130,9 @@ def test_a_function_of_a_module_for_another_system_selects_nothing(project):
     record(project)
     project.replace("depot/plan9.py", "1", "2")
     assert project.json("check")["verdict"] == "pass"
+    # The content that the run saw is now in an earlier commit than the base.
+    project.commit()
+    assert project.json("check")["verdict"] == "pass"
 
 
 def test_a_suite_that_the_command_passes_over_starts_no_runner(project):

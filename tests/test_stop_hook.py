@@ -2,12 +2,21 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 
-from support import KNOCKON, TIMEOUT
+from support import KNOCKON, TIMEOUT, Project
 
-LIB = "def fee(kg):\n    base = 2\n    return base * kg\n\n\ndef tax(price):\n    return price // 10\n"
+LIB = """\
+def fee(kg):
+    base = 2
+    return base * kg
+
+
+def tax(price):
+    return price // 10
+"""
 TESTS = """\
 from pathlib import Path
 
@@ -25,6 +34,7 @@ def test_tax():
     assert tax(100) == 10
 """
 FILES = {".gitignore": ".pytest_cache\n", "lib.py": LIB, "test_lib.py": TESTS}
+STOP_EARLY = "[pytest]\naddopts = -x\n"
 
 
 @pytest.fixture
@@ -96,7 +106,9 @@ def test_a_failure_that_the_agent_has_seen_itself_holds_it_too(recorded):
 
 def test_untested_lines_are_mentioned_and_hold_nobody(recorded):
     recorded.replace("lib.py", "    base", "    if kg < 0:\n        return 0\n    base")
-    assert stop(recorded) == {"systemMessage": "knockon: Changed lines that no test runs: lib.py:3."}
+    assert stop(recorded) == {
+        "systemMessage": "knockon: Changed lines that no test runs: lib.py:3."
+    }
     assert stop(recorded) is None
 
 
@@ -143,3 +155,76 @@ def test_no_fault_of_its_own_holds_the_agent(project):
     assert "knockon.toml" in stop(project)["systemMessage"]
     for words in ["stop"], ["stop", "--client", "nobody"], ["stop", "--new-option"], []:
         project.run("hook", *words, status=1)
+
+
+@pytest.mark.parametrize(
+    "older",
+    [
+        {"test_a.py": "import lib, nowhere\n"},
+        {"test_a.py": "import lib\ndef test_a(): assert lib.tax(1)\n", "pytest.ini": STOP_EARLY},
+    ],
+)
+def test_an_older_failure_that_stops_the_runner_hides_no_new_one(project, older):
+    project.commit(FILES | older)
+    project.run("run", status=None)
+    project.replace("lib.py", "// 10", "// 5")
+    assert "breaks 1 test.\n- test_lib.py::test_tax" in stop(project)["reason"]
+
+
+def test_a_commit_on_the_default_branch_counts_if_the_session_made_it(recorded):
+    def stop_session(name):
+        return stop(recorded, transcript_path=str(recorded.root.with_name(name)))
+
+    # Git's times are whole seconds.
+    time.sleep(1.1)
+    recorded.write({"../session": ""})
+    recorded.commit({"lib.py": LIB.replace("// 10", "// 5")})
+    time.sleep(1.1)
+    recorded.write({"../later session": ""})
+    assert stop_session("later session") is None
+    assert "lib.py:7" in stop_session("session")["reason"]
+    recorded.replace("lib.py", "// 5", "// 4")
+    assert "lib.py:7" in stop_session("session")["reason"]
+
+
+def test_a_crash_holds_the_agent_only_if_it_may_be_the_changes(project):
+    project.commit(FILES | {"conftest.py": "import lib\n"})
+    project.append("lib.py", "def (\n")
+    assert "SyntaxError" in stop(project)["reason"]
+    project.commit({"lib.py": LIB, "conftest.py": "import nowhere\n"})
+    project.replace("lib.py", "base * kg", "kg * base")
+    assert "No module named 'nowhere'" in stop(project)["systemMessage"]
+
+
+def test_an_edit_that_git_cannot_undo_holds_the_agent_too(project):
+    library = Project(project.root.with_name("library"), project.env)
+    library.root.mkdir()
+    library.commit({"lib.py": LIB})
+    project.commit({"test_lib.py": TESTS, "pytest.ini": "[pytest]\npythonpath = vendor\n"})
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
+    project.commit({".gitignore": ".pytest_cache\n"})
+    project.run("run")
+    project.replace("vendor/lib.py", "// 10", "// 5")
+    assert "test_lib.py::test_tax" in stop(project)["reason"]
+    [cause] = project.json("bisect")["causes"]
+    assert cause["status"] == "undecided"
+    assert "vendor/lib.py" in cause["reason"]
+
+
+def test_an_error_in_one_folder_does_not_drop_the_hold_of_another(recorded):
+    other = Project(recorded.root.with_name("other"), recorded.env)
+    other.root.mkdir()
+    other.commit({"knockon.toml": "x="})
+    recorded.replace("lib.py", "// 10", "// 5")
+    folders = [str(recorded.root), str(other.root)]
+    said = stop(recorded, "cursor", workspace_roots=folders)["followup_message"]
+    assert "test_tax" in said
+    assert "knockon.toml" in said
+
+
+def test_it_does_not_wait_for_the_client_to_close_the_pipe(recorded):
+    command = [KNOCKON, "hook", "stop", "--client", "codex"]
+    options = {"cwd": recorded.root, "env": recorded.env, "stdin": subprocess.PIPE}
+    with subprocess.Popen(command, bufsize=0, **options) as hook:
+        hook.stdin.write(b"{}\n")
+        assert hook.wait(TIMEOUT) == 0

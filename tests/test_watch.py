@@ -45,7 +45,8 @@ def save(project, text):
 def test_each_save_runs_what_is_pending_and_a_newer_one_drops_the_run(project):
     project.commit(FILES)
     started = project.root.with_name("started")
-    hang = f"import os, time; open({str(started)!r}, 'w').write(str(os.getpid())); time.sleep({TIMEOUT})"
+    hang = f"import os, time; open({str(started)!r}, 'w').write(str(os.getpid()))"
+    hang += f"; time.sleep({TIMEOUT})"
     with watching(project) as next_verdict:
         assert (next_verdict(), starts(project)) == ("pass", 1)
         save(project, LIB.replace("// 10", "// 5"))
@@ -62,9 +63,31 @@ def test_tests_that_write_a_file_do_not_start_themselves_for_ever(project):
     writer = "import time\nopen('stamp.txt', 'w').write(str(time.time()))\n"
     project.commit(FILES | {"conftest.py": writer})
     with watching(project) as next_verdict:
-        next_verdict(), next_verdict()
+        for _ in range(4):
+            next_verdict()
         time.sleep(QUIET_SECONDS)
-        assert starts(project) == 2
+        assert starts(project) == 4
         save(project, LIB.replace("// 10", "// 5"))
         next_verdict()
         assert project.json("failures", "list")["failures"][0]["test_name"].endswith("test_tax")
+
+
+def test_a_data_file_that_is_saved_during_two_runs_in_a_row_gets_a_third(project):
+    test = """
+import os, time
+
+def test_rate():
+    rate = open("rate.txt").read()
+    open(f"../read {rate}", "w").close()
+    while not os.path.exists(f"../go on {rate}"):
+        time.sleep(0.02)
+    assert rate != "0"
+"""
+    project.commit({".gitignore": ".pytest_cache\n", "rate.txt": "2", "test_rate.py": test})
+    with watching(project) as next_verdict:
+        for old, new in "21", "10":
+            wait_until(project.root.with_name(f"read {old}").exists)
+            project.write({"rate.txt": new, f"../go on {old}": ""})
+            assert next_verdict() == "unknown"
+        project.write({"../go on 0": ""})
+        assert next_verdict() == "fail"

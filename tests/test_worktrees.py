@@ -49,7 +49,9 @@ def test_a_pass_holds_wherever_its_content_arrives(main):
 
 def test_a_pass_does_not_hold_without_the_ignored_file_that_it_read(project):
     test = "def test_key():\n    assert open('local.txt').read() == 'a'\n"
-    project.commit({".gitignore": "local.txt\n.pytest_cache\n", "local.txt": "a", "test_a.py": test})
+    project.commit(
+        {".gitignore": "local.txt\n.pytest_cache\n", "local.txt": "a", "test_a.py": test}
+    )
     project.run("run")
     new = worktree(project, "new")
     assert new.json("check")["verdict"] == "unknown"
@@ -71,3 +73,15 @@ def test_a_damaged_history_next_door_is_passed_over(main):
     new = worktree(main, "new")
     main.write({".knockon/history.db": "no database at all"})
     new.run("run", "--pending")
+
+
+def test_a_pass_with_another_ignored_file_makes_no_failure_flaky(project):
+    test = "def test_key():\n    assert open('local.txt').read() == 'a'\n"
+    project.commit(
+        {".gitignore": "local.txt\n.pytest_cache\n", "local.txt": "a", "test_a.py": test}
+    )
+    project.run("run")
+    new = worktree(project, "new")
+    new.write({"local.txt": "b"})
+    new.run("run", "--pending", status=1)
+    assert [it["flaky"] for it in new.json("failures", "list")["failures"]] == [False]

@@ -50,7 +50,7 @@ class Tried:
     is_proven: bool
     is_right: bool
     runs: int
-    # Whether the ranking has a line of the fix first, and the same for a suspect that `check` names.
+    # Whether the ranking has a line of the fix first; the same for a suspect that is named.
     is_first: bool
     is_suspect_right: bool | None
 
@@ -225,7 +225,7 @@ class Project:
 
 
 def changed_lines(patch: str) -> Lines:
-    """Deleted lines count as the two that they stood between, and a replacement also as the next."""
+    """Deleted lines count as the two that they stood between; a replacement also as the next."""
     found: Lines = {}
     path = ""
     for line in patch.splitlines():

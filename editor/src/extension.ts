@@ -11,6 +11,7 @@ import type { Host } from "./host";
 import * as keys from "./keys";
 import { WorkspaceHost } from "./server/workspace-host";
 import * as shadowRoot from "./shadow-root";
+import * as testing from "./testing";
 
 type Feature = (context: ExtensionContext, host: Host) => unknown;
 
@@ -22,6 +23,7 @@ const FEATURES: Record<string, Feature> = {
   dashboard: dashboard.register,
   keys: keys.register,
   shadowRoot: shadowRoot.register,
+  testing: testing.register,
 };
 
 let host: WorkspaceHost | undefined;

@@ -38,10 +38,10 @@ export async function explain(fault: unknown): Promise<void> {
   if (way) await commands.executeCommand(...way);
 }
 
-export function addCommand(context: ExtensionContext, id: string, run: () => unknown): void {
-  const guarded = async (): Promise<void> => {
+export function addCommand(context: ExtensionContext, id: string, run: (...values: unknown[]) => unknown): void {
+  const guarded = async (...values: unknown[]): Promise<void> => {
     try {
-      await run();
+      await run(...values);
     } catch (fault) {
       void explain(fault);
     }

@@ -90,7 +90,13 @@ class Value {
   }
 }
 export { Value as Diagnostic, Value as DiagnosticRelatedInformation, Value as Location, Value as Range };
-export { Value as ProcessExecution, Value as Task };
+export { Value as CodeAction, Value as Hover, Value as Position, Value as ProcessExecution, Value as Task };
+export { Value as TestMessage, Value as TestRunRequest };
+export class CancellationTokenSource {
+  cancel() {}
+}
+export const CodeActionKind = { QuickFix: "quickfix" };
+export const TestRunProfileKind = { Run: 1 };
 export const FileType = { File: 1, Directory: 2 };
 export const TaskScope = { Workspace: 2 };
 export const TaskGroup = { Test: "test" };
@@ -171,6 +177,8 @@ function addView(id: string, provider: unknown) {
 }
 
 export const window = {
+  state: { focused: true },
+  onDidChangeWindowState: never,
   activeTextEditor: undefined as unknown,
   visibleTextEditors: [] as unknown[],
   tabGroups: { activeTabGroup: { activeTab: undefined as unknown }, onDidChangeTabs: never, onDidChangeTabGroups: never },
@@ -207,6 +215,7 @@ export const workspace = {
   },
   onDidChangeConfiguration: configurationChanged.event,
   onDidGrantWorkspaceTrust: trustGranted.event,
+  registerTextDocumentContentProvider: never,
   onDidChangeTextDocument: never,
   onDidSaveTextDocument: never,
   onDidOpenTextDocument: never,
@@ -227,7 +236,10 @@ export const env = {
   openExternal: async (uri: Uri) => editor.opened.push(uri.toString()) > 0,
 };
 
-export const languages = { createDiagnosticCollection: widget };
+export const languages = { createDiagnosticCollection: widget, registerCodeActionsProvider: never, registerHoverProvider: never };
+export const extensions = { getExtension: () => undefined };
+// The Test Explorer is tried in the real editor.
+export const tests = { createTestController: () => ({ ...widget(), createRunProfile: () => ({}) }) };
 export const tasks = { onDidEndTaskProcess: never, onDidEndTask: never, taskExecutions: [] };
 
 // Empty, as in an editor without these APIs. A test that wants one adds it.

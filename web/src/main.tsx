@@ -5,19 +5,22 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 
 import { answers } from "./api/answers";
-import { connect } from "./api/connection";
-import { takeTokenFromAddress } from "./api/token";
+import { connect, isRefused } from "./api/connection";
+import { shareTokenAmongTabs, takeTokenFromAddress } from "./api/token";
 import { App } from "./shell/App";
+import { ignoreSecondClicks } from "./shell/clicks";
 import { followTheme } from "./shell/theme";
 
 takeTokenFromAddress();
 followTheme();
-connect();
+ignoreSecondClicks();
 // A link that differs only in its token does not load the page again.
 addEventListener("hashchange", () => takeTokenFromAddress() && connect());
 
-const container = document.getElementById("app");
-if (container) {
+void shareTokenAmongTabs(() => !isRefused(), connect).then(() => {
+  connect();
+  const container = document.getElementById("app");
+  if (!container) return;
   createRoot(container).render(
     <StrictMode>
       <QueryClientProvider client={answers}>
@@ -25,4 +28,4 @@ if (container) {
       </QueryClientProvider>
     </StrictMode>,
   );
-}
+});

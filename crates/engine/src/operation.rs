@@ -193,6 +193,24 @@ impl Operation {
 }
 
 fn invalid(operation: &str, cause: &str) -> Error {
-    let message = format!("invalid arguments for {operation}: {}", cause.trim_start_matches(".: "));
+    let mut cause = cause.trim_start_matches(".: ").to_owned();
+    if let Some((start, wanted)) = cause.rsplit_once(", expected ") {
+        cause = format!("{start}, expected {}", in_words(wanted));
+    }
+    let message = format!("invalid arguments for {operation}: {cause}");
     Error::invalid_arguments(message, "correct them by the input schema and call again")
+}
+
+/// Serde calls numbers by Rust's names for them.
+fn in_words(wanted: &str) -> String {
+    let up_to = |most: u32| format!("a whole number from 0 to {most}");
+    match wanted {
+        "u8" => up_to(u8::MAX.into()),
+        "u16" => up_to(u16::MAX.into()),
+        "u32" => up_to(u32::MAX),
+        "u64" | "usize" => "a whole number that is not negative".to_owned(),
+        "i32" | "i64" => "a whole number".to_owned(),
+        "f32" | "f64" => "a number".to_owned(),
+        _ => wanted.to_owned(),
+    }
 }

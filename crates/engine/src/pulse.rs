@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use crate::left_runs::LEFT_RUNS;
+use crate::ops::bisect::proofs::PROOFS;
 use crate::ops::coverage::usual_report_paths;
-use crate::workspace::HISTORY;
+use crate::workspace::{CACHE, HISTORY};
 use crate::{Call, Door, Workspace};
 
 /// A digest of each thing that answers depend on. Reading the project changes none of them.
@@ -34,6 +35,7 @@ impl Workspace {
             .filter(|folder| folder.is_dir())
             .map(Path::to_owned)
             .collect();
+        folders.extend(git_folders.iter().map(|it| it.join("refs/heads")).filter(|it| it.is_dir()));
 
         let call = Call { workspace: self, door: Door::Http, progress: &Progress::default() };
         let files = call.checkout().map_or_else(
@@ -55,7 +57,8 @@ impl Workspace {
             },
         );
 
-        let head = Git::open(&self.root).and_then(|git| git.head().ok());
+        // Any branch may be the base of the change.
+        let head = Git::open(&self.root).map(|git| (git.head().ok(), git.references().ok()));
         let marks = git_folders
             .first()
             .map(|own| ["HEAD", "index", "FETCH_HEAD"].map(|name| stamp(&own.join(name))));
@@ -63,7 +66,8 @@ impl Workspace {
         let log = stamp(&state.join(format!("{HISTORY}-wal"))).filter(|(size, _)| *size > 0);
         let left = std::fs::read_dir(state.join(LEFT_RUNS)).into_iter().flatten().flatten();
         let left: Vec<_> = left.map(|entry| stamp(&entry.path())).collect();
-        let history = digest((stamp(&state.join(HISTORY)), log, left));
+        let proofs = stamp(&state.join(CACHE).join(PROOFS));
+        let history = digest((stamp(&state.join(HISTORY)), log, left, proofs));
         (Pulse { files, git: digest((head, marks)), history }, folders)
     }
 }

@@ -8,6 +8,7 @@ use crate::ops;
 static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
     [
         ops::check::operations,
+        ops::project::operations,
         ops::tests::operations,
         ops::graph::operations,
         ops::coverage::operations,

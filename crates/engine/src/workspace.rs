@@ -17,6 +17,7 @@ use crate::contents::Contents;
 use crate::ops::coverage::ParsedReports;
 use crate::{Error, Result};
 
+pub(crate) const CACHE: &str = "cache";
 pub(crate) const HISTORY: &str = "history.db";
 const MAX_CACHE_BYTES: u64 = 2 << 30;
 
@@ -163,13 +164,13 @@ impl Workspace {
             && let Ok(state) = self.root.create_state_folder()
         {
             // This follows no link, and there may be no cache.
-            let _ = fs::remove_dir_all(state.join("cache"));
+            let _ = fs::remove_dir_all(state.join(CACHE));
         }
     }
 
     /// A saved cache, unless a link, a pipe or something huge has taken its place.
     pub(crate) fn cache_file(&self, name: &str) -> Option<PathBuf> {
-        let file = self.root.state_folder().join("cache").join(name);
+        let file = self.root.state_folder().join(CACHE).join(name);
         let about = file.symlink_metadata().ok()?;
         (about.is_file() && about.len() <= MAX_CACHE_BYTES).then_some(file)
     }
@@ -195,7 +196,7 @@ impl Workspace {
     /// Lets `save` write a cache file. A cache only saves time, so a failure is merely logged.
     pub(crate) fn save_cache(&self, name: &str, save: impl FnOnce(&Path) -> io::Result<()>) {
         let saved = self.root.create_state_folder().and_then(|state| {
-            let folder = state.join("cache");
+            let folder = state.join(CACHE);
             fs::create_dir_all(&folder)?;
             if folder.is_symlink() {
                 return Err(io::Error::other("its folder is a link"));

@@ -34,6 +34,8 @@ pub struct ChangeContext<'a> {
     pub unknown_tests: &'a [TestId],
     /// What the history keeps of each content of a file.
     pub stored_shapes: &'a dyn Fn(&RepoPath) -> BTreeMap<ContentId, Shape>,
+    /// A content that a run saw and no trace loaded, if git has it.
+    pub committed_content: &'a dyn Fn(&RepoPath, ContentId) -> Option<Vec<u8>>,
     /// Whether to select only what `changes` touches, and not what the results call for.
     pub changes_only: bool,
     /// The label that the tests are about to run under. A pass under another excuses none of them.
@@ -212,6 +214,9 @@ impl<'a> Differences<'a> {
         let Source { text, content, shapes, .. } = (*source).as_ref()?;
         // The history keeps no text, and edits are told more exactly with it.
         let base = self.context.base_contents.get(path).filter(|bytes| ContentId::of(bytes) == old);
+        let is_known = base.is_some() || shapes.contains_key(&old);
+        let committed = (!is_known).then(|| (self.context.committed_content)(path, old)).flatten();
+        let base = base.or(committed.as_ref());
         let parsed = base.and_then(|bytes| knockon_syntax::shape(path, bytes));
         let old = Version {
             shape: parsed.as_ref().or_else(|| shapes.get(&old))?,

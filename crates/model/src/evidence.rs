@@ -193,6 +193,13 @@ impl Evidence {
         Some(self.inputs.get(input)?.iter().find(|seen| seen.runs.contains(run))?.value)
     }
 
+    /// The inputs that both runs recorded, each with another value.
+    pub fn differing_inputs(&self, a: RunNumber, b: RunNumber) -> impl Iterator<Item = &Input> {
+        self.inputs.keys().filter(move |input| {
+            self.input(input, a).zip(self.input(input, b)).is_some_and(|(a, b)| a != b)
+        })
+    }
+
     /// What one run measured in each file.
     pub fn measurements(&self, run: RunNumber) -> impl Iterator<Item = (&RepoPath, &Measurement)> {
         self.coverage.iter().filter_map(move |(path, all)| {

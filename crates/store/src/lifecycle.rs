@@ -65,7 +65,7 @@ impl Lifecycle<'_> {
             let has_passed =
                 own.map_or_else(|| outcomes.covers(&test), |it| *it == Outcome::Passed);
             if can_resolve && has_passed {
-                self.resolve(&test, own.is_some() && self.saw_the_same_as(failed_in))?;
+                self.resolve(&test, own.is_some() && self.had_the_same_conditions_as(failed_in))?;
                 resolved += usize::from(is_open);
             }
         }
@@ -103,7 +103,7 @@ impl Lifecycle<'_> {
         let (test, run) = (result.id.as_str(), self.new.run);
         let last = self.other_results(&result.id).find(|it| it.outcome != Outcome::Skipped);
         let passed_in = last.filter(|it| it.outcome == Outcome::Passed).map(|it| it.run);
-        let is_flaky = passed_in.is_some_and(|number| self.saw_the_same_as(number));
+        let is_flaky = passed_in.is_some_and(|number| self.had_the_same_conditions_as(number));
         let [id, session] = [(); 2].map(|()| uuid::Uuid::new_v4().to_string());
         self.connection
             .prepare_cached(
@@ -176,6 +176,12 @@ impl Lifecycle<'_> {
         results.filter(|it| {
             it.run != self.number && self.evidence.run(it.run).label == self.new.run.label
         })
+    }
+
+    /// Another outcome is no chance if an ignored file, a variable or a package was another too.
+    fn had_the_same_conditions_as(&self, other: RunNumber) -> bool {
+        self.saw_the_same_as(other)
+            && self.evidence.differing_inputs(other, self.number).next().is_none()
     }
 
     fn saw_the_same_as(&self, other: RunNumber) -> bool {

@@ -21,7 +21,7 @@ export async function regenerate(host: Host, chosen: Artifact[]): Promise<void> 
 
 export async function refreshStale(host: Host): Promise<void> {
   const { artifacts } = await host.ask("list_artifacts", {});
-  const stale = artifacts.filter((it) => it.state === "stale");
+  const stale = artifacts.filter((it) => it.state === "stale" && !it.superseded);
   if (stale.length === 0) return inform("No artifact is stale.");
   await remake("Regenerating the stale artifacts", (signal) =>
     generation.refreshStale(host, stale, signal),

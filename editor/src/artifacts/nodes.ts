@@ -1,5 +1,6 @@
 // The artifacts, arranged as their sources are.
 
+import { shownState } from "../../../web/src/api/artifactState";
 import type { Artifact } from "./generation";
 
 export type Node = Source | { artifact: Artifact };
@@ -40,7 +41,7 @@ export function artifactsIn(node: Node): Artifact[] {
 /** Such as "2 stale, 1 orphaned". Empty if all are fresh. */
 export function tally(artifacts: readonly Artifact[]): string {
   return ["stale", "orphaned"]
-    .map((state) => ({ state, count: artifacts.filter((it) => it.state === state).length }))
+    .map((state) => ({ state, count: artifacts.filter((it) => shownState(it) === state).length }))
     .flatMap(({ state, count }) => (count ? [`${count} ${state}`] : []))
     .join(", ");
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { shownState } from "../../../web/src/api/artifactState";
 import type { Host } from "../host";
 import type { Artifact } from "./generation";
 import { type Node, type Source, artifactsIn, mirror, tally } from "./nodes";
@@ -13,6 +14,7 @@ const MOST_UNFOLDED = 30;
 const LOOKS = {
   fresh: ["book", undefined],
   stale: ["warning", "list.warningForeground"],
+  superseded: ["history", undefined],
   orphaned: ["debug-disconnect", "list.errorForeground"],
 } as const;
 
@@ -85,7 +87,8 @@ export class ArtifactTree implements vscode.TreeDataProvider<Node>, vscode.Dispo
 }
 
 function artifactItem(artifact: Artifact): vscode.TreeItem {
-  const { artifactPath, state, edited, reason, model, createdAt } = artifact;
+  const { artifactPath, edited, reason, model, createdAt } = artifact;
+  const state = shownState(artifact);
   const [icon, colour] = LOOKS[state];
   const item = new vscode.TreeItem(posix.basename(artifactPath));
   item.id = `artifact:${artifactPath}`;

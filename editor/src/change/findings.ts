@@ -11,6 +11,8 @@ export interface Finding {
   /** It rests only on results from before the latest edits. */
   stale: boolean;
   message: string;
+  /** Of its failures that still hold. */
+  failureIds: string[];
   related: { path: string; line: number; message: string }[];
 }
 
@@ -35,23 +37,32 @@ function ofFailure(failure: Failure): Finding {
   const failed = `${failure.test_name}${label} failed${stale ? " before the latest edits" : ""}`;
   return {
     path: failure.file_path,
-    line: failure.line_number ?? 1,
+    line: lineOf(failure),
+    failureIds: currentIds([failure]),
     kind: "failure",
     stale,
     message: error ? `${failed}: ${error}` : failed,
-    related: suspect ? [{ path: suspect.path, line: suspect.line, message: "The likeliest cause" }] : [],
+    related: suspect ? [{ path: suspect.path, line: suspect.line, message: suspect.proven ? "The proven cause" : "The likeliest cause" }] : [],
   };
 }
 
 function ofSuspect(failures: Failure[]): Finding[] {
   const [first] = failures;
   if (!first?.suspect) return [];
-  const { path, line, why } = first.suspect;
+  const { path, line, why, proven } = first.suspect;
   const stale = failures.every((failure) => failure.stale);
   const tests = failures.length === 1 ? first.test_name : count(failures.length, "test");
-  const related = failures.flatMap(({ file_path, line_number, test_name }) =>
-    file_path ? [{ path: file_path, line: line_number ?? 1, message: `${test_name} failed here` }] : [],
+  const related = failures.flatMap((it) =>
+    it.file_path ? [{ path: it.file_path, line: lineOf(it), message: `${it.test_name} failed here` }] : [],
   );
-  const message = `Most likely broke ${tests}${stale ? ", before the latest edits" : ""}: ${why}`;
-  return [{ path, line, kind: "suspect", stale, message, related }];
+  const message = `${proven ? "Proven to break" : "Most likely broke"} ${tests}${stale ? ", before the latest edits" : ""}: ${why}`;
+  return [{ path, line, kind: "suspect", stale, message, failureIds: currentIds(failures), related }];
+}
+
+function lineOf(failure: Failure): number {
+  return failure.line_today ?? failure.line_number ?? 1;
+}
+
+function currentIds(failures: Failure[]): string[] {
+  return failures.filter((it) => !it.stale).map((it) => it.id);
 }

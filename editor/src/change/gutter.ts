@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import type { Host } from "../host";
+import { shownLine } from "../unsaved";
 import { type Mark, type Marks, marksOf } from "./marks";
 import type { Overview } from "./overview";
 
@@ -26,24 +27,13 @@ const LOOKS: Record<Mark, { shape: string; ruler: string; hover: string }> = {
 /** Marks the changed lines that no test is known to run, in every visible editor. */
 export class Gutter implements vscode.Disposable {
   private readonly types = (Object.keys(LOOKS) as Mark[]).map((mark) => ({ mark, type: decoration(mark) }));
-  private readonly painted = new WeakMap<vscode.TextEditor, string>();
 
   constructor(private readonly host: Host) {}
 
   show(overview: Overview | undefined): void {
     const isOn = vscode.workspace.getConfiguration("knockon", this.host.root).get("gutter", true);
     for (const editor of vscode.window.visibleTextEditors) {
-      const marks = marksOf(isOn ? overview : undefined, this.host.pathOf(editor.document.uri));
-      const stamp = JSON.stringify(marks);
-      // The numbers are those of the saved file. Marks that are already there move with the
-      // unsaved edits, but new ones would land on the wrong lines.
-      if (!editor.document.isDirty) {
-        this.paint(editor, marks);
-        this.painted.set(editor, stamp);
-      } else if (this.painted.get(editor) !== stamp) {
-        this.paint(editor, marksOf(undefined, undefined));
-        this.painted.delete(editor);
-      }
+      this.paint(editor, marksOf(isOn ? overview : undefined, this.host.pathOf(editor.document.uri)));
     }
   }
 
@@ -53,7 +43,9 @@ export class Gutter implements vscode.Disposable {
 
   private paint(editor: vscode.TextEditor, marks: Marks): void {
     for (const { mark, type } of this.types) {
-      const ranges = marks[mark].map(([first, last]) => new vscode.Range(first - 1, 0, last - 1, Number.MAX_SAFE_INTEGER));
+      const saved = marks[mark].flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+      const shown = saved.map((line) => shownLine(editor.document.uri, line)).filter((it) => it.isKept);
+      const ranges = shown.map(({ line }) => new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER));
       editor.setDecorations(
         type,
         ranges.map((range) => ({ range, hoverMessage: LOOKS[mark].hover })),

@@ -2,72 +2,49 @@
 
 import * as vscode from "vscode";
 
-import { ApiError, type Host } from "../host";
+import type { Host } from "../host";
 import { addCommand } from "../notice";
-import { coalesce } from "./coalesce";
 import { Gutter } from "./gutter";
-import type { Reading } from "./overview";
 import { Problems } from "./problems";
 import { runAffected } from "./run";
 import { Status } from "./status";
+import { watchChange } from "./watch";
+
+const TYPING_PAUSE_MS = 200;
 
 export function register(context: vscode.ExtensionContext, host: Host): void {
   const [gutter, problems, status] = [new Gutter(host), new Problems(host), new Status(host)];
-  let reading: Reading = { fault: "The server is starting." };
-  let [changes, changesSeen] = [0, 0];
+  const watch = watchChange(context, host);
+  let typing: NodeJS.Timeout | undefined;
 
-  const showStatus = () => status.show(reading, changesSeen < changes);
-  const show = (next: Reading) => {
-    reading = next;
-    gutter.show(reading.overview);
-    problems.show(reading.overview);
+  const showStatus = () => status.show(watch.reading, watch.isOutdated);
+  const show = () => {
+    gutter.show(watch.reading.overview);
+    problems.show(watch.reading.overview);
     showStatus();
-  };
-  const ask = coalesce(async () => {
-    const seen = changes;
-    try {
-      const overview = await host.ask("get_change_overview", {});
-      changesSeen = seen;
-      if (host.state.kind === "ready") show({ overview });
-    } catch (error) {
-      if (host.state.kind === "ready") show({ fault: explain(error) });
-    }
-  });
-  const refresh = () => {
-    changes += 1;
-    showStatus();
-    ask();
-  };
-  // An answer must not outlast the server that would have corrected it.
-  const follow = () => {
-    const { state } = host;
-    if (state.kind === "ready") refresh();
-    else show({ fault: state.kind === "starting" ? "The server is starting." : explain(state.error) });
   };
 
   context.subscriptions.push(
     gutter,
     problems,
     status,
-    host.onDidChange(refresh),
-    host.onDidChangeState(follow),
-    vscode.window.onDidChangeVisibleTextEditors(() => gutter.show(reading.overview)),
+    { dispose: () => clearTimeout(typing) },
+    watch.onDidAnswer(show),
+    watch.onDidOutdate(showStatus),
+    vscode.window.onDidChangeVisibleTextEditors(() => gutter.show(watch.reading.overview)),
     vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("knockon.gutter")) gutter.show(reading.overview);
+      if (event.affectsConfiguration("knockon.gutter")) gutter.show(watch.reading.overview);
     }),
-    // An event with no change of content says that the file became unsaved, or saved or reverted.
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0 || host.pathOf(document.uri) === undefined) return;
-      if (document.isDirty) showStatus();
-      else refresh();
+      if (host.pathOf(document.uri) === undefined) return;
+      clearTimeout(typing);
+      // Until the next answer, the lines are those of the text from before the save.
+      if (document.isDirty) typing = setTimeout(() => (watch.isOutdated ? showStatus() : show()), TYPING_PAUSE_MS);
+      // An event with no change of content says that the file became unsaved, or saved or reverted.
+      else if (contentChanges.length === 0) watch.refresh();
     }),
-    vscode.workspace.onDidCloseTextDocument(showStatus),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => host.pathOf(uri) !== undefined && show()),
   );
   addCommand(context, "knockon.runAffected", () => runAffected(host));
-  follow();
-}
-
-function explain(error: unknown): string {
-  if (error instanceof ApiError && error.help) return `${error.message}; ${error.help}`;
-  return error instanceof Error ? error.message : String(error);
+  show();
 }

@@ -1,24 +1,49 @@
 import * as vscode from "vscode";
 
 import type { Host } from "../host";
+import { shownLine } from "../unsaved";
 import { type Finding, findings } from "./findings";
 import type { Overview } from "./overview";
 
-/** Lists failures and their suspects in Problems. */
-export class Problems implements vscode.Disposable {
+/** Lists failures and their suspects in Problems, each with the offer to find its cause. */
+export class Problems implements vscode.Disposable, vscode.CodeActionProvider {
   private readonly collection = vscode.languages.createDiagnosticCollection("knockon");
+  private readonly actions = vscode.languages.registerCodeActionsProvider({ scheme: "file" }, this);
+  private readonly failureIds = new WeakMap<vscode.Diagnostic, string[]>();
+  private shown = "";
 
   constructor(private readonly host: Host) {}
 
   show(overview: Overview | undefined): void {
-    const all = overview ? findings(overview) : [];
+    const all = (overview ? findings(overview) : []).map((it) => ({
+      ...this.moved(it),
+      related: it.related.map((place) => this.moved(place)),
+    }));
+    // To set the same again would close a menu that is open.
+    const text = JSON.stringify(all);
+    if (text === this.shown) return;
+    this.shown = text;
     this.collection.clear();
     // Entries for one file are merged.
     this.collection.set(all.map((it) => [it.path ? this.host.uri(it.path) : this.host.root, [this.diagnostic(it)]]));
   }
 
+  provideCodeActions(_document: vscode.TextDocument, _range: vscode.Range, { diagnostics }: vscode.CodeActionContext): vscode.CodeAction[] {
+    const ids = new Set(diagnostics.flatMap((it) => this.failureIds.get(it) ?? []));
+    if (ids.size === 0) return [];
+    const action = new vscode.CodeAction("Find the Cause", vscode.CodeActionKind.QuickFix);
+    action.command = { title: action.title, command: "knockon.findCause", arguments: [[...ids]] };
+    action.diagnostics = diagnostics.filter((it) => this.failureIds.has(it));
+    return [action];
+  }
+
   dispose(): void {
     this.collection.dispose();
+    this.actions.dispose();
+  }
+
+  private moved<Place extends { path: string | null; line: number }>(place: Place): Place {
+    return place.path ? { ...place, line: shownLine(this.host.uri(place.path), place.line).line } : place;
   }
 
   private diagnostic(finding: Finding): vscode.Diagnostic {
@@ -27,6 +52,7 @@ export class Problems implements vscode.Disposable {
     diagnostic.relatedInformation = finding.related.map(({ path, line, message }) => {
       return new vscode.DiagnosticRelatedInformation(new vscode.Location(this.host.uri(path), wholeLine(line)), message);
     });
+    this.failureIds.set(diagnostic, finding.failureIds);
     return diagnostic;
   }
 }

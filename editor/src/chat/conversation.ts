@@ -21,6 +21,7 @@ export async function answer(
   }
   try {
     const settled = await settle();
+    if (signal.aborted) return reply({ cancelled: true, summary: "Cancelled. Nothing was sent." });
     return Array.isArray(settled) ? await generate(host, prompt, settled, signal) : settled;
   } catch (error) {
     return reply({ problems: [problemOf(error)] });
@@ -34,7 +35,9 @@ export class Conversation implements vscode.Disposable {
   chosen: string[] = [];
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private running?: AbortController;
+  /** Of the turn that is being answered, and of those that wait for it. */
+  private readonly unanswered = new Set<AbortController>();
+  private lastAnswered: Promise<unknown> = Promise.resolve();
   private lastId = 0;
 
   constructor(private readonly host: Host) {}
@@ -45,7 +48,6 @@ export class Conversation implements vscode.Disposable {
   }
 
   async send(prompt: string): Promise<void> {
-    if (this.running) return;
     const chosen = this.chosen.splice(0);
     await this.run(prompt, () => targetOf(this.host, prompt, chosen));
   }
@@ -53,7 +55,7 @@ export class Conversation implements vscode.Disposable {
   /** With the target that it had, whichever file is active by now. */
   async retry(id: number): Promise<void> {
     const turn = this.turns.find((it) => it.id === id);
-    if (!turn || this.running) return;
+    if (!turn) return;
     const { prompt, paths } = turn;
     await (paths ? this.run(prompt, async () => ({ paths, why: "as before" })) : this.send(prompt));
   }
@@ -61,13 +63,13 @@ export class Conversation implements vscode.Disposable {
   /** Sends a message whose target was in doubt. Its turn gives way, so that it is answered once. */
   async settle(id: number, paths: string[]): Promise<void> {
     const turn = this.turns.find((it) => it.id === id);
-    if (!turn?.question || this.running) return;
+    if (!turn?.question) return;
     this.turns = this.turns.filter((it) => it !== turn);
     await this.run(turn.prompt, async () => ({ paths, why: "chosen" }));
   }
 
   cancel(): void {
-    this.running?.abort();
+    this.unanswered.forEach((it) => it.abort());
   }
 
   clear(): void {
@@ -80,22 +82,29 @@ export class Conversation implements vscode.Disposable {
     this.changed.dispose();
   }
 
+  /** A message that comes while another is answered waits for it, with the target that it has now. */
   private async run(prompt: string, findTarget: () => Promise<Target>): Promise<void> {
-    const turn: Turn = { id: ++this.lastId, prompt };
-    this.turns = [...this.turns, turn].slice(-MOST_TURNS);
-    this.running = new AbortController();
+    const turn: Turn = { id: ++this.lastId, prompt, isWaiting: this.unanswered.size > 0 };
+    const [controller, earlier] = [new AbortController(), this.lastAnswered];
+    this.turns = [...this.turns, turn].filter((it, at, all) => !it.reply || at >= all.length - MOST_TURNS);
+    this.unanswered.add(controller);
     this.changed.fire();
-    turn.reply = await answer(this.host, prompt, this.running.signal, async () => {
+    const answered = answer(this.host, prompt, controller.signal, async () => {
       const target = await findTarget();
       if (target.paths.length === 0) {
-        turn.question = target;
+        if (!controller.signal.aborted) turn.question = target;
         return reply({});
       }
       turn.paths = target.paths;
       this.changed.fire();
+      await earlier;
+      turn.isWaiting = false;
+      this.changed.fire();
       return target.paths;
     });
-    this.running = undefined;
+    this.lastAnswered = Promise.all([earlier, answered]);
+    turn.reply = await answered;
+    this.unanswered.delete(controller);
     this.changed.fire();
   }
 }

@@ -17,6 +17,8 @@ export interface Turn {
   paths?: string[];
   /** Why nothing was sent, and the targets to choose from. It comes with an empty reply. */
   question?: Target;
+  /** An earlier message is still being answered. */
+  isWaiting?: boolean;
   /** Absent while it runs. */
   reply?: Reply;
 }

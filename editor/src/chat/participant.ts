@@ -26,7 +26,10 @@ export function participant(host: Host): vscode.ChatRequestHandler {
       stream.progress(literal(`Writing about ${listed(paths)}…`));
       return paths;
     });
-    if (!token.isCancellationRequested) render(host, result, stream);
+    // The editor closes the stream of a cancelled request, and shows this beside it.
+    if (token.isCancellationRequested) return { errorDetails: { message: result.cancelled ? result.summary : "Cancelled." } };
+    render(host, result, stream);
+    return undefined;
   };
 }
 

@@ -25,6 +25,10 @@ export function useConnection(): Connection {
   return useSyncExternalStore(subscribe, () => state);
 }
 
+export function isRefused(): boolean {
+  return state === "refused";
+}
+
 /** How often the server has refused a token. */
 export function useRefusals(): number {
   return useSyncExternalStore(subscribe, () => refusals);

@@ -112,7 +112,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description What a change affects, which tests to run (with the command), which changed lines no test ran, and which line most likely broke a failing test. Call it after editing and before saying that work is done. A verdict of unknown means that selected tests have not run on this content. */
+        /** @description The verdict on your change, its failing tests with the likeliest line, the next command to run, the changed functions with their number of tests, and the changed lines that no test ran. Call it after editing and before saying that work is done. unknown means that selected tests have not run on this content. */
         post: operations["check_change"];
         delete?: never;
         options?: never;
@@ -148,6 +148,57 @@ export interface paths {
         put?: never;
         /** @description The removed and added lines of changed files, with three lines around them. */
         post: operations["get_change_diff"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ops/get_project": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The project's name, its branches and its last commits. */
+        post: operations["get_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ops/find_tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The tests that run a file, a line or a function, nearest first, with the command for them. basis says whether recorded traces show that, or imports only suggest it. */
+        post: operations["find_tests"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ops/list_tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The known tests and their outcomes. */
+        post: operations["list_tests"];
         delete?: never;
         options?: never;
         head?: never;
@@ -403,6 +454,23 @@ export interface paths {
         put?: never;
         /** @description Each file's line coverage, worst first. */
         post: operations["list_file_coverage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/ops/list_untested_files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Files by their uncovered lines, most first. */
+        post: operations["list_untested_files"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1090,6 +1158,8 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
             state: components["schemas"]["ArtifactState"];
+            /** @description A newer version of it exists, so it is only kept as history and need not be refreshed. */
+            superseded?: boolean;
             /** @description Absent unless knockon generated it. */
             model?: string | null;
             /** @description The document was changed after knockon wrote it. */
@@ -1101,6 +1171,28 @@ export interface components {
         };
         /** @enum {string} */
         ArtifactState: "fresh" | "stale" | "orphaned";
+        /** @description Of one run, or of many together. */
+        Audit: {
+            /** Format: uint32 */
+            runs: number;
+            /**
+             * Format: uint32
+             * @description Tests that failed, and that the selection would have left out.
+             */
+            missed: number;
+            /** @description The last ten of those. */
+            missed_tests: string[];
+            /**
+             * Format: uint64
+             * @description The time of the tests that it would have left out.
+             */
+            saved_ms: number;
+            /**
+             * Format: uint64
+             * @description The time of all the tests.
+             */
+            total_ms: number;
+        };
         BaseUsed: {
             ref: string;
             /** @description Null in a repository with no commit. */
@@ -1170,8 +1262,21 @@ export interface components {
             status: components["schemas"]["Status"];
             /** @description Line ranges, such as 3-5,9 */
             lines: string;
+            /** @description The lines before which others were deleted, with none in their place. */
+            deleted_before?: string;
             /** @description The path that a renamed file had. */
             from?: string | null;
+        };
+        ChangedFunction: {
+            path: string;
+            /** Format: uint32 */
+            line: number;
+            name: string;
+            /**
+             * Format: uint
+             * @description How many tests ran it when they were last traced. Null if no trace has seen it.
+             */
+            tests: number | null;
         };
         /** @description The files that differ today from an earlier state. */
         Changes: {
@@ -1197,8 +1302,12 @@ export interface components {
             root?: string | null;
         };
         CheckChangeOutput: {
-            root: string;
             verdict: components["schemas"]["Verdict"];
+            failures: components["schemas"]["OpenFailure"][];
+            /** @description The command to run next. Null when there is nothing left to run. */
+            next: string | null;
+            functions: components["schemas"]["ChangedFunction"][];
+            root: string;
             /** @description Null when paths were named. */
             base: components["schemas"]["BaseUsed"] | null;
             changed: components["schemas"]["ChangedFile"][];
@@ -1208,7 +1317,6 @@ export interface components {
             coverage: components["schemas"]["ChangeCoverage"] | null;
             /** @description Present when one was asked for. */
             gate?: components["schemas"]["Gate"] | null;
-            failures: components["schemas"]["OpenFailure"][];
             suspects: components["schemas"]["Suspect"][];
             evidence: components["schemas"]["Evidence"][];
             /** @description Present when the change outdates any. */
@@ -1226,6 +1334,7 @@ export interface components {
                 evidence?: number;
                 outdated_artifacts?: number;
                 warnings?: number;
+                functions?: number;
             };
         };
         CleanArtifactsInput: {
@@ -1251,6 +1360,10 @@ export interface components {
         Collision: {
             tool: string;
             servers: string[];
+        };
+        CommitSummary: {
+            id: string;
+            subject: string;
         };
         ContextCost: {
             /**
@@ -1610,6 +1723,10 @@ export interface components {
             changes?: components["schemas"]["Changes"] | null;
             /** @description Likeliest first. */
             suspects?: components["schemas"]["Suspect"][];
+            /** @description The first of `suspects` does not stand out from the others. */
+            no_clear_suspect?: boolean;
+            /** @description The command that proves the cause. Present until that is done. */
+            bisect?: string | null;
             /** @description Of every session, newest first. */
             notes?: components["schemas"]["Note"][];
         };
@@ -1816,6 +1933,43 @@ export interface components {
                 entry_points?: number;
             };
         };
+        FindTestsInput: {
+            /** @description A path, path:line, or a function's name such as total or Cart.total */
+            target: string;
+            /** @description Items per list */
+            limit?: number | null;
+            offset?: number | null;
+            /** @description Another git worktree of this project */
+            root?: string | null;
+        };
+        FindTestsOutput: {
+            /** @description What the target was taken for. */
+            targets: components["schemas"]["Target"][];
+            /** @description `imports` if that is the basis of any test, or if no trace has seen the target. */
+            basis: components["schemas"]["FoundBy"];
+            /** Format: uint */
+            total: number;
+            /** @description One for each suite. */
+            commands: components["schemas"]["TestCommand"][];
+            tests: components["schemas"]["FoundTest"][];
+            warnings: components["schemas"]["Warning"][];
+            /** @description How many items were left out of each list that was cut. */
+            omitted?: {
+                targets?: number;
+                tests?: number;
+            };
+        };
+        FoundBy: "traces" | "imports";
+        FoundTest: {
+            /** @description A test's id, or a file's path for all its tests. */
+            id: string;
+            basis: components["schemas"]["FoundBy"];
+            /**
+             * Format: uint32
+             * @description How many imports lead from its file to the target's. Null if none do.
+             */
+            distance: number | null;
+        };
         Frame: {
             /** @description The file as the runner printed it. */
             file: string;
@@ -1926,6 +2080,8 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
             state: components["schemas"]["ArtifactState"];
+            /** @description A newer version of it exists, so it is only kept as history and need not be refreshed. */
+            superseded?: boolean;
             /** @description Absent unless knockon generated it. */
             model?: string | null;
             /** @description The document was changed after knockon wrote it. */
@@ -1960,8 +2116,12 @@ export interface components {
             root?: string | null;
         };
         GetChangeOverviewOutput: {
-            root: string;
             verdict: components["schemas"]["Verdict"];
+            failures: components["schemas"]["OpenFailure"][];
+            /** @description The command to run next. Null when there is nothing left to run. */
+            next: string | null;
+            functions: components["schemas"]["ChangedFunction"][];
+            root: string;
             /** @description Null when paths were named. */
             base: components["schemas"]["BaseUsed"] | null;
             changed: components["schemas"]["ChangedFile"][];
@@ -1971,7 +2131,6 @@ export interface components {
             coverage: components["schemas"]["ChangeCoverage"] | null;
             /** @description Present when one was asked for. */
             gate?: components["schemas"]["Gate"] | null;
-            failures: components["schemas"]["OpenFailure"][];
             suspects: components["schemas"]["Suspect"][];
             evidence: components["schemas"]["Evidence"][];
             /** @description Present when the change outdates any. */
@@ -1985,6 +2144,8 @@ export interface components {
             far_imports: components["schemas"]["Warning"][];
             /** Format: uint */
             far_imports_total: number;
+            /** @description What `run --affected` would have done in place of the whole runs. */
+            audit: components["schemas"]["Audit"];
         };
         GetCoverageTrendInput: {
             /** @description A file or folder. Default: the whole project */
@@ -2087,6 +2248,10 @@ export interface components {
             changes?: components["schemas"]["Changes"] | null;
             /** @description Likeliest first. */
             suspects?: components["schemas"]["Suspect"][];
+            /** @description The first of `suspects` does not stand out from the others. */
+            no_clear_suspect?: boolean;
+            /** @description The command that proves the cause. Present until that is done. */
+            bisect?: string | null;
             /** @description Of every session, newest first. */
             notes?: components["schemas"]["Note"][];
             /** @description How many items were left out of each list that was cut. */
@@ -2180,6 +2345,20 @@ export interface components {
              */
             stale_files: number;
             reports: components["schemas"]["ReportUsed"][];
+        };
+        GetProjectInput: {
+            /** @description Another git worktree of this project */
+            root?: string | null;
+        };
+        GetProjectOutput: {
+            /** @description Of its folder. */
+            name: string;
+            /** @description Null if none is checked out, or it has no commit. */
+            branch: string | null;
+            /** @description Up to 100 others, local ones first. */
+            branches: string[];
+            /** @description Up to 20, from `HEAD` back along first parents. */
+            commits: components["schemas"]["CommitSummary"][];
         };
         GetSourceInput: {
             /** @description A text file of the project, up to 1 MB */
@@ -2319,6 +2498,19 @@ export interface components {
             /** @description These reports were imported before, so nothing was added. */
             already_imported: boolean;
         };
+        KnownTest: {
+            /** @description The file's path for a result of the whole file, such as an error in loading it. */
+            id: string;
+            /** @description It may be of other content: `check_change` selects the tests whose results do not hold. */
+            outcome: components["schemas"]["Outcome"];
+            /** Format: double */
+            seconds: number | null;
+            /**
+             * Format: uint32
+             * @description Differs for each run.
+             */
+            run: number;
+        };
         /** @enum {string} */
         Language: "python" | "javascript" | "typescript" | "vue" | "svelte" | "rust" | "go";
         LeftOut: {
@@ -2421,6 +2613,50 @@ export interface components {
                 unmatched?: number;
             };
         };
+        ListTestsInput: {
+            /** @description Another git worktree of this project */
+            root?: string | null;
+        };
+        ListTestsOutput: {
+            /** @description The test files of all suites, also those that have never run. */
+            files: components["schemas"]["TestFile"][];
+        };
+        ListUntestedFilesInput: {
+            /** @description Files or folders; all if none. */
+            paths?: string[] | null;
+            /** @description Coverage reports; the newest recorded or found if none. */
+            reports?: string[] | null;
+            /** @description Items per list */
+            limit?: number | null;
+            offset?: number | null;
+            /** @description Another git worktree of this project */
+            root?: string | null;
+        };
+        ListUntestedFilesOutput: {
+            /**
+             * Format: double
+             * @description Null when there is no line that can run.
+             */
+            overall: number | null;
+            /** Format: uint */
+            covered: number;
+            /** Format: uint */
+            total: number;
+            /**
+             * Format: uint
+             * @description How many of the files were edited since they were measured.
+             */
+            stale_files: number;
+            reports: components["schemas"]["ReportUsed"][];
+            files: components["schemas"]["CoveredFile"][];
+            /** @description Reported paths that match no file of the project, or more than one. */
+            unmatched: string[];
+            /** @description How many items were left out of each list that was cut. */
+            omitted?: {
+                files?: number;
+                unmatched?: number;
+            };
+        };
         ListedSnapshot: {
             id: string;
             /** Format: date-time */
@@ -2464,9 +2700,19 @@ export interface components {
             removed?: boolean;
             /** Format: date-time */
             last_seen: string;
+            /**
+             * Format: uint32
+             * @description Present if edits have moved `line_number` since it failed.
+             */
+            line_today?: number | null;
             /** @description Files that it depends on have changed since it failed. */
             stale: boolean;
+            /** @description Null unless one line stands out, or is proven. */
             suspect: components["schemas"]["Suspect"] | null;
+            /** @description The likeliest lines, where none stands out. */
+            candidates?: components["schemas"]["Suspect"][];
+            /** @description The command that proves the cause. Present until that is done. */
+            bisect?: string | null;
         };
         /**
          * @description Errors count as failed, and a pass on retry as passed.
@@ -2901,12 +3147,33 @@ export interface components {
              */
             score: number;
             why: string;
+            /** @description `knockon bisect` has shown that the test passes with this edit undone. */
+            proven?: boolean;
+        };
+        Target: {
+            path: string;
+            /**
+             * Format: uint32
+             * @description Null for a whole file.
+             */
+            line: number | null;
+            function: string | null;
         };
         TargetError: {
             path: string;
             error: string;
             code: string;
             help: string;
+        };
+        TestCommand: {
+            suite: string;
+            /** @description Runs at least these tests from `cwd`, and records them. */
+            command: string;
+            cwd: string;
+        };
+        TestFile: {
+            path: string;
+            tests: components["schemas"]["KnownTest"][];
         };
         /** @enum {string} */
         TestState: "passed" | "failed" | "skipped" | "not_run";
@@ -3237,6 +3504,84 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GetChangeDiffOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    get_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["GetProjectInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GetProjectOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    find_tests: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FindTestsInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindTestsOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    list_tests: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListTestsInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListTestsOutput"];
                 };
             };
             "4XX": components["responses"]["Error"];
@@ -3627,6 +3972,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListFileCoverageOutput"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    list_untested_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListUntestedFilesInput"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListUntestedFilesOutput"];
                 };
             };
             "4XX": components["responses"]["Error"];

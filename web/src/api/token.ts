@@ -1,4 +1,8 @@
 const KEY = "knockon.token";
+/** How long a new tab waits for another to hand it the token, before it asks the user. */
+const HANDOVER_MS = 300;
+// Only pages of the same address and port can listen.
+const tabs = new BroadcastChannel(KEY);
 
 /** Moves a token from the address's fragment to the tab's storage. Says whether there was one. */
 export function takeTokenFromAddress(): boolean {
@@ -7,6 +11,29 @@ export function takeTokenFromAddress(): boolean {
   history.replaceState(null, "", location.pathname + location.search);
   setToken(token);
   return true;
+}
+
+/**
+ * A link that is opened in a new tab starts with an empty storage, so the open tabs pass the token
+ * on. `isAccepted` says whether this tab's is worth passing, and `onLate` is for one that comes late.
+ */
+export async function shareTokenAmongTabs(isAccepted: () => boolean, onLate: () => void): Promise<void> {
+  let onToken = onLate;
+  tabs.onmessage = ({ data: token }: MessageEvent<string | null>) => {
+    if (token === null) {
+      if (hasToken() && isAccepted()) tabs.postMessage(sessionStorage.getItem(KEY));
+    } else if (!hasToken()) {
+      setToken(token);
+      onToken();
+    }
+  };
+  if (hasToken()) return;
+  tabs.postMessage(null);
+  await new Promise<void>((resolve) => {
+    onToken = resolve;
+    setTimeout(resolve, HANDOVER_MS);
+  });
+  onToken = onLate;
 }
 
 /** Takes a token, or the whole link that holds one. */

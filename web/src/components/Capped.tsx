@@ -1,5 +1,6 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 
+import { useRemembered } from "../shell/remembered";
 import styles from "./Capped.module.css";
 
 interface Props<T> {
@@ -8,6 +9,8 @@ interface Props<T> {
   first: number;
   /** How many there are, if the server left some out, and a command that lists them all. */
   whole?: { total: number; command: string };
+  /** With one, it stays as long as it was when the reader comes back. */
+  name?: string;
   as?: "ul" | "ol" | "div";
   className?: string;
   /** Gives an `li`, unless the list is a `div`. */
@@ -17,8 +20,8 @@ interface Props<T> {
 const STEP = 100;
 
 /** A list that shows its start, and more on request. */
-export function Capped<T>({ items, first, whole, as: List = "ul", className, children }: Props<T>) {
-  const [more, setMore] = useState(0);
+export function Capped<T>({ items, first, whole, name, as: List = "ul", className, children }: Props<T>) {
+  const [more, setMore] = useRemembered(name, 0);
   const shown = items.slice(0, first + more);
   const left = items.length - shown.length;
   const total = whole?.total ?? items.length;

@@ -1,7 +1,6 @@
 import { Component, type ReactNode } from "react";
 
-import { Notice } from "../components/Notice";
-import { Page } from "../components/Page";
+import { ViewFault } from "./ViewFault";
 
 interface Props {
   path: string;
@@ -26,19 +25,6 @@ export class Boundary extends Component<Props, State> {
   }
 
   render() {
-    if (!this.state.fault) return this.props.children;
-    return (
-      <Page title="This view could not be shown">
-        <Notice tone="bad" role="alert">
-          <p className="mono">{this.state.fault}</p>
-          <p>If the server was stopped or upgraded since this page was loaded, load it again.</p>
-        </Notice>
-        <p>
-          <button type="button" onClick={() => location.reload()}>
-            Reload
-          </button>
-        </p>
-      </Page>
-    );
+    return this.state.fault ? <ViewFault fault={this.state.fault} /> : this.props.children;
   }
 }

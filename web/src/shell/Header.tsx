@@ -5,6 +5,7 @@ import { type Connection, useConnection } from "../api/connection";
 import { Badge, type Tone } from "../components/Badge";
 import styles from "./Header.module.css";
 import logo from "./logo.svg";
+import { useProjectName } from "./project";
 import { chooseTheme, useTheme } from "./theme";
 import { VIEWS } from "./views";
 
@@ -19,6 +20,7 @@ export function Header() {
   const [path] = useLocation();
   const [tone, connection] = CONNECTIONS[useConnection()];
   const other = useTheme() === "dark" ? "light" : "dark";
+  const project = useProjectName();
   const section = `/${path.split("/")[1]}`;
   return (
     <header className={styles.header}>
@@ -34,6 +36,9 @@ export function Header() {
           </Link>
         ))}
       </nav>
+      <span className={styles.project} title={project}>
+        {project}
+      </span>
       <span role="status" aria-label="Connection" className={styles.connection}>
         <Badge tone={tone}>{connection}</Badge>
       </span>

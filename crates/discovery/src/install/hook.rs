@@ -74,7 +74,16 @@ pub fn add(
 
 pub fn remove(text: &str, hooks: &Hooks) -> Result<TextEdit, String> {
     let mut edited = text.to_owned();
-    while let Some((mut path, _)) = find(&splice::parse(&edited, Format::Json)?, hooks) {
+    while let Some((mut path, arguments)) = find(&splice::parse(&edited, Format::Json)?, hooks) {
+        if arguments.contains(['&', '|', ';', '\n']) {
+            let note =
+                "knockon's hook also runs a command of yours; take it out yourself".to_owned();
+            return Ok(TextEdit {
+                status: Status::Skipped,
+                text: text.to_owned(),
+                note: Some(note),
+            });
+        }
         let group = &path[..hooks.key.len() + 1];
         // A group of its own may have other fields.
         if splice::get(&splice::parse(&edited, Format::Json)?, group)["hooks"]

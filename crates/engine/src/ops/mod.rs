@@ -10,6 +10,7 @@ pub mod graph;
 pub mod hook;
 pub mod init;
 pub mod plugin;
+pub(crate) mod project;
 pub mod prompts;
 pub mod resources;
 pub mod run;

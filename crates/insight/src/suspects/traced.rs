@@ -260,7 +260,14 @@ impl Tally {
                 }
                 Some((self.weight(own) + self.weight(joined), own.candidate, own))
             });
-            let test = (CLEAR_LEAD, |own| self.has_evidence(own));
+            // The head of a function that the test never called is loaded with its module.
+            let is_rival = |it: &&Finding| {
+                let Candidate { line, function, .. } = &candidates[it.candidate];
+                it.link != Link::Loaded || function.as_ref().is_none_or(|it| *line >= it.body.first)
+            };
+            let is_alone =
+                |own: &Finding| own.link == Link::Ran && found.iter().filter(is_rival).count() == 1;
+            let test = (CLEAR_LEAD, |own| self.has_evidence(own) || is_alone(own));
             Contest::of(candidates, weighed.collect(), test, |_, _, own| self.scored(own))
         };
         Ranking {

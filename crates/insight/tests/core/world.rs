@@ -110,6 +110,7 @@ impl World {
                 evidence: &evidence,
                 unknown_tests: &[],
                 stored_shapes: &|path| self.store.shapes(path).unwrap(),
+                committed_content: &|_, _| None,
                 changes_only: named.is_some(),
                 label,
             });

@@ -7,8 +7,8 @@ use knockon_engine::ops::run::{
     plan, record,
 };
 use knockon_engine::{Call, Error, Result};
-use knockon_model::Warning;
 use knockon_model::text::count;
+use knockon_model::{TestId, Warning};
 
 use super::{COULD_NOT, Context};
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
@@ -34,6 +34,9 @@ pub struct Args {
     /// Run the Ith of N shares, split by recorded durations
     #[arg(long, value_name = "I/N")]
     shard: Option<Share>,
+    /// Run only this test or test file, as `check` names it; may be repeated
+    #[arg(long, value_name = "ID", conflicts_with_all = ["affected", "pending", "watch", "base", "shard"])]
+    test: Vec<String>,
     /// Run this suite only, from its folder
     #[arg(long, value_name = "NAME")]
     suite: Option<String>,
@@ -49,11 +52,25 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let Args { affected, pending, watch, base, shard, suite, label, no_coverage, command } = args;
+    let Args { affected, pending, watch, base, shard, test, suite, label, no_coverage, command } =
+        args;
+    let tests = test.into_iter().map(TestId).collect();
     let (label, coverage) = (label.unwrap_or_default(), !no_coverage);
     // An empty base is what an unset variable leaves in a script.
     let (affected, base) = (affected || base.is_some(), base.filter(|base| !base.is_empty()));
-    let input = RunInput { command, suite, label, coverage, affected, pending, base, shard };
+    let without = Vec::new();
+    let input = RunInput {
+        command,
+        suite,
+        label,
+        coverage,
+        affected,
+        pending,
+        base,
+        shard,
+        tests,
+        without,
+    };
     if watch {
         return super::watch::run(context, &RunInput { pending: true, ..input });
     }

@@ -1,5 +1,6 @@
 //! `knockon run --watch`
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,21 +13,24 @@ use crate::http::changes_of;
 use crate::terminal::{BAD, DIM, DOUBT, GOOD, Text};
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// A file that changes during so many runs in a row is the tests' own, and must not start them for ever.
+const OWN_AFTER_ROUNDS: u32 = 4;
 
 pub fn run(context: &Context, input: &RunInput) -> Result<()> {
     let workspace = Arc::new(Workspace::discover(Some(context.workspace.root()))?);
     let changes = changes_of(workspace.clone()).map_err(Error::internal)?;
     let mut signals = Signals::listen()?;
-    // Whether this round is only for files that are no code, and changed during the last.
-    let mut is_echo = false;
+    // For each file that is no code, in how many rounds in a row it has changed meanwhile.
+    let mut rewrites = BTreeMap::new();
     loop {
         let content = Content::of(&workspace);
         let (workspace_for_cutoff, changes_for_cutoff, mut looked) =
             (workspace.clone(), changes.clone(), None);
+        let at_start = content.clone();
         let is_due = Box::new(move || {
             let now = changes_for_cutoff();
             looked.replace(now) != Some(now)
-                && Content::of(&workspace_for_cutoff).code != content.code
+                && Content::of(&workspace_for_cutoff).differs_in_code(&at_start)
         });
         signals.cut_off_by(Some(Cutoff { is_due, is_quiet: false, keeps_failures: false }));
         if let Err(error) = round(context, input, &mut signals) {
@@ -34,10 +38,12 @@ pub fn run(context: &Context, input: &RunInput) -> Result<()> {
         }
         signals.cut_off_by(None);
         let after = Content::of(&workspace);
-        // Tests that write a file of the project must not keep starting themselves.
-        let is_written = after.code == content.code && after != content;
-        let seen = if is_written && is_echo { after } else { content };
-        is_echo = is_written && !is_echo;
+        let written = after.differences(&content);
+        rewrites.retain(|path, rounds| *rounds >= OWN_AFTER_ROUNDS || written.contains(path));
+        written.iter().for_each(|path| *rewrites.entry(path.clone()).or_insert(0) += 1);
+        let is_by_tests = !after.differs_in_code(&content)
+            && written.iter().all(|path| rewrites[path] >= OWN_AFTER_ROUNDS);
+        let seen = if is_by_tests { after } else { content };
         let mut looked = None;
         loop {
             if let Some(signal) = signals.received() {

@@ -65,6 +65,11 @@ impl Branches {
         self.0.iter().filter(|branch| branch.remote.is_none()).map(|branch| branch.name.as_str())
     }
 
+    /// The short names of all but the current one.
+    pub fn other_names(&self) -> impl Iterator<Item = String> {
+        self.0.iter().filter(|it| !it.is_current && it.name != "HEAD").map(Branch::short_name)
+    }
+
     pub fn local(&self, name: &str) -> Option<&Branch> {
         self.0.iter().find(|branch| branch.remote.is_none() && branch.name == name)
     }

@@ -60,8 +60,36 @@ impl Git {
     ) -> Result<Vec<(String, String)>, RepoError> {
         let range = since.map_or("HEAD".to_owned(), |since| format!("{since}..HEAD"));
         let (most, path) = (format!("--max-count={most}"), format!(":(literal){path}"));
-        let listed =
-            self.run(&["rev-list", "--pretty=oneline", &most, &range, "--", &path], &[])?;
+        self.list_commits(&[&most, &range, "--", &path])
+    }
+
+    /// From `HEAD` back along first parents, each with its subject.
+    pub fn last_commits(&self, most: usize) -> Result<Vec<(String, String)>, RepoError> {
+        let Some(head) = self.head()? else { return Ok(Vec::new()) };
+        self.list_commits(&["--first-parent", &format!("--max-count={most}"), &head, "--"])
+    }
+
+    /// Where `HEAD` stood before the commits that were made here from the Unix time `since` on.
+    /// `None` if its last move was no such commit, but a checkout or a pull.
+    pub fn before_own_commits(&self, since: i64, most: usize) -> Result<Option<String>, RepoError> {
+        let most = format!("--max-count={most}");
+        let options =
+            ["--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
+        let listed = self.run(&[&["log", &most], &options[..], &["HEAD", "--"]].concat(), &[])?;
+        let listed = text::decode(&listed);
+        let moves: Vec<_> =
+            listed.lines().map(|line| Vec::from_iter(line.splitn(3, ' '))).collect();
+        let is_own = |fields: &Vec<&str>| {
+            let [_, selector, action] = fields[..] else { return false };
+            let time = selector.trim_start_matches("HEAD@{").trim_end_matches('}').parse::<i64>();
+            action.starts_with("commit") && time.is_ok_and(|time| time >= since)
+        };
+        let first_other = moves.iter().position(|it| !is_own(it)).filter(|at| *at > 0);
+        Ok(first_other.map(|at| moves[at][0].to_owned()))
+    }
+
+    fn list_commits(&self, options: &[&str]) -> Result<Vec<(String, String)>, RepoError> {
+        let listed = self.run(&[&["rev-list", "--pretty=oneline"], options].concat(), &[])?;
         let listed = text::decode(&listed);
         let commits = listed.lines().map(|line| line.split_once(' ').unwrap_or((line, "")));
         Ok(commits.map(|(id, subject)| (id.to_owned(), subject.to_owned())).collect())
@@ -91,7 +119,7 @@ impl Git {
     }
 
     /// Each branch and tag after its id, a line each.
-    pub(crate) fn references(&self) -> Result<Vec<u8>, RepoError> {
+    pub fn references(&self) -> Result<Vec<u8>, RepoError> {
         self.run(&["for-each-ref", "--format=%(objectname) %(refname)"], &[])
     }
 }

@@ -14,6 +14,8 @@ use crate::{Checkout, Root, excluded};
 
 /// Of the files that git ignores. Each counts as at least a block.
 const MOST_IGNORED_BYTES: u64 = 1 << 30;
+/// Of what lies beside the project in one folder of its repository.
+const MOST_SIBLING_BYTES: u64 = 1 << 29;
 const BLOCK_BYTES: u64 = 8 << 10;
 /// A folder with more entries is not taken for one of related projects.
 const MOST_SIBLINGS: usize = 500;
@@ -50,7 +52,7 @@ impl Copier {
         fs::create_dir_all(&copier.root)?;
         copier.copy_entries(original.path(), &copier.root.clone())?;
         for folder in original.path().ancestors().skip(1).take_while(|it| it.starts_with(above)) {
-            copier.link_siblings(folder, &place(folder), folder == above)?;
+            copier.add_siblings(folder, &place(folder), folder == above)?;
         }
         git_folder::write(original, &place(top))?;
         Ok(copier)
@@ -174,14 +176,27 @@ impl Copier {
         })
     }
 
-    /// A project may refer to what lies beside it, such as `../shared`.
-    fn link_siblings(&self, from: &Path, to: &Path, is_outside: bool) -> io::Result<()> {
+    /// A project may refer to what lies beside it, such as `../shared`. Within its repository that
+    /// is copied, smallest first, so that tests which write there leave the user's files alone.
+    fn add_siblings(&mut self, from: &Path, to: &Path, is_outside: bool) -> io::Result<()> {
         let entries: Vec<_> = fs::read_dir(from).into_iter().flatten().flatten().collect();
+        let own = entries.iter().filter(|it| !is_outside && !to.join(it.file_name()).exists());
+        let mut sizes: Vec<_> = own.map(|it| (self.size(&it.path()), it.file_name())).collect();
+        sizes.sort_unstable();
+        let mut total = 0;
+        for (size, name) in sizes {
+            total += size;
+            if total <= MOST_SIBLING_BYTES {
+                self.copy_entry(&from.join(&name), &to.join(&name))?;
+            }
+        }
+        // Only the project itself is put back between runs.
+        self.made.retain(|path, _| path.starts_with(&self.root));
         for entry in entries.iter().filter(|_| !is_outside || entries.len() <= MOST_SIBLINGS) {
             let (from, to) = (entry.path(), to.join(entry.file_name()));
             match self.treatment(&from) {
                 Treatment::Skip => {}
-                _ if to.exists() => {}
+                _ if to.symlink_metadata().is_ok() => {}
                 Treatment::Packages => packages::link_all(&from, &to, &|it| self.twin(it))?,
                 _ => link(&from, &to)?,
             }

@@ -78,7 +78,7 @@ function keepDraft(): void {
 }
 
 function enableSend(): void {
-  sendButton.disabled = isBusy || !input.value.trim();
+  sendButton.disabled = !input.value.trim();
 }
 
 function showTarget({ paths, why }: Target): void {

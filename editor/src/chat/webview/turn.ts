@@ -9,10 +9,11 @@ type Post = (message: FromPage) => void;
 /** A workspace can leave out thousands of files. */
 const MOST_LISTED = 100;
 
-export function drawTurn({ id, prompt, paths, question, reply }: Turn, post: Post): HTMLElement {
+export function drawTurn({ id, prompt, paths, question, isWaiting, reply }: Turn, post: Post): HTMLElement {
   const asked = element("div", "asked", element("p", "words", prompt));
   if (paths) asked.append(element("p", "quiet", `About ${listed(paths, 5)}`));
   if (question) return element("article", "", asked, drawQuestion(id, question, post));
+  if (!reply && isWaiting) return element("article", "", asked, element("p", "quiet", "Waiting for the message before it…"));
   if (!reply) {
     const bar = element("div", "progress");
     bar.setAttribute("role", "progressbar");

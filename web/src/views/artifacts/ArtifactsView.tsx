@@ -16,7 +16,7 @@ export default function ArtifactsView() {
   const [composing, setComposing] = useQueryParam("generate");
   const actions = (
     <>
-      {list.data?.artifacts.some((it) => it.state === "stale") && (
+      {list.data?.artifacts.some((it) => it.state === "stale" && !it.superseded) && (
         <button type="button" disabled={generation.isPending} onClick={() => generation.refresh({})}>
           Refresh stale
         </button>

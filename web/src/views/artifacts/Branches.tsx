@@ -30,7 +30,7 @@ export function Branches({ branch, chosen, unfolded }: Props) {
                 onClick={() => setQuery({ id: item.artifactId, source: item.sourcePath })}
               >
                 <span>{item.artifactPath.split("/").at(-1)}</span>
-                <State state={item.state} />
+                <State artifact={item} />
               </button>
             </li>
           );

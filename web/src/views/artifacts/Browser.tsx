@@ -1,3 +1,5 @@
+import { useState } from "react";
+
 import { useAction } from "../../api/operations";
 import { Card } from "../../components/Card";
 import { Empty } from "../../components/Empty";
@@ -21,9 +23,16 @@ export function Browser({ artifacts, generation }: { artifacts: Artifact[]; gene
   const last = clean.submittedAt > remove.submittedAt ? clean : remove;
   const deleted = last.data && ("deleted" in last.data ? [last.data.deleted] : last.data.artifacts);
   const chosen = choose(artifacts, id, source);
+  const gone = useGone(chosen, artifacts, `${id} ${source}`);
+  const isTold = deleted?.some((it) => it.artifactPath === gone) || last.isPending;
   return (
     <>
       <Problem error={last.error} />
+      {gone && !isTold && (
+        <Notice tone="warn" role="status">
+          <code>{gone}</code> was deleted while it was shown.
+        </Notice>
+      )}
       {deleted && (
         <Notice tone="neutral" role="status">
           <Paths
@@ -66,8 +75,17 @@ export function Browser({ artifacts, generation }: { artifacts: Artifact[]; gene
   );
 }
 
-function choose(artifacts: Artifact[], id: string, source: string) {
-  if (id) return artifacts.find((it) => it.artifactId === id);
+/** The path of the artifact that was shown at this address, if it no longer exists. */
+function useGone(chosen: Artifact | undefined, artifacts: Artifact[], address: string) {
+  const [shown, setShown] = useState({ address, path: chosen?.artifactPath });
+  const isGone = shown.address === address && shown.path !== undefined && !artifacts.some((it) => it.artifactPath === shown.path);
+  if (!isGone && (shown.address !== address || shown.path !== chosen?.artifactPath)) setShown({ address, path: chosen?.artifactPath });
+  return isGone ? shown.path : undefined;
+}
+
+function choose(all: Artifact[], id: string, source: string) {
+  if (id) return all.find((it) => it.artifactId === id);
+  const artifacts = all.filter((it) => !it.superseded);
   if (!source) return artifacts.find((it) => it.sourcePath === ".") ?? artifacts[0];
   return artifacts.find((it) => it.sourcePath === source) ?? artifacts.find((it) => isAbout(it, source));
 }

@@ -32,9 +32,9 @@ export function Document({ artifact, generation, deletedAt, onDelete }: Props) {
   const prompt = query.data?.prompt;
   const actions = (
     <>
-      <State state={state} />
+      <State artifact={artifact} />
       {edited && <Badge tone="neutral">Edited</Badge>}
-      {prompt && state !== "orphaned" && (
+      {prompt && state !== "orphaned" && !artifact.superseded && (
         <button
           type="button"
           disabled={generation.isPending}
@@ -66,7 +66,7 @@ export function Document({ artifact, generation, deletedAt, onDelete }: Props) {
             )}
           </div>
           {reason && (
-            <Notice tone="warn">
+            <Notice tone={artifact.superseded ? "neutral" : "warn"}>
               <Sentence text={reason} />
             </Notice>
           )}

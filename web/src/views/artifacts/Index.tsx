@@ -1,3 +1,4 @@
+import { shownState } from "../../api/artifactState";
 import { SearchBox } from "../../components/SearchBox";
 import { useQueryParam } from "../../shell/address";
 import styles from "./Artifacts.module.css";
@@ -12,7 +13,7 @@ export function Index({ artifacts, chosen }: { artifacts: Artifact[]; chosen: Ar
   const [text] = useQueryParam("q");
   const [state, setState] = useQueryParam("state");
   const shown = artifacts.filter(
-    (it) => (!state || it.state === state) && `${it.sourcePath} ${it.type}`.toLowerCase().includes(text.toLowerCase()),
+    (it) => (!state || shownState(it) === state) && `${it.sourcePath} ${it.type}`.toLowerCase().includes(text.toLowerCase()),
   );
   return (
     <nav aria-label="Artifacts by source" className="stack">
@@ -22,7 +23,7 @@ export function Index({ artifacts, chosen }: { artifacts: Artifact[]; chosen: Ar
           <option value="">All ({artifacts.length})</option>
           {Object.entries(STATES).map(([value, { label }]) => (
             <option key={value} value={value}>
-              {label} ({artifacts.filter((it) => it.state === value).length})
+              {label} ({artifacts.filter((it) => shownState(it) === value).length})
             </option>
           ))}
         </select>

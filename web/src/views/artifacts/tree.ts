@@ -30,7 +30,7 @@ export function grow(artifacts: Artifact[], path = "", name = ""): Branch {
     .map(([next, inner]) => grow(inner, path ? `${path}/${next}` : next, next));
   const [only] = below;
   if (path && only && below.length === 1 && own.length === 0) return { ...only, name: `${name}/${only.name}` };
-  const outdated = artifacts.filter((it) => it.state !== "fresh").length;
+  const outdated = artifacts.filter((it) => it.state !== "fresh" && !it.superseded).length;
   return { name, path, own, below, count: artifacts.length, outdated };
 }
 

@@ -1,4 +1,5 @@
 import { useEffect, useId, useState } from "react";
+import { useOperation } from "../../api/operations";
 import styles from "./Change.module.css";
 
 interface Props {
@@ -6,10 +7,14 @@ interface Props {
   onChange: (base: string) => void;
 }
 
+const SUBJECT_LETTERS = 60;
+
 export function BasePicker({ base, onChange }: Props) {
   const [typed, setTyped] = useState(base);
   useEffect(() => setTyped(base), [base]);
   const id = useId();
+  const { branches = [], commits = [] } = useOperation("get_project", {}).data ?? {};
+  const isListed = ["", "HEAD", ...branches, ...commits.map((it) => it.id)].includes(base);
   return (
     <form
       className={styles.base}
@@ -18,21 +23,32 @@ export function BasePicker({ base, onChange }: Props) {
         onChange(typed.trim());
       }}
     >
-      <label htmlFor={id}>Base</label>
+      <label htmlFor={id}>Compare with</label>
+      <select id={id} value={base} onChange={(event) => onChange(event.target.value)}>
+        <option value="">The default branch</option>
+        <option value="HEAD">HEAD: what is not committed</option>
+        {!isListed && <option>{base}</option>}
+        <optgroup label="Branches">
+          {branches.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </optgroup>
+        <optgroup label="Recent commits">
+          {commits.map(({ id: commit, subject }) => (
+            <option key={commit} value={commit}>
+              {commit.slice(0, 7)} {subject.slice(0, SUBJECT_LETTERS)}
+            </option>
+          ))}
+        </optgroup>
+      </select>
       <input
-        id={id}
-        list={`${id}-usual`}
+        aria-label="Base"
         value={typed}
-        placeholder="default branch"
+        placeholder="or any revision"
         spellCheck={false}
         autoComplete="off"
         onChange={(event) => setTyped(event.target.value)}
       />
-      <datalist id={`${id}-usual`}>
-        <option value="HEAD">What is not committed</option>
-        <option value="HEAD~1">With the last commit</option>
-        <option value="@{upstream}">What is not pushed</option>
-      </datalist>
       <button type="submit">Compare</button>
       {base && (
         <button type="button" onClick={() => onChange("")}>

@@ -1,6 +1,7 @@
 import { Empty } from "../../components/Empty";
 import { Affected } from "./Affected";
 import { Answers } from "./Answers";
+import { Audit } from "./Audit";
 import styles from "./Change.module.css";
 import type { Check } from "./check";
 import { Commands } from "./Commands";
@@ -40,6 +41,7 @@ export function Change({ check }: { check: Check }) {
         {check.affected.length > 0 && <Affected files={check.affected} total={check.affected_total} />}
       </div>
       {outdated.length > 0 && <OutdatedArtifacts artifacts={outdated} />}
+      {check.audit.runs > 0 && <Audit audit={check.audit} />}
     </div>
   );
 }

@@ -12,7 +12,7 @@ export function Failing({ check }: { check: Check }) {
     <div className={styles.pair}>
       <Card title="Failing tests">
         <Capped items={check.failures} first={3} className={styles.rows}>
-          {({ id, test_name, error_type, error_message, stale, suspect }) => (
+          {({ id, test_name, error_type, error_message, stale, suspect, candidates, bisect }) => (
             <li key={id}>
               <Badge tone={stale ? "warn" : "bad"}>{stale ? "Stale" : "Failed"}</Badge>
               <div>
@@ -22,7 +22,13 @@ export function Failing({ check }: { check: Check }) {
                 <p className={styles.message}>{firstLine({ error_type, error_message })}</p>
                 <p className="muted">
                   {stale && "Failed before the latest edits. "}
-                  {suspect ? `Suspect ${place(suspect)}` : "No suspect found"}
+                  {suspect && `${suspect.proven ? "Proven cause" : "Suspect"} ${place(suspect)}`}
+                  {!suspect && (candidates?.length ? "No line stands out. " : "No suspect found. ")}
+                  {!suspect && !stale && bisect && (
+                    <>
+                      <code>{bisect}</code> proves the cause.
+                    </>
+                  )}
                 </p>
               </div>
             </li>
@@ -36,7 +42,7 @@ export function Failing({ check }: { check: Check }) {
               <li key={place(suspect)}>
                 <span className="muted">{at + 1}</span>
                 <div>
-                  <FileLink path={suspect.path} line={suspect.line} />
+                  {suspect.proven && <Badge tone="bad">Proven cause</Badge>} <FileLink path={suspect.path} line={suspect.line} />
                   {suspect.function && ` in ${suspect.function}()`}
                   <p className="muted">{suspect.why}</p>
                 </div>

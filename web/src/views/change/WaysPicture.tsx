@@ -7,7 +7,8 @@ import { type Box, layout } from "./layout";
 import styles from "./Ways.module.css";
 
 const ROW_PIXELS = 50;
-const LEAST_COLUMN_PIXELS = 280;
+const LEAST_COLUMN_PIXELS = 170;
+const MOST_COLUMN_PIXELS = 420;
 /** The share of a column that a box takes. The rest is for the lines. */
 const BOX = 0.8;
 
@@ -22,7 +23,7 @@ export function WaysPicture({ chains }: { chains: Chain[] }) {
         style={{
           height: chains.length * ROW_PIXELS,
           minWidth: width * LEAST_COLUMN_PIXELS,
-          maxWidth: 1.5 * width * LEAST_COLUMN_PIXELS,
+          maxWidth: width * MOST_COLUMN_PIXELS,
         }}
       >
         <svg viewBox={`0 0 ${width} ${chains.length}`} preserveAspectRatio="none" aria-hidden>

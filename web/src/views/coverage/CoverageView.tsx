@@ -8,12 +8,14 @@ import { Crumbs } from "./Crumbs";
 import { FileLines } from "./FileLines";
 import { Folder } from "./Folder";
 import { Snapshots } from "./Snapshots";
+import { Untested } from "./Untested";
 
 // The chart library is larger than the rest of the view.
 const Trend = lazy(() => import("./Trend"));
 
 const TABS = [
   { value: "", label: "Files" },
+  { value: "untested", label: "Most untested" },
   { value: "trend", label: "Trend" },
   { value: "snapshots", label: "Snapshots" },
 ];
@@ -26,13 +28,14 @@ export default function CoverageView() {
   useArrival(file || folder);
   return (
     <Page title="Coverage" actions={<Tabs label="Coverage views" value={tab} onChange={setTab} options={TABS} />}>
-      {tab !== "snapshots" && <Crumbs path={file || folder} tab={tab} />}
+      {(tab === "" || tab === "trend") && <Crumbs path={file || folder} tab={tab} />}
       {tab === "" && (file ? <FileLines key={file} path={file} /> : <Folder path={folder} />)}
       {tab === "trend" && (
         <Suspense fallback={<p aria-busy="true">Loading…</p>}>
           <Trend path={file || folder} />
         </Suspense>
       )}
+      {tab === "untested" && <Untested />}
       {tab === "snapshots" && <Snapshots />}
     </Page>
   );

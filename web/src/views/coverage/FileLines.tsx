@@ -47,7 +47,7 @@ export function FileLines({ path }: { path: string }) {
               </span>
               <Link href={`/graph?${new URLSearchParams({ file: file.path })}`}>Show in the graph</Link>
               {nextGap !== undefined && (
-                <button type="button" onClick={() => select(nextGap)}>
+                <button type="button" data-repeats onClick={() => select(nextGap)}>
                   Next uncovered
                 </button>
               )}

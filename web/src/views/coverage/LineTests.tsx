@@ -17,7 +17,7 @@ export function LineTests({ path, line, state }: { path: string; line: number; s
     <Loaded query={query}>
       {({ tests, total, traced, shared, stale, partly_traced }) => (
         <div className="stack">
-          {!traced && <p>No traced run saw this file. Only pytest’s runs are split by test; a report is not.</p>}
+          {!traced && <p>No traced run saw this file. A run of knockon’s is split by test; a report is not.</p>}
           {!traced && path.endsWith(".py") && <Command text="knockon run -- pytest" />}
           {total > 0 && <p>{count(total, "test")} ran it.</p>}
           {shared && <p>It {total > 0 && "also "}ran outside any one test, such as at import.</p>}

@@ -1,9 +1,9 @@
 import { hierarchy, treemap } from "d3-hierarchy";
-import { useLayoutEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 
 import type { Schema } from "../../api/operations";
 import { count, percent } from "../../components/figures";
+import { useWidth } from "../../components/width";
 import { addressOf, nameIn } from "./places";
 import styles from "./Treemap.module.css";
 
@@ -21,13 +21,7 @@ const BANDS = [
 
 /** Hidden from screen readers and from Tab: the table below holds the same, in order. */
 export function Treemap({ folder, entries }: { folder: Entry; entries: Entry[] }) {
-  const frame = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([seen]) => setWidth(seen?.contentRect.width ?? 0));
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
+  const [frame, width] = useWidth();
 
   return (
     <div aria-hidden="true">

@@ -3,19 +3,23 @@ import { Empty } from "../../components/Empty";
 import { Loaded } from "../../components/Loaded";
 import styles from "./Analytics.module.css";
 import { Choice } from "./Choice";
-import { RANGES, useChoice } from "./filters";
+import { GROUPINGS, RANGES, useChoice } from "./filters";
 import { GroupChart } from "./GroupChart";
 
 export default function Analytics() {
   const range = useChoice("range", RANGES);
+  const grouping = useChoice("by", GROUPINGS);
   const scope = { time_range: range.value, include_resolved: true };
   // There are few error types, so this answer is whole and its counts can be added up.
   const types = useOperation("analyze_failures", { ...scope, group_by: "error_type" });
   const files = useOperation("analyze_failures", { ...scope, group_by: "file_path", limit: 10 });
   const causes = useOperation("analyze_failures", { ...scope, group_by: "pattern", limit: 10 });
+  const all = { error_type: types, file_path: files, pattern: causes };
+  const chosenFirst = [...new Set([all[grouping.value], ...Object.values(all)])];
   return (
     <div className="stack">
       <div className="row">
+        <Choice label="Group by" {...grouping} />
         <Choice label="Last seen" {...range} />
       </div>
       <Loaded query={types}>
@@ -44,9 +48,11 @@ export default function Analytics() {
                     ))}
                   </dl>
                   <div className={styles.charts}>
-                    <GroupChart analysis={analysis} />
-                    <Loaded query={files}>{(it) => <GroupChart analysis={it} />}</Loaded>
-                    <Loaded query={causes}>{(it) => <GroupChart analysis={it} />}</Loaded>
+                    {chosenFirst.map((query, at) => (
+                      <Loaded key={at} query={query}>
+                        {(it) => <GroupChart key={it.group_by} analysis={it} />}
+                      </Loaded>
+                    ))}
                   </div>
                 </>
               )}

@@ -7,6 +7,7 @@ import { Changes } from "./Changes";
 import styles from "./Failure.module.css";
 import { Headline } from "./Headline";
 import { History } from "./History";
+import { listAddress } from "./listAddress";
 import { PromptCard } from "./PromptCard";
 import { Registered } from "./Registered";
 import { Steps } from "./Steps";
@@ -16,7 +17,7 @@ import { Traceback } from "./Traceback";
 export function FailurePage({ id }: { id: string }) {
   const query = useOperation("get_failure_info", { failure_id: id });
   return (
-    <Page title={`Failure ${id.slice(0, 8)}`} actions={<Link href="/failures">All failures</Link>}>
+    <Page title={`Failure ${id.slice(0, 8)}`} actions={<Link href={listAddress()}>All failures</Link>}>
       <Loaded query={query}>
         {(failure) => (
           <div className="stack">

@@ -1,16 +1,16 @@
-import { useState } from "react";
 import { Link } from "wouter";
 
 import { Capped } from "../../components/Capped";
 import { FileLink } from "../../components/FileLink";
 import { Time } from "../../components/Time";
+import { useRemembered } from "../../shell/remembered";
 import styles from "./Groups.module.css";
 import { firstLine, type ListedGroup } from "./members";
 import { Prompt } from "./Prompt";
 import { Standing } from "./Standing";
 
 export function Group({ group, members, title }: ListedGroup) {
-  const [prompting, setPrompting] = useState(false);
+  const [prompting, setPrompting] = useRemembered(`prompt ${group.group_id}`, false);
   return (
     <li className={styles.group}>
       <div className={styles.head}>
@@ -34,7 +34,7 @@ export function Group({ group, members, title }: ListedGroup) {
           <Prompt about={{ group_id: group.group_id }} />
         </div>
       )}
-      <Capped items={members} first={5} className={styles.members}>
+      <Capped items={members} first={5} name={`members ${group.group_id}`} className={styles.members}>
         {(failure) => (
           <li key={failure.id}>
             <div className={styles.test}>

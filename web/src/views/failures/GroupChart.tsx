@@ -48,9 +48,11 @@ export function GroupChart({ analysis }: { analysis: Output<"analyze_failures"> 
               <LabelList
                 dataKey="caption"
                 content={({ y, value }) => (
-                  <text x={6} y={Number(y) - 6} fill="var(--text)">
-                    {value}
-                  </text>
+                  <foreignObject y={Number(y) - 20} width="100%" height={18}>
+                    <div className={styles.caption} title={String(value)}>
+                      {value}
+                    </div>
+                  </foreignObject>
                 )}
               />
             </Bar>

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Output } from "../../api/operations";
 import { Capped } from "../../components/Capped";
 import { Empty } from "../../components/Empty";
+import { useQueryParam } from "../../shell/address";
 import { Group } from "./Group";
 import styles from "./Groups.module.css";
 import { isOpen, type ListedGroup } from "./members";
@@ -13,6 +14,7 @@ interface Props {
 }
 
 export function GroupList({ all, groups }: Props) {
+  const [by] = useQueryParam("by");
   if (all.total === 0) {
     return (
       <Empty title="No failures are recorded" command="knockon run -- pytest">
@@ -35,10 +37,10 @@ export function GroupList({ all, groups }: Props) {
             the other {unread}.{" "}
           </strong>
         )}
-        {shown.length < all.failures.length && <Link href="/failures?status=all">Show all</Link>}
+        {shown.length < all.failures.length && <Link href={`/failures?status=all${by && `&${new URLSearchParams({ by })}`}`}>Show all</Link>}
       </p>
       {groups.length > 0 ? (
-        <Capped items={groups} first={30} className={styles.groups}>
+        <Capped items={groups} first={30} name="groups" className={styles.groups}>
           {(it) => <Group key={it.group.group_id} {...it} />}
         </Capped>
       ) : open > 0 ? (

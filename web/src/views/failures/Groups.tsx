@@ -1,3 +1,5 @@
+import { useEffect } from "react";
+
 import { useOperation } from "../../api/operations";
 import { Field } from "../../components/Field";
 import { Loaded } from "../../components/Loaded";
@@ -7,6 +9,7 @@ import { Choice } from "./Choice";
 import { GROUPINGS, RANGES, STATUSES, useChoice } from "./filters";
 import { GroupList } from "./GroupList";
 import styles from "./Groups.module.css";
+import { rememberListAddress } from "./listAddress";
 import { countsResolved, withMembers } from "./members";
 
 const MOST_FAILURES = 5000;
@@ -16,6 +19,7 @@ export function Groups() {
   const grouping = useChoice("by", GROUPINGS);
   const range = useChoice("range", RANGES);
   const [text] = useQueryParam("q");
+  useEffect(rememberListAddress);
   const list = useOperation("list_failures", { limit: MOST_FAILURES });
   const groups = useOperation("analyze_failures", {
     group_by: grouping.value,
@@ -27,7 +31,7 @@ export function Groups() {
     <div className="stack">
       <div className={styles.filters} role="search">
         <Field label="Search">
-          <SearchBox placeholder="Test, file, error or label" />
+          <SearchBox placeholder="Test, file:line, error or label" />
         </Field>
         <Choice label="Status" {...status} />
         <Choice label="Group by" {...grouping} />

@@ -7,6 +7,8 @@ import { Problem } from "../../components/Problem";
 import { useDraftField } from "../../shell/draft";
 import styles from "./Failure.module.css";
 
+const LAST_LINE = 10_000_000;
+
 export function RegisterForm() {
   const [, navigate] = useLocation();
   const register = useAction("register_pytest_failure");
@@ -51,7 +53,7 @@ export function RegisterForm() {
           <input required className="mono" placeholder="src/cart.py" {...file} />
         </Field>
         <Field label="Line">
-          <input required type="number" min={1} {...line} />
+          <input required type="number" min={1} max={LAST_LINE} {...line} />
         </Field>
         <Field label="Error message">
           <input required className="mono" placeholder="KeyError: 'pear'" {...message} />

@@ -36,7 +36,8 @@ export function withMembers(
     const all = [it.id, it.test_name, it.file_path, it.error_type, it.error_message, it.label];
     const searched = all.join("\n").toLowerCase();
     const hasStatus = status === "all" || status === "open" || status === it.status;
-    return hasStatus && words.every((word) => searched.includes(word));
+    const place = `${it.file_path}:${it.line_number}`.toLowerCase();
+    return hasStatus && words.every((word) => searched.includes(word) || isPlace(word, place));
   };
   return analysis.groups
     .map((group) => ({ group, members: inRange(group, byKey.get(group[by]) ?? []).filter(passes) }))
@@ -47,6 +48,13 @@ export function withMembers(
       return { group, members, title: by === "group_id" && only && other === undefined ? only : group.name };
     })
     .sort((a, b) => Number(b.members.some(isOpen)) - Number(a.members.some(isOpen)));
+}
+
+/** Whether `word` is the end of `path:line`, or that with a column or the start of an absolute path. */
+function isPlace(word: string, place: string): boolean {
+  const [typed] = /^.*?:(?:\d+|$)/.exec(word.replaceAll("\\", "/")) ?? [];
+  if (!typed) return false;
+  return typed.endsWith(":") ? place.includes(typed) : place.endsWith(typed) || typed.endsWith(`/${place}`);
 }
 
 /** A range ends now, so it holds the newest. That leaves the clock and the zone to the server. */

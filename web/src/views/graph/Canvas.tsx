@@ -3,6 +3,7 @@ import "@xyflow/react/dist/style.css";
 import { Controls, MarkerType, ReactFlow } from "@xyflow/react";
 import { useMemo, useState } from "react";
 
+import { useWidth } from "../../components/width";
 import { Arrow, type ArrowEdge } from "./Arrow";
 import { Box, type BoxNode } from "./Box";
 import styles from "./Canvas.module.css";
@@ -14,9 +15,11 @@ const NODE_TYPES = { box: Box };
 const EDGE_TYPES = { arrow: Arrow };
 /** Room for the zoom buttons. */
 const MARGIN = 44;
-/** Below this zoom the names cannot be read, so the picture is cut off and can be dragged. */
-const LEGIBLE = 0.6;
-const FIT = { padding: { x: "16px", y: `${MARGIN}px` }, minZoom: LEGIBLE, maxZoom: 1 } as const;
+const SIDE = 16;
+const LEAST_ZOOM = 0.05;
+/** A taller picture is shrunk to this. */
+const MOST_HEIGHT = 1400;
+const FIT = { padding: { x: `${SIDE}px`, y: `${MARGIN}px` }, minZoom: LEAST_ZOOM, maxZoom: 1 } as const;
 const HEAD = { type: MarkerType.ArrowClosed, color: "var(--muted)", markerUnits: "userSpaceOnUse", width: 22, height: 22 };
 
 interface Props {
@@ -29,11 +32,12 @@ interface Props {
 /** For the pointer. The keyboard has the table beside it. */
 export function Canvas({ picture, marked, counts, onChoose }: Props) {
   const [hovered, setHovered] = useState<string>();
+  const [frame, width] = useWidth();
   const { links, placed } = useMemo(() => {
     const links = picture.links.filter((link) => link.drawn);
-    const room = { width: Math.min(innerWidth, 1400) - 120, height: 800 };
+    const room = { width: (width || innerWidth) - 2 * SIDE, height: MOST_HEIGHT };
     return { links, placed: arrange(picture.nodes.length, links, counts, room) };
-  }, [picture, counts]);
+  }, [picture, counts, width]);
 
   const titles = picture.nodes.map(titleOf);
   const markedKey = marked.join("\n");
@@ -59,19 +63,19 @@ export function Canvas({ picture, marked, counts, onChoose }: Props) {
     data: { link, counts, route: placed.routes[index], lit: lit < 0 ? undefined : link.from === lit || link.to === lit },
   }));
 
-  const height = Math.min(placed.height * Math.max(placed.zoom, LEGIBLE), 800) + 2 * MARGIN;
+  const height = placed.height * placed.zoom + 2 * MARGIN;
   return (
-    <div role="group" aria-label="Picture of the graph" className={styles.canvas} style={{ height }}>
-      {/* A new set of boxes is fitted anew; new figures in the same ones keep the user's zoom. */}
+    <div ref={frame} role="group" aria-label="Picture of the graph" className={styles.canvas} style={{ height }}>
+      {/* A new size or set of boxes is fitted anew; new figures in the same ones keep the user's zoom. */}
       <ReactFlow
-        key={titles.join("\n")}
+        key={[width, placed.width, placed.height, ...titles].join("\n")}
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
         fitView
         fitViewOptions={FIT}
-        minZoom={0.1}
+        minZoom={LEAST_ZOOM}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}

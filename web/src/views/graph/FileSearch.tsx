@@ -9,12 +9,12 @@ const PAUSE_MS = 150;
 
 interface Props {
   label: string;
-  /** Shown while nothing is typed. */
+  /** Shown while nothing is typed. A field that has one keeps its text when it is left. */
   value?: string;
   onPick: (path: string) => void;
 }
 
-export function FileSearch({ label, value = "", onPick }: Props) {
+export function FileSearch({ label, value, onPick }: Props) {
   const id = useId();
   const [typed, setTyped] = useState<string>();
   const [focused, setFocused] = useState(false);
@@ -28,6 +28,7 @@ export function FileSearch({ label, value = "", onPick }: Props) {
   const found = current ? search.data : undefined;
   const matches = found?.matches ?? [];
   const open = focused && wanted !== "";
+  const keeps = value !== undefined;
   const expanded = open && matches.length > 0;
 
   function pick(path: string) {
@@ -35,18 +36,20 @@ export function FileSearch({ label, value = "", onPick }: Props) {
     onPick(path);
   }
 
-  // An Enter that came before the matches takes the best of them.
+  // An Enter or a Tab that came before the matches takes the best of them.
   useEffect(() => {
     if (!entered || !found) return;
     setEntered(false);
     const [best] = found.matches;
-    if (best && open) pick(best);
+    if (best && (open || keeps)) pick(best);
+    else if (keeps && !focused) pick(wanted);
   });
 
   function press(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const match = matches[active];
     const enters = event.key === "Enter" && !event.nativeEvent.isComposing;
+    if (event.key === "Tab" && keeps && open) return match ? pick(match) : setEntered(true);
     if (event.key === "Escape") setTyped(undefined);
     else if (enters && match) pick(match);
     else if (enters && open) setEntered(true);
@@ -77,7 +80,7 @@ export function FileSearch({ label, value = "", onPick }: Props) {
         autoComplete="off"
         spellCheck={false}
         placeholder="Part of a path"
-        value={typed ?? value}
+        value={typed ?? value ?? ""}
         onChange={(event) => {
           setTyped(event.target.value);
           setActive(0);
@@ -85,7 +88,10 @@ export function FileSearch({ label, value = "", onPick }: Props) {
         }}
         onKeyDown={press}
         onFocus={() => setFocused(true)}
-        onBlur={() => setFocused(false)}
+        onBlur={() => {
+          setFocused(false);
+          if (keeps && typed !== undefined && !entered) pick(matches.length === 1 ? (matches[0] ?? wanted) : wanted);
+        }}
       />
       {open && (
         <div className={styles.popup} onMouseDown={(event) => event.preventDefault()}>

@@ -10,10 +10,10 @@ export function Pager({ offset, size, total, onChange }: Props) {
   const [first, last, all] = [offset + 1, offset + size, total].map((it) => Math.min(it, total).toLocaleString("en"));
   return (
     <div className="row">
-      <button disabled={offset === 0} onClick={() => onChange(Math.max(offset - size, 0))}>
+      <button data-repeats disabled={offset === 0} onClick={() => onChange(Math.max(offset - size, 0))}>
         Previous
       </button>
-      <button disabled={offset + size >= total} onClick={() => onChange(offset + size)}>
+      <button data-repeats disabled={offset + size >= total} onClick={() => onChange(offset + size)}>
         Next
       </button>
       <span className="muted">

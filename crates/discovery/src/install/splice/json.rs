@@ -3,7 +3,7 @@
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
 use super::{Splices, Step, append, inline, line_end, line_start, nest};
@@ -70,6 +70,14 @@ pub fn remove(text: &str, path: &[Step]) -> Option<String> {
         edited.replace_range(inside, "");
     }
     Some(edited)
+}
+
+/// How many the text has.
+pub fn comments(text: &str) -> usize {
+    let collect = CollectOptions { tokens: true, comments: CommentCollectionStrategy::AsTokens };
+    let parsed = parse_to_ast(text, &collect, &ParseOptions::default()).ok();
+    let tokens = parsed.and_then(|it| it.tokens).into_iter().flatten();
+    tokens.filter(|it| matches!(it.token, Token::CommentLine(_) | Token::CommentBlock(_))).count()
 }
 
 /// Of an object or a list.

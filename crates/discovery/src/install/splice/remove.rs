@@ -23,7 +23,13 @@ pub fn remove(text: &str, format: Format, path: &[Step], name: &str) -> Option<S
     };
     let without = |range: Range<usize>| format!("{}{}", &text[..range.start], &text[range.end..]);
     match format {
-        Format::Json => json::remove(text, &path[..depth.max(1)]).filter(is_right),
+        Format::Json => {
+            // A container that holds a comment is not empty.
+            let comments = json::comments(&json::remove(text, path)?);
+            let outermost_first = (depth.max(1)..=path.len()).map(|it| &path[..it]);
+            let mut edited = outermost_first.filter_map(|path| json::remove(text, path));
+            edited.find(|it| json::comments(it) == comments).filter(is_right)
+        }
         // Their parsers do not say where an entry ends, so each likely range is tried.
         Format::Toml | Format::Yaml => {
             ranges(text, path, name).into_iter().map(without).find(is_right)

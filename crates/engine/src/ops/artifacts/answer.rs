@@ -18,6 +18,9 @@ pub struct Artifact {
     pub kind: String,
     pub created_at: Timestamp,
     pub state: ArtifactState,
+    /// A newer version of it exists, so it is only kept as history and need not be refreshed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub superseded: bool,
     /// Absent unless knockon generated it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
@@ -59,6 +62,7 @@ impl Artifact {
             kind: entry.kind.clone(),
             created_at: entry.created_at,
             state,
+            superseded: entry.superseded && state != ArtifactState::Orphaned,
             model: entry.model.clone(),
             edited: entry.edited,
             reason,

@@ -102,7 +102,7 @@ impl Sources<'_> {
         let mut all = self.git.contents_at(&places, path).ok()?.into_iter().flatten();
         let bytes = all.find(|bytes| ContentId::of(bytes) == content)?;
         let kind = stored.as_ref().or(now).map_or(FileKind::Plain, |it| it.kind);
-        let bytes = self.git.checked_out(path, bytes, now.is_some_and(has_crlf));
+        let bytes = self.git.checked_out(path, bytes, now.is_none_or(has_crlf));
         Some(FileVersion { path: path.clone(), bytes, kind })
     }
 
@@ -121,8 +121,8 @@ impl Sources<'_> {
         let Some(commit) = commit else { return Ok(BTreeMap::new()) };
         let mut versions = self.git.versions(commit, paths)?;
         for FileVersion { path, bytes, .. } in versions.values_mut() {
-            let has_crlf = self.today(path).as_ref().is_some_and(has_crlf);
-            *bytes = self.git.checked_out(path, std::mem::take(bytes), has_crlf);
+            let may_have_crlf = self.today(path).as_ref().is_none_or(has_crlf);
+            *bytes = self.git.checked_out(path, std::mem::take(bytes), may_have_crlf);
         }
         Ok(versions)
     }

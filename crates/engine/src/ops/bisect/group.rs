@@ -7,7 +7,7 @@ use knockon_insight::bisect::{
     Conclusion, Edits, Observation, Question, Stopped, Undone, Usage, likeliest_first, search,
 };
 use knockon_model::text::shortened;
-use knockon_model::{Change, Coverage, Evidence, FailureRecord};
+use knockon_model::{Change, Coverage, Evidence, FailureRecord, InputKind, Language, RepoPath};
 use knockon_secrets::redact;
 
 use super::answer::CauseStatus;
@@ -175,6 +175,11 @@ impl Group<'_> {
                 format!("in a copy of the project it fails in another way ({}: {error})", kinds[0]);
             return Ok(Some(undecided(&words)));
         }
+        if let Some(path) = self.edited_beyond_reach(record) {
+            return Ok(Some(undecided(&format!(
+                "{path} has changed since the last pass, and cannot be undone, as it is in a submodule, ignored or outside the project; if it is built, give a command that builds it, after `--`"
+            ))));
+        }
         let today = self.edits.files().iter().flat_map(|pair| &pair.today);
         let is_loaded = |path| Some(path) != record.test_file.as_ref() && usage.loads(path);
         let loaded: Vec<_> = today.filter(|it| is_loaded(&it.path)).collect();
@@ -184,6 +189,23 @@ impl Group<'_> {
                 "it does not load {first} from the copy that edits are undone in, but from an installed package, a build or a fixed path; give a command that builds or installs it, after `--`"
             ))
         }))
+    }
+
+    /// A file that differed between the last pass and the failure, and that no variant changes.
+    fn edited_beyond_reach(&self, record: &FailureRecord) -> Option<String> {
+        let (evidence, failure) = (self.evidence, record.trail.failed_in);
+        let pass = record.trail.passed_in.filter(|run| evidence.runs.contains_key(run))?;
+        let mut inputs = evidence.differing_inputs(pass, failure);
+        let code = inputs.find(|it| {
+            it.kind == InputKind::File && Language::of(&RepoPath::from_normal(&it.name)).is_some()
+        });
+        let is_submodule = |folder: &str| {
+            !folder.is_empty() && self.call.workspace.root().join(folder).join(".git").exists()
+        };
+        let mut files =
+            evidence.manifest(pass).differences(&evidence.manifest(failure)).into_iter();
+        let in_submodule = files.find(|path| path.folders().any(is_submodule));
+        in_submodule.map(|path| path.to_string()).or(code.map(|it| it.name.clone()))
     }
 
     fn passes_today(&self, record: &FailureRecord) -> Finding {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::{Commit, EditedLines};
 use crate::Call;
 
-const PROOFS: &str = "proofs.json";
+pub(crate) const PROOFS: &str = "proofs.json";
 /// Of a long cause, so many places are suspects.
 const MOST_PLACES: usize = 5;
 

@@ -109,6 +109,9 @@ pub struct Gate {
 pub struct OpenFailure {
     #[serde(flatten)]
     pub summary: FailureSummary,
+    /// Present if edits have moved `line_number` since it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_today: Option<u32>,
     /// Files that it depends on have changed since it failed.
     pub stale: bool,
     /// Null unless one line stands out, or is proven.

@@ -12,6 +12,7 @@ use knockon_store::Store;
 use rustc_hash::FxHashMap;
 
 use super::change::{self, BaseUsed};
+use super::committed::CommittedContents;
 use crate::ops::failures::known_tests;
 use crate::snapshot::Snapshot;
 use crate::{Call, Door, Result};
@@ -35,7 +36,7 @@ pub(crate) struct LoadedChange {
     pub evidence: Arc<Evidence>,
     /// Failures that were registered under a name that fits no test.
     pub unknown_tests: Vec<FailureRecord>,
-    today: Manifest,
+    pub today: Manifest,
     inputs: Inputs,
     /// Files that were read as reports, and so are no part of any change.
     reports: BTreeSet<RepoPath>,
@@ -113,6 +114,7 @@ impl LoadedChange {
         call.progress.begin("Selecting tests", 0);
         let unknown_tests: Vec<TestId> =
             self.unknown_tests.iter().map(|it| it.test.clone()).collect();
+        let committed = CommittedContents::new(call, &self.evidence, &self.today);
         knockon_insight::select(ChangeContext {
             project: self.snapshot.project(),
             changes: &self.changes,
@@ -127,6 +129,7 @@ impl LoadedChange {
             stored_shapes: &|path| {
                 self.store.as_ref().and_then(|it| it.shapes(path).ok()).unwrap_or_default()
             },
+            committed_content: &|path, content| committed.get(path, content),
             // Named paths ask what those alone would select.
             changes_only: self.base.is_none(),
             label,

@@ -3,11 +3,13 @@
 mod answer;
 mod brief;
 pub(crate) mod change;
+mod committed;
 pub(crate) mod context;
 mod diff;
 mod functions;
 mod gate;
 mod measured;
+mod moved;
 mod outdated;
 mod overview;
 
@@ -28,6 +30,7 @@ use serde::Deserialize;
 use crate::operation::{Operation, Toolset};
 use crate::ops::bisect::how_to_bisect;
 use crate::ops::coverage::{Known, how_to_measure};
+use crate::ops::failures::FailureSummary;
 use crate::ops::run::advice::{how_to_run, how_to_run_affected};
 use crate::{Call, Error, Result};
 
@@ -259,10 +262,14 @@ fn failures(
     let project = change.snapshot.project();
     let suspects =
         super::failures::changes::rank(call, project, &records, &change.changes, coverage)?;
+    let mut moved = moved::MovedLines::new(call, change);
     let failures = found.iter().zip(suspects.by_failure).map(|((record, holds), blame)| {
         let Blame { suspect, candidates } = blame;
         let bisect = (!suspect.as_ref().is_some_and(|it| it.proven)).then(|| how_to_bisect(record));
-        OpenFailure { summary: record.into(), stale: !holds, suspect, candidates, bisect }
+        let summary = FailureSummary::from(record);
+        let place = summary.file_path.as_ref().zip(summary.line_number);
+        let line_today = place.and_then(|(path, line)| moved.today(record, path, line));
+        OpenFailure { summary, line_today, stale: !holds, suspect, candidates, bisect }
     });
     Ok((failures.collect(), suspects.ranked))
 }

@@ -1,6 +1,6 @@
 //! `check` for the dashboard, without the bulk that a large project adds and no page shows.
 
-use knockon_model::Warning;
+use knockon_model::{Audit, Warning};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,8 @@ pub struct ChangeOverview {
     /// Unresolved imports in files that did not change. They are not among `warnings`.
     pub far_imports: Vec<Warning>,
     pub far_imports_total: usize,
+    /// What `run --affected` would have done in place of the whole runs.
+    pub audit: Audit,
 }
 
 impl Answer for ChangeOverview {}
@@ -46,7 +48,8 @@ pub(super) fn get_change_overview(
     let (affected_total, far_imports_total) = (check.affected.len(), far_imports.len());
     check.affected.truncate(MOST_LISTED);
     far_imports.truncate(MOST_LISTED);
-    Ok(ChangeOverview { check, affected_total, on_the_way, far_imports, far_imports_total })
+    let audit = call.workspace.evidence()?.audit.clone();
+    Ok(ChangeOverview { check, affected_total, on_the_way, far_imports, far_imports_total, audit })
 }
 
 fn on_the_way(check: &Check) -> Vec<Affected> {

@@ -59,6 +59,11 @@ pub(crate) fn operations() -> Vec<Operation> {
     ];
     let others = [
         Operation::new("list_file_coverage", "Each file's line coverage, worst first.", files),
+        Operation::new(
+            "list_untested_files",
+            "Files by their uncovered lines, most first.",
+            untested,
+        ),
         Operation::new("browse_coverage", "The coverage of a folder's entries.", browse::browse),
         Operation::new("get_source", "A file's text and line coverage.", source::source),
         Operation::new("get_line_tests", "The tests that ran a line.", line_tests::line_tests),
@@ -162,6 +167,13 @@ pub fn files(call: Call<'_>, input: FilesInput) -> Result<CoverageFiles> {
         .collect();
     files.sort_by_key(|file| (file.percent.is_none(), file.percent));
     Ok(CoverageFiles { summary, files, unmatched: coverage.unmatched.into_keys().collect() })
+}
+
+fn untested(call: Call<'_>, input: FilesInput) -> Result<CoverageFiles> {
+    let mut answer = files(call, input)?;
+    answer.files.retain(|file| file.covered < file.total);
+    answer.files.sort_by_key(|file| std::cmp::Reverse(file.total - file.covered));
+    Ok(answer)
 }
 
 /// The totals and the coverage of the paths asked for, and today's lines of edited files.

@@ -75,6 +75,11 @@ pub(super) fn notes(
     if !not_run.is_empty() {
         let error = input.runs.iter().find_map(|ran| ran.error.as_ref()?["error"].as_str());
         let why = if input.ran_out_of_time { Some("the time ran out") } else { error };
+        let crash = input.runs.iter().find(|ran| super::has_crashed(ran)).and_then(|ran| {
+            let last = ran.output.lines().rfind(|line| !line.trim().is_empty())?;
+            Some(format!("the runner failed ({})", redact(last).trim()))
+        });
+        let why = why.or(crash.as_deref());
         let why = why.map(|why| format!(", as {}", one_line(why))).unwrap_or_default();
         notes.push(format!(
             "Not run{why}: {}. `knockon run --pending` runs them.",

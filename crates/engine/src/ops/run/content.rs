@@ -1,28 +1,29 @@
 //! Tells a save that changes something from one that does not.
 
-use knockon_model::{Files, Language, Progress};
-use xxhash_rust::xxh3::xxh3_64;
+use knockon_model::{Files, Language, Manifest, Progress, RepoPath};
 
 use crate::{Call, Door, Workspace};
 
-/// Digests of the project's files. Both are 0 while those cannot be read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Content {
-    /// Of its source files, which tests seldom write.
-    pub code: u64,
-    all: u64,
-}
+/// What the project's files hold. Empty while those cannot be read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Content(Manifest);
 
 impl Content {
     pub fn of(workspace: &Workspace) -> Self {
         let call = Call { workspace, door: Door::CommandLine, progress: &Progress::default() };
         let Ok(files) = call.checkout() else { return Self::default() };
-        let mut content = Self::default();
-        for (path, id) in call.manifest(&files as &dyn Files, None).0 {
-            let digest = xxh3_64(format!("{path} {}", id.0).as_bytes());
-            content.all ^= digest;
-            content.code ^= if Language::of(&path).is_some() { digest } else { 0 };
-        }
-        content
+        Self(call.manifest(&files as &dyn Files, None))
+    }
+
+    pub fn differences(&self, other: &Self) -> Vec<RepoPath> {
+        let mut paths = self.0.differences(&other.0);
+        // A file that cannot be read differs even from itself.
+        paths.retain(|path| self.0.get(path) != other.0.get(path));
+        paths
+    }
+
+    /// Tests seldom write source files.
+    pub fn differs_in_code(&self, other: &Self) -> bool {
+        self.differences(other).iter().any(|path| Language::of(path).is_some())
     }
 }

@@ -22,6 +22,10 @@ pub struct RunInput {
     pub pending: bool,
     pub base: Option<String>,
     pub shard: Option<Share>,
+    /// If there are any, only these tests or test files run.
+    pub tests: Vec<TestId>,
+    /// Tests and test files to leave out of a selection.
+    pub without: Vec<TestId>,
 }
 
 /// `I/N`, as the user gives it.
@@ -51,6 +55,8 @@ pub struct Job {
     /// What was selected and what is not measured, in words.
     pub(super) notes: Vec<String>,
     pub(super) subset: Option<Subset>,
+    /// Tests and test files that no subset of it runs or imports.
+    pub(super) without: Vec<TestId>,
     pub(super) task: Task,
 }
 
@@ -90,7 +96,7 @@ impl Default for Task {
 
 impl RunInput {
     pub(super) fn is_selective(&self) -> bool {
-        self.affected || self.pending || self.base.is_some()
+        self.affected || self.pending || self.base.is_some() || !self.tests.is_empty()
     }
 }
 

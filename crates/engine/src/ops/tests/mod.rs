@@ -1,12 +1,15 @@
 //! The tests that run a file, a line or a function.
 
+mod recorded;
 mod target;
 pub(crate) mod traces;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use knockon_insight::Project;
-use knockon_model::{Evidence, FileId, RecordedTrace, RepoPath, Suite, TestId, Warning};
+use knockon_model::{
+    Evidence, FileId, Manifest, Outcome, RecordedTrace, RepoPath, Suite, TestId, Warning,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use target::Target;
@@ -21,7 +24,10 @@ const LONGEST_COMMAND: usize = 1500;
 pub(crate) fn operations() -> Vec<Operation> {
     let description = "The tests that run a file, a line or a function, nearest first, with the command for them. \
         basis says whether recorded traces show that, or imports only suggest it.";
-    vec![Operation::new("find_tests", description, find_tests).tool(Toolset::Change)]
+    vec![
+        Operation::new("find_tests", description, find_tests).tool(Toolset::Change),
+        Operation::new("list_tests", "The known tests and their outcomes.", recorded::list_tests),
+    ]
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -81,7 +87,20 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
     call.adopt_runs_of_other_worktrees(project.files);
     let (store, evidence) = (call.workspace.history()?, call.workspace.evidence()?);
     let (mut found, mut basis, mut warnings) = (BTreeMap::new(), FoundBy::Traces, Vec::new());
-    let traced_files = traced_files(&evidence);
+    let today = call.manifest(project.files, None);
+    let listed = listed_tests(&evidence, &today);
+    let is_whole = |tests: &Vec<&TestId>| tests.iter().all(|test| is_traced(&evidence, test));
+    let traced_files: BTreeSet<_> =
+        listed.iter().filter(|(_, tests)| is_whole(tests)).map(|(file, _)| *file).collect();
+    // A test of an edited file may have another name by now, or be gone.
+    let name_today = |id: &'_ TestId| match listed.get(id.file()) {
+        Some(tests) => tests.contains(&id).then(|| id.to_string()),
+        None => {
+            let run = newest_trace(&evidence.tests.get(id)?.results)?.run;
+            let is_same = evidence.content(id.file(), run) == Some(today.get(id.file())?);
+            Some(if is_same { id.as_str() } else { id.file() }.to_owned())
+        }
+    };
     for target in &targets {
         let mut bytes = Vec::new();
         let is_read = project.files.read(&target.path, &mut bytes).is_ok();
@@ -92,9 +111,11 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
         let traces = traces.transpose()?.flatten();
         let mut traced = traces.as_ref().and_then(|it| it.tests_in(target.span));
         traced.iter_mut().for_each(|it| it.extend(readers(&evidence, &target.path)));
-        let is_only_shared = traced.as_ref().is_some_and(Vec::is_empty)
-            && target.line.is_some()
-            && traces.as_ref().is_some_and(|it| it.is_shared(target.span));
+        let has_no_test = traced.as_ref().is_some_and(Vec::is_empty);
+        let is_only_shared = target.line.is_some()
+            && traces.as_ref().is_some_and(|it| {
+                it.is_cached(target.span) || (has_no_test && it.is_shared(target.span))
+            });
         let traced = traced.filter(|_| !is_only_shared && !target.is_outside_functions);
         if traced.is_none() {
             basis = FoundBy::Imports;
@@ -106,11 +127,11 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
         let by_imports = by_imports.map(|(file, _)| project.tree().path(file));
         let by_imports =
             by_imports.filter(|path| traced.is_none() || !traced_files.contains(path.as_str()));
-        let tests = traced.iter().flatten().filter(|id| project.tree().id(id.file()).is_some());
-        for (id, basis) in (tests.map(|id| (id.as_str(), FoundBy::Traces)))
-            .chain(by_imports.map(|it| (it.as_str(), FoundBy::Imports)))
+        let tests = traced.iter().flatten().filter_map(|id| name_today(id));
+        for (id, basis) in (tests.map(|id| (id, FoundBy::Traces)))
+            .chain(by_imports.map(|it| (it.to_string(), FoundBy::Imports)))
         {
-            let id = TestId(id.to_owned());
+            let id = TestId(id);
             let file = id.file().to_owned();
             let nearness = (basis, distance(&file).unwrap_or(u32::MAX));
             found.entry(id).and_modify(|known| *known = nearness.min(*known)).or_insert(nearness);
@@ -143,7 +164,7 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
 fn why_imports(target: &Target, is_only_shared: bool) -> Warning {
     let message = match is_only_shared || target.is_outside_functions {
         true => {
-            "it runs once, as its module loads, so these are the test files that import the module"
+            "it is loaded or cached once for many tests, so these are the test files that import the module"
                 .to_owned()
         }
         false => format!(
@@ -162,19 +183,28 @@ fn trace_of<'a>(evidence: &'a Evidence, test: &TestId) -> Option<&'a RecordedTra
     newest_trace(&evidence.tests.get(test)?.results)?.trace.as_ref()
 }
 
-/// The test files of which every trace shows all that its test ran.
-fn traced_files(evidence: &Evidence) -> BTreeSet<&str> {
-    let is_whole = |trace: &RecordedTrace| {
-        trace.trusted && evidence.contexts_of(trace).all(|it| !it.subprocess)
-    };
-    let traces =
-        evidence.tests.keys().filter_map(|id| Some((id.file(), is_whole(trace_of(evidence, id)?))));
-    let (whole, partial): (BTreeSet<_>, BTreeSet<_>) = traces.partition(|(_, is_whole)| *is_whole);
-    whole
-        .into_iter()
-        .map(|(file, _)| file)
-        .filter(|file| !partial.contains(&(*file, false)))
-        .collect()
+/// The tests of each file that a run has listed as the file is today, without those that the
+/// project leaves out.
+fn listed_tests<'a>(
+    evidence: &'a Evidence,
+    today: &Manifest,
+) -> BTreeMap<&'a str, Vec<&'a TestId>> {
+    let listed = evidence.lists.iter().filter_map(|(path, lists)| {
+        let is_current = |run| evidence.content(path, run) == today.get(path);
+        let list = &lists.iter().rfind(|it| it.runs.iter().any(is_current))?.value;
+        let tests = list.tests.iter().filter(|test| !list.deselected.contains(test));
+        Some((path.as_str(), tests.collect()))
+    });
+    listed.collect()
+}
+
+/// Whether a trace shows all that the test ran.
+fn is_traced(evidence: &Evidence, test: &TestId) -> bool {
+    let newest = evidence.tests.get(test).and_then(|it| it.results.first());
+    newest.is_some_and(|it| it.outcome == Outcome::Skipped)
+        || trace_of(evidence, test).is_some_and(|trace| {
+            trace.trusted && evidence.contexts_of(trace).all(|it| !it.subprocess)
+        })
 }
 
 /// The tests that open a file which is no code.

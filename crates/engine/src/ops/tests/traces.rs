@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use knockon_model::{
-    ContentId, Context, Evidence, LineHashes, LineMap, LineSet, RecordedResult, RepoPath,
-    RunNumber, Span, TestId,
+    ContentId, Context, ContextKind, Evidence, LineHashes, LineMap, LineSet, RecordedResult,
+    RepoPath, RunNumber, Span, TestId,
 };
 use knockon_store::Store;
 
@@ -13,8 +13,8 @@ use crate::Result;
 pub(crate) struct FileTraces<'a> {
     /// Each test whose newest trace ran any of the file: the content that it saw, and its lines in that.
     tests: Vec<(&'a TestId, ContentId, Vec<&'a LineSet>)>,
-    /// The same for what ran for no test in particular.
-    shared: Vec<(ContentId, &'a LineSet)>,
+    /// The same for what ran for no test in particular, with whether it ran beneath a cache.
+    shared: Vec<(ContentId, &'a LineSet, bool)>,
     /// From each of those contents to today's.
     maps: BTreeMap<ContentId, LineMap>,
 }
@@ -47,7 +47,9 @@ impl<'a> FileTraces<'a> {
         }
         let seen = || runs.iter().filter_map(|(run, content)| Some((*run, (*content)?)));
         let shared = seen().flat_map(|(run, content)| {
-            evidence.shared_contexts(run).filter_map(lines_in).map(move |lines| (content, lines))
+            evidence.shared_contexts(run).filter_map(move |it| {
+                Some((content, lines_in(it)?, matches!(it.kind, ContextKind::Cached(_))))
+            })
         });
         let (hashes, today) = (store.line_hashes(path)?, LineHashes::of(bytes));
         let map =
@@ -69,11 +71,20 @@ impl<'a> FileTraces<'a> {
 
     /// Whether some of the lines ran once for many tests, such as at import.
     pub fn is_shared(&self, span: Span) -> bool {
+        self.shared_in(span).next().is_some()
+    }
+
+    /// Whether some of them ran beneath a cache, whose later callers no trace shows.
+    pub fn is_cached(&self, span: Span) -> bool {
+        self.shared_in(span).any(|is_cached| is_cached)
+    }
+
+    fn shared_in(&self, span: Span) -> impl Iterator<Item = bool> {
         let then = self.earlier_lines(span);
-        let has_run = |(content, lines): &(ContentId, &LineSet)| {
-            then.get(content).is_some_and(|it| lines.touches(it.first, it.last))
-        };
-        self.shared.iter().any(has_run)
+        self.shared.iter().filter_map(move |(content, lines, is_cached)| {
+            let span = then.get(content)?;
+            lines.touches(span.first, span.last).then_some(*is_cached)
+        })
     }
 
     fn earlier_lines(&self, span: Span) -> BTreeMap<ContentId, Span> {

@@ -53,6 +53,7 @@ pub fn rebuilt(out: &mut Text, Rebuilt { list, backup_path }: &Rebuilt) {
 pub fn state(out: &mut Text, artifact: &Artifact) {
     let (style, word) = match artifact.state {
         ArtifactState::Fresh => (GOOD, "fresh"),
+        ArtifactState::Stale if artifact.superseded => (DIM, "superseded"),
         ArtifactState::Stale => (DOUBT, "stale"),
         ArtifactState::Orphaned => (BAD, "orphaned"),
     };

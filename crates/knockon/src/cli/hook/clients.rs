@@ -1,6 +1,7 @@
 //! What each coding agent sends to a stop hook, and what it takes for an answer.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use knockon_engine::ops::hook::Decision;
 use serde_json::{Value, json};
@@ -19,6 +20,8 @@ pub enum Client {
 pub struct Stopping {
     /// Empty if it names none.
     pub folders: Vec<PathBuf>,
+    /// When the session's transcript was created.
+    pub began: Option<SystemTime>,
     pub was_held: bool,
     /// The user or an error has stopped the agent, or it is not done yet.
     pub is_unfinished: bool,
@@ -48,8 +51,10 @@ impl Client {
                 .map(PathBuf::from),
         );
         let reason = message["terminationReason"].as_str().unwrap_or_default().to_lowercase();
+        let transcript = message["transcript_path"].as_str();
         Stopping {
             folders,
+            began: transcript.and_then(|it| std::fs::metadata(it).ok()?.created().ok()),
             was_held: message["stop_hook_active"] == true
                 || message["loop_count"].as_u64() > Some(0)
                 || message["executionNum"].as_u64() > Some(1),

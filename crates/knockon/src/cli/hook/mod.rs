@@ -3,12 +3,12 @@
 mod clients;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clients::{Client, Stopping};
-use knockon_engine::ops::hook::{self, Decision, StopInput, Work};
+use knockon_engine::ops::hook::{self, Decision, Next, StopInput};
 use knockon_engine::ops::run::{Cutoff, RunInput, Signals};
 use knockon_engine::{Error, Result, Workspace};
 
@@ -48,11 +48,8 @@ pub fn run(root: Option<&Path>, ui: Ui, Command::Stop(args): Command) {
         args.timeout.map_or(args.client.default_seconds(), |it| it.as_secs_f64().min(1e6));
     let usable = (seconds * (1.0 - SPARE_SHARE) - SPARE_SECONDS).max(seconds / 2.0);
     let deadline = Instant::now() + Duration::from_secs_f64(usable);
-    let decision =
-        read_message().and_then(|stopping| decide_all(root, ui, &args, &stopping, deadline));
-    let decision = decision.unwrap_or_else(|error| {
-        Decision::Release(Some(format!("knockon could not run the tests: {error}; {}", error.help)))
-    });
+    let decision = read_message().map(|stopping| decide_all(root, ui, &args, &stopping, deadline));
+    let decision = decision.unwrap_or_else(release_after);
     if let (Client::Cursor, Decision::Release(Some(note))) = (args.client, &decision) {
         // Cursor has no field for it, and shows this in its log of hooks.
         let mut text = Text::default();
@@ -64,10 +61,22 @@ pub fn run(root: Option<&Path>, ui: Ui, Command::Stop(args): Command) {
     }
 }
 
+fn release_after(error: Error) -> Decision {
+    Decision::Release(Some(format!("knockon could not run the tests: {error}; {}", error.help)))
+}
+
 fn read_message() -> Result<Stopping> {
-    let mut bytes = Vec::new();
-    if !io::stdin().is_terminal() {
-        let _ = io::stdin().take(MAX_MESSAGE_BYTES).read_to_end(&mut bytes);
+    let (mut bytes, mut stdin) = (Vec::new(), io::stdin().lock().take(MAX_MESSAGE_BYTES));
+    // A client may leave the pipe open after its message.
+    while !io::stdin().is_terminal() {
+        let Ok(part @ [_, ..]) = stdin.fill_buf() else { break };
+        bytes.extend_from_slice(part);
+        let length = part.len();
+        stdin.consume(length);
+        let may_be_whole = bytes.trim_ascii_end().ends_with(b"}");
+        if may_be_whole && serde_json::from_slice::<serde_json::Value>(&bytes).is_ok() {
+            break;
+        }
     }
     let text = knockon_model::text::decode(&bytes);
     if text.trim().is_empty() {
@@ -89,7 +98,7 @@ fn decide_all(
     args: &Args,
     stopping: &Stopping,
     deadline: Instant,
-) -> Result<Decision> {
+) -> Decision {
     let (mut texts, mut is_held) = (Vec::new(), false);
     let here = [PathBuf::from(".")];
     let folders =
@@ -101,17 +110,18 @@ fn decide_all(
         let Ok(workspace) = workspace else { continue };
         // A command of the user's is meant for the root, wherever the client starts its hooks.
         let _ = std::env::set_current_dir(workspace.root());
-        match decide(&Context { workspace, ui, is_quiet: true }, args, stopping, deadline)? {
+        let context = Context { workspace, ui, is_quiet: true };
+        match decide(&context, args, stopping, deadline).unwrap_or_else(release_after) {
             Decision::Hold(text) => (_, is_held) = (texts.push(text), true),
             Decision::Release(text) => texts.extend(text),
         }
     }
     let text = texts.join("\n\n");
-    Ok(if is_held {
+    if is_held {
         Decision::Hold(text)
     } else {
         Decision::Release(Some(text).filter(|it| !it.is_empty()))
-    })
+    }
 }
 
 fn decide(
@@ -120,33 +130,41 @@ fn decide(
     stopping: &Stopping,
     deadline: Instant,
 ) -> Result<Decision> {
-    let work = context.ask(|call, ()| hook::work(call), ())?;
-    if work == Work::None {
+    let Some(work) = context.ask(hook::work, stopping.began)? else {
         return Ok(Decision::Release(None));
-    }
-    let (mut signals, mut runs) = (Signals::listen()?, Vec::new());
-    if work == Work::RunTests {
-        let is_due = Box::new(move || Instant::now() >= deadline);
-        signals.cut_off_by(Some(Cutoff { is_due, is_quiet: true, keeps_failures: true }));
-        let input = RunInput {
-            command: args.command.clone(),
-            coverage: true,
-            pending: true,
-            ..RunInput::default()
-        };
-        runs = super::run::run_jobs(context, input, &mut signals)?.0.runs;
-    }
-    let ran_out_of_time = signals.is_cut_off();
-    signals.cut_off_by(None);
-    if signals.received().is_some() {
-        return Ok(Decision::Release(None));
-    }
-    let input = StopInput {
-        command: &args.command,
-        deadline,
-        was_held: stopping.was_held,
-        runs: &runs,
-        ran_out_of_time,
     };
-    context.ask(|call, ()| hook::decide(call, &input, &mut signals), ())
+    let (mut signals, mut runs, mut without) = (Signals::listen()?, Vec::new(), Vec::new());
+    loop {
+        if work.has_pending_tests {
+            let is_due = Box::new(move || Instant::now() >= deadline);
+            signals.cut_off_by(Some(Cutoff { is_due, is_quiet: true, keeps_failures: true }));
+            let input = RunInput {
+                command: args.command.clone(),
+                coverage: true,
+                pending: true,
+                base: work.base.clone(),
+                without: without.clone(),
+                ..RunInput::default()
+            };
+            runs = super::run::run_jobs(context, input, &mut signals)?.0.runs;
+        }
+        let ran_out_of_time = signals.is_cut_off();
+        signals.cut_off_by(None);
+        if signals.received().is_some() {
+            return Ok(Decision::Release(None));
+        }
+        let input = StopInput {
+            command: &args.command,
+            base: work.base.as_deref(),
+            without: &without,
+            deadline,
+            was_held: stopping.was_held,
+            runs: &runs,
+            ran_out_of_time,
+        };
+        match context.ask(|call, ()| hook::decide(call, &input, &mut signals), ())? {
+            Next::Answer(decision) => return Ok(decision),
+            Next::RunWithout(tests) => without = tests,
+        }
+    }
 }

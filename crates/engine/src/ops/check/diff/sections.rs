@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 const CONTEXT: u32 = 3;
-const MOST_LINES: usize = 2000;
+const MOST_LINES: usize = 50_000;
 const MOST_CHARACTERS: usize = 500;
 
 /// Lines that follow each other with no gap.

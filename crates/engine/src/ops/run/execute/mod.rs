@@ -112,7 +112,7 @@ fn command(tree: Call<'_>, job: &Job, before: &Before) -> io::Result<Command> {
         is_usual: usual.is_some(),
         direct,
         scope: knockon_runner::scope(&request, own),
-        narrowed: narrow::narrow(job.subset.as_ref(), &request, usual.is_some(), direct)?,
+        narrowed: narrow::narrow(job, &request, usual.is_some(), direct)?,
         ..Command::default()
     };
     if let Some(words) = &command.narrowed.command {

@@ -7,7 +7,7 @@ use std::io;
 use knockon_model::{DirectCommand, RepoPath, Suites, TestId, TestResult, Warning};
 use knockon_runner::{BEHIND_ANY_COMMAND, LeftOut, Narrowed, Narrowing, Request};
 
-use crate::ops::run::job::Subset;
+use crate::ops::run::job::{Job, Subset};
 use crate::ops::run::plan::shards;
 
 #[derive(Debug, Default)]
@@ -24,14 +24,19 @@ pub(in crate::ops::run) struct NarrowedCommand {
 }
 
 pub(super) fn narrow(
-    subset: Option<&Subset>,
+    job: &Job,
     request: &Request,
     is_usual: bool,
     direct: Option<DirectCommand>,
 ) -> io::Result<NarrowedCommand> {
     let whole =
         NarrowedCommand { command: Some(request.command.to_vec()), ..NarrowedCommand::default() };
-    let Some(subset) = subset else { return Ok(whole) };
+    let Some(mut subset) = job.subset.clone() else { return Ok(whole) };
+    let (unwanted_files, unwanted): (Vec<_>, Vec<_>) =
+        job.without.iter().partition(|it| it.is_file());
+    let unwanted_files = unwanted_files.iter().map(|it| RepoPath::from_normal(it.file()));
+    subset.left_out.files.extend(unwanted_files.clone());
+    subset.left_out.tests.extend(unwanted.into_iter().cloned());
     if subset.idle_command.is_some_and(|it| Some(it) == direct.and_then(|it| it.digest)) {
         return Ok(NarrowedCommand::default());
     }
@@ -72,8 +77,12 @@ pub(super) fn narrow(
         .filter(|it| runner.skips_tests() && !files.contains(it.file()));
     let of_files = LeftOut { tests: tests.cloned().collect(), files, ..LeftOut::default() };
     // Only pytest's own failures can be checked again with every file imported.
-    let not_imported = direct.map(|_| subset.left_out.not_imported.clone()).unwrap_or_default();
-    let of_tests = LeftOut { not_imported, ..subset.left_out.clone() };
+    let not_imported: BTreeSet<_> =
+        direct.map(|_| subset.left_out.not_imported.clone()).unwrap_or_default();
+    let of_tests = LeftOut {
+        not_imported: not_imported.iter().cloned().chain(unwanted_files).collect(),
+        ..subset.left_out.clone()
+    };
     let left_out = if by_test { &of_tests } else { &of_files };
     Ok(match knockon_runner::narrow(&Request { suites: &suites, ..*request }, runner, left_out)? {
         Narrowed::Command(command) => {
@@ -81,7 +90,7 @@ pub(super) fn narrow(
             NarrowedCommand { command: Some(command), files, skipped, ..whole }
         }
         Narrowed::Variable(name, value) => {
-            NarrowedCommand { variable: Some((name, value)), files: of_tests.not_imported, ..whole }
+            NarrowedCommand { variable: Some((name, value)), files: not_imported, ..whole }
         }
         Narrowed::Nothing => NarrowedCommand::default(),
         Narrowed::OutOfReach(why) => NarrowedCommand { out_of_reach: Some(why), ..whole },

@@ -1,6 +1,7 @@
 //! The commands to run, and the part of its tests that each is to run.
 
 mod durations;
+mod named;
 pub(super) mod queue;
 pub(super) mod shards;
 mod steps;
@@ -32,6 +33,7 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
         label: input.label.clone(),
         coverage: input.coverage,
         is_usual: input.command.is_empty(),
+        without: input.without.clone(),
         ..Job::default()
     };
     let is_here = input.suite.is_none() && !input.command.is_empty();
@@ -48,9 +50,12 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
     let suites = knockon_runner::find_suites(&files);
     let planned: Vec<_> = match is_here {
         true => vec![job(None)],
-        false => named(&suites, input.suite.as_deref())?.iter().map(Some).map(job).collect(),
+        false => suites_named(&suites, input.suite.as_deref())?.iter().map(Some).map(job).collect(),
     };
-    let wanted = subset::wanted(call, &input, &suites.suites)?;
+    let mut wanted = subset::wanted(call, &input, &suites.suites)?;
+    if !input.tests.is_empty() {
+        named::narrow(call, &input.tests, &suites.suites, &mut wanted)?;
+    }
     let if_affected = is_whole.then(|| subset::if_affected(call, &input, &suites.suites)).flatten();
     let mut others: Vec<_> = (0..wanted.len()).filter(|&at| wanted[at].is_affected).collect();
     for mut job in planned {
@@ -66,6 +71,9 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
             coverage: false,
         };
         let (runner, own) = suites_of(&request, &job);
+        if !input.tests.is_empty() && !own.iter().any(|&at| wanted[at].has_tests_due) {
+            continue;
+        }
         let is_sure = job.suite.is_some() || runner.is_some();
         others.retain(|at| !is_sure || own.first() != Some(at));
         let with = |plans| with_plans(&own, &suites, plans);
@@ -85,6 +93,10 @@ pub fn plan(call: Call<'_>, input: RunInput) -> Result<Jobs> {
                 own.into_iter().filter(|(suite, _)| does_steps(&request, suite)),
             )
         });
+    }
+    if !input.tests.is_empty() && jobs.chains.is_empty() {
+        let help = "leave out the command and --suite, and each test runs in its own suite";
+        return Err(Error::new("UNKNOWN_TEST", "that suite has none of these tests", help));
     }
     let other = |at: usize| {
         let Suite { name, tests, .. } = &suites.suites[at];
@@ -108,7 +120,7 @@ fn with_plans<'a>(
     own.iter().map(|&at| (&suites.suites[at], &plans[at])).collect()
 }
 
-fn named<'a>(suites: &'a Suites, name: Option<&str>) -> Result<&'a [Suite]> {
+fn suites_named<'a>(suites: &'a Suites, name: Option<&str>) -> Result<&'a [Suite]> {
     let all = &suites.suites;
     if all.is_empty() {
         let help = "name the command, as in `knockon run -- make test`";

@@ -166,6 +166,29 @@ pub(super) fn of(
 }
 
 impl SuitePlan {
+    /// For tests that the user has named. `note` is `None` if none of them is in this suite.
+    pub fn leaving_out(
+        left_out: LeftOut,
+        not_imported: BTreeSet<RepoPath>,
+        note: Option<String>,
+    ) -> Self {
+        let is_due = note.is_some();
+        Self {
+            unaffected: left_out,
+            not_imported,
+            is_affected: is_due,
+            has_tests_due: is_due,
+            has_results: true,
+            note,
+            ..Self::default()
+        }
+    }
+
+    /// Whether `--affected` leaves this test out, alone or with its file.
+    pub fn leaves_out(&self, test: &TestId) -> bool {
+        self.unaffected.tests.contains(test) || self.unaffected.files.contains(test.file())
+    }
+
     fn of(tree: &Tree, suite: &Suite, selection: &SuiteSelection, is_pending: bool) -> Self {
         let (mut unaffected, mut passed) = (LeftOut::default(), LeftOut::default());
         unaffected.files.extend(suite.tests.iter().map(|&file| tree.path(file).clone()));

@@ -1,1 +1,0 @@
-import{H as e,f as t}from"./index-Dk-75Hty.js";var n={link:`_link_wf4ti_1`},r=e();function i({path:e,line:i}){let a=new URLSearchParams(i?{file:e,line:String(i)}:{file:e});return r.jsx(t,{href:`/coverage?${a}`,className:`mono ${n.link}`,children:i?`${e}:${i}`:e})}export{i as t};

@@ -1,0 +1,27 @@
+/** The parts of a test's id, and where they stand in its file. */
+
+export interface Part {
+  /** The start of the test's id up to here, which `knockon run --test` takes too. */
+  id: string;
+  label: string;
+}
+
+/** The classes or groups of a test, its function, and in Python its parameters. */
+export function partsOf(file: string, id: string): Part[] {
+  const names = id.slice(file.length);
+  const bracket = file.endsWith(".py") && names.endsWith("]") ? names.indexOf("[") : -1;
+  const plain = bracket < 0 ? names : names.slice(0, bracket);
+  const parts = [...plain.matchAll(/(?:::| > )(.*?)(?=::| > |$)/gs)].map(({ 0: whole, 1: label, index }) => ({
+    id: file + plain.slice(0, index + whole.length),
+    label: label || "(no name)",
+  }));
+  return bracket < 0 ? parts : [...parts, { id, label: names.slice(bracket) }];
+}
+
+/** The first line from `start` on that declares `label`, counted from 0. */
+export function lineOf(lines: string[], label: string, start: number): number | undefined {
+  const name = label.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const declares = new RegExp(`\\b(?:def|class|func|fn|mod)\\s+${name}\\b|\\(\\s*(["'\`])${name}\\1`);
+  for (let at = start; at < lines.length; at += 1) if (declares.test(lines[at] ?? "")) return at;
+  return undefined;
+}
