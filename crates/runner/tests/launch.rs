@@ -7,7 +7,9 @@ use knockon_model::{MemoryFiles, Suites};
 use knockon_runner::{Request, instrument};
 use proptest::prelude::*;
 
-const JEST: &str = "--json --outputFile=/s/jest.json --testResultsProcessor=/s/node_modules/knockon/jest-results.cjs";
+const JEST: &str = "--json --outputFile=/s/jest.json \
+    --testResultsProcessor=/s/node_modules/knockon/jest-results.cjs \
+    --filter=/s/node_modules/knockon/jest-filter.cjs";
 
 /// The command that runs, in a package whose `test` is `script`.
 fn launched(command: &str, script: &str) -> String {

@@ -1,19 +1,26 @@
 // Loaded by each process in which Jest runs tests. Wraps jest-circus, which an option cannot do: any
 // change to a project's configuration would empty Jest's cache of compiled files.
 const Module = require("node:module");
+const { getHeapStatistics } = require("node:v8");
 
 const reports = require("./reports.cjs");
+const { noteCompiledTexts } = require("./scripts.cjs");
 const trace = require("./trace.cjs");
 
 const CIRCUS = /[\\/]jest-circus[\\/](build[\\/])?runner\.js$/;
+// The counters keep all that has run from being freed, and to start them anew walks the whole heap.
+// So they are stopped only when it has grown by this share, or is half full.
+const HEAP_GROWTH = 0.5;
 
+if (reports.isTraced()) noteCompiledTexts();
 const { _load: load } = Module;
-let tracer;
+let tracer, counters, heapAtStart;
 Module._load = function (request, ...rest) {
   const loaded = load.call(this, request, ...rest);
   if (!CIRCUS.test(request)) return loaded;
   // Jest loads its runner anew for each test file, before the setup files.
-  tracer ??= reports.isTraced() ? trace.start() : undefined;
+  tracer ??= reports.isTraced() ? trace.start({ counters }) : undefined;
+  heapAtStart ??= heapSize();
   return wrapped(loaded.default ?? loaded);
 };
 
@@ -36,11 +43,19 @@ function wrapped(run) {
       own?.endFile();
       // To stop would reset the counters that Jest has yet to read.
       if (!usesV8) {
-        tracer?.stop();
+        counters = tracer?.counters;
+        if (heapSize() > Math.min(heapAtStart * (1 + HEAP_GROWTH), getHeapStatistics().heap_size_limit / 2)) {
+          tracer?.stop();
+          counters = heapAtStart = undefined;
+        }
         tracer = undefined;
       }
     }
   };
+}
+
+function heapSize() {
+  return getHeapStatistics().used_heap_size;
 }
 
 function listener(path, tracer) {

@@ -20,8 +20,11 @@ class Session {
     return answer;
   }
 
+  /** Gives a function that ends it. */
   listen(event, listener) {
-    this.#session.on(event, ({ params }) => listener(params));
+    const withParameters = ({ params }) => listener(params);
+    this.#session.on(event, withParameters);
+    return () => this.#session.off(event, withParameters);
   }
 
   close() {

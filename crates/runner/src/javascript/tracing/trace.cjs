@@ -12,13 +12,16 @@ const { Scripts } = require("./scripts.cjs");
 
 const BUFFER_SIZE = 1 << 20;
 
-/** `sharesCounters` is for a runner that takes V8's coverage in this thread for the user's report. */
-exports.start = ({ sharesCounters = false } = {}) => {
+/**
+ * `sharesCounters` is for a runner that takes V8's coverage in this thread for the user's report.
+ * `counters` are those of an earlier tracer that was not stopped.
+ */
+exports.start = ({ sharesCounters = false, counters } = {}) => {
   if (process.env.NODE_V8_COVERAGE) {
     return reports.untraced("V8's counters are in use for the command's own coverage");
   }
   try {
-    return new Tracer(sharesCounters);
+    return new Tracer(sharesCounters, counters);
   } catch (error) {
     return reports.untraced(`V8's counters cannot be read: ${error.code ?? error.name}`);
   }
@@ -33,8 +36,8 @@ class Tracer {
   #hasLeftTests = true;
   #hasFailed = false;
 
-  constructor(sharesCounters) {
-    this.counters = new Counters(sharesCounters);
+  constructor(sharesCounters, counters) {
+    this.counters = counters ?? new Counters(sharesCounters);
     this.scripts = new Scripts(this.counters.session);
     this.inputs = inputs.watch();
     this.#write({ start: { isOptimized: !sharesCounters } });
