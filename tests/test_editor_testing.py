@@ -30,7 +30,6 @@ PYTHON_MAIN = """exports.activate = () => ({ environments: {
   ),
 } });"""
 BROKEN = "return subtotal - self.discount_percent"
-FAILURE = "test_total_with_discount failed"
 
 
 @pytest.fixture
@@ -67,6 +66,10 @@ def item(editor, name, state):
     )
 
 
+def problem(editor):
+    return editor.row(re.compile("test_total_with_discount failed.*AssertionError"))
+
+
 def last_run(editor):
     return editor.project.json("runs", "list")["runs"][0]
 
@@ -78,8 +81,9 @@ def recorded_tests_are_listed_and_one_runs_alone(editor):
     single.hover()
     single.get_by_role("button", name="Run Test").click()
     until(lambda: last_run(editor)["passed"], 1)
-    editor.pick(">Test: Execute Using Profile", "Execute Using Profile")
-    editor.page.locator(".quick-input-widget .monaco-list-row", has_text="All tests").click()
+    editor.page.locator(".sidebar .title-actions .codicon-chevron-down").click()
+    # The menu ignores a click that comes as it opens.
+    editor.page.get_by_role("menuitem", name="All tests").click(delay=300)
     until(lambda: last_run(editor)["passed"], 12)
 
 
@@ -112,13 +116,13 @@ def the_failure_and_the_marks_follow_lines_that_are_added(editor):
         editor.page.keyboard.insert_text("# One.\n# Two.\n")
 
     editor.command("Problems: Focus on Problems View")
-    expect(editor.row(FAILURE)).to_contain_text("Ln 16")
+    expect(problem(editor)).to_contain_text("Ln 16")
     add_lines_at_the_top("tests/test_cart.py")
-    expect(editor.row(FAILURE)).to_contain_text("Ln 18")
+    expect(problem(editor)).to_contain_text("Ln 18")
     editor.page.keyboard.press("Control+s")
     expect(editor.status).not_to_contain_text("unsaved")
     assert editor.project.json("check")["failures"][0]["line_today"] == 18
-    expect(editor.row(FAILURE)).to_contain_text("Ln 18")
+    expect(problem(editor)).to_contain_text("Ln 18")
 
     add_lines_at_the_top(CART)
     # Marks are drawn anew when a file comes back into view.
@@ -127,10 +131,11 @@ def the_failure_and_the_marks_follow_lines_that_are_added(editor):
     editor.row("Most likely broke").click()
     until(editor.marked_lines, [27, 28, 29])
     editor.command("File: Revert File")
+    expect(editor.row("Most likely broke")).to_contain_text("Ln 22")
 
 
 def the_cause_is_found_and_undone(editor):
-    editor.row(FAILURE).click(button="right")
+    problem(editor).click(button="right")
     editor.page.get_by_role("menuitem", name="Find the Cause").click(delay=300)
     proof = editor.page.locator(".notification-toast", has_text=f"the edit at {CART}:22 breaks")
     expect(editor.line("percent_of(subtotal")).to_be_visible()

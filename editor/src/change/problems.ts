@@ -10,6 +10,7 @@ export class Problems implements vscode.Disposable, vscode.CodeActionProvider {
   private readonly collection = vscode.languages.createDiagnosticCollection("knockon");
   private readonly actions = vscode.languages.registerCodeActionsProvider({ scheme: "file" }, this);
   private readonly failureIds = new WeakMap<vscode.Diagnostic, string[]>();
+  private readonly commands = new Map<string, vscode.Disposable>();
   private shown = "";
 
   constructor(private readonly host: Host) {}
@@ -32,7 +33,7 @@ export class Problems implements vscode.Disposable, vscode.CodeActionProvider {
     const ids = new Set(diagnostics.flatMap((it) => this.failureIds.get(it) ?? []));
     if (ids.size === 0) return [];
     const action = new vscode.CodeAction("Find the Cause", vscode.CodeActionKind.QuickFix);
-    action.command = { title: action.title, command: "knockon.findCause", arguments: [[...ids]] };
+    action.command = { title: action.title, command: this.commandFor([...ids]) };
     action.diagnostics = diagnostics.filter((it) => this.failureIds.has(it));
     return [action];
   }
@@ -40,6 +41,15 @@ export class Problems implements vscode.Disposable, vscode.CodeActionProvider {
   dispose(): void {
     this.collection.dispose();
     this.actions.dispose();
+    this.commands.forEach((it) => it.dispose());
+  }
+
+  /** The editor forgets an action's arguments while Problems still offers it, so this takes none. */
+  private commandFor(failureIds: string[]): string {
+    const id = `knockon.findCause.${failureIds.join(".")}`;
+    const find = () => vscode.commands.executeCommand("knockon.findCause", failureIds);
+    if (!this.commands.has(id)) this.commands.set(id, vscode.commands.registerCommand(id, find));
+    return id;
   }
 
   private moved<Place extends { path: string | null; line: number }>(place: Place): Place {
