@@ -81,6 +81,9 @@ def test_failures_are_found_by_line_and_their_list_stays_as_it_was(project, serv
     for typed in "test_a.py:41", f"{project.root}/test_a.py:41:5":
         search.fill(typed)
         expect(tests).to_have_text(["test_a.py::test_b"])
+    project.replace("test_a.py", "def test_b", "\n\ndef test_b")
+    search.fill("test_a.py:43")
+    expect(tests).to_have_text(["test_a.py::test_b"])
     search.fill("test_a.py:4")
     expect(page.get_by_role("status").filter(has_text="recorded")).to_contain_text("60 of 61")
 

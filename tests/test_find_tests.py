@@ -143,3 +143,23 @@ def test_named_tests_run_alone_and_pass_nothing_else(project):
     assert project.json("check")["verdict"] == "pass"
     for unknown in "test_rates.py::test_l", "rates.py", "":
         assert project.json("run", "--test", unknown, status=2)["code"] == "UNKNOWN_TEST"
+
+
+def test_listed_outcomes_are_those_that_hold_for_todays_files(project, server):
+    def listed():
+        files = server.call("list_tests").answer["files"]
+        return {it["id"]: (it["outcome"], it["holds"]) for file in files for it in file["tests"]}
+
+    project.commit(FILES)
+    project.run("run")
+    before = listed()
+    project.replace("rates.py", "return 99", "return 98")
+    project.append("test_rates.py", "def test_new():\n    assert 0\n")
+    assert listed()[HEAVY] == ("passed", False)
+    project.run("run", status=1)
+    assert listed()[HEAVY] == listed()["test_rates.py::test_new"] == ("failed", True)
+    project.git("checkout", ".")
+    assert listed() == before
+    project.append("rates.py", "import nowhere\n")
+    project.run("run", "--test", LIGHT, status=None)
+    assert listed()[LIGHT] == ("passed", False)

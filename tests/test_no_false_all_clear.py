@@ -154,3 +154,15 @@ def test_source_file_that_the_report_lacks_is_unmeasured(broken_shop):
     broken_shop.apply("break-shipping.patch")
     answer = broken_shop.json("check", "--fail-under", "40", status=1)
     assert answer["coverage"]["unmeasured"] == ["web/src/shipping.ts"]
+
+
+@pytest.mark.parametrize("culprit", ["test_a.py", "test_b.py"])
+@pytest.mark.parametrize("options", [["--pending"], ["--test", "test_b.py::test_folder"]])
+def test_a_failure_that_needs_other_tests_is_not_overruled_without_them(project, culprit, options):
+    files = {"test_a.py": "def test_idle():\n    pass\n", "test_b.py": ""}
+    files[culprit] += "import os\ndef test_leave():\n    os.chdir('/')\n"
+    files["test_b.py"] += "import os\ndef test_folder():\n    assert os.getcwd() != '/'\n"
+    project.commit(files | {".gitignore": ".pytest_cache\n"})
+    project.run("run", status=1)
+    project.run("run", *options, status=1)
+    assert project.json("check")["verdict"] == "fail"

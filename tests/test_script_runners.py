@@ -148,3 +148,15 @@ def test_a_test_sees_only_the_users_arguments(installed, command):
     installed.shell(f"knockon run --no-coverage -- {command}")
     installed.append("test/a.test.js", "it('b', () => {});\n")
     installed.shell(f"knockon run --affected -- {command}")
+
+
+def test_jest_counts_branches_in_each_file_of_a_process(installed):
+    source = "exports.fee = (kg) => {\n  if (kg > 5) {\n    return 0;\n  }\n  return 1;\n};\n"
+    # The heap grows with each file, so the counters are both kept and started anew.
+    ballast = "globalThis.ballast = Array.from({ length: 1e6 }, (_, at) => [at]);\n"
+    test = "it('fee', () => { require('../fee.js').fee(1); });\n"
+    tests = {f"test/{it}.test.js": ballast * (it % 2) + test for it in range(5)}
+    installed.commit(package("jest -i") | tests | {"fee.js": source})
+    ran(installed)
+    [lines] = installed.json("coverage", "files")["files"]
+    assert lines["uncovered_lines"] == "3"

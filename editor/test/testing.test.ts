@@ -17,6 +17,8 @@ test("a test is found at its declaration, after that of its class", () => {
   const lines = ["def test_ab():", "def test_a():", "class TestB:", "  def test_a(self):", "it('adds (1)', f)"];
   assert.deepEqual([lineOf(lines, "test_a", 0), lineOf(lines, "test_a", 2), lineOf(lines, "adds (1)", 0)], [1, 3, 4]);
   assert.equal(lineOf(lines, "[x", 0), undefined);
+  assert.equal(lineOf(["class A:", "  def test_a(self):", "def test_a():"], "test_a", 0), 2);
+  assert.equal(lineOf(["require('path')", "describe.skip('path', f)"], "path", 0), 1);
 });
 
 test("too many tests give way to their files", () => {

@@ -21,6 +21,7 @@ mod reason;
 mod scripts;
 mod selection;
 mod source;
+mod states;
 mod suspects;
 mod traces;
 mod validity;
@@ -36,5 +37,6 @@ pub use selection::{
     Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict, select,
 };
 pub use source::ChangedSource;
+pub use states::{KnownTest, known_tests};
 pub use suspects::{Blame, FailureContext, Suspect, Suspects, suspects};
 pub use validity::TestState;

@@ -18,10 +18,17 @@ export function partsOf(file: string, id: string): Part[] {
   return bracket < 0 ? parts : [...parts, { id, label: names.slice(bracket) }];
 }
 
-/** The first line from `start` on that declares `label`, counted from 0. */
+/** The line that declares `label`, counted from 0: the least indented, and the first, from `start` on. */
 export function lineOf(lines: string[], label: string, start: number): number | undefined {
   const name = label.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const declares = new RegExp(`\\b(?:def|class|func|fn|mod)\\s+${name}\\b|\\(\\s*(["'\`])${name}\\1`);
-  for (let at = start; at < lines.length; at += 1) if (declares.test(lines[at] ?? "")) return at;
-  return undefined;
+  const call = `\\b(?:[fx]?(?:describe|it)|test|suite|context|specify)(?:\\.\\w+)*\\(\\s*(["'\`])${name}\\1`;
+  const declares = new RegExp(`\\b(?:def|class|func|fn|mod)\\s+${name}\\b|${call}`);
+  const indent = (at: number) => (lines[at] ?? "").search(/\S/);
+  let found: number | undefined;
+  for (let at = start; at < lines.length; at += 1) {
+    // The end of the class or group that begins at `start`.
+    if (found !== undefined && start > 0 && indent(at) >= 0 && indent(at) <= indent(start)) break;
+    if (declares.test(lines[at] ?? "") && (found === undefined || indent(at) < indent(found))) found = at;
+  }
+  return found;
 }

@@ -46,8 +46,14 @@ export async function runKnockon(
     process.off("exit", interrupt);
   }
   const answer = fieldsOf(lines.join("\n"));
+  const fault = faultIn(answer);
+  if (fault) throw fault;
+  return answer;
+}
+
+/** The error of a command, or of one of its runs. */
+export function faultIn(answer: Record<string, unknown>): ApiError | undefined {
   const runs = (answer.runs ?? []) as { error?: Record<string, unknown> }[];
   const fault = [answer, ...runs.map((run) => run.error)].find((it) => typeof it?.code === "string");
-  if (fault) throw new ApiError(String(fault.code), String(fault.error), String(fault.help ?? ""));
-  return answer;
+  return fault && new ApiError(String(fault.code), String(fault.error), String(fault.help ?? ""));
 }

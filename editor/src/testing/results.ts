@@ -29,13 +29,12 @@ export class Results {
   show(files: TestFile[], overview: Overview, run?: vscode.TestRun): void {
     this.tree.update(files);
     const failures = new Map([...overview.failures].reverse().map((it) => [it.test_name, it]));
-    const pending = new Set(overview.tests.selected.filter((it) => it.state === "not_run").map((it) => it.id));
     const outdated: vscode.TestItem[] = [];
-    for (const { path, tests } of files) {
+    for (const { tests } of files) {
       for (const test of tests) {
         const [item, failure] = [this.tree.items.get(test.id), failures.get(test.id)];
-        if (!item) continue;
-        const isOutdated = pending.has(test.id) || pending.has(path) || failure?.stale === true;
+        if (!item || !test.outcome) continue;
+        const isOutdated = !test.holds;
         const result = JSON.stringify([test.run, test.outcome, failure?.line_today, failure?.suspect]);
         const [before, now] = [this.told.get(test.id), `${isOutdated} ${result}`];
         if (before === now) continue;

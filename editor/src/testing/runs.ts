@@ -6,7 +6,8 @@ import { coalesce } from "../change/coalesce";
 import type { ChangeWatch } from "../change/watch";
 import type { Host } from "../host";
 import { explain } from "../notice";
-import { runKnockon } from "./program";
+import { fieldsOf } from "../server/child";
+import { faultIn, runKnockon } from "./program";
 import type { Results } from "./results";
 import { childrenOf, idsOf } from "./tree";
 
@@ -40,7 +41,12 @@ export class Runs {
     if (request.continuous) return this.runOnEachSave(request, token).catch(explain);
     const excluded = request.exclude ?? [];
     const named = request.include ?? (excluded.length > 0 && whole.length === 0 ? childrenOf(this.controller.items) : undefined);
+    const ids = named && idsOf(named, excluded);
+    if (ids?.length === 0) return;
     const run = this.open(request);
+    // A run that the editor did not start is cancelled by its own token.
+    const stop = new vscode.CancellationTokenSource();
+    const listeners = [token, run.token].map((it) => it.onCancellationRequested(() => stop.cancel()));
     const enqueue = (item: vscode.TestItem) => {
       if (excluded.includes(item)) return;
       this.results.forget(item.id);
@@ -49,11 +55,11 @@ export class Runs {
     };
     named?.forEach(enqueue);
     try {
-      const options = named ? testOptions(idsOf(named, excluded)) : whole;
-      await runKnockon(this.host, ["run", ...options], token, { onOutput: (text) => print(run, text) });
+      await runKnockon(this.host, ["run", ...(ids ? testOptions(ids) : whole)], stop.token, { onOutput: (text) => print(run, text) });
     } catch (fault) {
       void explain(fault);
     }
+    listeners.forEach((it) => it.dispose());
     await this.close(run);
   }
 
@@ -64,7 +70,12 @@ export class Runs {
       run = undefined;
     };
     const onOutput = (text: string) => print((run ??= this.open(request)), text);
-    await runKnockon(this.host, ["run", "--watch"], token, { onOutput, onLine: endRound }).finally(endRound);
+    const onLine = (line: string) => {
+      const fault = faultIn(fieldsOf(line));
+      if (fault) void explain(fault);
+      endRound();
+    };
+    await runKnockon(this.host, ["run", "--watch"], token, { onOutput, onLine }).finally(endRound);
   }
 
   private open(request: vscode.TestRunRequest): vscode.TestRun {

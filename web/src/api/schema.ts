@@ -2501,15 +2501,17 @@ export interface components {
         KnownTest: {
             /** @description The file's path for a result of the whole file, such as an error in loading it. */
             id: string;
-            /** @description It may be of other content: `check_change` selects the tests whose results do not hold. */
-            outcome: components["schemas"]["Outcome"];
+            /** @description Null if it has never run. */
+            outcome: components["schemas"]["Outcome"] | null;
+            /** @description Whether that outcome holds for today's files. */
+            holds: boolean;
             /** Format: double */
             seconds: number | null;
             /**
              * Format: uint32
              * @description Differs for each run.
              */
-            run: number;
+            run: number | null;
         };
         /** @enum {string} */
         Language: "python" | "javascript" | "typescript" | "vue" | "svelte" | "rust" | "go";

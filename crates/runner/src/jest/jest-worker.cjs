@@ -45,7 +45,7 @@ function wrapped(run) {
       if (!usesV8) {
         counters = tracer?.counters;
         if (heapSize() > Math.min(heapAtStart * (1 + HEAP_GROWTH), getHeapStatistics().heap_size_limit / 2)) {
-          tracer?.stop();
+          tracer?.stop({ willRestart: true });
           counters = heapAtStart = undefined;
         }
         tracer = undefined;

@@ -21,6 +21,9 @@ export function Groups() {
   const [text] = useQueryParam("q");
   useEffect(rememberListAddress);
   const list = useOperation("list_failures", { limit: MOST_FAILURES });
+  // Edits may have moved the line since the run, and an editor shows where it is now.
+  const change = useOperation("get_change_overview", {}, { enabled: /:\d/.test(text) });
+  const linesToday = new Map(change.data?.failures.map((it) => [it.id, it.line_today]));
   const groups = useOperation("analyze_failures", {
     group_by: grouping.value,
     time_range: range.value,
@@ -40,7 +43,7 @@ export function Groups() {
       <Loaded query={list}>
         {(all) => (
           <Loaded query={groups}>
-            {(analysis) => <GroupList all={all} groups={withMembers(analysis, all.failures, status.value, text)} />}
+            {(analysis) => <GroupList all={all} groups={withMembers(analysis, all.failures, status.value, text, linesToday)} />}
           </Loaded>
         )}
       </Loaded>

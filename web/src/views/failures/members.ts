@@ -22,6 +22,7 @@ export function withMembers(
   failures: Failure[],
   status: StatusFilter,
   text: string,
+  linesToday: Map<string, number | null | undefined>,
 ): ListedGroup[] {
   const by = analysis.group_by === "pattern" ? "group_id" : analysis.group_by;
   const byKey = new Map<string | null, Failure[]>();
@@ -36,8 +37,8 @@ export function withMembers(
     const all = [it.id, it.test_name, it.file_path, it.error_type, it.error_message, it.label];
     const searched = all.join("\n").toLowerCase();
     const hasStatus = status === "all" || status === "open" || status === it.status;
-    const place = `${it.file_path}:${it.line_number}`.toLowerCase();
-    return hasStatus && words.every((word) => searched.includes(word) || isPlace(word, place));
+    const places = [it.line_number, linesToday.get(it.id)].map((line) => `${it.file_path}:${line}`.toLowerCase());
+    return hasStatus && words.every((word) => searched.includes(word) || places.some((place) => isPlace(word, place)));
   };
   return analysis.groups
     .map((group) => ({ group, members: inRange(group, byKey.get(group[by]) ?? []).filter(passes) }))

@@ -112,10 +112,19 @@ impl LoadedChange {
     /// `label` is the one that the tests are about to run under.
     pub fn select(&self, call: Call<'_>, label: Option<&str>) -> Selection {
         call.progress.begin("Selecting tests", 0);
+        self.with_context(call, label, knockon_insight::select)
+    }
+
+    pub fn with_context<T>(
+        &self,
+        call: Call<'_>,
+        label: Option<&str>,
+        work: impl FnOnce(ChangeContext<'_>) -> T,
+    ) -> T {
         let unknown_tests: Vec<TestId> =
             self.unknown_tests.iter().map(|it| it.test.clone()).collect();
         let committed = CommittedContents::new(call, &self.evidence, &self.today);
-        knockon_insight::select(ChangeContext {
+        work(ChangeContext {
             project: self.snapshot.project(),
             changes: &self.changes,
             base_contents: &self.base_contents(call).unwrap_or_default(),

@@ -9,7 +9,7 @@ mod diff;
 mod functions;
 mod gate;
 mod measured;
-mod moved;
+pub(crate) mod moved;
 mod outdated;
 mod overview;
 

@@ -55,7 +55,7 @@ pub struct Ran {
     pub files: BTreeSet<RepoPath>,
     #[serde(skip)]
     pub passed_steps: Vec<TestId>,
-    /// The files of tests that may have been skipped only because others were left out.
+    /// The files of tests that may have been skipped, or have passed, only because others were left out.
     #[serde(skip)]
     pub doubtful_files: BTreeSet<RepoPath>,
 }

@@ -1,5 +1,6 @@
 //! What the user asks to run, and one command that is planned for it.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -84,6 +85,8 @@ pub(super) struct Subset {
     /// Present if a selection leaves anything out.
     pub selection: Option<Filter>,
     pub shard: Option<Shard>,
+    /// The tests whose failure holds: nothing that they use has changed since.
+    pub still_failing: BTreeSet<TestId>,
     /// The digest of a command that is known to find no test that is to run.
     pub idle_command: Option<u32>,
 }

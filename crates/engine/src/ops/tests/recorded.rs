@@ -1,11 +1,12 @@
-//! Every known test with its last outcome, for the editor's list of tests.
+//! Every known test with its outcome, for the editor's list of tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use knockon_model::{Files, Outcome, RepoPath, TestId};
+use knockon_model::{Outcome, RepoPath, TestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::ops::check::context::WorkingTree;
 use crate::{Answer, Call, Result};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -28,33 +29,34 @@ struct TestFile {
 struct KnownTest {
     /// The file's path for a result of the whole file, such as an error in loading it.
     id: TestId,
-    /// It may be of other content: `check_change` selects the tests whose results do not hold.
-    outcome: Outcome,
+    /// Null if it has never run.
+    outcome: Option<Outcome>,
+    /// Whether that outcome holds for today's files.
+    holds: bool,
     seconds: Option<f64>,
     /// Differs for each run.
-    run: u32,
+    run: Option<u32>,
 }
 
 impl Answer for TestFiles {}
 
 pub(super) fn list_tests(call: Call<'_>, ListTestsInput {}: ListTestsInput) -> Result<TestFiles> {
-    let (checkout, evidence) = (call.checkout()?, call.workspace.evidence()?);
-    let suites = knockon_runner::find_suites(&checkout).suites;
-    let paths = suites.iter().flat_map(|suite| &suite.tests).map(|it| checkout.tree().path(*it));
-    let mut by_file: BTreeMap<_, _> = paths.map(|path| (path, Vec::new())).collect();
-    let failures = call.workspace.failures(false)?;
-    let removed: BTreeSet<_> =
-        failures.iter().filter(|it| it.trail.removed).map(|it| &it.test).collect();
-    for (id, test) in evidence.tests.iter().filter(|(id, _)| !removed.contains(id)) {
-        // A failure under one label is not hidden by a pass under another.
-        let newest = evidence.by_label(test).into_iter().map(|results| results[0]);
-        let result = newest.min_by_key(|it| it.outcome != Outcome::Failed);
-        let file = test.file.as_ref().and_then(|path| by_file.get_mut(path));
-        if let Some((tests, result)) = file.zip(result) {
-            let (outcome, seconds, run) = (result.outcome, result.seconds, result.run);
-            tests.push(KnownTest { id: id.clone(), outcome, seconds, run });
-        }
-    }
-    let files = by_file.into_iter().map(|(path, tests)| TestFile { path: path.clone(), tests });
-    Ok(TestFiles { files: files.collect() })
+    let change = WorkingTree::read(call, &[], None)?.with_history(call, BTreeSet::new())?;
+    let test =
+        |knockon_insight::KnownTest { id, result, holds }: knockon_insight::KnownTest| KnownTest {
+            id: id.clone(),
+            outcome: result.map(|it| it.outcome),
+            holds,
+            seconds: result.and_then(|it| it.seconds),
+            run: result.map(|it| it.run),
+        };
+    let files = change.with_context(call, None, |context| {
+        let files =
+            knockon_insight::known_tests(context).into_iter().map(|(file, tests)| TestFile {
+                path: context.project.tree().path(file).clone(),
+                tests: tests.into_iter().map(test).collect(),
+            });
+        files.collect()
+    });
+    Ok(TestFiles { files })
 }

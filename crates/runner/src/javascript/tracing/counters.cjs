@@ -55,6 +55,12 @@ exports.Counters = class Counters {
     return result;
   }
 
+  /** A script that V8 has cached would count only whole functions after a restart. */
+  dropCompiledScripts() {
+    this.session.ask("Debugger.enable");
+    this.session.ask("Debugger.disable");
+  }
+
   stop() {
     this.session.close();
   }

@@ -88,7 +88,8 @@ class Tracer {
     });
   }
 
-  stop() {
+  stop({ willRestart = false } = {}) {
+    if (willRestart) this.#guard(() => this.counters.dropCompiledScripts());
     this.#guard(() => this.counters.stop());
   }
 

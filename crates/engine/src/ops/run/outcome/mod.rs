@@ -36,6 +36,8 @@ pub struct RunOutcome {
     pub(super) to_record: Option<(RunData, Checkout)>,
     /// In a partial run, the skips that were decided as their tests ran.
     pub(super) late_skips: Vec<(TestId, SkippedBy)>,
+    /// In a selection, the tests whose failure held as it began.
+    pub(super) still_failing: BTreeSet<TestId>,
     /// What to run in order to repeat its failures, if one of the next two may have caused them.
     pub(super) only_failures: Option<Subset>,
     /// knockon measured the tests in a way that they may notice.
@@ -139,6 +141,8 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     // A run that failed for no known cause would count as one in which nothing was missed.
     let is_explained = counts.failed > 0 || (counts.passed > 0 && gap.is_none());
     found.late_skips.retain(|_| !is_whole);
+    let selection = subset.filter(|it| !is_whole && it.selection.is_some() && it.shard.is_none());
+    let still_failing = selection.map(|it| it.still_failing.clone()).unwrap_or_default();
     let audit = audit.as_ref().filter(|_| is_whole && edited.is_empty() && is_explained);
     let audit = audit.map(|left_out| audit::of(left_out, &found.results, &found.traces));
     ran.warnings.extend(audit.as_ref().and_then(missed));
@@ -181,6 +185,7 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
         ran,
         to_record: Some((data, execution.before?.files)),
         late_skips: found.late_skips,
+        still_failing,
         only_failures,
         may_be_measuring,
         may_lack_imports,

@@ -31,7 +31,9 @@ pub(super) fn narrow(
     }
     for (suite, plan) in suites.iter().zip(plans) {
         if let Some(suite) = project.suites.suites.iter().find(|it| it.name == suite.name) {
+            let still_failing = std::mem::take(&mut plan.still_failing);
             *plan = plan_for(project, &evidence, suite, named, plan);
+            plan.still_failing = still_failing;
         }
     }
     Ok(())

@@ -101,7 +101,7 @@ impl Jobs {
     }
 }
 
-/// First the files of the skipped tests run whole, and if that does not settle it, all tests.
+/// First the files of the doubtful tests run whole, and if that does not settle it, all tests.
 fn wider(subset: Subset, ran: &Ran, repeats: u8) -> (Subset, String) {
     let LeftOut { mut files, tests, .. } = subset.left_out;
     files.extend(
@@ -118,5 +118,5 @@ fn wider(subset: Subset, ran: &Ran, repeats: u8) -> (Subset, String) {
         shard: None,
         ..subset
     };
-    (subset, format!("a test was skipped, and may need one that was left out, so {what}"))
+    (subset, format!("a test's outcome may depend on one that was left out, so {what}"))
 }

@@ -27,6 +27,7 @@ pub(super) struct SuitePlan {
     pub is_affected: bool,
     pub has_tests_due: bool,
     pub has_steps_due: bool,
+    pub still_failing: BTreeSet<TestId>,
     has_results: bool,
     note: Option<String>,
 }
@@ -69,6 +70,8 @@ fn plans(
                     || (suite.tests.is_empty() && !change.evidence.runs.is_empty()) =>
             {
                 let mut plan = SuitePlan::of(project.tree(), suite, selected, input.pending);
+                let holding = selection.failures.iter().filter(|(_, holds)| **holds);
+                plan.still_failing = holding.map(|((test, _), _)| test.clone()).collect();
                 if may_skip_imports && runner_of(suite).narrowing() == Narrowing::LeavesOutTests {
                     plan.skip_imports(project, &change.evidence, suite);
                 }
@@ -160,6 +163,7 @@ pub(super) fn of(
         }),
         left_out,
         shard,
+        still_failing: own.iter().flat_map(|(_, it)| it.still_failing.clone()).collect(),
         idle_command: first_command.filter(|_| is_idle && input.shard.is_none()),
     };
     Ok((subset, notes))
@@ -264,6 +268,7 @@ impl SuitePlan {
                 .steps
                 .iter()
                 .any(|it| !is_pending || it.state != TestState::Passed),
+            still_failing: BTreeSet::new(),
             has_results: selection.has_results,
             note: Some(note),
         }
