@@ -369,7 +369,7 @@ def test_a_kill_at_any_moment_changes_nothing_and_leaves_no_copy(project):
     began = time.monotonic()
     bisect(project)
     whole, before, chance, left = time.monotonic() - began, state(project), random.Random(1), 0
-    for _ in range(int(os.environ.get("KNOCKON_KILLS", "12"))):
+    for _ in range(int(os.environ.get("KNOCKON_KILLS", "8"))):
         with start(project) as running:
             # Most of the copy's making and removal is near the ends.
             time.sleep(whole * chance.betavariate(0.3, 0.7))

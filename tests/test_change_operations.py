@@ -98,10 +98,10 @@ def test_neither_side_gives_a_secret_away(project, server):
 
 def test_the_answer_is_bounded(project, server):
     project.git("init")
-    project.write({"long.txt": "x\n" * 2005, "wide.txt": "é" * 501, "big.txt": "x" * (3 << 20)})
+    project.write({"long.txt": "x\n" * 50005, "wide.txt": "é" * 501, "big.txt": "x" * (3 << 20)})
     found = diffs(server, "long.txt", "wide.txt", "big.txt")
     long = found["long.txt"]
-    assert (len(sections(long)[0]), long["omitted_lines"], long["added"]) == (2000, 5, 2005)
+    assert (len(sections(long)[0]), long["omitted_lines"], long["added"]) == (50000, 5, 50005)
     assert sections(found["wide.txt"]) == [["+" + "é" * 500 + "…"]]
     assert found["big.txt"]["withheld"] == "larger than the limit of 2048 KB"
     assert server.call("get_change_diff", paths=["a"] * 21).refusal == (400, "INVALID_ARGUMENTS")

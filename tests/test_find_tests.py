@@ -159,6 +159,8 @@ def test_listed_outcomes_are_those_that_hold_for_todays_files(project, server):
     project.run("run", status=1)
     assert listed()[HEAVY] == listed()["test_rates.py::test_new"] == ("failed", True)
     project.git("checkout", ".")
+    assert listed()[HEAVY] == ("passed", True)
+    project.run("run", "--pending")
     assert listed() == before
     project.append("rates.py", "import nowhere\n")
     project.run("run", "--test", LIGHT, status=None)

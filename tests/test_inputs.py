@@ -323,3 +323,12 @@ def test_a_file_that_is_saved_during_a_plain_run_fails_the_gate(project, site):
     project.spawn([*PYTEST, "--cov=.", "--cov-report=lcov:lcov.info"])
     [file] = project.json("check", "--fail-under", "1", status=1)["coverage"]["files"]
     assert file["stale_lines"] == "2-3"
+
+
+def test_a_test_that_walks_the_whole_tree_is_not_outdated_by_a_run_or_a_commit(project):
+    test = "import os\ndef test_walk():\n    assert list(os.walk('.'))\n"
+    project.commit({".gitignore": ".pytest_cache\n", "test_a.py": test, "b.py": ""})
+    record(project)
+    project.json("check")
+    project.git("commit", "--allow-empty", "--message", "Nothing")
+    assert selected(project.json("check")) == set()

@@ -57,10 +57,7 @@ def test_one_huge_item_and_a_list_that_is_not_paged_are_cut_too(project):
     assert len(result.content[0].text.encode()) <= NEAR_8_KB
 
     cut = result.structured_content
-    lines, all_lines = cut["changed"][0]["lines"], whole["changed"][0]["lines"]
-    assert lines.endswith(",…")
-    assert all_lines.startswith(lines[:-1])
-    assert len(lines[:-1]) + cut["omitted"]["changed.0.lines"] == len(all_lines)
+    assert len(cut["changed"]) + cut["omitted"]["changed"] == len(whole["changed"])
     assert len(cut["tests"]["suites"]) + cut["omitted"]["tests.suites"] == 150
 
 

@@ -153,7 +153,7 @@ def test_a_test_sees_only_the_users_arguments(installed, command):
 def test_jest_counts_branches_in_each_file_of_a_process(installed):
     source = "exports.fee = (kg) => {\n  if (kg > 5) {\n    return 0;\n  }\n  return 1;\n};\n"
     # The heap grows with each file, so the counters are both kept and started anew.
-    ballast = "globalThis.ballast = Array.from({ length: 1e6 }, (_, at) => [at]);\n"
+    ballast = "const ballast = Array(2e7).fill(0.5);\nafterAll(() => void ballast.length);\n"
     test = "it('fee', () => { require('../fee.js').fee(1); });\n"
     tests = {f"test/{it}.test.js": ballast * (it % 2) + test for it in range(5)}
     installed.commit(package("jest -i") | tests | {"fee.js": source})

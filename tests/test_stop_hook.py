@@ -198,7 +198,6 @@ def test_a_crash_holds_the_agent_only_if_it_may_be_the_changes(project):
 
 def test_an_edit_that_git_cannot_undo_holds_the_agent_too(project):
     library = Project(project.root.with_name("library"), project.env)
-    library.root.mkdir()
     library.commit({"lib.py": LIB})
     project.commit({"test_lib.py": TESTS, "pytest.ini": "[pytest]\npythonpath = vendor\n"})
     project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
@@ -213,7 +212,6 @@ def test_an_edit_that_git_cannot_undo_holds_the_agent_too(project):
 
 def test_an_error_in_one_folder_does_not_drop_the_hold_of_another(recorded):
     other = Project(recorded.root.with_name("other"), recorded.env)
-    other.root.mkdir()
     other.commit({"knockon.toml": "x="})
     recorded.replace("lib.py", "// 10", "// 5")
     folders = [str(recorded.root), str(other.root)]

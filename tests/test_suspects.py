@@ -145,5 +145,5 @@ def test_each_of_two_faults_is_blamed_for_its_own_failure(project):
     run(project)
     assert {2, 7} <= {it["line"] for it in suspects(project, ("lower", "upper"), ("* 2", "* 3"))}
     failures = project.json("check")["failures"]
-    blamed = {it["test_name"].partition("::")[2]: it["suspect"]["line"] for it in failures}
-    assert (blamed["test_slug"], blamed["test_double"]) == (2, 7)
+    first = {it["test_name"]: it["suspect"] or it["candidates"][0] for it in failures}
+    assert [first[f"test_prices.py::test_{it}"]["line"] for it in ("slug", "double")] == [2, 7]

@@ -59,6 +59,12 @@ pub(super) fn listing(folder: &Path) -> Option<u64> {
     Some(xxh3_64(names.join("/").as_bytes()))
 }
 
+/// Whether a folder changes with each run or commit, which says nothing of a test that walks the tree.
+pub(super) fn is_bookkeeping(folder: &str) -> bool {
+    let is_own = |name| [".git", ".knockon", ".pytest_cache", "__pycache__"].contains(&name);
+    folder.split('/').any(is_own) && !folder.contains(".git/refs")
+}
+
 /// In an order that depends on their names alone. Environments and caches have none.
 fn files_in(folder: &Path) -> Vec<(PathBuf, Metadata)> {
     let (mut waiting, mut files, mut count) = (vec![folder.to_owned()], Vec::new(), 0);

@@ -145,6 +145,7 @@ fn value(root: &Path, Input { kind, name }: &Input) -> InputValue {
             std::env::var_os(name).map(|it| xxh3_64(it.as_encoded_bytes()) >> 32)
         }
         InputKind::Packages => packages::digest(root, &path),
+        InputKind::Listing if files::is_bookkeeping(name) => Some(0),
         InputKind::Listing => files::listing(&path),
         InputKind::Program if name == "python" => packages::of_active_python(root),
         InputKind::Program => {
