@@ -77,9 +77,7 @@ def test_failures_are_grouped_filtered_charted_and_shown_as_text(project, server
     page.get_by_label("Last seen").select_option("Any time")
     expect(page.locator("svg foreignObject", has_text="2 open · prices.py")).to_be_visible()
     page.get_by_role("tab", name="Table").first.click()
-    expect(page.locator("tbody td")).to_have_text(
-        ["KeyError", "2", "0", "AssertionError", "1", "0"]
-    )
+    expect(page.locator("tbody td")).to_have_text(["prices.py", "2", "0", "test_a.py", "1", "0"])
     tab.axe()
 
 

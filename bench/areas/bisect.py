@@ -168,7 +168,8 @@ class Project:
             return None
         failure = answer["failures"][0]
         bisected = self.ask("bisect", failure["id"], "--", *self.clone.command)
-        cause = bisected["causes"][0] if bisected else {"status": "hangs", "edits": [], "runs": 0}
+        hanging: dict[str, Any] = {"status": "hangs", "edits": [], "runs": 0}
+        cause = bisected["causes"][0] if bisected else hanging
 
         def is_in_fix(suspect: dict[str, Any]) -> bool:
             return suspect["line"] in lines.get(suspect["path"], ())

@@ -183,6 +183,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_huge_text_at_any_depth_is_cut_between_its_numbers() {
+        let lines = "1234,".repeat(1000);
+        let mut answer = json!({"files": [{"lines": lines}]});
+        trim(&mut answer, 1000);
+        let kept = answer["files"][0]["lines"].as_str().unwrap().strip_suffix('…').unwrap();
+        assert!(kept.ends_with(',') && kept.len() < 1000);
+        assert_eq!(answer["omitted"]["files.0.lines"], lines.len() - kept.len());
+    }
+
+    #[test]
     fn an_offset_past_the_end_leaves_nothing() {
         let mut answer = json!({"a": [1, 2]});
         Page { limit: None, offset: 9 }.cut(&mut answer, &["a"]);

@@ -59,8 +59,8 @@ pub fn remove(text: &str, path: &[Step]) -> Option<String> {
     {
         start = if text[start..member.start].contains('\n') { member.start } else { start };
     }
-    let mut cuts = vec![start..member.end];
-    cuts.extend(comma.map(|it| it.range.start..it.range.end));
+    let comma = comma.map(|it| it.range.start..it.range.end);
+    let mut cuts: Vec<_> = comma.into_iter().chain(std::iter::once(start..member.end)).collect();
     cuts.sort_by_key(|it| std::cmp::Reverse(it.start));
     let mut edited = text.to_owned();
     cuts.iter().for_each(|cut| edited.replace_range(cut.clone(), ""));
