@@ -144,8 +144,10 @@ def the_cause_is_found_and_undone(editor):
     proof.get_by_role("button", name="Undo the Edit").click()
     until(lambda: BROKEN not in editor.project.read(CART))
     assert "def remove(" in editor.project.read(CART)
-    expect(item(editor, "test_total_with_discount", "Passed")).to_be_visible()
+    for name, state in ("test_checkout_adds_vat", "Passed"), ("test_total_with_discount", "Failed"):
+        expect(item(editor, name, state).locator(".computed-state.retired")).to_be_visible()
     editor.command("Test: Run All Tests")
+    expect(item(editor, "test_total_with_discount", "Passed")).to_be_visible()
     expect(editor.status).to_have_text("knockon: 3 untested lines")
 
 

@@ -35,12 +35,12 @@ export class Results {
         const [item, failure] = [this.tree.items.get(test.id), failures.get(test.id)];
         if (!item || !test.outcome) continue;
         const isOutdated = !test.holds;
-        const result = JSON.stringify([test.run, test.outcome, failure?.line_today, failure?.suspect]);
-        const [before, now] = [this.told.get(test.id), `${isOutdated} ${result}`];
+        const [before, result] = [this.told.get(test.id), `${test.run} ${test.outcome} `];
+        const now = result + (isOutdated ? "outdated" : JSON.stringify([failure?.line_today, failure?.suspect]));
         if (before === now) continue;
         this.told.set(test.id, now);
         if (isOutdated) outdated.push(item);
-        if (isOutdated && before === `false ${result}`) continue;
+        if (isOutdated && before?.startsWith(result)) continue;
         run ??= this.controller.createTestRun(new vscode.TestRunRequest(), "Recorded results", false);
         this.tell(run, item, test, failure);
       }

@@ -248,23 +248,26 @@ impl Tally {
         let mut by_candidate = vec![Vec::new(); self.spectra.len()];
         findings.iter().flatten().for_each(|it| by_candidate[it.candidate].push(it));
         let joined: Vec<_> = by_candidate.iter().map(|all| Finding::joined(all)).collect();
+        // The head of a function that a test never called is loaded with its module.
+        let is_uncalled_head = |it: &Finding| {
+            let Candidate { line, function, .. } = &candidates[it.candidate];
+            it.link == Link::Loaded && function.as_ref().is_some_and(|it| *line < it.body.first)
+        };
         // A failure is blamed on what it depends on, as all the failures together rank that.
         let likeliest = |found: &Vec<Finding>| {
             let weighed = found.iter().filter_map(|own| {
                 let joined = joined[own.candidate].as_ref()?;
                 // That other failures ran a line says nothing for one that only loaded it.
-                if own.link == Link::Loaded && joined.link != Link::Loaded {
+                if is_uncalled_head(own)
+                    || (own.link == Link::Loaded && joined.link != Link::Loaded)
+                {
                     let alone =
                         Spectrum { failing: 1, undisturbed: self.passing, ..Spectrum::default() };
                     return Some((2.0 * (own.weight() + alone.weight(1)), own.candidate, own));
                 }
                 Some((self.weight(own) + self.weight(joined), own.candidate, own))
             });
-            // The head of a function that the test never called is loaded with its module.
-            let is_rival = |it: &&Finding| {
-                let Candidate { line, function, .. } = &candidates[it.candidate];
-                it.link != Link::Loaded || function.as_ref().is_none_or(|it| *line >= it.body.first)
-            };
+            let is_rival = |it: &&Finding| !is_uncalled_head(it);
             let is_alone =
                 |own: &Finding| own.link == Link::Ran && found.iter().filter(is_rival).count() == 1;
             let test = (CLEAR_LEAD, |own| self.has_evidence(own) || is_alone(own));

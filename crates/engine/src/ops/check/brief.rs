@@ -6,14 +6,16 @@ use crate::Page;
 use crate::paging::{length_at, weight};
 
 /// For a change with a few failures.
-const BYTES: usize = 2_400;
-const MESSAGE_LETTERS: usize = 160;
+const BYTES: usize = 2_480;
+const MESSAGE_LETTERS: usize = 80;
+const REASON_LETTERS: usize = 60;
 const MORE: &str = "Pass limit for the rest.";
 
 /// Each list with the length to which it is cut, in the order of cutting, for as long as the answer
 /// is too long. What tells an agent what to do goes last.
 const CUTS: &[(&str, usize)] = &[
     ("evidence", 0),
+    ("coverage.reports", 0),
     ("affected", 5),
     ("tests.selected", 5),
     ("suspects", 3),
@@ -37,8 +39,12 @@ const CUTS: &[(&str, usize)] = &[
     ("coverage.files", 1),
     ("warnings", 1),
     ("functions", 2),
+    ("coverage.unmeasured", 0),
+    ("warnings", 0),
+    ("tests.suites", 2),
     ("failures", 4),
     ("failures", 3),
+    ("coverage.files", 0),
     ("failures", 2),
     ("failures", 1),
 ];
@@ -49,7 +55,8 @@ pub(super) fn shorten(answer: &mut Value) {
             break;
         }
         if list == "failures" {
-            shorten_failures(answer);
+            // A suspect's reason gives way before a whole failure does.
+            shorten_failures(answer, if length > 3 { REASON_LETTERS } else { 0 });
         }
         if weight(answer) + MORE.len() > BYTES && length_at(answer, list) > length {
             Page { limit: Some(length), offset: 0 }.cut(answer, &[list]);
@@ -61,7 +68,7 @@ pub(super) fn shorten(answer: &mut Value) {
 }
 
 /// `get_failure_info` has each in full.
-fn shorten_failures(answer: &mut Value) {
+fn shorten_failures(answer: &mut Value, reason_letters: usize) {
     let cut = |text: &mut Value, letters| {
         if let Value::String(text) = text {
             *text = knockon_model::text::shortened(text, letters);
@@ -71,8 +78,8 @@ fn shorten_failures(answer: &mut Value) {
         cut(&mut failure["error_message"], MESSAGE_LETTERS);
         if let Some(Value::Array(candidates)) = failure.get_mut("candidates") {
             candidates.truncate(2);
-            candidates.iter_mut().for_each(|it| cut(&mut it["why"], 60));
+            candidates.iter_mut().for_each(|it| cut(&mut it["why"], reason_letters));
         }
-        failure["suspect"].get_mut("why").into_iter().for_each(|why| cut(why, 80));
+        failure["suspect"].get_mut("why").into_iter().for_each(|why| cut(why, reason_letters));
     }
 }
