@@ -1,7 +1,7 @@
 // Bundles the extension into dist/. With `--test [NAME…]`, bundles and runs test/NAME.test.ts instead.
 
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 import { build } from "esbuild";
@@ -25,6 +25,16 @@ if (mode === "--test") {
   const options = { cwd: here, stdio: "inherit" };
   process.exitCode = spawnSync(process.execPath, ["--enable-source-maps", "--test", "--test-reporter=spec", ...files], options).status ?? 1;
 } else {
-  await build({ ...forNode, entryPoints: ["src/extension.ts"], outdir: "dist", external: ["vscode"] });
-  await build({ ...shared, entryPoints: ["src/chat/webview/chat.ts", "src/chat/webview/chat.css"], outdir: "dist" });
+  const output = { outdir: "dist", metafile: true };
+  const bundles = [
+    await build({ ...forNode, ...output, entryPoints: ["src/extension.ts"], external: ["vscode"] }),
+    await build({ ...shared, ...output, entryPoints: ["src/chat/webview/chat.ts", "src/chat/webview/chat.css"] }),
+  ];
+  // scripts/licenses.py takes the licences of the bundled libraries from these folders.
+  const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+  const list = JSON.stringify([...new Set(folders)].sort());
+  const listFile = `${here}dist/bundled-packages.json`;
+  // Like esbuild, leave an unchanged file alone: another packaging run may be reading it.
+  if (!existsSync(listFile) || readFileSync(listFile, "utf8") !== list) writeFileSync(listFile, list);
 }

@@ -14,7 +14,7 @@ need() {
   local program help
   for program; do
     case $program in
-      cargo) help='install Rust 1.95 or later, from https://rustup.rs' ;;
+      cargo | rustc) help='install Rust 1.95 or later, from https://rustup.rs' ;;
       node | npm) help='install Node.js 20.19 or later, with npm' ;;
       python3) help='install Python 3.11 or later' ;;
       *) help="install $program with your package manager" ;;
