@@ -18,20 +18,38 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu, since a binary needs the glibc that it was built with.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        include:
+          # A binary needs the glibc that it was built with, so Linux builds in a container with
+          # glibc 2.28. That is the oldest on which the actions' Node.js runs.
+          - runner: ubuntu-24.04
+            container: quay.io/pypa/manylinux_2_28_x86_64
+          - runner: ubuntu-24.04-arm
+            container: quay.io/pypa/manylinux_2_28_aarch64
+          - runner: macos-26
+          - runner: macos-26-intel
+          - runner: windows-2025
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container || '' }}
     timeout-minutes: 90
     env:
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      # setup-python's builds are for Ubuntu, so the container uses its own. It has no rustup.
+      - name: Set up the container
+        if: matrix.container
+        run: |
+          echo /opt/python/cp313-cp313/bin >>"$GITHUB_PATH"
+          curl --proto '=https' --tlsv1.2 --silent --show-error --fail https://sh.rustup.rs |
+            sh -s -- -y --no-modify-path --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
+      - uses: actions/setup-python@v7
+        if: ${{ !matrix.container }}
         with:
-          python-version: "3.11"
-      - uses: actions/setup-node@v5
+          python-version: "3.13"
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           package-manager-cache: false
@@ -53,7 +71,7 @@ jobs:
         if: github.ref_type == 'tag'
         run: diff <(knockon --version) <(echo "knockon ${GITHUB_REF_NAME#v}")
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: target/dist
@@ -66,7 +84,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release
