@@ -1,1 +1,1 @@
-"""Benchmarks. docs/performance.md has the method and the figures."""
+"""Benchmarks. docs/design/performance.md has the method and the figures."""

@@ -58,7 +58,7 @@ def tools_page(toolsets: dict[str, list[Json]]) -> Iterator[str]:
     yield "# MCP tools"
     yield (
         f"{GENERATED} Each heading is a toolset. The tables leave out `limit`, `offset` and\n"
-        "`root`, which [MCP](../mcp.md#answers) describes."
+        "`root`, which [MCP](mcp.md#answers) describes."
     )
     for toolset, tools in toolsets.items():
         yield f"## {toolset}"

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-pytest.register_assert_rewrite("serving", "support")
+pytest.register_assert_rewrite("manual", "serving", "support")
 
 from serving import Server  # noqa: E402
 

@@ -96,7 +96,7 @@ class Project:
             **(streams | options),
         )
         output = f"{command} exited with {done.returncode}\n{done.stdout}\n{done.stderr}"
-        assert not re.search(r"panicked at crates[/\\]", done.stderr), output
+        assert not re.search(r"panicked at crates[/\\]", done.stderr or ""), output
         assert status in (None, done.returncode), output
         return done
 

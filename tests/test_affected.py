@@ -176,7 +176,7 @@ def test_a_shard_that_cannot_be_is_refused(project, shard):
 
 def test_the_recipe_for_ci_works(zoo, tmp_path):
     page = (ROOT / "docs/ci.md").read_text()
-    record, shard, merge = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    _, record, shard, merge = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     env = {"SHARED": str(tmp_path / "shared"), "SHARDS": "2", "KNOCKON_BASE": "origin/main"}
     (tmp_path / "shared").mkdir()
 

@@ -1,4 +1,4 @@
-"""Holds the project to the directions in docs/architecture.md."""
+"""Holds the project to the directions in docs/design/architecture.md."""
 
 import json
 import shutil

@@ -226,7 +226,7 @@ def test_a_fault_is_an_error_with_its_line(project, settings, message):
 
 
 def test_the_documented_example_is_valid(project):
-    page = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/configuration.md").read_text(encoding="utf-8")
     configure(project, re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     assert warnings(project.json("graph", "export"), "unmatched_setting")
 

@@ -8,35 +8,17 @@ import shutil
 import tomllib
 from pathlib import Path
 
+from manual import DOCS, assert_prints, blocks, prose, steps
+
 from support import EXAMPLES, ROOT, need
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
-FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-
-
-def blocks(page, *languages):
-    return [text for kind, text in FENCE.findall(page.read_text("utf-8")) if kind in languages]
-
-
-def prose(page):
-    return FENCE.sub("", page.read_text("utf-8"))
-
-
-def steps(transcript):
-    """Each command of a `console` block, with the output shown under it."""
-    return [step.split("\n", 1) for step in re.split(r"^\$ ", transcript, flags=re.MULTILINE)[1:]]
-
-
-def assert_prints(project, command, shown, cwd="."):
-    printed = project.shell(f"{{ {command}\n}} 2>&1", cwd=cwd, status=None).stdout
-    pattern = ".*".join(map(re.escape, shown.strip().split("…")))
-    assert re.fullmatch(pattern, printed.strip(), re.DOTALL), f"$ {command}\n{printed}"
+PAGES = [README, *sorted(DOCS.rglob("*.md"))]
 
 
 def test_the_commands_of_the_readme_work(shop, vitest, serve):
-    _, in_a_project = blocks(README, "sh")
-    *commands, dashboard = in_a_project.splitlines()
+    the_loop, _ = blocks(README, "sh")
+    *commands, dashboard = the_loop.splitlines()
     for command in commands:
         shop.shell(command)
     assert len(shop.json("runs", "list")["runs"]) >= 2
@@ -54,7 +36,7 @@ def test_the_commands_of_the_readme_work(shop, vitest, serve):
 
 def test_the_readme_builds_with_what_exists():
     """Its scripts cannot run inside the tests that they start, so CI runs them around these."""
-    in_the_clone, _ = blocks(README, "sh")
+    _, in_the_clone = blocks(README, "sh")
     install, *scripts = (shlex.split(line, comments=True) for line in in_the_clone.splitlines())
     crate = ROOT / install[install.index("--path") + 1]
     assert tomllib.loads((crate / "Cargo.toml").read_text())["package"]["name"] == "knockon"
@@ -64,11 +46,33 @@ def test_the_readme_builds_with_what_exists():
         assert re.search(f"^{script} ", ci, re.MULTILINE)
 
 
+def test_each_task_page_prints_what_it_shows(shop):
+    shop.run("run", "--", "pytest")
+    shop.apply("break-cart.patch")
+    for name in "run", "check", "failures", "coverage", "graph", "bisect", "artifacts":
+        transcript = steps("".join(blocks(DOCS / f"{name}.md", "console")))
+        assert transcript
+        for command, shown in transcript:
+            assert_prints(shop, command, shown)
+
+
+def test_troubleshooting_prints_what_it_shows(shop):
+    shop.run("run", "--", "pytest")
+    shop.append("src/shop/money.py", "\nimport decimal\n\ndecimal.getcontext().prec = 6\n")
+    [[command, shown]] = steps(*blocks(DOCS / "troubleshooting.md", "console"))
+    assert_prints(shop, command, shown)
+
+
+def test_the_guide_is_short():
+    guide = [README, *DOCS.glob("*.md"), *DOCS.glob("quickstart/*.md")]
+    assert sum(len(page.read_text("utf-8").split()) for page in guide) <= 12_000
+
+
 def test_the_first_run_goes_as_shown(project):
     leftovers = shutil.ignore_patterns("node_modules", ".knockon", "coverage", "lcov.info")
     shutil.copytree(EXAMPLES, project.root / "examples", ignore=leftovers)
     cwd = Path()
-    transcript = "".join(blocks(ROOT / "docs/start.md", "console"))
+    transcript = "".join(blocks(DOCS / "start.md", "console"))
     assert len(steps(transcript)) > 10
     for command, shown in steps(transcript):
         if command.startswith("cd "):
@@ -124,5 +128,6 @@ def test_every_link_resolves():
     assert not broken, "\n".join(broken)
 
 
-def test_the_readme_lists_every_page():
-    assert set(PAGES) - {file for file, _ in links(README)} == {README}
+def test_the_readme_or_the_index_of_the_reference_lists_every_page():
+    listed = {file for page in (README, DOCS / "reference/README.md") for file, _ in links(page)}
+    assert set(PAGES) <= listed

@@ -19,12 +19,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # A binary needs the glibc that it was built with, so Linux builds in a container with
-          # glibc 2.28. That is the oldest on which the actions' Node.js runs.
+          # A binary needs the glibc that it was built with, so Linux builds in a container with an
+          # older one than the runner's: Debian 11, with glibc 2.31.
           - runner: ubuntu-24.04
-            container: quay.io/pypa/manylinux_2_28_x86_64
+            container: python:3.13-bullseye
           - runner: ubuntu-24.04-arm
-            container: quay.io/pypa/manylinux_2_28_aarch64
+            container: python:3.13-bullseye
           - runner: macos-26
           - runner: macos-26-intel
           - runner: windows-2025
@@ -41,7 +41,6 @@ jobs:
       - name: Set up the container
         if: matrix.container
         run: |
-          echo /opt/python/cp313-cp313/bin >>"$GITHUB_PATH"
           curl --proto '=https' --tlsv1.2 --silent --show-error --fail https://sh.rustup.rs |
             sh -s -- -y --no-modify-path --default-toolchain none
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"

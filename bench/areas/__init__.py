@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from bench.areas import (
     bisect,
+    builds,
     coverage,
     dashboard,
     exactness,
@@ -51,4 +52,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "exactness/python": exactness.python,
     "exactness/js": exactness.js,
     "redaction/source": redaction.source,
+    "builds/compare": builds.compare,
 }

@@ -18,6 +18,21 @@ FAILURE_RATE = 100
 
 def report(bench: Bench, tests: int = 100_000) -> Iterator[Comparison]:
     python = install.python_tool(f"junitparser=={JUNITPARSER}") / "python"
+    command = own_import(bench, tests)
+    own, peer = bench.measure(
+        command,
+        Command(
+            f"junitparser {JUNITPARSER}",
+            [python, HERE / "peers" / "junitparser_read.py", REPORT],
+            command.folder,
+            int,
+            command.plausible,
+        ),
+    )
+    yield Comparison(f"`failures import`, {tests:,} tests", own, peer, 1)
+
+
+def own_import(bench: Bench, tests: int) -> Command:
     tree = project(tests)
     failed = range(tests // FAILURE_RATE, tests // FAILURE_RATE + 1)
 
@@ -26,17 +41,7 @@ def report(bench: Bench, tests: int = 100_000) -> Iterator[Comparison]:
             shutil.rmtree(tree / ".knockon")
 
     words: list[str | Path] = [bench.knockon, "failures", "import", REPORT, "--json"]
-    own, peer = bench.measure(
-        Command("knockon", words, tree, lambda it: json.loads(it)["failed"], failed, forget),
-        Command(
-            f"junitparser {JUNITPARSER}",
-            [python, HERE / "peers" / "junitparser_read.py", REPORT],
-            tree,
-            int,
-            failed,
-        ),
-    )
-    yield Comparison(f"`failures import`, {tests:,} tests", own, peer, 1)
+    return Command("knockon", words, tree, lambda it: json.loads(it)["failed"], failed, forget)
 
 
 def project(tests: int) -> Path:

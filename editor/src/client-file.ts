@@ -47,7 +47,7 @@ export async function addToClient(binary: string, root: string, client: Client, 
   const change = (changes as Change[] | undefined)?.[0];
   if (change && change.status !== "failed" && change.status !== "skipped") return change;
   const cause = change ? `${change.path} was left as it is: ${change.note}` : String(error ?? fault?.message);
-  throw new ApiError("INIT_FAILED", cause, "mend that and run knockon: Connect the Editor's Agent");
+  throw new ApiError("INIT_FAILED", cause, "fix that and run knockon: Connect the Editor's Agent");
 }
 
 /** A binary whose path outlives an update, which the extension's own folder does not. */

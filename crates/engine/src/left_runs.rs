@@ -34,12 +34,15 @@ impl Workspace {
     /// One for each run that the history lacks. Call it after reading the history.
     pub(crate) fn left_run_warnings(&self) -> Vec<Warning> {
         let waiting = self.left_runs("jsonl").into_iter().map(|path| {
-            let why = "pytest is still writing it, or it cannot be read or removed";
-            Warning::new("waiting_run", format!("{} is not taken in: {why}", name(&path)))
+            let why = "pytest is still writing it, or knockon cannot read or remove it; wait for the tests to end, or delete the file";
+            Warning::new("waiting_run", format!("the run in {} is not recorded yet: {why}", name(&path)))
         });
         let damaged = self.left_runs(SET_ASIDE).into_iter().map(|path| {
-            let help = "run the tests again with a fresh `knockon plugin DIR`, and delete the file";
-            Warning::new("damaged_run", format!("{} could not be read; {help}", name(&path)))
+            let help = "delete the file, and run the tests again with this version's pytest plugin";
+            Warning::new(
+                "damaged_run",
+                format!("{} could not be read, so its run is not recorded; {help}", name(&path)),
+            )
         });
         waiting.chain(damaged).collect()
     }

@@ -123,6 +123,6 @@ impl Withheld {
             Self::TooLarge(_) => ("FILE_TOO_LARGE", "name a smaller file"),
             Self::Unreadable(_) => ("FILE_UNREADABLE", "make it a file that you may read"),
         };
-        Error::new(code, format!("{path} is not read out: {self}"), help)
+        Error::new(code, format!("{path} is withheld: {self}"), help)
     }
 }

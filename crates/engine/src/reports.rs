@@ -87,6 +87,12 @@ impl Call<'_> {
 }
 
 impl ReportFile {
+    /// Its path as a command in the current folder must spell it.
+    pub fn path_from_here(&self) -> String {
+        let here = std::env::current_dir().unwrap_or_default();
+        self.location.strip_prefix(here).unwrap_or(&self.location).to_string_lossy().into_owned()
+    }
+
     pub fn open(&self) -> Result<File> {
         File::open(&self.location).map_err(|error| self.unreadable(&error))
     }

@@ -7,6 +7,7 @@ mod affected;
 pub mod bisect;
 mod differences;
 mod edits;
+mod explain;
 mod file_role;
 mod ignored;
 mod impact;
@@ -28,6 +29,7 @@ mod validity;
 
 pub use affected::{Affected, affected};
 pub use differences::{ChangeContext, missing_files};
+pub use explain::{ExplainedTest, SelectingEdit, SelectingEdits, explain_tests, selecting_edits};
 pub use file_role::{is_by_product, is_for_people, may_be_built};
 pub use names::files_to_import;
 pub use patch::{FilePatch, MeasuredFile, PatchCoverage, Stale, patch_coverage};

@@ -34,6 +34,13 @@ impl TestId {
         self.file() == self.0
     }
 
+    /// Whether it is `test`, or names the file, class, group or function that holds it.
+    pub fn includes(&self, test: &Self) -> bool {
+        test.0.strip_prefix(&self.0).is_some_and(|rest| {
+            rest.is_empty() || ["::", " > ", "["].iter().any(|it| rest.starts_with(it))
+        })
+    }
+
     /// The test's own name, without file, groups, parameters or the number of a repeat.
     pub fn name(&self) -> &str {
         let id = self.without_parameters();

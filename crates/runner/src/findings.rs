@@ -107,7 +107,9 @@ impl<'a> Findings<'a> {
 
     /// Reports configuration that is understood only in part.
     pub fn unclear(&mut self, path: &RepoPath, why: &str) {
-        let message = format!("tests that {path} configures may be missed: {why}");
+        let message = format!(
+            "tests that {path} configures may be missed: {why}; if any are, list them in `tests.patterns` in knockon.toml"
+        );
         self.warn("test_config_unclear", message, path);
     }
 
@@ -131,7 +133,9 @@ impl<'a> Findings<'a> {
                 format!("{first} and {more} more look like tests, but no known suite runs them")
             }
         };
-        self.warn("test_without_suite", message, first);
+        let help =
+            "add such tests to your runner's configuration, or to [[suites]] in knockon.toml";
+        self.warn("test_without_suite", format!("{message}; {help}"), first);
     }
 
     fn add_test_folders(&mut self) {

@@ -97,6 +97,11 @@ pub trait TestRunner: Sync {
         false
     }
 
+    /// Whether its command can run less than a whole suite.
+    fn takes_selection(&self) -> bool {
+        true
+    }
+
     /// The name of the least that it can run in order to run a test file.
     fn unit<'a>(&self, _: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
         tree.path(test)
@@ -129,7 +134,7 @@ pub trait TestRunner: Sync {
     /// false for a command that the user typed.
     fn activate(&self, _: &Request, _is_usual: bool, _: &mut Launch) {}
 
-    /// Whether the project's code runs in the runner's own processes, where it can be measured.
+    /// Whether the project's code is known to run in the runner's own processes, where it can be measured.
     fn measures_lines(&self) -> bool {
         true
     }

@@ -17,7 +17,7 @@ const MOST_WARNINGS = 5;
  * `isOutdated` says that something changed after it was asked for.
  */
 export function summarize(reading: Reading, unsaved: number, isOutdated = false): Summary {
-  if (!reading.overview) return { tone: "doubt", text: "not known", details: [reading.fault] };
+  if (!reading.overview) return { tone: "doubt", text: "no answer", details: [reading.fault] };
   const { overview } = reading;
   const doubts = [...testDoubts(overview), ...lineDoubts(overview)];
   if (unsaved > 0) doubts.push(count(unsaved, "unsaved file"));
@@ -40,7 +40,7 @@ function testDoubts(overview: Overview): string[] {
 
 function lineDoubts(overview: Overview): string[] {
   const { coverage } = overview;
-  if (!coverage) return hasWarning(overview, "no_coverage") ? ["coverage not known"] : [];
+  if (!coverage) return hasWarning(overview, "no_coverage") ? ["no coverage recorded"] : [];
   const uncovered = coverage.files
     .flatMap((file) => ranges(file.uncovered_lines))
     .reduce((sum, [first, last]) => sum + last - first + 1, 0);
@@ -54,7 +54,7 @@ function lineDoubts(overview: Overview): string[] {
 
 function detailsOf({ base, changed, affected_total, tests, coverage, warnings }: Overview): string[] {
   const since = base?.commit ? ` since ${base.ref}` : "";
-  const details = [`${count(changed.length, "file")} changed${since}, ${affected_total.toLocaleString("en")} affected`];
+  const details = [`${count(changed.length, "file")} changed${since}, ${count(affected_total, "other file")} affected`];
   for (const { name, basis, selected, total } of tests.suites) {
     if (selected > 0) details.push(`${name}: ${selected} of ${count(total, basis === "coverage" ? "test" : "file")} selected`);
   }

@@ -112,7 +112,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** @description The verdict on your change, its failing tests with the likeliest line, the next command to run, the changed functions with their number of tests, and the changed lines that no test ran. Call it after editing and before saying that work is done. unknown means that selected tests have not run on this content. */
+        /** @description The verdict on your change, its failing tests with the likeliest line, the next command to run, the changed functions with their number of tests, and the changed lines that no test ran. Call it after editing and before saying that work is done. unknown means that selected tests have not run on the current code. */
         post: operations["check_change"];
         delete?: never;
         options?: never;

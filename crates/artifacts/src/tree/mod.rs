@@ -91,7 +91,7 @@ impl Tree {
         let (files, mut warnings) = self.disk.files()?;
         let Index { entries, damage } = Index::read(&self.disk, &self.inside(INDEX))?;
         if let Some(damage) = &damage {
-            let message = format!("{damage}; `knockon artifacts rebuild` mends it");
+            let message = format!("{damage}; repair it with `knockon artifacts rebuild`");
             warnings.push(Warning::new("damaged_artifact_index", message).at(&self.inside(INDEX)));
         }
         let mut claims = BTreeMap::<_, Vec<Entry>>::new();

@@ -22,7 +22,7 @@ impl ConfigFile {
     /// `path` must lead to a place inside `fence`, if there is one.
     pub fn at(path: &Path, fence: Option<&Path>) -> Result<Self, String> {
         let unreadable = |error: io::Error| format!("it cannot be read: {error}");
-        let real = resolve(path).ok_or("a link on its path leads nowhere; mend or remove it")?;
+        let real = resolve(path).ok_or("a link on its path leads nowhere; fix or remove it")?;
         if let Some(fence) = fence
             && !real.starts_with(fence.canonicalize().map_err(unreadable)?)
         {

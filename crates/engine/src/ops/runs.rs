@@ -152,7 +152,7 @@ fn missing_shards(whole: &WholeRun) -> Option<Warning> {
     let shards = whole.shards.as_ref().filter(|it| !it.missing.is_empty())?;
     let missing: knockon_model::LineSet = shards.missing.iter().copied().collect();
     let message = format!(
-        "run {:.8} is incomplete, and its passes do not count, until shard {missing} of {} is imported",
+        "run {:.8} is incomplete, and its passes do not count, until shard {missing} of {} is imported; import the export of each shard",
         whole.run.id, shards.count
     );
     Some(Warning::new("missing_shard", message))

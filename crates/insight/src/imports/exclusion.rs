@@ -25,7 +25,7 @@ pub(crate) fn of_change(
     let effect = if counts {
         "but tests depend on it, so they are selected"
     } else {
-        "and no test imports it, so no suite runs whole for it"
+        "and no test imports it, so it selects no test"
     };
     let message = format!("{path} changed; {SETTINGS_FILE} excludes it, {effect}");
     Some((Warning::new("excluded_change", message).at(path), counts))
@@ -37,7 +37,8 @@ pub(crate) fn of_tests(dependents: &Dependents<'_>) -> Option<Warning> {
     let reached: Vec<_> = excluded.filter(|&&test| dependents.contains(test)).collect();
     let first = dependents.project.tree().path(**reached.first()?);
     let files = text::count(reached.len(), "test file");
-    let message =
-        format!("{SETTINGS_FILE} excludes {files} that the change reaches, such as {first}");
+    let message = format!(
+        "{SETTINGS_FILE} excludes {files} that the change affects, such as {first}; to run them, change `include` or `exclude` there"
+    );
     Some(Warning::new("excluded_tests", message).at(first))
 }

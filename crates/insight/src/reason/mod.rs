@@ -5,6 +5,7 @@ mod wording;
 use std::sync::Arc;
 
 use knockon_model::{Input, RepoPath, TestId};
+pub(crate) use wording::InputName;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {

@@ -73,8 +73,8 @@ impl Display for Reason {
                 part_of(f, module, "a cached function", cause)
             }
 
-            Self::UsesInput(input) => write!(f, "uses {}, which changed", Named(input)),
-            Self::MayUseInput(input) => write!(f, "may use {}, which changed", Named(input)),
+            Self::UsesInput(input) => write!(f, "uses {}, which changed", InputName(input)),
+            Self::MayUseInput(input) => write!(f, "may use {}, which changed", InputName(input)),
             Self::ModeChanged => f.write_str("has gained or lost its executable bit"),
 
             Self::SinceLastRun(cause) => write!(f, "{cause} (since its last run)"),
@@ -110,9 +110,9 @@ fn part_of(f: &mut Formatter<'_>, module: &RepoPath, part: &str, cause: &Reason)
     }
 }
 
-struct Named<'a>(&'a Input);
+pub(crate) struct InputName<'a>(pub &'a Input);
 
-impl Display for Named<'_> {
+impl Display for InputName<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let what = match self.0.kind {
             InputKind::File | InputKind::Executable => "the file",

@@ -102,7 +102,7 @@ impl Selector<'_, '_> {
                 (has_gap || it.run.is_none())
                     && impacts.on_test_file(Since::Base, *file, None).is_some()
             });
-            self.note_untraced(&untraced.map(|(file, _)| *file).collect::<Vec<_>>());
+            self.note_untraced(&untraced.collect::<Vec<_>>());
         } else {
             files.iter_mut().for_each(widen);
         }
@@ -298,7 +298,7 @@ impl Selector<'_, '_> {
                 ", or add its options to pytest's configuration"
             };
             let message = format!(
-                "the change touches {} in no suite, such as {first}; \
+                "the change affects {} outside the known suites, such as {first}; \
                 repeat the command that ran them{help}",
                 text::count(outside_suites.len(), "recorded test"),
             );
@@ -316,13 +316,21 @@ impl Selector<'_, '_> {
         }
     }
 
-    fn note_untraced(&mut self, files: &[FileId]) {
-        let Some(first) = files.first().map(|&file| self.context.project.tree().path(file)) else {
-            return;
+    fn note_untraced(&mut self, files: &[&(FileId, FileTests<'_>)]) {
+        let ChangeContext { project, evidence, .. } = self.context;
+        let Some(first) = files.first().map(|(file, _)| project.tree().path(*file)) else { return };
+        // A test that a traced run could not follow would fare no better in the next.
+        let was_never_traced = |(file, known): &&(FileId, FileTests<'_>)| {
+            let mut results = known.tests.iter().flat_map(|test| &test.by_label);
+            !project.drives_browser(*file)
+                && !project.always_runs(*file)
+                && results.all(|it| evidence.runs[&it.result.run].tracing.is_none())
         };
-        let files = text::count(files.len(), "file");
+        let can_record = files.iter().all(was_never_traced);
+        let advice = if can_record { "; record their traces with `knockon run`" } else { "" };
         let message = format!(
-            "tests without a trace are selected by their imports in {files}, such as {first}"
+            "some tests have no trace, so imports select them, in {}, such as {first}{advice}",
+            text::count(files.len(), "file")
         );
         self.selection.notes.push(Warning::new("selection_by_imports", message).at(first));
     }

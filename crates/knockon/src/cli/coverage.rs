@@ -77,7 +77,7 @@ fn render_summary(out: &mut Text, answer: &CoverageSummary) {
             PLAIN,
             format_args!(" covered, {} of {}", answer.covered, count(answer.total, "line")),
         ),
-        None => out.add(DOUBT, "Coverage not known:").add(PLAIN, " no line was measured here"),
+        None => out.add(DOUBT, "Coverage not measured:").add(PLAIN, " no line was measured here"),
     };
     out.line(DIM, format_args!("  ({})", sources(&answer.reports)));
     if answer.stale_files > 0 {
@@ -108,7 +108,7 @@ fn render_delta(out: &mut Text, answer: &CoverageDelta) {
         .add(PLAIN, format_args!(", {} to {}", share(answer.before), share(answer.after)))
         .line(DIM, format_args!("  ({})", sources(&answer.reports)));
     if answer.lines_unknown > 0 {
-        out.add(DOUBT, format_args!("{} not known:", count(answer.lines_unknown, "line")))
+        out.add(DOUBT, format_args!("{} not measured:", count(answer.lines_unknown, "line")))
             .line(PLAIN, " edited after the tests ran. Run them again to measure the edits");
     }
     out.list(&answer.file_deltas.0, 30, |out, (path, delta)| {

@@ -19,6 +19,9 @@ pub fn run(context: &Context, Args { dir }: Args) -> Result<()> {
         let (path, module) = (quote(&written.path), written.module);
         text.line(PLAIN, format_args!("Wrote {module} to {path}. Where the tests run, use:"));
         text.line(STRONG, format_args!("  PYTHONPATH={path} pytest -p {module}"));
-        text.line(PLAIN, "It leaves each run in .knockon/runs, for the next call to take in.");
+        text.line(
+            PLAIN,
+            "It saves each run in .knockon/runs, and the next knockon command records it.",
+        );
     })
 }

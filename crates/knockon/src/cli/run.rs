@@ -22,7 +22,7 @@ pub struct Args {
     /// Run only the tests that `knockon check` selects
     #[arg(long)]
     affected: bool,
-    /// Like --affected, without the tests that have passed on this content
+    /// Like --affected, without the tests that have passed on the current code
     #[arg(long)]
     pending: bool,
     /// Run the pending tests after each save, and show the verdict
@@ -215,7 +215,7 @@ fn render(out: &mut Text, ran: &Ran) {
     }
     render_warnings(out, &ran.warnings);
     if counts.failed > 0 {
-        out.line(DIM, "  next: `knockon check` names suspects, `knockon failures list` the causes");
+        out.line(DIM, "  next: `knockon check` names the suspect lines, and `knockon bisect` proves the cause");
     }
 }
 

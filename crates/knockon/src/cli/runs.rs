@@ -27,7 +27,7 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<String>,
     },
-    /// Delete the runs that no answer rests on, and old coverage snapshots
+    /// Delete the runs that no answer needs, and old coverage snapshots
     Prune {
         /// Keep this many of the newest runs, needed or not
         #[arg(long, value_name = "N", default_value_t = 1)]

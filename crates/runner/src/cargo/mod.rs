@@ -28,7 +28,6 @@ use crate::command::request::{Request, Start};
 use crate::command::words::name;
 use crate::findings::{Findings, words};
 use crate::installation::{Problem, Severity};
-use crate::shell;
 use crate::test_runner::{Recording, TestRunner, Traced};
 
 const OPTIONS: Options = Options {
@@ -122,12 +121,6 @@ impl TestRunner for Cargo {
 
     fn instrument(&self, request: &Request, start: &Start, launch: &mut Launch) -> io::Result<()> {
         instrument::instrument(request, start, launch)
-    }
-
-    fn coverage_command(&self, suite: &Suite) -> Option<String> {
-        let scope = suite.launcher.iter().skip(2).map(String::as_str);
-        let report = ["--lcov", "--output-path", "lcov.info"];
-        Some(shell::line(["cargo", "llvm-cov"].into_iter().chain(scope).chain(report)))
     }
 
     fn for_experiment(&self, request: &Request, start: &Start, _: &[TestId]) -> Vec<OsString> {

@@ -26,8 +26,16 @@ impl TestRunner for Declared {
         COMMAND
     }
 
+    fn takes_selection(&self) -> bool {
+        false
+    }
+
     fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, _: FileId) -> &'a str {
         &suite.name
+    }
+
+    fn measures_lines(&self) -> bool {
+        false
     }
 
     fn runtime(&self, _: &Suite) -> Vec<knockon_model::Input> {

@@ -56,6 +56,10 @@ impl TestRunner for Script {
             .collect()
     }
 
+    fn takes_selection(&self) -> bool {
+        false
+    }
+
     fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, _: FileId) -> &'a str {
         &suite.name
     }

@@ -1,6 +1,6 @@
 //! The file that carries runs to another machine: JSON Lines in gzip, whose checksum shows damage.
 //!
-//! `docs/formats.md` describes it.
+//! `docs/reference/formats.md` describes it.
 
 mod adopt;
 mod export;

@@ -43,7 +43,7 @@ function reason(check: Check): string {
     return selected.length > 0 ? "Every selected test has passed" : "No test depends on this change";
   }
   if (warning(check, "no_suite")) return "No test suite was found";
-  return "Not every selected test has passed on this content";
+  return "Not every selected test has passed on the current code";
 }
 
 function since({ base }: Check): string {

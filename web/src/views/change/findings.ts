@@ -27,7 +27,7 @@ function affected(check: Check): Finding {
 
 function tests(check: Check): Finding {
   const noSuite = warning(check, "no_suite");
-  if (noSuite) return { figure: "Not known", detail: noSuite.message, tone: "warn" };
+  if (noSuite) return { figure: "No suite", detail: noSuite.message, tone: "warn" };
   const suites = check.tests.suites.filter((suite) => suite.selected > 0);
   const steps = check.tests.selected.filter((test) => test.is_step).length;
   if (suites.length === 0 && steps === 0) {
@@ -48,20 +48,20 @@ function tests(check: Check): Finding {
   ].filter(Boolean);
   if (waiting.length === 0) return { figure, detail: "all passed", tone: "good" };
   const isUntried = states.size === 1 && states.has("not_run");
-  const detail = isUntried ? "not run on this content" : `some ${waiting.join(", some ")}`;
+  const detail = isUntried ? "not run on the current code" : `some ${waiting.join(", some ")}`;
   // In red, the figure would read as the number that failed.
   return { figure, detail, tone: states.has("failed") ? "neutral" : "warn" };
 }
 
 function untested(check: Check): Finding {
   if (!check.coverage) {
-    return { figure: "Not known", detail: "no coverage is recorded", tone: "warn" };
+    return { figure: "Not measured", detail: "no coverage is recorded", tone: "warn" };
   }
   const { covered, total, files } = check.coverage;
   const unlisted = warning(check, "unlisted_lines");
   if (total === 0) {
     return unlisted
-      ? { figure: "Not known", detail: "the coverage lists no changed line", tone: "warn" }
+      ? { figure: "Not measured", detail: "the coverage lists no changed line", tone: "warn" }
       : { figure: "None", detail: "no line that tests could run has changed", tone: "neutral" };
   }
   const sum = (key: "uncovered_lines" | "stale_lines") =>
@@ -76,7 +76,7 @@ function untested(check: Check): Finding {
   ];
   const detail = parts.filter(Boolean).join(", ");
   if (uncovered > 0) return { figure: `${uncovered} of ${count(total, "line")}`, detail, tone: "bad" };
-  if (covered < total || unlisted) return { figure: "Not known", detail, tone: "warn" };
+  if (covered < total || unlisted) return { figure: "Not measured", detail, tone: "warn" };
   return { figure: "None", detail, tone: "good" };
 }
 
@@ -84,7 +84,7 @@ function cause(check: Check): Finding {
   const [suspect] = check.suspects;
   const isFailing = check.failures.some((failure) => !failure.stale);
   if (check.failures.length > 0 && !isFailing) {
-    return { figure: "Not known", detail: "a test failed before the latest edits", tone: "warn" };
+    return { figure: "Run again", detail: "a test failed before the latest edits", tone: "warn" };
   }
   if (!isFailing) return { figure: "None", detail: "no failure is recorded", tone: "neutral" };
   if (!suspect) return { figure: "Not found", detail: "no changed line is suspect", tone: "warn" };

@@ -30,7 +30,7 @@ export function Delta({ id }: { id: string }) {
               </div>
               {linesUnknown > 0 && (
                 <p>
-                  <Badge tone="warn">{count(linesUnknown, "line")} not known</Badge> Edited after the tests ran. Run them again to measure the edits.
+                  <Badge tone="warn">{count(linesUnknown, "line")} not measured</Badge> Edited after the tests ran. Run them again to measure the edits.
                 </p>
               )}
               {deltas.length === 0 ? (
@@ -45,7 +45,7 @@ export function Delta({ id }: { id: string }) {
                         <th>Lost lines</th>
                         <th>Gained lines</th>
                         <th>New and uncovered</th>
-                        <th>Not known</th>
+                        <th>Not measured</th>
                       </tr>
                     </thead>
                     <tbody>

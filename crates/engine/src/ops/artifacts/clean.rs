@@ -42,7 +42,7 @@ pub fn clean(call: Call<'_>, CleanInput { dry_run, artifact_ids }: CleanInput) -
         match artifact.state {
             ArtifactState::Orphaned if entry.unindexed => {
                 let message = format!(
-                    "{path} is kept, as the index does not know it; remove it yourself if it is not needed"
+                    "{path} is kept, as it is not in the index; remove it yourself if it is not needed"
                 );
                 warnings.push(Warning::new("not_an_artifact", message).at(path));
             }

@@ -50,8 +50,8 @@ pub(super) fn unlisted(lines: &PatchCoverage) -> Option<Warning> {
     let (path, example) = lines.unlisted.first()?;
     let number = text::count(lines.unlisted.iter().map(|(_, it)| it.len()).sum(), "changed line");
     let message = format!(
-        "the coverage leaves out {number} of code, such as {path}:{}, which the percentage does not \
-         count; unless that is on purpose, run the tests again",
+        "the coverage report leaves out {number} of code, such as {path}:{}, so the percentage \
+         ignores them; unless you exclude them on purpose, run the tests with coverage again",
         example.first()?
     );
     Some(Warning::new("unlisted_lines", message))
@@ -74,9 +74,9 @@ pub(super) fn older_than_checkout(
     let warning = |report: &ReportFile| {
         let message = format!(
             "every measured file is newer than {}, as when a report is downloaded into a fresh \
-             checkout; if it was written from this very content, run `touch {}`, else run the tests again",
+             checkout; if the report is of this same code, run `touch {}`, and otherwise run the tests again",
             report.name,
-            crate::quote(&report.name)
+            crate::quote(&report.path_from_here())
         );
         Warning::new("report_predates_checkout", message)
     };

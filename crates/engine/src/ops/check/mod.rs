@@ -6,38 +6,41 @@ pub(crate) mod change;
 mod committed;
 pub(crate) mod context;
 mod diff;
+mod explain;
 mod functions;
 mod gate;
 mod measured;
 pub(crate) mod moved;
 mod outdated;
 mod overview;
+mod warnings;
 
 pub use answer::*;
 pub use change::{BaseUsed, ChangedFile};
 use context::{LoadedChange, WorkingTree};
+pub use explain::{ExplainedTests, explain_selection, explain_tests};
 pub use functions::ChangedFunction;
-pub use knockon_insight::{Affected, Basis, FilePatch, PatchCoverage, Suspect, TestState, Verdict};
-use knockon_insight::{Blame, ChangedSource, Project, Selection};
-use knockon_model::{
-    Change, Coverage, FailureRecord, FailureStatus, RepoPath, Status, Suite, Warning,
+pub use knockon_insight::{
+    Affected, Basis, ExplainedTest, FilePatch, PatchCoverage, SelectingEdits, Suspect, TestState,
+    Verdict,
 };
+use knockon_insight::{Blame, ChangedSource, Project, Selection};
+use knockon_model::{Coverage, FailureRecord, FailureStatus, Suite};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::operation::{Operation, Toolset};
 use crate::ops::bisect::how_to_bisect;
-use crate::ops::coverage::{Known, how_to_measure};
+use crate::ops::coverage::Known;
 use crate::ops::failures::FailureSummary;
-use crate::ops::run::advice::{how_to_run, how_to_run_affected};
+use crate::ops::run::advice::{how_to_run_affected, how_to_run_pending};
 use crate::{Call, Error, Result};
 
 pub(crate) fn operations() -> Vec<Operation> {
     let description = "The verdict on your change, its failing tests with the likeliest line, the next command to run, \
         the changed functions with their number of tests, and the changed lines that no test ran. Call it after editing \
-        and before saying that work is done. unknown means that selected tests have not run on this content.";
+        and before saying that work is done. unknown means that selected tests have not run on the current code.";
     let diff = "The removed and added lines of changed files, with three lines around them.";
     let overview = "check_change with at most 200 affected files and 200 unresolved imports of unchanged files.";
     vec![
@@ -91,51 +94,34 @@ pub fn check(call: Call<'_>, input: CheckInput) -> Result<Check> {
     let gate = input.fail_under.map(|least| gate::judge(&mut lines, least));
     let (failures, suspects) = failures(call, &change, &selection, &measured.fresh)?;
 
-    let untestable = selection.matters && project.suites.suites.is_empty();
     let failing = failures.iter().any(|failure| !failure.stale)
         || gate.as_ref().is_some_and(|gate| !gate.passed);
     let verdict = selection.verdict(failing);
     let mut warnings = gate::older_than_checkout(project, &lines, &known, &measured.reports);
     warnings.extend(gate::unlisted(&lines));
     warnings.extend(call.workspace.left_run_warnings());
-    if untestable {
-        warnings.push(Warning::new(
-            "no_suite",
-            "no test suite was found, so nothing vouches for this change",
-        ));
-    }
-    if !is_measured && selection.matters {
-        let help = how_to_measure(project.suites, |suite| selection.suites[suite].selected > 0);
-        warnings.push(Warning::new("no_coverage", format!("coverage is not known; {help}")));
-    }
-    if selection.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
-        let message = "a run crashed or was stopped, so passes from before it do not count";
-        warnings.push(Warning::new("crashed_run", message));
-    }
-    let unknown_tests =
-        change.unknown_tests.iter().filter(|it| it.status != FailureStatus::Resolved);
-    warnings.extend(unknown_tests.map(|FailureRecord { id, test, .. }| {
-        let message = format!(
-            "the registered failure {test} fits no known test, and does not count; \
-             `knockon failures show {id:.8}` names the nearest"
-        );
-        Warning::new("unknown_test", message)
-    }));
     // `run --affected` asks git, so it would not run what named paths select.
     let is_from_git = change.base.is_some();
+    let base = input.base.as_deref().filter(|base| !base.is_empty());
+    let rerun = if is_from_git { how_to_run_pending(base) } else { "knockon run".to_owned() };
+    warnings.extend(warnings::about_records(&change, (&selection, &tests), is_measured, &rerun));
     if is_from_git {
-        suggest_runs(&mut tests, input.base.as_deref().filter(|base| !base.is_empty()));
+        suggest_runs(&mut tests, base);
     }
     let outdated_artifacts = outdated::artifacts(call, &*present.files, &change, &mut warnings);
-    warnings.extend(missing_results(project, &tests, is_from_git));
+    warnings.extend(warnings::missing_results(project, &tests, is_from_git));
     warnings.extend(
-        measured.warnings.into_iter().chain(selection.notes).chain(doubts(project, changes)),
+        measured
+            .warnings
+            .into_iter()
+            .chain(selection.notes)
+            .chain(warnings::doubts(project, changes)),
     );
 
     Ok(Check {
         root: call.workspace.root().to_string_lossy().into_owned(),
         verdict,
-        next: next_command(&failures, &tests, input.base.as_deref(), is_from_git),
+        next: next_command(&failures, &tests, base, is_from_git),
         functions,
         base: change.base.clone(),
         changed: changes.iter().map(ChangedFile::from).collect(),
@@ -156,15 +142,25 @@ fn tests(project: Project<'_>, selection: &Selection) -> Tests {
     let mut tests = Tests { suites: Vec::new(), selected: Vec::new() };
     for (suite, selected) in project.suites.suites.iter().zip(&selection.suites) {
         let files: Vec<_> = selected.files.iter().map(|it| it.file).collect();
-        let some = (selected.basis != Basis::All).then_some(files.as_slice());
+        let must_run_all = why_all_run(suite).filter(|_| selected.selected < selected.total);
+        let must_run_all = must_run_all.filter(|_| !files.is_empty());
+        let (basis, number, total) = match must_run_all {
+            Some(_) => (Basis::All, suite.tests.len(), suite.tests.len()),
+            None => (selected.basis, selected.selected, selected.total),
+        };
+        let some = (basis != Basis::All).then_some(files.as_slice());
         tests.suites.push(SuiteSelection {
             name: suite.name.clone(),
             runner: suite.runner.name,
             cwd: suite.cwd.clone(),
-            basis: selected.basis,
-            reason: selected.reason.as_ref().map(ToString::to_string),
-            selected: selected.selected,
-            total: selected.total,
+            basis,
+            reason: selected
+                .reason
+                .as_ref()
+                .map(ToString::to_string)
+                .or(must_run_all.map(Into::into)),
+            selected: number,
+            total,
             command: (!files.is_empty() || !selected.steps.is_empty())
                 .then(|| knockon_runner::command(suite, tree, some)),
         });
@@ -190,7 +186,16 @@ fn tests(project: Project<'_>, selection: &Selection) -> Tests {
     tests
 }
 
-/// A failure with a suspect is for the user to mend, after which its test is pending.
+/// Why a suite runs all its tests, however few are selected.
+fn why_all_run(suite: &Suite) -> Option<&'static str> {
+    if suite.prunes_snapshots {
+        return Some("its settings would delete the snapshots of tests that do not run");
+    }
+    let takes_selection = knockon_runner::runner_of(suite).takes_selection();
+    (!takes_selection).then_some("knockon cannot tell its command which tests to run")
+}
+
+/// A failure with a suspect is for the user to fix, after which its test is pending.
 fn next_command(
     failures: &[OpenFailure],
     tests: &Tests,
@@ -210,9 +215,7 @@ fn next_command(
             .command
             .clone();
     }
-    let base = base.filter(|it| !it.is_empty()).map(|it| format!(" --base {}", crate::quote(it)));
-    (due.is_some() || failures.iter().any(|it| !it.stale))
-        .then(|| format!("knockon run --pending{}", base.unwrap_or_default()))
+    (due.is_some() || failures.iter().any(|it| !it.stale)).then(|| how_to_run_pending(base))
 }
 
 /// Whoever follows these commands leaves evidence.
@@ -220,20 +223,6 @@ fn suggest_runs(tests: &mut Tests, base: Option<&str>) {
     for suite in tests.suites.iter_mut().filter(|suite| suite.command.is_some()) {
         suite.command = Some(how_to_run_affected(&suite.name, base));
     }
-}
-
-/// The next step for each suite with a selected test that has not run on this content.
-fn missing_results(project: Project<'_>, tests: &Tests, is_from_git: bool) -> Vec<Warning> {
-    let not_run = tests.selected.iter().filter(|test| test.state == TestState::NotRun);
-    let waiting: FxHashSet<_> = not_run.map(|test| &test.suite).collect();
-    let suites = project.suites.suites.iter().filter(|suite| waiting.contains(&suite.name));
-    let next_step = |suite: &Suite| {
-        let own = tests.suites.iter().find(|it| is_from_git && it.name == suite.name);
-        let command = own.and_then(|it| it.command.clone());
-        let command = command.unwrap_or_else(|| how_to_run(project.suites, suite));
-        Warning::new("no_results", format!("results are not known; record them with `{command}`"))
-    };
-    suites.map(next_step).collect()
 }
 
 /// The failures of tests that still exist, with those that hold for today's content first. One
@@ -272,46 +261,4 @@ fn failures(
         OpenFailure { summary, line_today, stale: !holds, suspect, candidates, bisect }
     });
     Ok((failures.collect(), suspects.ranked))
-}
-
-/// What the graph and the suites could not make out, with the changed files' share first.
-fn doubts(project: Project<'_>, changes: &[Change]) -> Vec<Warning> {
-    let Project { graph, suites, .. } = project;
-    let skipped = graph.skipped.iter().map(|it| {
-        Warning::new("skipped_file", format!("{} was skipped: {}", it.path, it.reason)).at(&it.path)
-    });
-    let gone = changes.iter().filter_map(|it| match it.status {
-        Status::Deleted => Some((&it.path, "was deleted".to_owned())),
-        _ => Some((it.from.as_ref()?, format!("was moved to {}", it.path))),
-    });
-    let mut broken = FxHashMap::default();
-    for (path, event) in gone {
-        let importers = project.tree().id(path).into_iter().flat_map(|it| graph.dependents(it));
-        for edge in importers {
-            broken.insert((project.tree().path(edge.file), edge.line), format!("{path} {event}"));
-        }
-    }
-    let unresolved = graph.unresolved.iter().map(|it| {
-        let import = format!("{}:{} imports {}", it.from, it.line, it.specifier);
-        match broken.get(&(&it.from, it.line)) {
-            Some(event) => Warning::new("broken_import", format!("{import}, but {event}")),
-            None => Warning::new("unresolved_import", format!("{import}, which does not resolve")),
-        }
-        .at(&it.from)
-    });
-    let mut doubts: Vec<_> = suites
-        .warnings
-        .iter()
-        .chain(&graph.warnings)
-        .cloned()
-        .chain(skipped)
-        .chain(unresolved)
-        .filter(|it| !it.path.as_ref().is_some_and(|path| project.files.settings().excludes(path)))
-        .collect();
-    let is_changed =
-        |path: &RepoPath| changes.binary_search_by(|change| change.path.cmp(path)).is_ok();
-    doubts.sort_by_cached_key(|it| {
-        (it.code != "broken_import", !it.path.as_ref().is_some_and(is_changed))
-    });
-    doubts
 }

@@ -2,7 +2,7 @@
 
 use knockon_artifacts::{Entry, Listing};
 use knockon_model::text::count;
-use knockon_model::{Change, Files, Status, Warning};
+use knockon_model::{Change, Explain, Files, Status, Warning};
 use rustc_hash::FxHashSet;
 
 use super::context::LoadedChange;
@@ -17,17 +17,20 @@ pub(super) fn artifacts(
     warnings: &mut Vec<Warning>,
 ) -> Vec<Artifact> {
     let tree = call.artifact_tree(present.settings());
-    let Listing { entries, damage, .. } = tree
-        .entries()
-        .unwrap_or_else(|error| Listing { damage: Some(error.to_string()), ..Listing::default() });
+    let (Listing { entries, damage, .. }, help) = match tree.entries() {
+        Ok(listing) => (listing, "repair the index with `knockon artifacts rebuild`".to_owned()),
+        Err(error) => {
+            (Listing { damage: Some(error.to_string()), ..Listing::default() }, error.help())
+        }
+    };
     let mut strays = entries.iter().filter(|entry| entry.unindexed);
     if let Some(damage) = damage {
-        let message = format!("outdated artifacts may be missed: {damage}");
+        let message = format!("knockon cannot tell which artifacts are outdated: {damage}; {help}");
         warnings.push(Warning::new("artifacts_unknown", message));
     } else if let Some(first) = strays.next() {
         let message = format!(
-            "the index of {} lacks {}, such as {}; a change there selects no tests, so move what \
-             is no artifact, and take in the rest with `knockon artifacts rebuild`",
+            "the artifacts folder {} holds {} that its index lacks, such as {}; a change there selects \
+             no tests, so move out any file that is not an artifact, then run `knockon artifacts rebuild`",
             tree.root(),
             count(strays.count() + 1, "file"),
             first.artifact_path,

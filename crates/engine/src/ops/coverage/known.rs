@@ -113,7 +113,8 @@ impl Known {
         if let Some(example) = coverage.unmatched.keys().next() {
             let paths = text::count(coverage.unmatched.len(), "path");
             let message = format!(
-                "{} has {paths} that no single file of the project matches, such as {example}",
+                "{} has {paths} that no single file of the project matches, such as {example}; \
+                 if those are the project's files, write the report with paths relative to the project",
                 report.name
             );
             self.warnings.push(Warning::new("unmatched_coverage", message));

@@ -206,7 +206,7 @@ fn measure(call: Call<'_>, named: &[String]) -> Result<(Checkout, Known)> {
     if known.sources.is_empty() {
         return Err(Error::new(
             "NO_COVERAGE",
-            "coverage is not known: no report was named or found",
+            "no coverage is recorded, and no report was found",
             how_to_measure(&suites, |_| true),
         ));
     }
@@ -222,19 +222,20 @@ fn clip(call: Call<'_>, lines: &mut LineSet) -> bool {
     too_long
 }
 
-/// The next step for someone with no coverage, for the first suite that `wanted` accepts by index.
+/// The next step for someone with no coverage. It prefers a suite that `wanted` accepts by index.
 pub(crate) fn how_to_measure(suites: &Suites, wanted: impl Fn(usize) -> bool) -> String {
-    let mut candidates = suites.suites.iter().enumerate();
-    let found =
-        candidates.find(|(index, suite)| wanted(*index) && runner_of(suite).measures_lines());
-    match found.map(|(_, suite)| (suite, runner_of(suite).coverage_command(suite))) {
-        Some((suite, None)) => format!("measure it with `{}`", how_to_run(suites, suite)),
-        Some((suite, Some(command))) if suite.cwd.is_root() => {
-            format!("measure it with `knockon run -- {command}`")
+    let all = suites.suites.iter().enumerate();
+    let measurable = all.filter(|(_, it)| !it.is_declared && runner_of(it).measures_lines());
+    let Some((_, suite)) = measurable.min_by_key(|(index, _)| !wanted(*index)) else {
+        return "have your tests write a coverage report, such as lcov.info".to_owned();
+    };
+    match runner_of(suite).coverage_command(suite) {
+        None => format!("measure it with `{}`", how_to_run(suites, suite)),
+        Some(command) => {
+            format!(
+                "measure it with `knockon run --suite {} -- {command}`",
+                crate::quote(&suite.name)
+            )
         }
-        Some((suite, Some(command))) => {
-            format!("measure it with `knockon run -- {command}` in {}", suite.cwd)
-        }
-        None => "have the tests write lcov.info".to_owned(),
     }
 }

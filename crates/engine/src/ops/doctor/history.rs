@@ -7,6 +7,7 @@ use knockon_model::text::count;
 use knockon_model::{Files, WholeRun};
 
 use super::{Diagnosis, Level};
+use crate::ops::coverage::how_to_measure;
 use crate::{Call, Result};
 
 /// Older evidence is a warning, once the files have moved on.
@@ -55,7 +56,7 @@ fn database(call: Call<'_>, found: &mut Diagnosis) -> Result<()> {
         let message = "history.db is read-only, so no run can be recorded";
         found.add("store", Level::Problem, message, "make .knockon/history.db writable");
     } else {
-        found.ok("store", format!("history.db is whole: format {format}, {runs}"));
+        found.ok("store", format!("history.db is intact: format {format}, {runs}"));
     }
     Ok(())
 }
@@ -94,7 +95,7 @@ fn judge(call: Call<'_>, files: &dyn Files, found: &mut Diagnosis) -> Result<()>
     } else if hours_since(newest.time) >= OLD_DAYS * 24 {
         found.add("evidence", Level::Warning, since, RECORD);
     } else {
-        found.add("evidence", Level::Note, since, "run `knockon run --affected`");
+        found.ok("evidence", since);
     }
     match &evidence.audit {
         audit if audit.runs == 0 => {}
@@ -107,8 +108,10 @@ fn judge(call: Call<'_>, files: &dyn Files, found: &mut Diagnosis) -> Result<()>
     match evidence.runs.values().filter_map(|run| run.measured_at).max() {
         Some(time) => found.ok("evidence", format!("the newest coverage is {} old", age(time))),
         None => {
-            let message = "no run has recorded coverage, which finds untested lines";
-            found.add("evidence", Level::Note, message, "run `knockon run`, without --no-coverage");
+            let message =
+                "no run has recorded coverage, which knockon needs to find untested lines";
+            let fix = how_to_measure(&knockon_runner::find_suites(files), |_| true);
+            found.add("evidence", Level::Note, message, fix);
         }
     }
     Ok(())

@@ -132,6 +132,11 @@ impl Diagnosis {
     }
 
     fn unchecked(&mut self, check: &'static str) {
-        self.add(check, Level::Warning, "not checked", "mend the problems above, and ask again");
+        self.add(
+            check,
+            Level::Warning,
+            "not checked",
+            "fix the problems above, and run `knockon doctor` again",
+        );
     }
 }

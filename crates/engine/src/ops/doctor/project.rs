@@ -64,7 +64,7 @@ pub(super) fn read(call: Call<'_>, found: &mut Diagnosis) -> (Settings, Option<A
         Ok(_) if root.absolute(SETTINGS_FILE).exists() => {
             found.ok("config", format!("{SETTINGS_FILE} is valid"));
         }
-        Ok(_) => found.ok("config", format!("no {SETTINGS_FILE}, so the defaults hold")),
+        Ok(_) => found.ok("config", format!("no {SETTINGS_FILE}, so the defaults apply")),
     }
     match checkout.map_err(crate::Error::from).and_then(|checkout| call.snapshot_of(checkout)) {
         Ok(snapshot) => (settings, Some(Arc::new(snapshot))),
@@ -102,7 +102,7 @@ pub(super) fn graph(whole: &Arc<Snapshot>, found: &mut Diagnosis) {
     if let Some(first) = graph.skipped.first() {
         let files = count(graph.skipped.len(), "skipped file");
         let message = format!("{files}, such as {}: {}", first.path, first.reason);
-        let fix = "`knockon graph export` lists them; mend them, or `exclude` them in knockon.toml";
+        let fix = "`knockon graph export` lists them; fix them, or `exclude` them in knockon.toml";
         found.add("files", Level::Warning, message, fix);
     } else {
         found.ok("files", format!("{}, none skipped", count(snapshot.files.tree().len(), "file")));

@@ -16,7 +16,8 @@ pub(super) fn gaps(
     if let Some(first) = skipped.first() {
         let (files, path, reason) =
             (count(skipped.len(), "skipped file"), &first.path, &first.reason);
-        let message = format!("{files} could hide more, such as {path}: {reason}");
+        let message =
+            format!("this answer may lack the imports of {files}, such as {path}: {reason}");
         warnings.push(Warning::new("skipped_file", message).at(path));
     }
     let ecosystem = |path: &RepoPath| Language::of(path).map(Language::ecosystem);
@@ -29,7 +30,7 @@ pub(super) fn gaps(
     let names_it = |specifier: &str| specifier.split(['.', '/', ':']).any(|it| Some(it) == stem);
     if let Some(first) = unresolved.iter().min_by_key(|it| !names_it(&it.specifier)) {
         let message = format!(
-            "{} could hide more, such as `{:.200}` at {}:{}",
+            "this answer may be incomplete because of {}, such as `{:.200}` at {}:{}",
             count(unresolved.len(), "unresolved import"),
             first.specifier,
             first.from,

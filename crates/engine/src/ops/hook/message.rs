@@ -43,7 +43,7 @@ pub(super) fn failures(broken: &[&OpenFailure]) -> Option<String> {
             .then(|| format!("- and {} more", broken.len() - MOST_FAILURES)),
     );
     lines.push(format!(
-        "Mend the code, or the test if its behaviour was meant to change. `knockon failures show {:.8}` has the traceback, and `knockon run --pending` tries again.",
+        "Fix the code, or the test if its behaviour was meant to change. `knockon failures show {:.8}` has the traceback, and `knockon run --pending` tries again.",
         first.summary.id
     ));
     Some(lines.join("\n"))
@@ -56,7 +56,7 @@ pub(super) fn crash(ran: &Ran) -> String {
         .iter()
         .map(|it| format!("\n  {}", one_line(it)));
     format!(
-        "the tests no longer run: `{}` exited with status {}.{}\nMend that; `knockon run --pending` tries again.",
+        "the tests no longer run: `{}` exited with status {}.{}\nFix that; `knockon run --pending` tries again.",
         one_line(&ran.command),
         ran.status.unwrap_or_default(),
         String::from_iter(last)

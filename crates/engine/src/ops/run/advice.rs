@@ -12,6 +12,14 @@ pub(crate) fn how_to_run(suites: &Suites, suite: &Suite) -> String {
 
 /// The command that runs and records a suite's selection, from any folder of the project.
 pub(crate) fn how_to_run_affected(suite: &str, base: Option<&str>) -> String {
-    let base = base.map(|base| format!(" --base {}", crate::quote(base))).unwrap_or_default();
-    format!("knockon run --affected{base} --suite {}", crate::quote(suite))
+    format!("knockon run --affected{} --suite {}", base_option(base), crate::quote(suite))
+}
+
+/// The command that runs the selected tests of all suites, less those that have passed.
+pub(crate) fn how_to_run_pending(base: Option<&str>) -> String {
+    format!("knockon run --pending{}", base_option(base))
+}
+
+fn base_option(base: Option<&str>) -> String {
+    base.map(|base| format!(" --base {}", crate::quote(base))).unwrap_or_default()
 }

@@ -10,12 +10,14 @@ use knockon_insight::Project;
 use knockon_model::{
     Evidence, FileId, Manifest, Outcome, RecordedTrace, RepoPath, Suite, TestId, Warning,
 };
+use knockon_runner::runner_of;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use target::Target;
 use traces::{FileTraces, newest_trace};
 
 use crate::operation::{Operation, Toolset};
+use crate::ops::run::advice::how_to_run;
 use crate::{Answer, Call, Result, quote};
 
 /// A longer list of tests gives way to a list of their files.
@@ -117,11 +119,24 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
                 it.is_cached(target.span) || (has_no_test && it.is_shared(target.span))
             });
         let traced = traced.filter(|_| !is_only_shared && !target.is_outside_functions);
+        let importers = project.graph.reach_dependents(project.tree().id(&target.path));
         if traced.is_none() {
             basis = FoundBy::Imports;
-            warnings.push(why_imports(target, is_only_shared));
+            let can_trace = |suite: &&Suite| {
+                runner_of(suite).measures_lines()
+                    && runner_of(suite).takes_selection()
+                    && suite.tests.iter().any(|test| importers.contains(*test))
+            };
+            // Another run of the same code would see no more.
+            let has_traced_it = evidence.runs.iter().any(|(number, run)| {
+                run.tracing.is_some()
+                    && run.about.scope.filters().is_empty()
+                    && evidence.content(&target.path, *number) == today.get(&target.path)
+            });
+            let suite = project.suites.suites.iter().find(can_trace).filter(|_| !has_traced_it);
+            let command = suite.map(|suite| how_to_run(project.suites, suite));
+            warnings.push(why_imports(target, is_only_shared, command));
         }
-        let importers = project.graph.reach_dependents(project.tree().id(&target.path));
         let distance = |file: &str| Some(importers.step(project.tree().id(file)?)?.distance);
         let by_imports = importers.iter().filter(|(file, _)| is_test_file(project, *file));
         let by_imports = by_imports.map(|(file, _)| project.tree().path(file));
@@ -161,15 +176,17 @@ pub fn find_tests(call: Call<'_>, input: FindTestsInput) -> Result<FoundTests> {
     })
 }
 
-fn why_imports(target: &Target, is_only_shared: bool) -> Warning {
+/// `command` would record a trace of the target.
+fn why_imports(target: &Target, is_only_shared: bool, command: Option<String>) -> Warning {
     let message = match is_only_shared || target.is_outside_functions {
         true => {
             "it is loaded or cached once for many tests, so these are the test files that import the module"
                 .to_owned()
         }
         false => format!(
-            "no recorded trace has seen this code in {}; `knockon run` records one",
-            target.path
+            "no recorded trace has seen this code in {}{}",
+            target.path,
+            command.map(|it| format!("; record one with `{it}`")).unwrap_or_default()
         ),
     };
     Warning::new("by_imports", message).at(&target.path)

@@ -50,7 +50,7 @@ pub enum Command {
     },
     /// Delete the documents whose source is gone, after showing them
     Clean(clean::Args),
-    /// Mend a damaged, merge-conflicted or lost index
+    /// Repair a damaged, merge-conflicted or lost index
     Rebuild,
 }
 

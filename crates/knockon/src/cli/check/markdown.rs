@@ -17,11 +17,12 @@ pub fn render(out: &mut Text, check: &Check) {
     let verdict = match check.verdict {
         Verdict::Pass => "pass",
         Verdict::Fail => "fail",
-        Verdict::Unknown => "not known",
+        Verdict::Unknown => "unknown",
     };
     out.line(PLAIN, format_args!("### knockon: {verdict}"));
     out.end();
-    let (files, affected) = (count(check.changed.len(), "file"), check.affected.len());
+    let files = count(check.changed.len(), "file");
+    let affected = count(check.affected.len(), "other file");
     let coverage = text::coverage_summary(check);
     out.line(PLAIN, format_args!("{files} changed, {affected} affected. {coverage}"));
 

@@ -1,12 +1,13 @@
 //! `knockon check`
 
+mod explain;
 mod github;
 mod markdown;
 mod text;
 
 use std::process::ExitCode;
 
-use knockon_engine::ops::check::{CheckInput, Verdict, check};
+use knockon_engine::ops::check::{CheckInput, Verdict, check, explain_selection, explain_tests};
 use knockon_engine::{Error, Result};
 
 pub(super) use text::{few_ranges, render};
@@ -35,6 +36,10 @@ pub struct Args {
     /// `markdown` is a pull request comment, and `github` is annotations for GitHub Actions
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Say why a test, or each test of a file, is selected or not. With no TEST, list the edits
+    /// that select the most tests
+    #[arg(long, value_name = "TEST", conflicts_with_all = ["fail_under", "require", "format"])]
+    explain: Option<Option<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -51,12 +56,20 @@ enum Required {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
-    let Args { paths, base, coverage, fail_under, require, format } = args;
+    let Args { paths, base, coverage, fail_under, require, format, explain } = args;
+    let input = CheckInput { paths, base, coverage, fail_under };
+    if let Some(test) = explain {
+        match test {
+            Some(test) => context.show(explain_tests, (input, test), explain::render_tests)?,
+            None => context.show(explain_selection, input, explain::render_edits)?,
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     if context.ui.json && format != Format::Text {
         let message = "--json and --format ask for two different outputs";
         return Err(Error::invalid_arguments(message, "leave one of them out"));
     }
-    let answer = context.ask(check, CheckInput { paths, base, coverage, fail_under })?;
+    let answer = context.ask(check, input)?;
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     context.ui.show(&answer, |out| match format {
         Format::Text => text::render(out, &answer, &here),
@@ -68,7 +81,10 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
         (Some(_), verdict) => {
             let (mut text, word) =
                 (Text::default(), if verdict == Verdict::Fail { "fail" } else { "unknown" });
-            text.line(BAD, format_args!("knockon: the verdict is {word}"));
+            text.line(
+                BAD,
+                format_args!("knockon: the verdict is {word}, which --require does not accept"),
+            );
             context.ui.aside(&text);
             true
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use knockon_engine::ops::check::{
-    Basis, Check, FilePatch, OpenFailure, SuiteSelection, Suspect, TestState, Verdict,
+    Basis, Check, FilePatch, OpenFailure, SelectedTest, SuiteSelection, Suspect, TestState, Verdict,
 };
 use knockon_engine::quote;
 use knockon_model::text::{count, shortened};
@@ -15,6 +15,7 @@ use crate::terminal::{BAD, DIM, DOUBT, GOOD, PLAIN, STRONG, Text};
 /// Of a name or a reason, in letters.
 const LONGEST_PART: usize = 200;
 const MOST_RANGES: usize = 20;
+const OUTSIDE: &str = "tests_outside_suites";
 
 /// Warnings that the lines above them already convey.
 pub(super) const TOLD_ELSEWHERE: &[&str] =
@@ -30,16 +31,20 @@ pub fn render(out: &mut Text, check: &Check, here: &Path) {
         coverage(out, check);
     }
     failures(out, check);
+    if check.verdict == Verdict::Unknown {
+        unknown_verdict(out, check);
+    }
     artifacts(out, check);
     warnings(out, check);
 }
 
 fn change(out: &mut Text, check: &Check) {
     let files = count(check.changed.len(), "file");
+    let affected = count(check.affected.len(), "other file");
     let Some(base) = &check.base else {
         return out
             .add(STRONG, format_args!("{files} named"))
-            .line(PLAIN, format_args!(", {} affected", check.affected.len()));
+            .line(PLAIN, format_args!(", {affected} affected"));
     };
     let since = match &base.commit {
         Some(commit) if commit.starts_with(&base.reference) => format!("since {commit:.7}"),
@@ -50,7 +55,7 @@ fn change(out: &mut Text, check: &Check) {
         out.add(STRONG, "No files changed").line(PLAIN, format_args!(" {since}"));
     } else {
         out.add(STRONG, format_args!("{files} changed"))
-            .line(PLAIN, format_args!(" {since}, {} affected", check.affected.len()));
+            .line(PLAIN, format_args!(" {since}, {affected} affected"));
     }
 }
 
@@ -59,7 +64,7 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
     let headings: Vec<_> = suites.map(|suite| (heading(check, suite), suite)).collect();
     let width = headings.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
     for (heading, suite) in &headings {
-        let style = if heading.starts_with("Run") { STRONG } else { GOOD };
+        let style = if heading.starts_with("Passed") { GOOD } else { STRONG };
         out.add(style, format_args!("{heading:width$}"))
             .line(PLAIN, format_args!("  {}", pasteable(check, suite, here)));
         if let Some(reason) = &suite.reason {
@@ -80,7 +85,8 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
         return;
     }
     if let Some(warning) = warning(check, "no_suite") {
-        out.add(DOUBT, "Tests not known:").line(PLAIN, format_args!("  {}", warning.message));
+        out.add(DOUBT, "No test suite found:")
+            .line(PLAIN, format_args!("  {}", next_step(warning)));
     } else if check.warnings.iter().filter(|warning| warning.code == "documentation").count()
         >= check.changed.len()
     {
@@ -92,20 +98,30 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
 }
 
 pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
-    let mut own = check.tests.selected.iter().filter(|test| test.suite == suite.name);
-    let verb = if own.all(|test| test.state == TestState::Passed) { "Passed" } else { "Run" };
+    let own = || check.tests.selected.iter().filter(|test| test.suite == suite.name);
+    let has = |state| own().any(|test| test.state == state);
+    let verb = match check.verdict {
+        _ if has(TestState::NotRun) || has(TestState::Failed) => "Run",
+        Verdict::Unknown if has(TestState::Skipped) => "Ran",
+        _ if has(TestState::Passed) => "Passed",
+        _ => "Ran",
+    };
     let steps =
         check.tests.selected.iter().filter(|it| it.suite == suite.name && it.is_step).count();
     if suite.selected == 0 {
         return format!("{verb} {}:", count(steps, "step"));
     }
     let steps = if steps > 0 { format!(" and {}", count(steps, "step")) } else { String::new() };
-    let total =
-        count(suite.total, if suite.basis == Basis::Coverage { "test" } else { "test file" });
+    let noun = if suite.basis == Basis::Coverage { "test" } else { "test file" };
+    let total = count(suite.total, noun);
     if suite.selected == suite.total && suite.total > 1 {
         format!("{verb} all {total}{steps}:")
-    } else {
+    } else if verb == "Run" || suite.selected == suite.total {
         format!("{verb} {} of {total}{steps}:", suite.selected)
+    } else {
+        // "Passed 5 of 12" would read as seven failures.
+        let selected = count(suite.selected, &format!("selected {noun}"));
+        format!("{verb} the {selected} (of {}){steps}:", suite.total)
     }
 }
 
@@ -130,7 +146,8 @@ pub(super) fn pasteable(check: &Check, suite: &SuiteSelection, here: &Path) -> S
 
 fn coverage(out: &mut Text, check: &Check) {
     if let Some(warning) = warning(check, "no_coverage") {
-        out.add(DOUBT, "Coverage not known:").line(PLAIN, format_args!("  {}", next_step(warning)));
+        out.add(DOUBT, "No coverage recorded:")
+            .line(PLAIN, format_args!("  {}", next_step(warning)));
     }
     if let Some(lines) = check.coverage.as_ref().map(|coverage| &coverage.lines) {
         let total = count(lines.total, "changed line");
@@ -139,7 +156,7 @@ fn coverage(out: &mut Text, check: &Check) {
         };
         let kinds: [(LinesOf, _, _); 2] = [
             (|file| &file.uncovered_lines, BAD, "untested"),
-            (|file| &file.stale_lines, DOUBT, "not known, as the report is older than the file"),
+            (|file| &file.stale_lines, DOUBT, "edited since coverage was measured"),
         ];
         let mut unmeasured = lines.total - lines.covered;
         for (kind, style, state) in kinds {
@@ -151,8 +168,17 @@ fn coverage(out: &mut Text, check: &Check) {
             }
         }
         if !lines.unmeasured.is_empty() {
-            heading(out, DOUBT, unmeasured, "not known, as no report measures the file");
+            heading(out, DOUBT, unmeasured, "in files that no test run measured");
             list(out, &lines.unmeasured);
+        }
+        // Otherwise the tests that are yet to run will measure them.
+        if warning(check, "no_results").is_none() {
+            if lines.files.iter().any(|file| !file.stale_lines.is_empty()) {
+                out.line(DIM, "  run the tests with coverage again to measure the edited lines");
+            }
+            if !lines.unmeasured.is_empty() {
+                out.line(DIM, "  add a test that loads each such file, and run it with coverage");
+            }
         }
         match lines.total {
             0 => out.line(PLAIN, nothing_counted(check)),
@@ -163,7 +189,8 @@ fn coverage(out: &mut Text, check: &Check) {
     }
     let percent = check.coverage.as_ref().and_then(|coverage| coverage.lines.percent);
     if let Some(gate) = check.gate.as_ref().filter(|gate| !gate.passed || percent.is_some()) {
-        let found = percent.map_or("is not known".to_owned(), |percent| format!("is {percent}"));
+        let found =
+            percent.map_or("was not measured".to_owned(), |percent| format!("is {percent}"));
         let (style, outcome) =
             if gate.passed { (GOOD, "Gate passed:") } else { (BAD, "Gate failed:") };
         out.add(style, outcome).line(
@@ -175,7 +202,7 @@ fn coverage(out: &mut Text, check: &Check) {
 
 fn nothing_counted(check: &Check) -> &'static str {
     match warning(check, "unlisted_lines") {
-        Some(_) => "The coverage lists none of the changed lines",
+        Some(_) => "The coverage report leaves out all the changed lines",
         None => "No line that tests could run has changed",
     }
 }
@@ -183,7 +210,7 @@ fn nothing_counted(check: &Check) -> &'static str {
 /// The coverage of the change and the gate's outcome, in words that hold none of the project's text.
 pub(super) fn coverage_summary(check: &Check) -> String {
     let found = match check.coverage.as_ref().map(|it| (&it.lines, it.lines.percent)) {
-        None => "Coverage is not known.".to_owned(),
+        None => "No coverage is recorded.".to_owned(),
         Some((_, None)) => format!("{}.", nothing_counted(check)),
         Some((lines, Some(percent))) => {
             let total = count(lines.total, "changed line");
@@ -237,14 +264,38 @@ fn failures(out: &mut Text, check: &Check) {
         out.add(DOUBT, format_args!("{tests} failed before the latest edits:"));
         list(out, &failure_rows(&stale));
     }
-    let selected = &check.tests.selected;
-    let waiting = selected.iter().filter(|test| test.state != TestState::Passed).count();
-    if check.verdict == Verdict::Unknown && waiting > 0 {
-        let state =
-            format!("  {waiting} of {} selected without a pass on this content", selected.len());
-        out.add(DOUBT, "Results not known:").line(PLAIN, state);
+}
+
+/// What keeps the verdict from being `pass`, and the way on.
+fn unknown_verdict(out: &mut Text, check: &Check) {
+    let in_state = |state| -> Vec<_> {
+        check.tests.selected.iter().filter(|test| test.state == state).collect()
+    };
+    let (waiting, skipped) = (in_state(TestState::NotRun), in_state(TestState::Skipped));
+    let name = |test: &SelectedTest| shortened(&test.id, LONGEST_PART);
+    out.add(DOUBT, "Verdict unknown:");
+    if let Some(first) = waiting.first() {
+        let rest = "have yet to pass on the current code";
+        match waiting.len() == check.tests.selected.len() {
+            true => out.line(PLAIN, format_args!("  the selected tests {rest}")),
+            false => out
+                .line(PLAIN, format_args!("  some selected tests {rest}, such as {}", name(first))),
+        }
+        if check.evidence.first().is_some_and(|run| !run.complete) {
+            out.line(DIM, "  the last run was incomplete, so its passes do not count; it said why");
+        }
         let steps: Vec<_> = check.warnings.iter().filter(|it| it.code == "no_results").collect();
         out.list(&steps, 3, |out, step| out.line(DIM, format_args!("  {}", next_step(step))));
+    } else if warning(check, "no_suite").is_some() {
+        out.line(PLAIN, "  nothing tests this change");
+    } else if let Some(first) = skipped.first().filter(|_| warning(check, OUTSIDE).is_none()) {
+        out.line(
+            PLAIN,
+            format_args!("  the runner skipped selected tests, such as {}", name(first)),
+        );
+        out.line(DIM, "  a skip is not a pass, so run them where they are not skipped");
+    } else {
+        out.line(PLAIN, "  tests outside the known suites have yet to run; see the warning below");
     }
 }
 
@@ -286,6 +337,10 @@ fn artifacts(out: &mut Text, check: &Check) {
     if !paths.is_empty() {
         out.add(DOUBT, format_args!("{} outdated:", count(paths.len(), "artifact")));
         list(out, &paths);
+        out.line(
+            DIM,
+            "  `knockon artifacts refresh` remakes generated ones; save the others again",
+        );
     }
 }
 
@@ -303,6 +358,9 @@ fn warnings(out: &mut Text, check: &Check) {
         check.warnings.iter().filter(|warning| !TOLD_ELSEWHERE.contains(&warning.code.as_str()));
     let (far, near): (Vec<_>, Vec<_>) = warnings.partition(is_far(check));
     out.list(&near, 5, |out, warning| out.warning(shortened(&warning.message, 3 * LONGEST_PART)));
+    if near.iter().any(|it| it.code == "unresolved_import") {
+        out.line(DIM, "  fix such an import, or add its folder to `source_roots` in knockon.toml");
+    }
     if !far.is_empty() && !check.changed.is_empty() {
         let imports = count(far.len(), "unresolved import");
         out.line(DIM, format_args!("{imports} in other files (--json lists them)"));

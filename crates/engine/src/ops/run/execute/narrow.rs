@@ -113,23 +113,24 @@ impl NarrowedCommand {
                 "pytest did not load knockon's plugin, or failed as it started"
             }
             None if is_unreached => {
-                "knockon does not know this command, and reached no pytest behind it"
+                "knockon does not know this command; to run fewer tests, give the test runner's own command"
             }
             None if results
                 .iter()
                 .any(|it| !it.id.file().ends_with(".py") && subset.left_out.has(&it.id)) =>
             {
-                "of the runners behind this command, only pytest can be given one"
+                "behind another program only pytest takes a selection; to run fewer tests, give the test runner's own command"
             }
             Some(runner)
                 if runner.narrowing() == Narrowing::LeavesOutFiles
                     && results.iter().any(has_run) =>
             {
-                "the runner did not heed it"
+                "the runner ignored it"
             }
             _ => return None,
         };
-        let message = format!("the selection could not reach the runner, so all tests ran: {why}");
+        let message =
+            format!("knockon could not pass the selection to the runner, so all tests ran: {why}");
         Some(Warning::new("selection_not_applied", message))
     }
 }

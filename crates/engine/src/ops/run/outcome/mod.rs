@@ -122,7 +122,9 @@ pub fn outcome(tree: Call<'_>, execution: Execution, finished: &Finished) -> Res
     }
     if let Some(gap) = &gap {
         let loss = if counts.passed > 0 { ", so `check` does not count its passes" } else { "" };
-        let message = format!("the run is incomplete{loss}: {gap}");
+        let has_advice = gap.contains("; ");
+        let advice = if has_advice { "" } else { "; fix that, and run the tests again" };
+        let message = format!("the run is incomplete{loss}: {gap}{advice}");
         ran.warnings.push(Warning::new("incomplete", message));
     }
 
@@ -271,9 +273,9 @@ fn no_results(Execution { job, command, .. }: &Execution, found: &Reported) -> W
         "pytest ran no test; `--ds` needs `pip install pytest-django`, or record with \
          `knockon run -- python manage.py test`"
     } else if names_pytest {
-        "pytest ran no test, or ran out of reach; for a container, see `knockon plugin --help`"
+        "pytest ran no test, or ran without knockon's plugin, as it does in a container; `knockon plugin --help` shows how to load it there"
     } else {
-        "the command wrote no test report; have it write JUnit XML inside the project"
+        "the command wrote no test report, so knockon does not know which tests ran; have it write JUnit XML inside the project"
     };
     Warning::new("no_results", message)
 }

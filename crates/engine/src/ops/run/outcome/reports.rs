@@ -170,7 +170,7 @@ impl Reader<'_> {
             all.has_coverage_tool |= session.has_coverage_tool;
             all.results.extend(session.results);
             all.warnings.extend(session.selection_ignored.map(|why| {
-                let message = format!("the selection does not hold, so all tests ran: {why}");
+                let message = format!("the selection was not used, so all tests ran: {why}");
                 Warning::new("selection_not_applied", message)
             }));
             let traces = session.traced.as_ref().map(|(traces, _)| std::slice::from_ref(traces));
@@ -201,7 +201,7 @@ impl Reader<'_> {
         all.warnings.extend(traced.untraced.map(|why| {
             Warning::new(
                 "untraced",
-                format!("some tests will be selected by their imports, as {why}"),
+                format!("some tests could not be traced, as {why}; they will be selected by their imports, which runs them more often"),
             )
         }));
         if let Some(other) = traced.other_checkout {

@@ -22,11 +22,11 @@ pub(super) fn narrow(
     let files: BTreeSet<_> = files.map(|file| project.tree().path(*file).as_str()).collect();
     let is_known = |id: &TestId| {
         files.contains(id.file())
-            && (id.is_file() || tests_in(&evidence, id.file()).any(|test| holds(id, test)))
+            && (id.is_file() || tests_in(&evidence, id.file()).any(|test| id.includes(test)))
     };
     if let Some(unknown) = named.iter().find(|id| !is_known(id)) {
         let help =
-            "give its path from the project's root; a test that has never run goes by its file";
+            "give its path from the project's root; for a test that has never run, name its file";
         return Err(Error::new("UNKNOWN_TEST", format!("no test is known as {unknown}"), help));
     }
     for (suite, plan) in suites.iter().zip(plans) {
@@ -63,7 +63,8 @@ fn plan_for(
             continue;
         }
         kept.push(file);
-        let unnamed = tests_in(evidence, path).filter(|test| !own.iter().any(|id| holds(id, test)));
+        let unnamed =
+            tests_in(evidence, path).filter(|test| !own.iter().any(|id| id.includes(test)));
         left_out.tests.extend(unnamed.filter(|test| can_leave_out(test)).cloned());
     }
     let mut not_imported = BTreeSet::new();
@@ -81,12 +82,4 @@ fn tests_in<'a>(evidence: &'a Evidence, file: &str) -> impl Iterator<Item = &'a 
     let start = format!("{file}::");
     let from_there = evidence.tests.range(TestId(start.clone())..).map(|(id, _)| id);
     from_there.take_while(move |id| id.as_str().starts_with(&start))
-}
-
-/// Whether `name` is the test's own, or that of its file, class, group or function.
-fn holds(name: &TestId, test: &TestId) -> bool {
-    let rest = test.as_str().strip_prefix(name.as_str());
-    rest.is_some_and(|rest| {
-        rest.is_empty() || ["::", " > ", "["].iter().any(|it| rest.starts_with(it))
-    })
 }

@@ -94,7 +94,9 @@ impl Jobs {
         let missed = self.others.iter().filter(|(_, tests)| !tests.iter().any(has_run));
         let warn = |name: &str| {
             let command = how_to_run_affected(name, self.base.as_deref());
-            let message = format!("{name} is affected and did not run; run it with `{command}`");
+            let message = format!(
+                "the change also affects the suite {name}, which did not run; run it with `{command}`"
+            );
             Warning::new("suite_not_run", message)
         };
         missed.map(|(name, _)| warn(name)).collect()
@@ -111,7 +113,7 @@ fn wider(subset: Subset, ran: &Ran, repeats: u8) -> (Subset, String) {
             .chain(ran.files.iter().cloned()),
     );
     files.retain(|file| repeats == 1 && !ran.doubtful_files.contains(file));
-    let what = if files.is_empty() { "all tests run" } else { "its file runs whole" };
+    let what = if files.is_empty() { "all tests run" } else { "all tests of its file run" };
     let subset = Subset {
         selection: (!files.is_empty()).then(|| subset.selection.unwrap_or(Filter::Selection)),
         left_out: LeftOut { files, ..LeftOut::default() },

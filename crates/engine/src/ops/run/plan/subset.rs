@@ -79,7 +79,7 @@ fn plans(
             }
             other => SuitePlan {
                 command: other.and_then(|(_, selected)| selected.command),
-                ..whole(suite, Some("there is neither a change nor a recorded run to go by"))
+                ..whole(suite, Some("nothing has changed and no run is recorded yet"))
             },
         }
     };

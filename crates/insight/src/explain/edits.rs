@@ -1,0 +1,157 @@
+//! The edits that select the most tests.
+//!
+//! A selection keeps one reason for each test, and so hides every other edit that touches it. Each
+//! edit is therefore selected for alone, as if all the others had been in the base already.
+
+use std::cmp::Reverse;
+
+use knockon_model::{Change, Hunk, LineSet, RepoPath, Status};
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::chain::Chains;
+use super::listed_tests;
+use crate::differences::ChangeContext;
+use crate::selection::{Selection, select};
+use crate::states::known_tests;
+
+/// Each takes a selection of its own. A larger change goes by whole files, or else by the one
+/// reason that each test has.
+const MOST_EDITS: usize = 100;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SelectingEdits {
+    /// Tests and steps. A file whose tests are not known yet counts as one.
+    pub selected: usize,
+    pub total: usize,
+    /// Those that select any test, the most first.
+    pub edits: Vec<SelectingEdit>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SelectingEdit {
+    /// A place in the change, or another cause such as a missing result.
+    pub cause: String,
+    pub path: Option<RepoPath>,
+    /// How many it selects. A test counts for each edit that selects it.
+    pub tests: usize,
+    /// One of them, with the chain that leads to it.
+    pub example: String,
+    pub chain: Vec<String>,
+}
+
+pub fn selecting_edits(context: ChangeContext<'_>, selection: &Selection) -> SelectingEdits {
+    let known = known_tests(context).into_iter().collect();
+    let all = listed_tests(context, selection, &known);
+    let is_selected: Vec<_> = all.iter().map(|test| test.reason.is_some()).collect();
+    let chains = Chains::new(context.project);
+    let (mut edits, mut explained) = (Vec::new(), FxHashSet::default());
+    for edit in single_edits(context) {
+        let base = edit.without_it.map(|bytes| (edit.change.path.clone(), bytes));
+        let alone = ChangeContext {
+            changes: std::slice::from_ref(&edit.change),
+            base_contents: &base.into_iter().collect(),
+            changes_only: true,
+            ..context
+        };
+        let own_selection = select(alone);
+        let own = listed_tests(context, &own_selection, &known);
+        let own = own.iter().enumerate().filter(|(at, _)| is_selected[*at]);
+        let own: Vec<_> = own.filter_map(|(at, test)| Some((at, test, test.reason?))).collect();
+        explained.extend(own.iter().map(|(at, ..)| *at));
+        edits.extend(own.first().map(|(_, test, reason)| SelectingEdit {
+            cause: edit.place,
+            path: Some(edit.change.path.clone()),
+            tests: own.len(),
+            example: test.id.to_owned(),
+            chain: chains.of(test, reason).steps,
+        }));
+    }
+
+    let mut others = FxHashMap::<_, SelectingEdit>::default();
+    for (_, test) in all.iter().enumerate().filter(|(at, _)| !explained.contains(at)) {
+        let Some(chain) = test.reason.map(|reason| chains.of(test, reason)) else { continue };
+        let cause = chain.steps[0].clone();
+        let first = || SelectingEdit {
+            cause: cause.clone(),
+            path: chain.path,
+            tests: 0,
+            example: test.id.to_owned(),
+            chain: chain.steps,
+        };
+        others.entry(cause.clone()).or_insert_with(first).tests += 1;
+    }
+    edits.extend(others.into_values());
+    edits.sort_by_cached_key(|edit| (Reverse(edit.tests), edit.cause.clone()));
+    let selected = is_selected.iter().filter(|it| **it).count();
+    SelectingEdits { selected, total: all.len(), edits }
+}
+
+/// A function's hunks, the hunks of a top-level definition, or all the change of a file.
+struct SingleEdit {
+    place: String,
+    change: Change,
+    /// Today's file with only this edit undone, if its contents can be compared.
+    without_it: Option<Vec<u8>>,
+}
+
+fn single_edits(context: ChangeContext<'_>) -> Vec<SingleEdit> {
+    if context.changes.len() > MOST_EDITS {
+        return Vec::new();
+    }
+    let whole = |change: &Change| SingleEdit {
+        place: change.path.to_string(),
+        change: change.clone(),
+        without_it: context.base_contents.get(&change.path).cloned(),
+    };
+    let in_parts = |change| parts(context, change).unwrap_or_else(|| vec![whole(change)]);
+    let edits: Vec<_> = context.changes.iter().flat_map(in_parts).collect();
+    if edits.len() <= MOST_EDITS { edits } else { context.changes.iter().map(whole).collect() }
+}
+
+/// `None` for a file that is not source code, or whose edits only parse together.
+fn parts(context: ChangeContext<'_>, change: &Change) -> Option<Vec<SingleEdit>> {
+    let path = &change.path;
+    let base = context.base_contents.get(path).filter(|_| change.status == Status::Modified)?;
+    let today = context.project.bytes(context.project.tree().id(path)?)?;
+    let outline = knockon_syntax::outline(path, str::from_utf8(&today).ok()?)?;
+    let function_of = |hunk: &Hunk| {
+        // Lines that are only deleted belong to what stands above the gap.
+        outline.function_at(hunk.new_start - u32::from(hunk.new_len == 0))
+    };
+    let is_same_function = |a: &Hunk, b: &Hunk| {
+        function_of(a).zip(function_of(b)).is_some_and(|(a, b)| a.span == b.span)
+    };
+    let part = |hunks: &[Hunk]| {
+        let without_it = undone(&today, base, hunks)?;
+        knockon_syntax::shape(path, &without_it)?;
+        let lines = hunks.iter().map(|it| (it.new_start, it.new_start + it.new_len.max(1) - 1));
+        let function = function_of(&hunks[0]).filter(|it| {
+            hunks.iter().all(|hunk| hunk.new_start + hunk.new_len <= it.span.last + 2)
+        });
+        let function = function.map(|it| format!(" in {}()", it.name)).unwrap_or_default();
+        Some(SingleEdit {
+            place: format!("{path}:{}{function}", LineSet::from_ranges(lines)),
+            change: Change { hunks: hunks.to_vec(), ..change.clone() },
+            without_it: Some(without_it),
+        })
+    };
+    (1..=MOST_EDITS).contains(&change.hunks.len()).then_some(())?;
+    change.hunks.chunk_by(is_same_function).map(part).collect()
+}
+
+/// `today` with the lines of `base` in place of some hunks. `None` if those do not fit the texts.
+fn undone(today: &[u8], base: &[u8], hunks: &[Hunk]) -> Option<Vec<u8>> {
+    let [today, base] =
+        [today, base].map(|text| text.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+    let (mut lines, mut next) = (Vec::<&[u8]>::new(), 0);
+    for hunk in hunks {
+        let [old, new] = [hunk.old_start, hunk.new_start].map(|it| it.saturating_sub(1) as usize);
+        lines.extend(today.get(next..new)?);
+        lines.extend(base.get(old..old + hunk.old_len as usize)?);
+        next = new + hunk.new_len as usize;
+    }
+    lines.extend(today.get(next..)?);
+    Some(lines.concat())
+}
