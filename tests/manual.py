@@ -23,6 +23,8 @@ def steps(transcript):
 
 def is_shown(printed, shown):
     """`…` stands for any text."""
+    # A stage that takes long on a busy machine announces itself.
+    printed = re.sub(r"^[A-Z][a-z ]+….*\n", "", printed, flags=re.MULTILINE)
     pattern = ".*".join(map(re.escape, shown.strip().split("…")))
     return re.fullmatch(pattern, printed.strip(), re.DOTALL) is not None
 

@@ -91,7 +91,7 @@ def a_crate_with_no_run(shop):
     shop.commit(
         {
             "till/Cargo.toml": '[package]\nname = "till"\nversion = "0.1.0"\nedition = "2021"\n',
-            "till/src/lib.rs": "pub fn one() -> u8 {\n    1\n}\n#[test]\nfn runs() {\n    one();\n}\n",
+            "till/src/lib.rs": "pub fn one() {}\n#[test]\nfn runs() {\n    one();\n}\n",
         }
     )
     return ["check", "till/src/lib.rs"]
@@ -185,7 +185,7 @@ def test_the_command_makes_the_warning_go(shop, vitest, code, bring_about):
     arguments = [f"../{it}" if cwd == "src" and "/" in it else it for it in arguments]
 
     def messages():
-        warnings = shop.json(*arguments, cwd=cwd)["warnings"]
+        warnings = shop.json(*arguments, cwd=cwd).get("warnings", [])
         return [warning["message"] for warning in warnings if warning["code"] == code]
 
     assert messages()
@@ -223,4 +223,34 @@ def test_a_selection_that_passed_with_a_skip_is_not_said_to_need_a_run(project):
     project.run("run")
     project.replace("lib.py", "1", "2")
     project.run("run", "--affected")
-    assert "Passed the 2 selected tests (of 3):" in project.run("check").stdout
+    assert "Passed the 2 selected tests (of 3), with 1 skipped:" in project.run("check").stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "variables", "cause"),
+    [
+        ("os.environ.get('MODE')", {"MODE": "fast"}, "the environment variable MODE"),
+        ("open('out.txt', 'a').write('x'); open('out.txt').read()", {}, "out.txt"),
+    ],
+)
+def test_a_run_that_does_not_count_is_explained(project, body, variables, cause):
+    test = f"import os\n\nimport lib\n\n\ndef test_it():\n    {body}\n    assert lib.one()\n"
+    project.commit({"lib.py": "def one():\n    return 1\n", "test_lib.py": test, "out.txt": ""})
+
+    def messages():
+        warnings = project.json("check")["warnings"]
+        return [it["message"] for it in warnings if it["code"] == "result_not_counted"]
+
+    project.run("run", env=variables)
+    project.replace("lib.py", "1", "2")
+    assert not messages()
+    project.run("run", "--affected", env=variables)
+    [message] = messages()
+    assert cause in message
+
+
+def test_a_lockfile_does_not_count_as_reading_a_variable(shop, vitest):
+    shop.replace("web/package-lock.json", '"name": "shop-web"', '"name": "shop-web", "x": "a/QZ+b"')
+    shop.commit()
+    shop.run("run", "--no-coverage", env={"QZ": "1"})
+    assert shop.json("check")["verdict"] == "pass"

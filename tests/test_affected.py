@@ -79,7 +79,7 @@ def test_the_selection_reaches_pytest_behind_a_shell(recorded):
     edit(recorded, "bee")
     done = recorded.run("run", "--affected", "--", need("sh"), "-c", "pytest -v")
     assert ran(done) == ids("bee")
-    assert "could not reach" not in done.stderr
+    assert "could not pass" not in done.stderr
 
 
 @pytest.mark.parametrize("command", [[], PYTEST, ["--", sys.executable, "-c", "exit(3)"]])
@@ -93,7 +93,7 @@ def test_an_empty_selection_says_so_and_exits_with_0(recorded, command):
 def test_with_neither_a_change_nor_a_run_everything_runs(zoo):
     done = zoo.run("run", "--affected", *PYTEST)
     assert ran(done) == ids(*NAMES)
-    assert "neither a change nor a recorded run" in done.stderr
+    assert "nothing has changed and no run is recorded" in done.stderr
 
 
 def test_outside_git_everything_runs(project):
@@ -107,7 +107,7 @@ def test_a_runner_out_of_reach_runs_everything_and_says_so(recorded):
     edit(recorded, "ant")
     done = recorded.run("run", "--affected", "--", sys.executable, "-Im", "pytest", "-v")
     assert ran(done) == ids(*NAMES)
-    assert "could not reach the runner" in done.stderr
+    assert "could not pass the selection to the runner" in done.stderr
 
 
 def test_base_names_the_change_and_a_bad_one_runs_nothing(zoo):
@@ -176,7 +176,7 @@ def test_a_shard_that_cannot_be_is_refused(project, shard):
 
 def test_the_recipe_for_ci_works(zoo, tmp_path):
     page = (ROOT / "docs/ci.md").read_text()
-    _, record, shard, merge = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    record, shard, merge = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     env = {"SHARED": str(tmp_path / "shared"), "SHARDS": "2", "KNOCKON_BASE": "origin/main"}
     (tmp_path / "shared").mkdir()
 

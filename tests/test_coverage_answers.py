@@ -121,7 +121,7 @@ def test_a_snapshot_moves_only_by_what_runs_measure(project):
     project.replace("calc.py", "a - b", "a - b  # later")
     started = project.json("coverage", "snapshot", "start")["snapshotId"]
     end = ("coverage", "snapshot", "end", started)
-    assert "1 line not known" in project.run(*end).stdout
+    assert "1 line not measured" in project.run(*end).stdout
     project.run("run", "--", "pytest", "-k", "add")
     assert project.json(*end)["fileChanges"]["calc.py"] == 0
 

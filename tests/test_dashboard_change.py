@@ -55,7 +55,7 @@ def test_another_base_shows_ways_and_says_what_is_not_known(project, server, das
     base.fill("HEAD~1")
     base.press("Enter")
     expect(page.get_by_role("status", name="Verdict")).to_contain_text("Unknown")
-    expect(page.get_by_text("no coverage is recorded")).to_be_visible()
+    expect(page.get_by_text("no coverage is recorded", exact=True)).to_be_visible()
     ways = card(page, "From the change to its tests")
     expect(ways.get_by_role("link")).to_contain_text(["m0.py", "m1.py", "m4.py", "test_00.py"])
     expect(ways).to_contain_text("after 2 more files")

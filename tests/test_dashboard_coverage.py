@@ -70,7 +70,7 @@ def test_a_snapshot_and_the_trend_follow_a_new_run(project, server, dashboard):
     page.get_by_role("button", name="Start a snapshot").click()
     expect(page.get_by_text("100% → 100%")).to_be_visible()
     project.write({"a.py": "b = 2\n" + "a = 1\n" * 1000})
-    expect(page.get_by_text("1 line not known")).to_be_visible()
+    expect(page.get_by_text("1 line not measured")).to_be_visible()
     project.write({"a.py": "a = 1\n" * 1000})
     record(0)
     expect(page.get_by_role("row", name="a.py")).to_contain_text("50.0 points")

@@ -47,12 +47,12 @@ def test_a_sound_project_passes_the_gate_and_its_evidence_ages(project, gemini):
 
     project.run("run")
     found = diagnose(project)
-    assert "ok: history.db is whole: format 2, 1 run" in found["store"]
+    assert "ok: history.db is intact: format 2, 1 run" in found["store"]
     assert "no file changed since" in found["evidence"]
     assert "ok: the newest coverage is under an hour old" in found["evidence"]
 
     project.append("app.py")
-    assert diagnose(project)["evidence"].startswith("note: the newest results")
+    assert diagnose(project)["evidence"].startswith("ok: the newest results")
     then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 20.5 * 86400))
     export = project.root.with_name("runs.gz")
     project.run("runs", "export", export)

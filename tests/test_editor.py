@@ -68,7 +68,7 @@ def test_a_working_day(editor, gemini):
 
 
 def a_run_shows_untested_lines_the_failure_and_its_suspect(editor):
-    expect(editor.status).to_have_text("knockon: tests not run, coverage not known")
+    expect(editor.status).to_have_text("knockon: tests not run, no coverage recorded")
     editor.open_file(CART)
     editor.command("knockon: Run Affected Tests")
     expect(editor.status).to_have_text("knockon: 1 failing test, 3 untested lines")

@@ -122,7 +122,10 @@ def test_a_test_is_named_from_the_current_folder_or_by_its_bare_name(recorded):
 
 @pytest.mark.parametrize(
     ("name", "advice"),
-    [("test_total_with_discont", f"did you mean {DISCOUNT}?"), (MONEY, "`knockon tests FILE`")],
+    [
+        ("test_total_with_discont", f"did you mean {DISCOUNT}?"),
+        (MONEY, "`knockon check FILE --explain`"),
+    ],
 )
 def test_an_unknown_name_is_an_error_with_advice(recorded, name, advice):
     assert advice in recorded.run("check", "--explain", name, status=2).stderr
@@ -142,3 +145,17 @@ def test_a_suite_that_takes_no_selection_is_said_to_run_all_its_tests(project):
     [test] = explained(project, "b.test.js")
     assert not test["selected"]
     assert "runs all the same" in test["chain"][-1]
+
+
+def test_a_new_test_counts_by_its_file(recorded):
+    recorded.append("tests/test_tax.py", "\n\ndef test_new():\n    pass\n")
+    [edit] = recorded.json("check", "--explain")["edits"]
+    assert (edit["tests"], edit["files"], edit["example"]) == (0, 1, "tests/test_tax.py")
+
+
+def test_the_chain_names_a_syntax_error_and_a_move(recorded):
+    recorded.append(MONEY, "def (\n")
+    assert "the file has a syntax error" in explained(recorded, DISCOUNT)[0]["chain"][1]
+    recorded.git("restore", MONEY)
+    recorded.git("mv", MONEY, "src/shop/cents.py")
+    assert explained(recorded, DISCOUNT)[0]["chain"][0] == f"{MONEY} was moved to src/shop/cents.py"

@@ -55,7 +55,7 @@ def test_python_reports_give_untested_lines_and_a_suspect(broken_shop):
 def test_text_gives_all_four_answers(broken_shop):
     broken_shop.run("failures", "import", "junit.xml")
     text = broken_shop.run("check").stdout
-    assert "3 affected" in text
+    assert "3 other files affected" in text
     assert "knockon run --affected --suite pytest" in text
     assert "src/shop/cart.py:25-27" in text
     assert FAILING_TEST in text
@@ -84,7 +84,7 @@ def test_verdict_passes_once_the_fix_is_tested(broken_shop):
 )
 def test_printed_next_step_makes_the_results_known(shop, patch, cwd):
     shop.apply(patch)
-    [run] = re.findall(r"record them with `(.+)`", shop.run("check").stdout)
+    [run] = re.findall(r"run them with `(.+)`", shop.run("check").stdout)
     shop.shell(run, cwd=cwd, status=1)
     answer = shop.json("check")
     assert answer["verdict"] == "fail"

@@ -232,7 +232,7 @@ def test_code_that_the_report_leaves_out_is_named(project, measured, form):
     measured(files, {"a.js": {5: 1}})
     said = project.run("check", "--format", form).stdout
     assert "leaves out 2 changed lines of code, such as a.js:3" in said
-    assert "No line that tests could run" not in said
+    assert "adds no source line" not in said
 
 
 def test_without_coverage_only_runnable_lines_fail_the_gate(project):
@@ -240,7 +240,7 @@ def test_without_coverage_only_runnable_lines_fail_the_gate(project):
     project.append("a.py", "# why\n")
     project.run("check", "--fail-under", "1")
     project.append("a.py", "b = 2\n")
-    assert "is not known" in project.run("check", "--fail-under", "1", status=1).stdout
+    assert "was not measured" in project.run("check", "--fail-under", "1", status=1).stdout
 
 
 def test_a_report_older_than_the_checkout_fails_with_the_way_out(project, measured):

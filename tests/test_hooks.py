@@ -17,7 +17,9 @@ REPORT = "SF:cart.py\nDA:1,1\nDA:2,1\nDA:3,0\nend_of_record\n"
 
 def documented(key):
     """The YAML example in docs/reference/ci.md that has `key`."""
-    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/reference/ci.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"```yaml\n(.*?)```", (ROOT / "docs/reference/ci.md").read_text(), re.DOTALL
+    )
     [block] = [block for block in blocks if f"{key}:" in block]
     return yaml.safe_load(block)
 

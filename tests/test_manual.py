@@ -49,7 +49,17 @@ def test_the_readme_builds_with_what_exists():
 def test_each_task_page_prints_what_it_shows(shop):
     shop.run("run", "--", "pytest")
     shop.apply("break-cart.patch")
-    for name in "run", "check", "failures", "coverage", "graph", "bisect", "artifacts":
+    for name in (
+        "run",
+        "check",
+        "failures",
+        "coverage",
+        "graph",
+        "bisect",
+        "ci",
+        "agents",
+        "artifacts",
+    ):
         transcript = steps("".join(blocks(DOCS / f"{name}.md", "console")))
         assert transcript
         for command, shown in transcript:

@@ -122,7 +122,7 @@ def test_no_coverage_is_not_known_and_the_hint_gets_it(shop):
     shop.apply("break-cart.patch")
     assert shop.json("check")["coverage"] is None
     text = shop.run("check").stdout
-    assert "not known" in text.lower()
+    assert "Verdict unknown" in text
     assert "%" not in text
     hint = re.search(r"(?<=measure it with `)knockon run[^`]*", text)
     assert hint, text

@@ -39,7 +39,11 @@ def test_vitest(shop, vitest):
 
 
 DJANGO = {
-    "manage.py": 'import os\n\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "notebook.settings")\n',
+    "manage.py": """\
+import os
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "notebook.settings")
+""",
     "notebook/__init__.py": "",
     "notebook/settings.py": """\
 SECRET_KEY = "example"
@@ -274,7 +278,10 @@ def test_gitlab_ci(python_shop, tmp_path):
         return pipeline.run(clone, scripts, variables, status)
 
     base = python_shop.git("rev-parse", "main")
-    request = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": base}
+    request = {
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": base,
+    }
     pipeline.check(
         lambda name: job(name, "all-tests", 0, CI_COMMIT_BRANCH="main"),
         lambda name, status: job(name, "affected-tests", status, **request),

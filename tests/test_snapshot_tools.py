@@ -107,7 +107,7 @@ def test_a_trim_keeps_what_another_file_uses(tools, source):
         tools.env[source] = "-q --inline-snapshot=trim"
     tools.append("a.py", "EDITED = 1\n")
     [suite] = tools.json("check", "a.py")["tests"]["suites"]
-    assert (suite["selected"], suite["command"]) == (1, "pytest")
+    assert (suite["selected"], suite["command"]) == (2, "pytest")
     assert outcome(tools, "--affected") == (2, ["selection_not_applied"])
     assert "snapshot(['a', 'b'])" in tools.read("known.py")
 

@@ -31,7 +31,9 @@ def compare(bench: Bench) -> Iterator[Comparison]:
         return Comparison(work, own, others, MOST_LOST)
 
     def cold_graph(name: str, tree: Path) -> Comparison:
-        return beside(f"Cold graph, {name}", lambda it: graph.cold_export(it, tree, graph.EDGES[name]))
+        return beside(
+            f"Cold graph, {name}", lambda it: graph.cold_export(it, tree, graph.EDGES[name])
+        )
 
     yield cold_graph("django", corpora.django())
     yield cold_graph("homeassistant", corpora.homeassistant())

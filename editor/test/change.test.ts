@@ -51,11 +51,11 @@ test("the summary is good only when the tests passed and ran every changed line"
   assert.equal(await summary(2), "doubt: 2 unsaved files");
 
   const cart = write("cart.py", "total = 2\na = 1\nb = 2\nc = 3\n");
-  assert.equal(await summary(), "doubt: tests not run, coverage not known");
+  assert.equal(await summary(), "doubt: tests not run, no coverage recorded");
   record("<skipped/>");
-  assert.equal(await summary(), "doubt: tests skipped, coverage not known");
+  assert.equal(await summary(), "doubt: tests skipped, no coverage recorded");
   record();
-  assert.equal(await summary(), "doubt: coverage not known");
+  assert.equal(await summary(), "doubt: no coverage recorded");
 
   measure(0, 1, 0, 0);
   assert.equal(await summary(), "doubt: 3 untested lines");
@@ -74,7 +74,7 @@ test("the summary is good only when the tests passed and ran every changed line"
   assert.match(await summary(), /^doubt: .*4 lines not measured$/);
   assert.deepEqual(marksOf(await overview(), "cart.py"), { ...NO_MARKS, stale: [[1, 4]] });
 
-  assert.deepEqual(summarize({ fault: "no git" }, 0), { tone: "doubt", text: "not known", details: ["no git"] });
+  assert.deepEqual(summarize({ fault: "no git" }, 0), { tone: "doubt", text: "no answer", details: ["no git"] });
 });
 
 test("failures with one cause share a suspect, and fade after an edit", async (t) => {
@@ -126,7 +126,7 @@ test("a tick never rests on an answer from before the last change, or from a ser
   changed.fire();
   slow.state = { kind: "starting" };
   stateChanged.fire();
-  assert.equal(await answer(), "$(question) knockon: not known");
+  assert.equal(await answer(), "$(question) knockon: no answer");
 });
 
 test("a fault's words make no link, in the hover or in a notification", async (t) => {

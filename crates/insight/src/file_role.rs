@@ -16,7 +16,7 @@ pub(crate) enum FileRole {
     Data,
 }
 
-const LOCKFILE: &str = "a lockfile";
+pub(crate) const LOCKFILE: &str = "a lockfile";
 const MANIFEST: &str = "a manifest";
 const CONFIGURATION: &str = "test or build configuration";
 

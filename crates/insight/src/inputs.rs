@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::differences::ChangeContext;
-use crate::file_role::{FileRole, module_name};
+use crate::file_role::{FileRole, LOCKFILE, module_name};
 use crate::imports::ChangedFiles;
 use crate::reason::Reason;
 
@@ -208,7 +208,11 @@ impl<'a> InputChanges<'a> {
             let holds = |text: &mut Vec<u8>, (file, user): (u32, &RepoPath)| {
                 // Hidden files and folders are the settings of git, editors and CI.
                 let is_hidden = user.starts_with('.') || user.contains("/.");
-                (!is_hidden && FileRole::of(user, tree) != FileRole::Documentation).then_some(())?;
+                let role = FileRole::of(user, tree);
+                (!is_hidden && role != FileRole::Documentation).then_some(())?;
+                // A lockfile reads no variable, and its checksums spell any short name.
+                let is_lockfile = matches!(role, FileRole::Setup(_, LOCKFILE));
+                (!is_lockfile || input.kind != InputKind::Variable).then_some(())?;
                 // A Go file is part of its package without being named.
                 let is_sibling = user.ends_with(".go")
                     && path

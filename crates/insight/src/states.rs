@@ -10,6 +10,8 @@ pub struct KnownTest<'a> {
     /// The one that holds, or else the newest. `None` if it has never run.
     pub result: Option<&'a RecordedResult>,
     pub holds: bool,
+    /// The result whose trace, if it has one, best shows what the test uses.
+    pub traced: Option<&'a RecordedResult>,
 }
 
 /// For each test file of a suite, in path order.
@@ -36,5 +38,10 @@ fn known<'a>(state: TestState, test: &TestResults<'a>, is_file_broken: bool) -> 
     let first =
         results.min_by_key(|it| (it.result.outcome != Outcome::Failed, it.outdated.is_some()));
     let holds = state == TestState::Failed || (state != TestState::NotRun && !is_file_broken);
-    KnownTest { id: test.id, result: first.map(|it| it.result), holds }
+    KnownTest {
+        id: test.id,
+        result: first.map(|it| it.result),
+        holds,
+        traced: first.map(|it| it.traced),
+    }
 }

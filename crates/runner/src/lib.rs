@@ -38,8 +38,8 @@ pub use javascript::origin::other_checkout;
 pub use javascript::steps::build_step;
 use knockon_model::{Files, Suites};
 pub use prepare::{
-    attach, command, direct_command, does_steps, for_experiment, instrument, narrow, scope,
-    suites_of,
+    attach, command, direct_command, does_steps, for_experiment, instrument, narrow,
+    prunes_snapshots, scope, suites_of,
 };
 pub use runners::{BEHIND_ANY_COMMAND, RUNNERS, runner_of};
 pub use shell::quote;

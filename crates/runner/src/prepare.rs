@@ -166,8 +166,13 @@ pub fn attach(request: &Request, untraced: &[TestId], launch: &mut Launch) -> io
 /// It is the whole suite for `None`, for an empty list, where the runner cannot be given these
 /// files, and where the others' snapshots would be deleted.
 pub fn command(suite: &Suite, tree: &Tree, selected: Option<&[FileId]>) -> String {
-    let is_whole = suite.is_declared || suite.prunes_snapshots || environment_prunes();
+    let is_whole = suite.is_declared || prunes_snapshots(suite);
     let selected = selected.filter(|it| !it.is_empty() && !is_whole);
     let partial = selected.and_then(|files| runner_of(suite).partial_command(suite, tree, files));
     partial.unwrap_or_else(|| shell::line(&suite.launcher))
+}
+
+/// Whether the suite's settings or the environment would delete the snapshots of tests that do not run.
+pub fn prunes_snapshots(suite: &Suite) -> bool {
+    suite.prunes_snapshots || environment_prunes()
 }

@@ -114,7 +114,14 @@ pub fn import(call: Call<'_>, files: Vec<String>) -> Result<ImportedRuns> {
     call.progress.begin("Reading runs", files.len() as u64);
     let mut exports = Vec::new();
     for typed in &files {
-        let file = call.report(typed)?;
+        let file = call.report(typed).map_err(|error| match error.code {
+            "REPORT_NOT_FOUND" => Error::new(
+                error.code,
+                format!("{typed} does not exist"),
+                "check the path, or write the file with `knockon runs export`",
+            ),
+            _ => error,
+        })?;
         let mut export =
             Export::read(file.open()?, limit).map_err(|it| refused(&file.name, &it))?;
         export.reports.extend(file.inside);

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use knockon_graph::Reach;
-use knockon_model::{FileId, RepoPath};
+use knockon_model::{FileId, RepoPath, Status};
 use rustc_hash::FxHashMap;
 
 use super::ListedTest;
-use crate::Project;
+use crate::differences::ChangeContext;
 use crate::reason::{InputName, Reason};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Chain {
 }
 
 pub(super) struct Chains<'a> {
-    project: Project<'a>,
+    context: ChangeContext<'a>,
     importers: RefCell<FxHashMap<FileId, Reach>>,
 }
 
@@ -38,8 +38,8 @@ struct Writer<'w, 'a> {
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(project: Project<'a>) -> Self {
-        Self { project, importers: RefCell::default() }
+    pub fn new(context: ChangeContext<'a>) -> Self {
+        Self { context, importers: RefCell::default() }
     }
 
     pub fn of(&self, test: &ListedTest<'_>, reason: &Reason) -> Chain {
@@ -50,12 +50,12 @@ impl<'a> Chains<'a> {
 
     /// The imports that lead from `origin` to `user`, one for each sentence.
     fn imports(&self, origin: &RepoPath, user: &RepoPath) -> Option<Vec<String>> {
-        let tree = self.project.tree();
+        let tree = self.context.project.tree();
         let (origin, mut file) = (tree.id(origin)?, tree.id(user)?);
         let mut importers = self.importers.borrow_mut();
         let reach = importers
             .entry(origin)
-            .or_insert_with(|| self.project.graph.reach_dependents([origin]));
+            .or_insert_with(|| self.context.project.graph.reach_dependents([origin]));
         let mut steps = Vec::new();
         while file != origin {
             let via = reach.step(file)?.via;
@@ -69,15 +69,19 @@ impl<'a> Chains<'a> {
 
 impl Writer<'_, '_> {
     fn add(&mut self, subject: Subject<'_>, reason: &Reason) {
-        let test_file = self.chains.project.tree().path(self.test.file);
+        let test_file = self.chains.context.project.tree().path(self.test.file);
         let (who, file) = match subject {
+            // Go and Rust are traced by package.
+            Subject::Test if self.test.trace.is_some() && is_compiled(test_file) => {
+                ("the test or another in its package", test_file)
+            }
             Subject::Test => ("the test", test_file),
             Subject::File(path) => (path.as_str(), path),
             Subject::Code(words) => (words, test_file),
         };
         let last_step = match reason {
             Reason::Changed => {
-                self.start(file, format!("{file} changed"));
+                self.changed(file);
                 match subject {
                     Subject::Test => "the test is in that file".to_owned(),
                     _ => return,
@@ -86,10 +90,16 @@ impl Writer<'_, '_> {
             Reason::Uses { how, via, origin, cause } => {
                 self.add(Subject::File(origin), cause.as_deref().unwrap_or(&Reason::Changed));
                 if cause.is_none() {
-                    self.chain.steps.push(self.why_imports_decide().to_owned());
+                    self.chain
+                        .steps
+                        .push(format!("{}, so imports decide", self.why_no_trace(origin)));
                 }
                 let imports = self.chains.imports(origin, via);
-                let vaguely = || vec![format!("{via} may depend on {origin}")];
+                let vaguely = || {
+                    vec![format!(
+                        "no import shows it, but {origin} may be loaded by name with {via}"
+                    )]
+                };
                 self.chain.steps.extend(imports.unwrap_or_else(vaguely));
                 format!("{file} {how} {via}")
             }
@@ -117,7 +127,11 @@ impl Writer<'_, '_> {
                     None => format!("{file}:{line}"),
                 };
                 self.start(file, format!("{place} changed"));
-                format!("{who} ran the changed code, at {file}:{line}")
+                // Only Python is traced by statement.
+                match function.is_some() && !file.ends_with(".py") {
+                    true => format!("{who} ran that function"),
+                    false => format!("{who} ran the changed code, at {file}:{line}"),
+                }
             }
             Reason::RanRemovedFunction(file) => {
                 self.start(file, format!("a function was removed from {file}"));
@@ -176,8 +190,10 @@ impl Writer<'_, '_> {
                 format!("{who} uses that fixture")
             }
             Reason::UsesLazyValue(cause) => {
-                self.add(Subject::Code("code that runs only once"), cause);
-                format!("{who} may use a value that this code left behind")
+                self.add(Subject::Code("an earlier test"), cause);
+                format!(
+                    "that code seems to run only once, as when a cache is filled, and {who} may use its result"
+                )
             }
             Reason::SharedCode(cause) => {
                 self.add(Subject::Code("a hook or start-up code"), cause);
@@ -224,21 +240,40 @@ impl Writer<'_, '_> {
         self.chain.steps.push(last_step);
     }
 
-    fn why_imports_decide(&self) -> &'static str {
-        match self.test.result.is_some_and(|it| it.trace.as_ref().is_some_and(|it| it.trusted)) {
-            true => {
-                "the edit may take effect on import, or no trace covers the file, so imports decide"
-            }
-            false => "knockon has no trace of what the test runs, so imports decide",
+    fn why_no_trace(&self, file: &RepoPath) -> &'static str {
+        let ChangeContext { project, evidence, .. } = self.chains.context;
+        let text = project.files.text(file);
+        if self.test.trace.is_none() {
+            "knockon has no trace of what the test runs"
+        } else if text.is_none() || !evidence.files.contains(file) {
+            "no trace covers that file"
+        } else if knockon_syntax::has_shape(file)
+            && text.is_some_and(|it| knockon_syntax::shape(file, it.as_bytes()).is_none())
+        {
+            "the file has a syntax error"
+        } else {
+            "the edit may take effect on import"
         }
     }
 
     fn changed(&mut self, file: &RepoPath) {
-        self.start(file, format!("{file} changed"));
+        let mut changes = self.chains.context.changes.iter();
+        let change = changes.find(|it| it.path == *file || it.from.as_ref() == Some(file));
+        let step = match change.map(|it| (it.status, it.from.as_ref(), &it.path)) {
+            Some((Status::Added, ..)) => format!("{file} was added"),
+            Some((Status::Deleted, ..)) => format!("{file} was deleted"),
+            Some((Status::Renamed, Some(from), to)) => format!("{from} was moved to {to}"),
+            _ => format!("{file} changed"),
+        };
+        self.start(file, step);
     }
 
     fn start(&mut self, file: &RepoPath, step: String) {
         self.chain.path = Some(file.clone());
         self.chain.steps.push(step);
     }
+}
+
+fn is_compiled(file: &RepoPath) -> bool {
+    matches!(file.extension(), Some("go" | "rs"))
 }

@@ -10,9 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::chain::Chains;
-use super::listed_tests;
+use super::chain::{Chain, Chains};
+use super::{ListedKind, ListedTest, listed_tests};
 use crate::differences::ChangeContext;
+use crate::reason::Reason;
 use crate::selection::{Selection, select};
 use crate::states::known_tests;
 
@@ -22,9 +23,6 @@ const MOST_EDITS: usize = 100;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SelectingEdits {
-    /// Tests and steps. A file whose tests are not known yet counts as one.
-    pub selected: usize,
-    pub total: usize,
     /// Those that select any test, the most first.
     pub edits: Vec<SelectingEdit>,
 }
@@ -36,6 +34,9 @@ pub struct SelectingEdit {
     pub path: Option<RepoPath>,
     /// How many it selects. A test counts for each edit that selects it.
     pub tests: usize,
+    /// The test files that it selects, whose tests are not all known.
+    pub files: usize,
+    pub steps: usize,
     /// One of them, with the chain that leads to it.
     pub example: String,
     pub chain: Vec<String>,
@@ -43,9 +44,9 @@ pub struct SelectingEdit {
 
 pub fn selecting_edits(context: ChangeContext<'_>, selection: &Selection) -> SelectingEdits {
     let known = known_tests(context).into_iter().collect();
-    let all = listed_tests(context, selection, &known);
-    let is_selected: Vec<_> = all.iter().map(|test| test.reason.is_some()).collect();
-    let chains = Chains::new(context.project);
+    let all = selected(listed_tests(context, selection, &known), context);
+    let is_selected: FxHashSet<_> = all.iter().map(|(test, _)| (test.suite, test.id)).collect();
+    let chains = Chains::new(context);
     let (mut edits, mut explained) = (Vec::new(), FxHashSet::default());
     for edit in single_edits(context) {
         let base = edit.without_it.map(|bytes| (edit.change.path.clone(), bytes));
@@ -56,36 +57,60 @@ pub fn selecting_edits(context: ChangeContext<'_>, selection: &Selection) -> Sel
             ..context
         };
         let own_selection = select(alone);
-        let own = listed_tests(context, &own_selection, &known);
-        let own = own.iter().enumerate().filter(|(at, _)| is_selected[*at]);
-        let own: Vec<_> = own.filter_map(|(at, test)| Some((at, test, test.reason?))).collect();
-        explained.extend(own.iter().map(|(at, ..)| *at));
-        edits.extend(own.first().map(|(_, test, reason)| SelectingEdit {
-            cause: edit.place,
-            path: Some(edit.change.path.clone()),
-            tests: own.len(),
-            example: test.id.to_owned(),
-            chain: chains.of(test, reason).steps,
-        }));
+        let mut own = selected(listed_tests(context, &own_selection, &known), context);
+        own.retain(|(test, _)| is_selected.contains(&(test.suite, test.id)));
+        explained.extend(own.iter().map(|(test, _)| (test.suite, test.id.to_owned())));
+        let Some((first, reason)) = own.first() else { continue };
+        let chain = Chain { path: Some(edit.change.path.clone()), ..chains.of(first, reason) };
+        let mut found = SelectingEdit::new(edit.place, first, chain);
+        own.iter().for_each(|(test, _)| found.count(test));
+        edits.push(found);
     }
 
-    let mut others = FxHashMap::<_, SelectingEdit>::default();
-    for (_, test) in all.iter().enumerate().filter(|(at, _)| !explained.contains(at)) {
-        let Some(chain) = test.reason.map(|reason| chains.of(test, reason)) else { continue };
-        let cause = chain.steps[0].clone();
-        let first = || SelectingEdit {
-            cause: cause.clone(),
-            path: chain.path,
-            tests: 0,
-            example: test.id.to_owned(),
-            chain: chain.steps,
-        };
-        others.entry(cause.clone()).or_insert_with(first).tests += 1;
+    let mut others = FxHashMap::default();
+    for (test, reason) in &all {
+        if !explained.contains(&(test.suite, test.id.to_owned())) {
+            let chain = chains.of(test, reason);
+            let cause = chain.steps[0].clone();
+            let new = || SelectingEdit::new(cause.clone(), test, chain);
+            others.entry(cause.clone()).or_insert_with(new).count(test);
+        }
     }
     edits.extend(others.into_values());
-    edits.sort_by_cached_key(|edit| (Reverse(edit.tests), edit.cause.clone()));
-    let selected = is_selected.iter().filter(|it| **it).count();
-    SelectingEdits { selected, total: all.len(), edits }
+    edits.sort_by_cached_key(|it| (Reverse(it.tests + it.files + it.steps), it.cause.clone()));
+    SelectingEdits { edits }
+}
+
+/// A file that is only collected again counts too, since it may hold a new test.
+fn selected<'a>(
+    listed: Vec<ListedTest<'a>>,
+    context: ChangeContext<'a>,
+) -> Vec<(ListedTest<'a>, &'a Reason)> {
+    let mut found = Vec::new();
+    for tests in listed.chunk_by(|a, b| (a.suite, a.file) == (b.suite, b.file)) {
+        let before = found.len();
+        found.extend(tests.iter().filter_map(|test| Some((*test, test.reason?))));
+        if let Some(reason) = tests[0].collected.filter(|_| found.len() == before) {
+            let id = context.project.tree().path(tests[0].file).as_str();
+            found.push((ListedTest { id, kind: ListedKind::File, ..tests[0] }, reason));
+        }
+    }
+    found
+}
+
+impl SelectingEdit {
+    fn new(cause: String, example: &ListedTest<'_>, chain: Chain) -> Self {
+        let (example, Chain { path, steps: chain }) = (example.id.to_owned(), chain);
+        Self { cause, path, tests: 0, files: 0, steps: 0, example, chain }
+    }
+
+    fn count(&mut self, test: &ListedTest<'_>) {
+        match test.kind {
+            ListedKind::Test => self.tests += 1,
+            ListedKind::File => self.files += 1,
+            ListedKind::Step => self.steps += 1,
+        }
+    }
 }
 
 /// A function's hunks, the hunks of a top-level definition, or all the change of a file.

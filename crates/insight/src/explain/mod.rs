@@ -6,7 +6,7 @@ mod unselected;
 
 use chain::Chains;
 pub use edits::{SelectingEdit, SelectingEdits, selecting_edits};
-use knockon_model::{FileId, Outcome, RecordedResult};
+use knockon_model::{FileId, Outcome, RecordedTrace};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,7 +38,7 @@ pub fn explain_tests<E>(
     let all = listed_tests(context, selection, &known);
     let mut chosen = choose(all.iter().map(|test| test.id).collect())?;
     chosen.sort_unstable();
-    let chains = Chains::new(context.project);
+    let chains = Chains::new(context);
     let explain = |test: &ListedTest<'_>| ExplainedTest {
         id: test.id.to_owned(),
         suite: context.project.suites.suites[test.suite].name.clone(),
@@ -53,6 +53,7 @@ pub fn explain_tests<E>(
 }
 
 /// A test of a suite, selected or not. A file whose tests are not known stands for them.
+#[derive(Clone, Copy)]
 struct ListedTest<'a> {
     id: &'a str,
     suite: usize,
@@ -61,7 +62,16 @@ struct ListedTest<'a> {
     reason: Option<&'a Reason>,
     /// Why its file is collected again, which runs no known test.
     collected: Option<&'a Reason>,
-    result: Option<&'a RecordedResult>,
+    /// One that shows all that the test uses.
+    trace: Option<&'a RecordedTrace>,
+    kind: ListedKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ListedKind {
+    Test,
+    File,
+    Step,
 }
 
 type KnownTests<'a> = FxHashMap<FileId, Vec<KnownTest<'a>>>;
@@ -85,7 +95,8 @@ fn listed_tests<'a>(
                 state: TestState::NotRun,
                 reason: of_file.and_then(|it| it.reason.as_ref()),
                 collected: of_file.and_then(|it| it.to_collect.as_ref()),
-                result: None,
+                trace: None,
+                kind: ListedKind::File,
             };
             let own: FxHashMap<_, _> =
                 of_file.iter().flat_map(|it| &it.tests).map(|it| (&it.id, it)).collect();
@@ -94,7 +105,8 @@ fn listed_tests<'a>(
                 id: test.id.as_str(),
                 state: own.get(test.id).map_or_else(|| state_of(test), |it| it.state),
                 reason: own.get(test.id).and_then(|it| it.reason.as_ref()).or(whole.reason),
-                result: test.result,
+                trace: test.traced.and_then(|it| it.trace.as_ref()).filter(|it| it.trusted),
+                kind: if test.id.is_file() { ListedKind::File } else { ListedKind::Test },
                 ..whole
             }));
             all.extend(tests.is_empty().then_some(whole));
@@ -103,7 +115,7 @@ fn listed_tests<'a>(
             steps.all.iter().map(|step| {
                 let own = selected.steps.iter().find(|it| it.id == step.id);
                 let result = context.evidence.tests.get(&step.id).and_then(|it| it.results.first());
-                let recorded = KnownTest { id: &step.id, result, holds: true };
+                let recorded = KnownTest { id: &step.id, result, holds: true, traced: None };
                 ListedTest {
                     id: step.id.as_str(),
                     suite: index,
@@ -111,7 +123,8 @@ fn listed_tests<'a>(
                     state: own.map_or_else(|| state_of(&recorded), |it| it.state),
                     reason: own.and_then(|it| it.reason.as_ref()),
                     collected: None,
-                    result,
+                    trace: None,
+                    kind: ListedKind::Step,
                 }
             })
         }));

@@ -10,7 +10,7 @@ use crate::validity::TestState;
 const MOST_FILES: usize = 5;
 
 pub(super) fn why(context: ChangeContext<'_>, test: &ListedTest<'_>) -> Vec<String> {
-    let trace = test.result.and_then(|it| it.trace.as_ref()).filter(|it| it.trusted);
+    let trace = test.trace;
     let imported = context.project.graph.reach_dependencies([test.file]);
     let use_of = |change: &Change| {
         let file = context.project.tree().id(&change.path);
@@ -40,7 +40,9 @@ pub(super) fn why(context: ChangeContext<'_>, test: &ListedTest<'_>) -> Vec<Stri
     let result = match test.state {
         TestState::Passed => "it has passed, and nothing that it uses has changed since",
         TestState::Failed => "it has failed, and nothing that it uses has changed since",
-        TestState::Skipped => "the runner skips it, and nothing that it uses has changed since",
+        TestState::Skipped => {
+            "the runner skips or deselects it, and nothing that it uses has changed since"
+        }
         TestState::NotRun if context.changes_only => return steps,
         TestState::NotRun => "it has no recorded result; `knockon run` records one",
     };

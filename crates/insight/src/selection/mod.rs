@@ -3,7 +3,8 @@
 mod answer;
 
 pub use answer::{Basis, FileSelection, Selection, SuiteSelection, TestSelection, Verdict};
-use knockon_model::{FileId, Filter, Outcome, RunNumber, Step, Suite, Warning, text};
+use knockon_model::{ContentId, FileId, Filter, Outcome, RunNumber, Step, Suite, Warning, text};
+use rustc_hash::FxHashSet;
 
 use crate::differences::{ChangeContext, Since};
 use crate::reason::Reason;
@@ -55,6 +56,8 @@ impl Selector<'_, '_> {
         let rule = self.rule_without_result(suite);
         let mut files: Vec<_> =
             known.iter().filter_map(|(file, it)| self.file(*file, it, rule)).collect();
+
+        self.note_uncounted(&known);
 
         let is_traced = |file: FileId, test: &TestResults<'_>| {
             test.by_label.iter().any(|it| impacts.goes_by_trace(Some(file), it.traced))
@@ -314,6 +317,31 @@ impl Selector<'_, '_> {
                 self.selection.failures.insert(key, current.outdated.is_none());
             }
         }
+    }
+
+    /// Running a test again is no help if it has just run on this change, and its result does not count.
+    fn note_uncounted(&mut self, files: &[(FileId, FileTests<'_>)]) {
+        let ChangeContext { evidence, changes, today, changes_only, .. } = self.context;
+        let saw_the_change = |run: &RunNumber| {
+            changes.iter().all(|change| {
+                let seen = evidence.content(&change.path, *run);
+                seen == today.get(&change.path) || seen == Some(ContentId::UNKNOWN)
+            })
+        };
+        let runs = evidence.runs.keys().copied().filter(saw_the_change);
+        let runs: FxHashSet<_> = runs.filter(|_| !changes.is_empty() && !changes_only).collect();
+        let tests = files.iter().flat_map(|(_, known)| &known.tests);
+        let mut uncounted = tests.filter_map(|test| {
+            let result = test.by_label.iter().find(|it| runs.contains(&it.result.run))?;
+            let reason = result.outdated.as_ref()?;
+            (self.validity.state(test) == TestState::NotRun).then_some((test.id, reason))
+        });
+        self.selection.notes.extend(uncounted.next().map(|(test, reason)| {
+            let message = format!(
+                "the last result of {test} is for these edits, but does not count: {reason}"
+            );
+            Warning::new("result_not_counted", message)
+        }));
     }
 
     fn note_untraced(&mut self, files: &[&(FileId, FileTests<'_>)]) {

@@ -52,9 +52,7 @@ impl Sign {
             Self::Skips => "the test now skips code that this line led to",
             Self::Steady => "this condition comes out as it did when the test passed",
             Self::NewlyRun => "the test did not get here when it passed",
-            Self::FeedsParting => {
-                "its value can reach the place where the test now takes another path"
-            }
+            Self::FeedsParting => "it may decide a branch that the test now takes differently",
             Self::FeedsError => "its value can reach the line that failed",
             _ => return None,
         })

@@ -36,7 +36,7 @@ function start({ coverage }) {
   const canShare = coverage.provider === "v8" && Number(process.env.KNOCKON_VITEST_MAJOR) >= 4;
   return canShare
     ? trace.start({ sharesCounters: true })
-    : reports.untraced("V8's counters are in use for coverage, and only Vitest 4 or later can share them");
+    : reports.untraced("Vitest's own coverage is on (to trace them, turn it off or use Vitest 4 or later)");
 }
 
 class FileWatcher {

@@ -87,9 +87,10 @@ fn named<'a>(call: Call<'_>, name: &str, ids: Vec<&'a str>) -> Result<Vec<&'a st
         false => strsim::levenshtein(test.as_str(), name),
     };
     let nearest = tests.iter().filter(|_| name.len() <= 300).min_by_key(distance);
-    let help = match nearest.filter(|test| distance(test) <= name.len() / 3) {
+    let help = match nearest.filter(|test| distance(test) <= name.len() / 5) {
         Some(test) => format!("did you mean {test}?"),
-        None => "name a test or a test file; `knockon tests FILE` lists the tests of a source file"
+        None => "a test that has never run is known only by its file; \
+                 for a source file, type `knockon check FILE --explain`"
             .to_owned(),
     };
     Err(Error::new("UNKNOWN_TEST", format!("no test is known as {name:.300}"), help))
@@ -111,7 +112,7 @@ fn runs_with_others(project: Project<'_>, selection: &Selection, test: &Explaine
         .filter(|it| it.reason.is_some() || it.tests.iter().any(|test| test.reason.is_some()));
     suite.tests.contains(&file)
         && running.any(|other| {
-            suite.prunes_snapshots
+            knockon_runner::prunes_snapshots(suite)
                 || (runner.narrowing() == Narrowing::NamesFiles
                     && !runner.runs_apart(&id)
                     && runner.unit(suite, tree, other.file) == runner.unit(suite, tree, file))

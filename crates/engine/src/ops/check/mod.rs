@@ -188,7 +188,7 @@ fn tests(project: Project<'_>, selection: &Selection) -> Tests {
 
 /// Why a suite runs all its tests, however few are selected.
 fn why_all_run(suite: &Suite) -> Option<&'static str> {
-    if suite.prunes_snapshots {
+    if knockon_runner::prunes_snapshots(suite) {
         return Some("its settings would delete the snapshots of tests that do not run");
     }
     let takes_selection = knockon_runner::runner_of(suite).takes_selection();

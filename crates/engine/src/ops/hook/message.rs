@@ -73,7 +73,9 @@ pub(super) fn notes(
     let not_run = answer.tests.selected.iter().filter(|test| test.state == TestState::NotRun);
     let not_run: Vec<_> = not_run.map(|test| one_line(&test.id)).collect();
     if !not_run.is_empty() {
-        let error = input.runs.iter().find_map(|ran| ran.error.as_ref()?["error"].as_str());
+        let part = |name| input.runs.iter().find_map(|ran| ran.error.as_ref()?[name].as_str());
+        let error = part("error");
+        let first = part("help").map(|help| format!("First {}. Then ", one_line(help)));
         let why = if input.ran_out_of_time { Some("the time ran out") } else { error };
         let crash = input.runs.iter().find(|ran| super::has_crashed(ran)).and_then(|ran| {
             let last = ran.output.lines().rfind(|line| !line.trim().is_empty())?;
@@ -82,8 +84,9 @@ pub(super) fn notes(
         let why = why.or(crash.as_deref());
         let why = why.map(|why| format!(", as {}", one_line(why))).unwrap_or_default();
         notes.push(format!(
-            "Not run{why}: {}. `knockon run --pending` runs them.",
-            some_of(not_run.into_iter())
+            "Not run{why}: {}. {}`knockon run --pending` runs them.",
+            some_of(not_run.into_iter()),
+            first.unwrap_or_default()
         ));
     }
     if !excused.is_empty() {

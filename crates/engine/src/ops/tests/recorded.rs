@@ -43,12 +43,14 @@ impl Answer for TestFiles {}
 pub(super) fn list_tests(call: Call<'_>, ListTestsInput {}: ListTestsInput) -> Result<TestFiles> {
     let change = WorkingTree::read(call, &[], None)?.with_history(call, BTreeSet::new())?;
     let test =
-        |knockon_insight::KnownTest { id, result, holds }: knockon_insight::KnownTest| KnownTest {
-            id: id.clone(),
-            outcome: result.map(|it| it.outcome),
-            holds,
-            seconds: result.and_then(|it| it.seconds),
-            run: result.map(|it| it.run),
+        |knockon_insight::KnownTest { id, result, holds, .. }: knockon_insight::KnownTest| {
+            KnownTest {
+                id: id.clone(),
+                outcome: result.map(|it| it.outcome),
+                holds,
+                seconds: result.and_then(|it| it.seconds),
+                run: result.map(|it| it.run),
+            }
         };
     let files = change.with_context(call, None, |context| {
         let files =

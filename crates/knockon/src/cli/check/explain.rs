@@ -8,17 +8,15 @@ use crate::terminal::{DIM, GOOD, PLAIN, STRONG, Text};
 const LONGEST_LINE: usize = 400;
 
 pub fn render_edits(out: &mut Text, found: &SelectingEdits) {
-    let total = count(found.total, "test");
     if found.edits.is_empty() {
-        return out.line(GOOD, format_args!("0 of {total} selected"));
+        return out.line(GOOD, "No test is selected");
     }
-    out.line(
-        STRONG,
-        format_args!("{} of {total} selected. What selects the most:", found.selected),
-    );
+    out.line(STRONG, "What selects the most tests:");
     out.list(&found.edits, 10, |out, edit| {
+        let parts = [(edit.tests, "test"), (edit.files, "test file"), (edit.steps, "step")];
+        let parts = parts.iter().filter(|it| it.0 > 0).map(|(number, noun)| count(*number, noun));
         out.end();
-        out.add(STRONG, format_args!("{}:", count(edit.tests, "test")))
+        out.add(STRONG, format_args!("{}:", parts.collect::<Vec<_>>().join(" and ")))
             .line(PLAIN, format_args!("  {}", shortened(&edit.cause, LONGEST_LINE)));
         out.line(DIM, format_args!("  for example {}", shortened(&edit.example, LONGEST_LINE)));
         chain(out, &edit.chain);
@@ -42,7 +40,7 @@ pub fn render_tests(out: &mut Text, found: &ExplainedTests) {
             (true, TestState::NotRun) => "selected, with no result for the current code",
             (true, TestState::Passed) => "selected, and passed on the current code",
             (true, TestState::Failed) => "selected, and failed on the current code",
-            (true, TestState::Skipped) => "selected, and skipped by the runner",
+            (true, TestState::Skipped) => "selected, and skipped or deselected by the runner",
         };
         out.add(STRONG, shortened(&first.id, LONGEST_LINE))
             .line(PLAIN, format_args!("{others} {verb} {standing}:"));

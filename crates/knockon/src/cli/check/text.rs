@@ -74,7 +74,7 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
             .selected
             .iter()
             .find(|it| it.suite == suite.name)
-            .filter(|_| check.changed.is_empty())
+            .filter(|_| check.changed.is_empty() && heading.starts_with("Run"))
         {
             // Nothing else on the page would say why.
             let [id, reason] = [&test.id, &test.reason].map(|it| shortened(it, 2 * LONGEST_PART));
@@ -93,7 +93,8 @@ fn tests(out: &mut Text, check: &Check, here: &Path) {
         out.add(GOOD, "No tests to run:")
             .line(PLAIN, "  only documentation or tool settings changed, which no test uses");
     } else {
-        out.add(GOOD, "No tests to run:").line(PLAIN, "  no test depends on what changed");
+        out.add(GOOD, "No tests to run:")
+            .line(PLAIN, "  these edits cannot change the outcome of any test");
     }
 }
 
@@ -112,6 +113,11 @@ pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
         return format!("{verb} {}:", count(steps, "step"));
     }
     let steps = if steps > 0 { format!(" and {}", count(steps, "step")) } else { String::new() };
+    let skipped = own().filter(|test| test.state == TestState::Skipped).count();
+    let steps = match skipped {
+        1.. if verb != "Run" => format!("{steps}, with {skipped} skipped"),
+        _ => steps,
+    };
     let noun = if suite.basis == Basis::Coverage { "test" } else { "test file" };
     let total = count(suite.total, noun);
     if suite.selected == suite.total && suite.total > 1 {
@@ -174,7 +180,10 @@ fn coverage(out: &mut Text, check: &Check) {
         // Otherwise the tests that are yet to run will measure them.
         if warning(check, "no_results").is_none() {
             if lines.files.iter().any(|file| !file.stale_lines.is_empty()) {
-                out.line(DIM, "  run the tests with coverage again to measure the edited lines");
+                out.line(
+                    DIM,
+                    "  run the tests again to measure them, as with `knockon run --affected`",
+                );
             }
             if !lines.unmeasured.is_empty() {
                 out.line(DIM, "  add a test that loads each such file, and run it with coverage");
@@ -203,7 +212,7 @@ fn coverage(out: &mut Text, check: &Check) {
 fn nothing_counted(check: &Check) -> &'static str {
     match warning(check, "unlisted_lines") {
         Some(_) => "The coverage report leaves out all the changed lines",
-        None => "No line that tests could run has changed",
+        None => "The change adds no source line that tests could cover",
     }
 }
 
@@ -261,7 +270,7 @@ fn failures(out: &mut Text, check: &Check) {
     }
     if !stale.is_empty() {
         let tests = count(stale.len(), "test");
-        out.add(DOUBT, format_args!("{tests} failed before the latest edits:"));
+        out.add(DOUBT, format_args!("{tests} failed earlier, on other code or inputs:"));
         list(out, &failure_rows(&stale));
     }
 }
@@ -280,9 +289,6 @@ fn unknown_verdict(out: &mut Text, check: &Check) {
             true => out.line(PLAIN, format_args!("  the selected tests {rest}")),
             false => out
                 .line(PLAIN, format_args!("  some selected tests {rest}, such as {}", name(first))),
-        }
-        if check.evidence.first().is_some_and(|run| !run.complete) {
-            out.line(DIM, "  the last run was incomplete, so its passes do not count; it said why");
         }
         let steps: Vec<_> = check.warnings.iter().filter(|it| it.code == "no_results").collect();
         out.list(&steps, 3, |out, step| out.line(DIM, format_args!("  {}", next_step(step))));
