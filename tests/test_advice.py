@@ -223,7 +223,7 @@ def test_a_selection_that_passed_with_a_skip_is_not_said_to_need_a_run(project):
     project.run("run")
     project.replace("lib.py", "1", "2")
     project.run("run", "--affected")
-    assert "Passed the 2 selected tests (of 3), with 1 skipped:" in project.run("check").stdout
+    assert "Passed the selected 2 of 3 tests, with 1 skipped:" in project.run("check").stdout
 
 
 @pytest.mark.parametrize(

@@ -126,8 +126,7 @@ pub(super) fn heading(check: &Check, suite: &SuiteSelection) -> String {
         format!("{verb} {} of {total}{steps}:", suite.selected)
     } else {
         // "Passed 5 of 12" would read as seven failures.
-        let selected = count(suite.selected, &format!("selected {noun}"));
-        format!("{verb} the {selected} (of {}){steps}:", suite.total)
+        format!("{verb} the selected {} of {total}{steps}:", suite.selected)
     }
 }
 
