@@ -139,7 +139,8 @@ impl Writer<'_, '_> {
             }
             Reason::UsesDefinition { file, name } => {
                 self.start(file, format!("the definition of {name} in {file} changed"));
-                format!("{who} uses {name}, directly or through other definitions")
+                let class = if name.contains('.') { " or its class" } else { "" };
+                format!("{who} uses {name}{class}, directly or through other definitions")
             }
             Reason::RunsMention { file, line, cause } => {
                 self.add(Subject::Code(&format!("the code at {file}:{line}")), cause);

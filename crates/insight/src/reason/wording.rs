@@ -37,9 +37,13 @@ impl Display for Reason {
             }
             Self::RunsEdit { file, line, function: None } => write!(f, "runs {file}:{line}"),
             Self::RanRemovedFunction(file) => write!(f, "ran a function that is gone from {file}"),
-            Self::UsesDefinition { file, name } => {
-                write!(f, "uses {name}, which changed in {file}")
-            }
+            Self::UsesDefinition { file, name } => match name.split_once('.') {
+                // A member that is new or gone changes its class for all that use it.
+                Some((class, member)) => {
+                    write!(f, "uses {class}, whose {member} changed in {file}")
+                }
+                None => write!(f, "uses {name}, which changed in {file}"),
+            },
             Self::RunsMention { file, line, cause } => write!(f, "{cause} (at {file}:{line})"),
             Self::UsesCachedFunction { file, name, cause } => {
                 write!(f, "uses {name}() in {file}, which {cause}")

@@ -42,7 +42,7 @@ function marked(file: MarkedFile, { kind, number, text }: Schema<"DiffLine">): C
   const suspect = file.suspects.get(number);
   if (suspect) {
     line.marked = true;
-    line.note = `${suspect.proven ? "Proven cause" : `Suspect ${suspect.rank}`}: ${suspect.why}`;
+    line.note = `${suspect.proven ? "Proven cause" : `Suspect ${suspect.rank}`}: ${suspect.why.replace(/^proven: /, "")}`;
   }
   return line;
 }

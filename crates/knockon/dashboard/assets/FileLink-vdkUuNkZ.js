@@ -1,0 +1,1 @@
+import{O as e,g as t}from"./index-DBsHJXT7.js";var n={link:`_link_wf4ti_1`},r=e();function i({path:e,line:i}){let a=new URLSearchParams(i?{file:e,line:String(i)}:{file:e});return r.jsx(t,{href:`/coverage?${a}`,className:`mono ${n.link}`,children:i?`${e}:${i}`:e})}export{i as t};

@@ -1,0 +1,1 @@
+import{O as e}from"./index-DBsHJXT7.js";var t=e(),n=new Intl.DateTimeFormat(void 0,{dateStyle:`medium`,timeStyle:`short`});function r({value:e}){let r=new Date(e);return Number.isNaN(r.getTime())?e:t.jsx(`time`,{dateTime:r.toISOString(),title:r.toISOString(),children:n.format(r)})}export{r as t};

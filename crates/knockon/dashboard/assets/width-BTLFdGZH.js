@@ -1,1 +1,0 @@
-import{M as e,k as t}from"./index-B5eDW1J4.js";var n=e(t(),1);function r(){let e=n.useRef(null),[t,r]=n.useState(0);return n.useLayoutEffect(()=>{let t=()=>r(e.current?.clientWidth??0),n=new ResizeObserver(t);return e.current&&n.observe(e.current),t(),()=>n.disconnect()},[]),[e,t]}export{r as t};
