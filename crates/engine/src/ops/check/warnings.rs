@@ -28,7 +28,7 @@ pub(super) fn about_records(
     }
     if selection.has_crashed && tests.selected.iter().any(|test| test.state == TestState::NotRun) {
         let message = format!(
-            "a test run crashed or was stopped, so passes from before it do not count; \
+            "a test run crashed, was stopped or failed outside any test, so passes from before it do not count; \
              once that is fixed, run `{rerun}`"
         );
         warnings.push(Warning::new("crashed_run", message));

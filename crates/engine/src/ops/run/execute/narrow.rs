@@ -113,7 +113,7 @@ impl NarrowedCommand {
                 "pytest did not load knockon's plugin, or failed as it started"
             }
             None if is_unreached => {
-                "knockon does not know this command; to run fewer tests, give the test runner's own command"
+                "knockon cannot tell which tests this command runs; to run fewer, leave out `--` and the command, or give the test runner's own"
             }
             None if results
                 .iter()
@@ -129,8 +129,9 @@ impl NarrowedCommand {
             }
             _ => return None,
         };
-        let message =
-            format!("knockon could not pass the selection to the runner, so all tests ran: {why}");
+        let message = format!(
+            "knockon could not pass the selection to the runner, so the command ran as typed: {why}"
+        );
         Some(Warning::new("selection_not_applied", message))
     }
 }
