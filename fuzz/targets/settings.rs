@@ -99,6 +99,7 @@ fn clients(os: Os) {
     config::read(&places, &[]);
     (places.os, places.home) = (Os::Linux, PROJECT.join("user"));
     let request = install::Request {
+        variables: &["GEMINI_API_KEY"],
         places: &places,
         command: "/bin/knockon",
         root: PROJECT.to_str().unwrap(),
