@@ -103,8 +103,8 @@ pub trait TestRunner: Sync {
     }
 
     /// The name of the least that it can run in order to run a test file.
-    fn unit<'a>(&self, _: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
-        tree.path(test)
+    fn unit<'a>(&self, suite: &'a Suite, tree: &'a Tree, test: FileId) -> &'a str {
+        if self.takes_selection() { tree.path(test) } else { &suite.name }
     }
 
     /// Makes the command leave out tests. The user's own paths and filters hold. `request.suites`

@@ -113,7 +113,7 @@ impl SelectingEdit {
     }
 }
 
-/// A function's hunks, the hunks of a top-level definition, or all the change of a file.
+/// A function's hunks, one hunk outside functions, or all the change of a file.
 struct SingleEdit {
     place: String,
     change: Change,

@@ -322,14 +322,16 @@ impl Selector<'_, '_> {
     /// Running a test again is no help if it has just run on this change, and its result does not count.
     fn note_uncounted(&mut self, files: &[(FileId, FileTests<'_>)]) {
         let ChangeContext { evidence, changes, today, changes_only, .. } = self.context;
+        if changes.is_empty() || changes_only {
+            return;
+        }
         let saw_the_change = |run: &RunNumber| {
             changes.iter().all(|change| {
                 let seen = evidence.content(&change.path, *run);
                 seen == today.get(&change.path) || seen == Some(ContentId::UNKNOWN)
             })
         };
-        let runs = evidence.runs.keys().copied().filter(saw_the_change);
-        let runs: FxHashSet<_> = runs.filter(|_| !changes.is_empty() && !changes_only).collect();
+        let runs: FxHashSet<_> = evidence.runs.keys().copied().filter(saw_the_change).collect();
         let tests = files.iter().flat_map(|(_, known)| &known.tests);
         let mut uncounted = tests.filter_map(|test| {
             let result = test.by_label.iter().find(|it| runs.contains(&it.result.run))?;

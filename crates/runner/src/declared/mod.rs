@@ -3,8 +3,7 @@
 mod patterns;
 
 use knockon_model::{
-    DeclaredSuite, Ecosystem, FileId, Language, RepoPath, Runner, SETTINGS_FILE, Suite, SuiteInput,
-    Tree,
+    DeclaredSuite, Ecosystem, Language, RepoPath, Runner, SETTINGS_FILE, Suite, SuiteInput,
 };
 pub use patterns::{apply, named_tests};
 
@@ -28,10 +27,6 @@ impl TestRunner for Declared {
 
     fn takes_selection(&self) -> bool {
         false
-    }
-
-    fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, _: FileId) -> &'a str {
-        &suite.name
     }
 
     fn measures_lines(&self) -> bool {

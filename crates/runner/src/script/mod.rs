@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use knockon_model::{Ecosystem, FileId, Runner, Suite, Tree};
+use knockon_model::{Ecosystem, Runner, Suite};
 
 use crate::browser::{self, BROWSER};
 use crate::findings::{suite_wide, words};
@@ -58,10 +58,6 @@ impl TestRunner for Script {
 
     fn takes_selection(&self) -> bool {
         false
-    }
-
-    fn unit<'a>(&self, suite: &'a Suite, _: &'a Tree, _: FileId) -> &'a str {
-        &suite.name
     }
 
     fn goes_by_status(&self) -> bool {

@@ -1,6 +1,6 @@
 //! `check --explain`
 
-use knockon_insight::{ExplainedTest, Project, SelectingEdits, Selection};
+use knockon_insight::{ExplainedTest, Project, SelectingEdits, Selection, select};
 use knockon_model::TestId;
 use knockon_runner::{Narrowing, runner_of};
 use schemars::JsonSchema;
@@ -28,8 +28,7 @@ impl Answer for SelectingEdits {
 /// The edits that select the most tests.
 pub fn explain_selection(call: Call<'_>, input: CheckInput) -> Result<SelectingEdits> {
     let change = load(call, &input)?;
-    let selection = change.select(call, None);
-    Ok(change.with_context(call, None, |it| knockon_insight::selecting_edits(it, &selection)))
+    Ok(change.with_context(call, None, |it| knockon_insight::selecting_edits(it, &select(it))))
 }
 
 /// Why each test that `name` stands for is selected or not.
@@ -38,10 +37,13 @@ pub fn explain_tests(
     (input, name): (CheckInput, String),
 ) -> Result<ExplainedTests> {
     let change = load(call, &input)?;
-    let selection = change.select(call, None);
-    let mut tests = change.with_context(call, None, |context| {
-        knockon_insight::explain_tests(context, &selection, |ids| named(call, &name, ids))
-    })?;
+    let (tests, selection) = change.with_context(call, None, |context| {
+        let selection = select(context);
+        let tests =
+            knockon_insight::explain_tests(context, &selection, |ids| named(call, &name, ids));
+        (tests, selection)
+    });
+    let mut tests = tests?;
     for test in tests.iter_mut().filter(|test| !test.selected) {
         if runs_with_others(change.snapshot.project(), &selection, test) {
             let step = "it runs all the same, as its runner cannot leave it out of this selection";
@@ -56,7 +58,9 @@ fn load(call: Call<'_>, input: &CheckInput) -> Result<LoadedChange> {
     let tree = WorkingTree::read(call, &input.paths, input.base.as_deref())?;
     let present = tree.snapshot.clone();
     let measured = Known::find(call, &input.coverage, &*present.files, &present.suites)?;
-    tree.with_history(call, measured.report_paths)
+    let change = tree.with_history(call, measured.report_paths)?;
+    call.progress.begin("Selecting tests", 0);
+    Ok(change)
 }
 
 /// Those of `ids` that `name` stands for: a test, its file, class or group, or its bare name.
@@ -105,14 +109,14 @@ fn runs_with_others(project: Project<'_>, selection: &Selection, test: &Explaine
     else {
         return false;
     };
-    let runner = runner_of(suite);
+    let (runner, prunes_snapshots) = (runner_of(suite), knockon_runner::prunes_snapshots(suite));
     let mut running = selected
         .files
         .iter()
         .filter(|it| it.reason.is_some() || it.tests.iter().any(|test| test.reason.is_some()));
     suite.tests.contains(&file)
         && running.any(|other| {
-            knockon_runner::prunes_snapshots(suite)
+            prunes_snapshots
                 || (runner.narrowing() == Narrowing::NamesFiles
                     && !runner.runs_apart(&id)
                     && runner.unit(suite, tree, other.file) == runner.unit(suite, tree, file))

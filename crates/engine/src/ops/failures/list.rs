@@ -60,6 +60,14 @@ pub fn list(call: Call<'_>, input: ListInput) -> Result<FailureList> {
     })
 }
 
+impl FailureSummary {
+    /// The error's type and its message, as far as it has them.
+    pub fn error(&self) -> String {
+        let parts = [self.error_type.as_str(), &self.error_message];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(": ")
+    }
+}
+
 impl From<&FailureRecord> for FailureSummary {
     fn from(record: &FailureRecord) -> Self {
         let (failure, place) = (&record.failure, record.failure.location());

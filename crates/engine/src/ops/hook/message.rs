@@ -19,8 +19,7 @@ pub(super) fn failures(broken: &[&OpenFailure]) -> Option<String> {
     for failure in broken.iter().take(MOST_FAILURES) {
         let summary = &failure.summary;
         lines.push(format!("- {}", one_line(summary.test_name.as_str())));
-        let error = [&summary.error_type, &summary.error_message].map(String::as_str);
-        let error = Vec::from_iter(error.into_iter().filter(|it| !it.is_empty())).join(": ");
+        let error = summary.error();
         lines.extend(
             error
                 .lines()

@@ -25,9 +25,7 @@ pub fn render(out: &mut Text, check: &Check) {
     let failures = check.failures.iter().filter(|it| !it.stale).map(|failure| {
         let it = &failure.summary;
         let place = it.file_path.as_ref().map(|path| at(path, it.line_number.map(|n| (n, n))));
-        let error = [it.error_type.as_str(), &it.error_message];
-        let error: Vec<_> = error.into_iter().filter(|part| !part.is_empty()).collect();
-        let message = format!("{}\n{}", it.test_name, error.join(": "));
+        let message = format!("{}\n{}", it.test_name, it.error());
         command("error", &place.unwrap_or_default(), "Failing test", &message)
     });
     let suspects = check.suspects.iter().map(|it| {
